@@ -180,7 +180,7 @@ def labels(project: StrPath) -> dict[str, dict[str, str | None]]:
     So is an amount that still reads two ways, which would look like a number.
     """
     with Project.open(project) as opened:
-        truths = dict(opened.labels.all(checked_only=True))
+        truths = dict(opened.labels.all(checked_only=True, in_class=True))
         return {
             document.name: {
                 name: label.value for name, label in truths[document.id].fields.items() if not label.looks_settled

@@ -89,6 +89,8 @@ class Reading(Model):
     fields: dict[str, Answer] = {}
     tables: dict[str, tuple[dict[str, Answer], ...]] = {}
     error: str | None = None
+    asked: tuple[str, ...] = ()
+    """The fields and tables that the reader was asked for, if those were just one class's."""
     pages: tuple[PageText, ...] = ()
     reply: Reply | None = None
     """The runner moves it to the run's record of requests, and so the next three."""

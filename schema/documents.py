@@ -27,7 +27,7 @@ class Page(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """A document is checked when every field is, and every table that someone has begun."""
+    """A document is checked when every field of its class is, and every table that someone has begun."""
 
     checked: int
     total: int
@@ -47,4 +47,6 @@ class Document(Model):
     password: str | None = None
     locale: str | None = None
     """A tag such as de-DE, if a person has set one."""
+    class_name: str | None = None
+    """What its class label said when it was fetched."""
     progress: Progress = Progress(0, 0, "unlabelled")

@@ -13,10 +13,12 @@ from pydantic import (
     model_validator,
 )
 
+from schema.errors import Refusal
 from schema.limits import STORED, within_digits
 from schema.locales import UNKNOWN, DateOrder, DecimalMark, Locale, locale_named
 from schema.members import GroupDef, InClass, JsonForm, ListDef, Name
 from schema.model import Model
+from schema.per_row import Remembering
 
 Kind = Literal["text", "code", "date", "money", "number", "choice", "checkbox"]
 Reason = Literal["not_printed", "cut_off", "unreadable"]
@@ -253,7 +255,7 @@ class Term(NamedTuple):
         return f"{self.table}.{self.field.name}" if self.table else self.field.name
 
 
-class Schema(_Typed):
+class Schema(_Typed, Remembering):
     name: Name = "untitled"
     date_order: DateOrder | None = None
     decimal_mark: DecimalMark | None = None
@@ -287,16 +289,44 @@ class Schema(_Typed):
         field = self.field(self.class_field) if self.class_field else None
         return field.choices if field else ()
 
+    def class_named(self, written: str) -> str:
+        """Returns the class that somebody means, whatever its letter case. Any other name is refused."""
+        folded = written.strip().casefold()
+        found = [name for name in self.classes if name == written] or [
+            name for name in self.classes if name.casefold() == folded
+        ]
+        if not found:
+            offered = f"The classes are: {', '.join(self.classes)}." if self.classes else "The schema has none."
+            raise Refusal(f"There is no class named {written}. {offered}")
+        return found[0]
+
     def of_class(self, name: str | None) -> Self:
         """Returns what applies to a document of this class. One without a class has only what all classes share."""
         if not self.class_field:
             return self
+        if not hasattr(self, "results"):
+            object.__setattr__(self, "results", {})
+        known: dict[str | None, Self] = object.__getattribute__(self, "results")
+        if name not in known:
+            known[name] = self._narrowed(name)
+        return known[name]
+
+    def _narrowed(self, name: str | None) -> Self:
         own = self.but(
             fields=tuple(field.of_class(name) for field in self.fields if applies(field, name)),
             tables=tuple(table for table in self.tables if applies(table, name)),
             groups=tuple(group for group in self.groups if applies(group, name)),
         )
         return own.but(sums=tuple(rule for rule in self.sums if not own.sum_problem(rule)))
+
+    def without_classes(self) -> Self:
+        """Returns one class's schema as that of a project with no other."""
+        return self.but(
+            fields=tuple(field.but(classes=(), in_class={}) for field in self.fields if field.name != self.class_field),
+            tables=tuple(table.but(classes=()) for table in self.tables),
+            groups=tuple(group.but(classes=()) for group in self.groups),
+            class_field=None,
+        )
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
@@ -374,8 +404,10 @@ class Schema(_Typed):
 
     @property
     def required_fields(self) -> tuple[FieldDef, ...]:
-        """Those that a complete document has right. Where none is marked, that is all of them."""
-        return tuple(field for field in self.fields if field.required) or self.fields
+        """Those that a complete document has right. Where none but the class is marked, that is all of them."""
+        if not any(field.required for field in self.fields if field.name != self.class_field):
+            return self.fields
+        return tuple(field for field in self.fields if field.required or field.name == self.class_field)
 
     def field(self, name: str) -> FieldDef | None:
         return next((field for field in self.fields if field.name == name), None)

@@ -327,14 +327,19 @@ class Truth(Model):
     def class_name(self, schema: Schema) -> str | None:
         """Returns the document's class, checked or not."""
         label = self.fields.get(schema.class_field or "")
-        return label.value if label else None
+        return label.value if label and label.value in schema.classes else None
+
+    def own_schema(self, schema: Schema) -> Schema:
+        """Returns what applies to the document, by its class."""
+        return schema.of_class(self.class_name(schema))
 
     def in_its_class(self, schema: Schema) -> "Truth":
         """Returns it without the labels that only other classes have. It is for measuring, never for saving."""
         if not schema.class_field:
             return self
-        others = set(schema.names) - set(schema.of_class(self.class_name(schema)).names)
-        return self.changed(dict.fromkeys(others))
+        name = self.class_name(schema)
+        others = (self.entries.keys() & schema.names).difference(schema.of_class(name).names)
+        return self.changed(dict.fromkeys(others if name else {*others, schema.class_field}))
 
     def field_defs(self, schema: Schema) -> list[FieldDef]:
         """Returns the schema's fields, then this document's extra fields."""

@@ -52,6 +52,8 @@ class Setup(Model):
     """Seconds for one request."""
     retries: int = Field(default=0, ge=0, le=10)
     prices: Prices | None = None
+    name_class: bool = False
+    """The reader is asked for every class's fields, and to name the document's class."""
     options: dict[str, Any] = {}
     """The reader's own settings. Never a key."""
 

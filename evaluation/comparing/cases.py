@@ -15,7 +15,6 @@ from evaluation.comparing.review import FAULTS, confidence
 from evaluation.scoring.cases import Case, Selection, failures_first, shortened
 from evaluation.scoring.field_cases import case_in
 from evaluation.scoring.outcomes import DocumentScore
-from schema.fields import Schema
 
 
 def select(comparison: Comparison, selection: Selection) -> list[Case]:
@@ -75,7 +74,7 @@ def _own_cases(comparison: Comparison, selection: Selection) -> list[Case]:
     standing = comparison.standing(selection.run)
     cases = []
     for document in standing.documents:
-        for field in _selected_fields(standing.schema, document, selection):
+        for field in _selected_fields(document, selection):
             cases.append(case_of(comparison, selection.run, document.subject.key, field))
     if selection.what == "errors":  # to the fields, a document with only a table checked is left out
         return [case._replace(verdict="error", failed=True, outcome="error") for case in cases]
@@ -84,15 +83,15 @@ def _own_cases(comparison: Comparison, selection: Selection) -> list[Case]:
     return cases
 
 
-def _selected_fields(schema: Schema, document: DocumentScore, selection: Selection) -> Sequence[str | None]:
+def _selected_fields(document: DocumentScore, selection: Selection) -> Sequence[str | None]:
     """Returns the names of the document's selected fields. None stands for the document as a whole."""
     if selection.what == "values":
         return [name for name in document.verdicts if _takes_value(document, name, selection)]
     if selection.what == "errors":
         return [] if document.error is None else [None]
     if selection.what == "documents":
-        return [None] if is_judged(schema, document) else []
-    return _faults(document) if _passes(schema, document, selection.cutoff) else []
+        return [None] if is_judged(document) else []
+    return _faults(document) if _passes(document, selection.cutoff) else []
 
 
 def _faults(document: DocumentScore) -> Sequence[str | None]:
@@ -107,9 +106,9 @@ def _takes_value(document: DocumentScore, name: str, selection: Selection) -> bo
     return bool(selection.verdicts) or is_printed(document, name)
 
 
-def _passes(schema: Schema, document: DocumentScore, least: float) -> bool:
+def _passes(document: DocumentScore, least: float) -> bool:
     """Returns whether the document is fully checked, and passes without review at this confidence."""
-    sure = confidence(schema, document) if is_judged(schema, document) else None
+    sure = confidence(document) if is_judged(document) else None
     return sure is not None and sure >= least
 
 
@@ -117,7 +116,7 @@ def _passing_cells(comparison: Comparison, selection: Selection) -> Iterator[Cas
     """Yields the failing cells of the documents that pass without review."""
     standing = comparison.standing(selection.run)
     for document, tables in zip(standing.documents, standing.document_tables, strict=True):
-        if tables.documents and _passes(standing.schema, document, selection.cutoff):
+        if tables.documents and _passes(document, selection.cutoff):
             failing = (item for item in tables.within(CELLS) if not CELLS.is_right(item.verdict))
             yield from (_item_case(item, selection.run) for item in failing)
 

@@ -58,7 +58,7 @@ class Comparer:
         for at, scorer in enumerate(scorers):
             schema = scorer.scores.schema
             documents = [by_run[at] for by_run in shared]
-            counts = [StandingCounts.of(schema, document) for document in documents]
+            counts = [StandingCounts.of(document) for document in documents]
             tables = [self._tables_of(scorer, document, monitor) for document in documents]
             timing = self._timing(scorer.run)
             standings.append(Standing(scorer.run, schema, documents, counts, tables, len(counted[at]), timing))

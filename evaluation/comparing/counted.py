@@ -15,7 +15,6 @@ from evaluation.scoring.outcomes import (
     has_required_tables,
     required_tables,
 )
-from schema.fields import Schema
 
 RIGHT: tuple[Outcome, ...] = ("correct", "correct_absent")
 
@@ -33,15 +32,15 @@ def is_counted(document: DocumentScore) -> bool:
     return document.scored or has_read_table(document) or bool(counted_names(document))
 
 
-def is_judged(schema: Schema, document: DocumentScore) -> bool:
+def is_judged(document: DocumentScore) -> bool:
     """Returns whether it could be complete, even if that now rests on an undecided value or cell."""
     if document.complete is not None:
         return True
     if len(counted_names(document)) < len(document.verdicts):
         return False
-    if not required_tables(schema):
+    if not required_tables(document.schema):
         return bool(document.verdicts)
-    return has_read_table(document) and has_required_tables(schema, document.inputs)
+    return has_read_table(document) and has_required_tables(document.schema, document.inputs)
 
 
 def is_printed(document: DocumentScore, name: str) -> bool:
@@ -52,7 +51,7 @@ def is_printed(document: DocumentScore, name: str) -> bool:
 
 def on_common_fields(by_run: Sequence[DocumentScore]) -> Sequence[DocumentScore]:
     """Leaves out of one document, for every run, the fields, tables and columns that some run was not asked."""
-    by_run = _on_common_tables(by_run)
+    by_run = _on_common_tables(_on_common_class(by_run))
     names = [set(counted_names(each)) for each in by_run]
     common = set.intersection(*names)
     if all(each == common for each in names):
@@ -60,11 +59,31 @@ def on_common_fields(by_run: Sequence[DocumentScore]) -> Sequence[DocumentScore]
     return [replace(each, verdicts=_only(each, common), complete=None) for each in by_run]
 
 
+def _on_common_class(by_run: Sequence[DocumentScore]) -> Sequence[DocumentScore]:
+    """Leaves the class out unless every run names it, so that naming it costs a run nothing."""
+    name = by_run[0].schema.class_field
+    if name is None or all(name in each.verdicts for each in by_run):
+        return by_run
+    return [_without(each, name) for each in by_run]
+
+
+def _without(document: DocumentScore, name: str) -> DocumentScore:
+    return replace(
+        document,
+        verdicts={each: verdict for each, verdict in document.verdicts.items() if each != name},
+        blockers=tuple(each for each in document.blockers if each != name),
+        complete=True if document.complete is False and document.blockers == (name,) else document.complete,
+    )
+
+
 def _on_common_tables(by_run: Sequence[DocumentScore]) -> Sequence[DocumentScore]:
     unasked = reduce(or_, (each.inputs.unasked for each in by_run))
     if all(each.inputs.unasked == unasked for each in by_run) or not by_run[0].inputs.has_checked_table:
         return by_run
-    narrowed = [replace(each, inputs=ParsedInputs(each.truth, each.inputs.reading, unasked)) for each in by_run]
+    narrowed = [
+        replace(each, inputs=ParsedInputs(each.truth, each.inputs.reading, unasked, each.inputs.class_name))
+        for each in by_run
+    ]
     if any(each.complete is None for each in by_run):
         return [replace(each, complete=None) for each in narrowed]
     return narrowed

@@ -9,7 +9,6 @@ from evaluation.comparing.cells import CELLS, Tables
 from evaluation.comparing.counted import is_judged
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
 from schema.answers import Reading
-from schema.fields import Schema
 from schema.values.verdicts import NO_ANSWER
 
 FAULTS = (*FAILURES, "undecided")
@@ -28,7 +27,7 @@ class ReviewPoint(NamedTuple):
     """The documents that pass with at least one of those."""
 
 
-def confidence(schema: Schema, document: DocumentScore) -> float | None:
+def confidence(document: DocumentScore) -> float | None:
     """Returns the confidence of the document's least sure answer, with no look at the truth.
 
     It is None where the document needs a review at any threshold.
@@ -37,13 +36,13 @@ def confidence(schema: Schema, document: DocumentScore) -> float | None:
         return None
     answers = document.answers
     known = []
-    for field in (*schema.fields, *document.extra_fields.values()):
+    for field in (*document.schema.fields, *document.extra_fields.values()):
         answer = answers.get(field.name, NO_ANSWER)
         if _is_known(answer.confidence):
             known.append(answer.confidence)
-        elif field.required or (answer.value or "").strip():
+        elif (field.required and field.name in document.verdicts) or (answer.value or "").strip():
             return None
-    if schema.tables and document.inputs.reading:
+    if document.schema.tables and document.inputs.reading:
         known += filter(_is_known, _cell_confidences(document.inputs.reading))
     return min(known, default=None)
 
@@ -58,14 +57,14 @@ def _cell_confidences(reading: Reading) -> Iterator[float | None]:
             yield from (cell.confidence for cell in row.values())
 
 
-def review_curve(schema: Schema, documents: Sequence[DocumentScore], tables: Sequence[Tables]) -> list[ReviewPoint]:
+def review_curve(documents: Sequence[DocumentScore], tables: Sequence[Tables]) -> list[ReviewPoint]:
     """Returns a point for each threshold, from the strictest down. Documents of equal confidence pass together."""
     judged = 0
     failures_at: defaultdict[float, list[int]] = defaultdict(list)
     for document, its_tables in zip(documents, tables, strict=True):
-        if is_judged(schema, document):
+        if is_judged(document):
             judged += 1
-            sure = confidence(schema, document)
+            sure = confidence(document)
             if sure is not None:
                 failures_at[sure].append(_failures(document, its_tables))
     points = []

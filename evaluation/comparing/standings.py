@@ -36,13 +36,13 @@ class StandingCounts(NamedTuple):
     undecided: int = 0
 
     @classmethod
-    def of(cls, schema: Schema, document: DocumentScore) -> "StandingCounts":
+    def of(cls, document: DocumentScore) -> "StandingCounts":
         outcomes = [verdict.outcome for verdict in document.verdicts.values()]
         printed = sum(is_printed(document, name) for name in document.verdicts)
         absent = sum(outcome in COUNTED for outcome in outcomes) - printed
         return cls(
             documents=1,
-            judged=is_judged(schema, document),
+            judged=is_judged(document),
             complete=bool(document.complete),
             errors=document.error is not None,
             printed=printed,
@@ -161,7 +161,7 @@ class Standing:
     @cached_property
     def review(self) -> list[ReviewPoint]:
         """The review curve, which is empty for a reader that gives no confidences."""
-        return review_curve(self.schema, self.documents, self.document_tables)
+        return review_curve(self.documents, self.document_tables)
 
     @property
     def time_text(self) -> str:

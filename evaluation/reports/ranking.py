@@ -89,7 +89,7 @@ def _field_figures(standing: Standing, part: RunPart) -> list[Figure]:
     judged, absent, printed = [], [], []
     for document in standing.documents:
         key = document.subject.key
-        if is_judged(standing.schema, document):
+        if is_judged(document):
             judged.append(CaseKey(key, None))
         for name in counted_names(document):
             if is_printed(document, name):

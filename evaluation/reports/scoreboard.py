@@ -12,7 +12,7 @@ from evaluation.reports.casebook import Casebook
 from evaluation.scoring.cases import Case
 from evaluation.scoring.figures import Figure
 from evaluation.scoring.intervals import Share, clustered_share
-from projects.store.scoreboards import LogEntry, ScoreboardLog
+from projects.store.queries.scoreboards import LogEntry, ScoreboardLog
 from projects.truth_and_answers import TruthAndAnswers
 from schema.errors import Refusal
 from schema.wording import plural, some

@@ -36,7 +36,7 @@ def changes(project: Project, run: Run) -> Iterator[RepeatChange]:
     pages = PageLocales(project, may_read=False)
     for document in project.documents.many(list(repeats[0])):
         subject = ScoredDocument(document.id, document.name, document.type, document.locale, pages)
-        schema = asked_of(project.schema, project.labels.get(document.id))
+        schema = asked_of(project.schema, project.labels.get(document.id), names_class=run.setup.name_class)
         yield from _changes_in(schema, subject, document, [each.get(document.id) for each in repeats])
 
 

@@ -11,14 +11,16 @@ from contextlib import contextmanager, suppress
 
 from evaluation.readers.reader import Reader
 from evaluation.runs.request_worker import TIMEOUT, Attempt, RequestWorker
+from evaluation.scoring.names import match_names
 from projects.editing.extra_fields import asked_of
 from projects.project import Project
 from projects.system.api_keys import hide
 from projects.system.progress import Monitor
 from projects.system.workers import Workers
 from projects.system.writing import clear_abandoned
-from schema.answers import Reading
+from schema.answers import Answer, Reading
 from schema.documents import Document
+from schema.fields import Schema
 from schema.runs import FIRST, Request, Round, Run
 
 LONGEST_PAUSE = 600
@@ -159,18 +161,30 @@ class Runner:
         when_loaded: Callable[[], None],
     ) -> None:
         run = self._run
-        asked = asked_of(self._schema, project.labels.get(document.id))
+        asked = asked_of(self._schema, project.labels.get(document.id), names_class=run.setup.name_class)
         earlier = sum(each.round == round for each in project.runs.requests(run.id, document.id, raw=False))
         for retry in range(run.setup.retries + 1):
             attempt = request_worker.attempt(project.source(document), document.name, asked, when_loaded)
             request = self._request(attempt, document, round, earlier + retry + 1)
             pause = _pause(attempt.reading, retry) if retry < run.setup.retries else None
             answers = attempt.reading.but(reply=None, spent=None, recognisers=(), notices=(), error=request.error)
+            answers = self._with_class(answers, asked)
             project.runs.store_request(run.id, request, answers if pause is None else None)
             if pause is None:
                 return
             if self._stopped.wait(pause):
                 raise CancelledError
+
+    def _with_class(self, reading: Reading, asked: Schema) -> Reading:
+        """Notes that the reader had just one class's fields, or that it was to name the class and did not."""
+        name = self._schema.class_field
+        if name is None or reading.error is not None:
+            return reading
+        if asked.class_field is None:
+            return reading.but(asked=tuple(asked.names))
+        if self._run.setup.name_class and not match_names([name], reading.fields).spellings:
+            return reading.but(fields={name: Answer(reason="It named no class."), **reading.fields})
+        return reading
 
     def _request(self, attempt: Attempt, document: Document, round: Round, number: int) -> Request:
         reply, error, prices = attempt.reading.reply, attempt.reading.error, self._run.setup.prices

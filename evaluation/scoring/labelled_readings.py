@@ -22,9 +22,9 @@ class LabelledReading(NamedTuple):
 
 
 def labelled_readings(project: TruthAndAnswers, run: Run, repeat: int, monitor: Monitor) -> Iterator[LabelledReading]:
-    """Yields every document. Its truth is whole, so the metric leaves out what the run was not asked."""
+    """Yields every document. Its truth is all its class's, so the metric leaves out what the run was not asked."""
     run.require_repeat(repeat)
-    documents = list(project.documents)
+    schema, documents = project.schema, list(project.documents)
     readings = project.runs.readings(run.id, repeat)
     unasked = project.runs.unasked(run.id, repeat)
     pages = PageLocales(project)
@@ -33,5 +33,6 @@ def labelled_readings(project: TruthAndAnswers, run: Run, repeat: int, monitor: 
         if done % 100 == 0:
             monitor.report(done, len(documents), "Scoring")
         subject = ScoredDocument(each.id, each.name, each.type, each.locale, pages, habit)
-        reading = readings.get(each.id)
-        yield LabelledReading(subject, project.labels.counted(each.id), reading, unasked(each.id, reading))
+        truth, reading = project.labels.counted(each.id), readings.get(each.id)
+        later = unasked(each.id, reading).in_class(truth.own_schema(schema), reading)
+        yield LabelledReading(subject, truth.in_its_class(schema), reading, later)

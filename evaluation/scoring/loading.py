@@ -183,7 +183,7 @@ class LiveScorer(RunScorer):
         return run is None or run.id != self._answered.run_id or self._project.schema != self.scores.schema
 
     def _score_all(self, monitor: Monitor) -> None:
-        self._answered = Answered(self._project.database, self.run.id, self.repeat)
+        self._answered = Answered(self._project.database, self.run.id, self.repeat, self._project.schema)
         # These come first, so that what changes while the documents are read is scored again.
         self._revision = self._project.database.revision
         self._cursor = self._answered.cursor()

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from evaluation.scoring.names import MatchedNames, match_names
+from evaluation.scoring.names import MatchedNames, match_parts
 from evaluation.scoring.row_pairing import is_table_right
 from projects.answer_locales import ScoredDocument
 from projects.editing.extra_fields import added_fields
@@ -55,6 +55,9 @@ class ScoreInputs(Protocol):
     def has_extra_fields(self) -> bool: ...
 
     @property
+    def class_name(self) -> str | None: ...
+
+    @property
     def reasons(self) -> Mapping[str, str]:
         """Why each absent field is absent."""
 
@@ -67,6 +70,7 @@ class ParsedInputs(NamedTuple):
     truth: Truth
     reading: Reading | None
     unasked: Unasked = ALL_ASKED
+    class_name: str | None = None
 
     @property
     def error(self) -> str | None:
@@ -95,7 +99,7 @@ class DocumentScore:
     """The reader's spelling of each name that it answered."""
     error: str | None
     verdicts: Mapping[str, Verdict]
-    """One for every field of the schema, and for every extra field of this document."""
+    """One for every field of its class, and for its extra fields. The class itself has none if it went unnamed."""
     scored: bool
     """It has a checked label, and the reader has answered or failed."""
     complete: bool | None
@@ -104,6 +108,8 @@ class DocumentScore:
     """The fields and required tables whose failure keeps it from being complete."""
     unknown_fields: tuple[str, ...]
     extra_fields: Mapping[str, FieldDef]
+    schema: Schema
+    """That of its class."""
 
     @property
     def truth(self) -> Truth:
@@ -142,7 +148,7 @@ class DocumentScore:
 
 _UNLABELLED = Verdict("unlabelled")
 _UNCHECKED = Verdict("unchecked")
-_UNREAD = Verdict("unread")
+UNREAD = Verdict("unread")
 _ERROR = Verdict("error")
 
 
@@ -166,10 +172,49 @@ class _Summary(NamedTuple):
 
 
 class DocumentScorer:
-    """Scores many documents against one schema, and works out only once what they have in common."""
+    """Scores many documents against one schema, each by its own class."""
 
-    def __init__(self, schema: Schema, extra_fields: Sequence[FieldDef] = ()) -> None:
+    def __init__(self, schema: Schema) -> None:
         self._schema = schema
+        self._by_class: dict[str | None, _ClassScorer] = {}
+
+    def score(
+        self, subject: ScoredDocument, truth: Truth, reading: Reading | None, unasked: Unasked = ALL_ASKED
+    ) -> DocumentScore:
+        """Scores one document. `reading` is None where the run has not read it."""
+        truth, class_name = truth.in_its_class(self._schema), truth.class_name(self._schema)
+        unasked = unasked.in_class(self._schema.of_class(class_name), reading)
+        labels: BareLabels = {
+            name: bare_label(label) if label.checked else None for name, label in truth.fields.items()
+        }
+        answers = {name: bare_answer(each) for name, each in reading.fields.items()} if reading else None
+        return self.score_bare(subject, ParsedInputs(truth, reading, unasked, class_name), labels, answers)
+
+    def score_bare(
+        self, subject: ScoredDocument, inputs: ScoreInputs, labels: BareLabels, answers: BareAnswers | None
+    ) -> DocumentScore:
+        """Scores one document from the bare values of its fields, so that `inputs` need seldom be parsed."""
+        scorer = self._of_class(inputs.class_name)
+        if inputs.has_extra_fields and (extra_fields := added_fields(self._schema, inputs.truth)):
+            scorer = _ClassScorer(self._schema, inputs.class_name, extra_fields)
+        return scorer.from_verdicts(subject, inputs, scorer.compare(subject, inputs, labels, answers))
+
+    def from_verdicts(self, subject: ScoredDocument, inputs: ScoreInputs, found: FieldVerdicts) -> DocumentScore:
+        """Makes the score of a document without extra fields from the verdicts on its fields."""
+        return self._of_class(inputs.class_name).from_verdicts(subject, inputs, found)
+
+    def _of_class(self, name: str | None) -> "_ClassScorer":
+        if name not in self._by_class:
+            self._by_class[name] = _ClassScorer(self._schema, name)
+        return self._by_class[name]
+
+
+class _ClassScorer:
+    """Scores the documents of one class, and works out only once what they have in common."""
+
+    def __init__(self, whole: Schema, class_name: str | None, extra_fields: Sequence[FieldDef] = ()) -> None:
+        self._whole = whole
+        self._schema = schema = whole.of_class(class_name)
         self._fields = (*schema.fields, *extra_fields)
         self._extra_fields = {field.name: field for field in extra_fields}
         self._required = {field.name for field in (*schema.required_fields, *extra_fields)}
@@ -178,25 +223,6 @@ class DocumentScorer:
         """By the documents' locale and the reader's habit."""
         self._matched_names: dict[tuple[str, ...], MatchedNames] = {}
         self._summaries: dict[tuple[Verdict, ...], _Summary] = {}
-
-    def score(
-        self, subject: ScoredDocument, truth: Truth, reading: Reading | None, unasked: Unasked = ALL_ASKED
-    ) -> DocumentScore:
-        """Scores one document. `reading` is None where the run has not read it."""
-        labels: BareLabels = {
-            name: bare_label(label) if label.checked else None for name, label in truth.fields.items()
-        }
-        answers = {name: bare_answer(each) for name, each in reading.fields.items()} if reading else None
-        return self.score_bare(subject, ParsedInputs(truth, reading, unasked), labels, answers)
-
-    def score_bare(
-        self, subject: ScoredDocument, inputs: ScoreInputs, labels: BareLabels, answers: BareAnswers | None
-    ) -> DocumentScore:
-        """Scores one document from the bare values of its fields, so that `inputs` need seldom be parsed."""
-        scorer = self
-        if inputs.has_extra_fields and (extra_fields := added_fields(self._schema, inputs.truth)):
-            scorer = DocumentScorer(self._schema, extra_fields)
-        return scorer.from_verdicts(subject, inputs, scorer._compare(subject, inputs, labels, answers))
 
     def from_verdicts(self, subject: ScoredDocument, inputs: ScoreInputs, found: FieldVerdicts) -> DocumentScore:
         """Makes a document's score from the verdicts on its fields, and from its required tables."""
@@ -217,9 +243,10 @@ class DocumentScorer:
             blockers=summary.blockers,
             unknown_fields=names.unknown,
             extra_fields=self._extra_fields,
+            schema=self._schema,
         )
 
-    def _compare(
+    def compare(
         self, subject: ScoredDocument, inputs: ScoreInputs, labels: BareLabels, answers: BareAnswers | None
     ) -> FieldVerdicts:
         def shown() -> Locale:
@@ -228,17 +255,20 @@ class DocumentScorer:
         written = tuple(answers or ())
         spellings = self._match(written).spellings
         error, unasked = inputs.error, inputs.unasked.names
+        # Only a reader that names the class is scored on it. But where it is all there is, an error must not vanish.
+        is_named = self._schema.class_field in spellings or (error is not None and len(self._schema.names) == 1)
+        unnamed = None if is_named else self._schema.class_field
         verdicts = []
         for name, scorer in self._scorers_for(subject).items():
             label = labels.get(name)
             if label is None:
                 verdicts.append(_UNCHECKED if name in labels else _UNLABELLED)
-            elif answers is None:
-                verdicts.append(_UNREAD)
+            elif answers is None or name == unnamed:
+                verdicts.append(UNREAD)
             elif error is not None:
                 verdicts.append(_ERROR)
             elif name in unasked:
-                verdicts.append(_UNREAD)
+                verdicts.append(UNREAD)
             else:
                 answer = answers[spellings[name]] if name in spellings else (None, False)
                 verdicts.append(scorer.verdict(label, answer, shown))
@@ -253,11 +283,13 @@ class DocumentScorer:
 
     def _match(self, written: tuple[str, ...]) -> MatchedNames:
         if written not in self._matched_names:
-            self._matched_names[written] = match_names((field.name for field in self._fields), written)
+            self._matched_names[written] = match_parts(self._fields, written, self._whole.fields)
         return self._matched_names[written]
 
     def _summarise(self, found: Sequence[Verdict]) -> _Summary:
         verdicts = {field.name: verdict for field, verdict in zip(self._fields, found, strict=True)}
+        if verdicts.get(self._schema.class_field or "") == UNREAD:
+            del verdicts[self._schema.class_field or ""]
         outcomes = {name: verdict.outcome for name, verdict in verdicts.items()}
         counted = {name for name, outcome in outcomes.items() if outcome in COUNTED}
         # What was not asked can't have been invented, so only a required field has to have been.
@@ -265,8 +297,8 @@ class DocumentScorer:
         return _Summary(
             verdicts,
             scored=bool(counted),
-            is_checked=len(counted | spared) == len(found),
-            in_doubt=any(outcomes[name] == "undecided" for name in self._required),
+            is_checked=len(counted | spared) == len(verdicts),
+            in_doubt=any(outcomes.get(name) == "undecided" for name in self._required),
             blockers=tuple(name for name, outcome in outcomes.items() if _blocks(outcome, name in self._required)),
         )
 
@@ -300,7 +332,8 @@ def has_required_tables(schema: Schema, inputs: ScoreInputs) -> bool:
 def required_tables(schema: Schema) -> list[TableDef]:
     """Returns the tables that a complete document needs. A schema of tables alone needs all, unless it marks some."""
     marked = [table for table in schema.tables if table.required]
-    return marked if marked or schema.fields else list(schema.tables)
+    has_fields = any(field.name != schema.class_field for field in schema.fields)
+    return marked if marked or has_fields else list(schema.tables)
 
 
 def score_document(schema: Schema, subject: ScoredDocument, truth: Truth, reading: Reading | None) -> DocumentScore:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
-from evaluation.scoring.names import match_names
+from evaluation.scoring.names import match_names, match_parts
 from evaluation.scoring.partners import Partners, find_partners
 from evaluation.scoring.row_weights import ReadRow, RowWeigher
 from projects.answer_locales import ScoredDocument
@@ -70,9 +70,11 @@ class RowPair(NamedTuple):
         return tuple(place for cell in self.cells.values() for place in cell.answer.places)
 
 
-def rows_given(schema: Schema, reading: Reading) -> tuple[dict[str, list[ReadRow]], set[str]]:
+def rows_given(
+    schema: Schema, reading: Reading, of_any_class: Sequence[TableDef] = ()
+) -> tuple[dict[str, list[ReadRow]], set[str]]:
     """Returns the reader's rows under the schema's names whatever their case, and the names that are left over."""
-    matched = match_names((table.name for table in schema.tables), reading.tables)
+    matched = match_parts(schema.tables, reading.tables, of_any_class)
     unknown = set(matched.unknown)
     columns = {table.name: [column.name for column in table.columns] for table in schema.tables}
     tables: dict[str, list[ReadRow]] = {}

@@ -141,12 +141,13 @@ class TableScores:
             self._add(*document)
 
     def _add(self, subject: ScoredDocument, truth: Truth, reading: Reading | None, unasked: Unasked) -> None:
+        schema = truth.own_schema(self.schema)
         if reading:
-            given, unknown = rows_given(self.schema, reading)
+            given, unknown = rows_given(schema, reading, self.schema.tables)
             self._unknown |= unknown
             self._answered.update(given)
         error = None
-        for table in self.schema.tables:
+        for table in schema.tables:
             label, slot = truth.tables.get(table.name), Slot(table.name)
             if label is None:
                 self._leave_out("unlabelled", subject, slot)
@@ -162,14 +163,16 @@ class TableScores:
             else:
                 self._leave_out_cells(subject, table, label, unasked.columns_of(table.name))
                 asked = unasked.left_out_of(truth).tables[table.name]
-                error = self._compare(subject, table, asked, reading) or error
+                error = self._compare(schema, subject, table, asked, reading) or error
         if error:
             self.errors.append(error)
 
-    def _compare(self, subject: ScoredDocument, table: TableDef, label: TableLabel, reading: Reading) -> Case | None:
+    def _compare(
+        self, schema: Schema, subject: ScoredDocument, table: TableDef, label: TableLabel, reading: Reading
+    ) -> Case | None:
         """Pairs and counts one table's rows. Returns the error if they can't be paired."""
         try:
-            pairs = pair_document_rows(self.schema, subject, table, label, reading)
+            pairs = pair_document_rows(schema, subject, table, label, reading)
         except Refusal as refusal:
             self._unpaired.append(f"{subject.name} counts as an error. {refusal}")
             return Case.of(subject, Slot(table.name), "error", True, str(refusal))

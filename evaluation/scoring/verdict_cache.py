@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pydantic_core import from_json
 
-from evaluation.scoring.outcomes import DocumentScore, FieldVerdicts
+from evaluation.scoring.outcomes import UNREAD, DocumentScore, FieldVerdicts
 from projects.system.writing import written_aside
 from schema.fields import Schema
 from schema.values.verdicts import Verdict
@@ -38,7 +38,7 @@ class VerdictCache:
 
     def add(self, fingerprint: str, score: DocumentScore) -> None:
         """Notes a document's verdicts, unless they follow from more than its fingerprint covers."""
-        verdicts = tuple(score.verdicts.values())
+        verdicts = tuple(score.verdicts.get(field.name, UNREAD) for field in score.schema.fields)
         if score.inputs.has_extra_fields or any(verdict.by_context for verdict in verdicts):
             return
         self._added += fingerprint not in self._in_use

@@ -82,7 +82,9 @@ def counted_content(project: Project, monitor: Monitor) -> SetContent:
     truths = dict(project.labels.all(checked_only=True))
     for document in sorted(project.documents.many(list(truths)), key=lambda each: each.name):
         monitor.stop_if_cancelled()
-        if (truth := truths[document.id].only_checked(schema.checks_needed, partial_tables=True)).entries:
+        # A set has no unchecked class, and so nothing that rests on one.
+        truth = truths[document.id].only_checked(schema.checks_needed, partial_tables=True).in_its_class(schema)
+        if truth.entries and document.progress.status != "unlabelled":
             members.append(Member(document, truth, project.set_words.get(document.id)))
     return SetContent(schema, members)
 

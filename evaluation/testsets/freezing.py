@@ -62,7 +62,8 @@ class Frozen:
         return "\n".join(self.left_out.lines() + self.notes)
 
     def to_json(self) -> dict[str, Any]:
-        left_out = SetLeftOutJson(**self.left_out._asdict())
+        lists = self.left_out._asdict()
+        left_out = SetLeftOutJson(**{key: names for key, names in lists.items() if names or key != "awaiting_class"})
         return FrozenJson(**self.version.shape().as_json(), left_out=left_out, notes=self.notes).as_json()
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from evaluation.testsets.content import Member, SetContent
 from projects.project import Project
 from schema.fields import Schema
-from schema.labels import Truth
+from schema.labels import Truth, counts
 from schema.text import clean
 from schema.wording import plural, some
 
@@ -22,6 +22,7 @@ class LeftOut(NamedTuple):
     unlabelled: list[str]
     unchecked_places: list[str]
     unlabelled_cells: list[str]
+    awaiting_class: list[str]
 
     def lines(self, *, named: bool = True) -> list[str]:
         sentences = (
@@ -29,6 +30,7 @@ class LeftOut(NamedTuple):
             (self.unchecked_documents, "document", "Left out {} in which no label counts yet"),
             (self.unchecked, "label", "Left out {} that nobody has checked"),
             (self.awaiting_second_check, "label", "Left out {} still without the second check that the project needs"),
+            (self.awaiting_class, "label", "Left out {} in documents whose class does not count as checked yet"),
             (self.unlabelled, "field", "No test for {} that nobody labelled in the set's documents"),
             (self.unlabelled_cells, "cell", "No test for {} that nobody has labelled since a column was added"),
             (
@@ -45,33 +47,36 @@ class LeftOut(NamedTuple):
 
 
 def left_out_of(project: Project, content: SetContent) -> LeftOut:
-    left_out = LeftOut([], [], [], [], [], [], [])
-    truths = dict(project.labels.all())
+    left_out = LeftOut(*([] for _ in LeftOut._fields))
+    truths = dict(project.labels.all(in_class=True))
     members = {each.document.id: each for each in content.members}
     for document in project.documents:
         whole = truths.get(document.id, Truth())
         member = members.get(document.id)
-        _note_labels(left_out, document.name, whole, member.truth if member else Truth())
+        if document.progress.status != "unlabelled":
+            _note_labels(left_out, document.name, whole, member.truth if member else Truth(), content.schema)
         if member:
             _note_gaps(left_out, member, whole, content.schema)
-        elif whole.entries:
+        elif document.progress.status != "unlabelled":
             left_out.unchecked_documents.append(document.name)
         else:
             left_out.unlabelled_documents.append(document.name)
     return left_out
 
 
-def _note_labels(left_out: LeftOut, document: str, whole: Truth, kept: Truth) -> None:
+def _note_labels(left_out: LeftOut, document: str, whole: Truth, kept: Truth, schema: Schema) -> None:
     """Notes the labels that a document has in the project and not in the set."""
     for name, entry in whole.changed(dict.fromkeys(kept.entries)).entries.items():
         names = left_out.awaiting_second_check if entry.checked else left_out.unchecked
+        if counts(entry, schema.checks_needed):
+            names = left_out.awaiting_class
         names.append(f"{document} {name}")
 
 
 def _note_gaps(left_out: LeftOut, member: Member, whole: Truth, schema: Schema) -> None:
     """Notes what nobody has labelled in one of the set's documents, and the places that nobody has checked."""
-    document = member.document.name
-    left_out.unlabelled.extend(f"{document} {each.name}" for each in schema.fields if each.name not in whole.fields)
+    document, fields = member.document.name, whole.own_schema(schema).fields
+    left_out.unlabelled.extend(f"{document} {each.name}" for each in fields if each.name not in whole.fields)
     for name, table in member.truth.tables.items():
         for number, row in enumerate(table.rows, 1):
             left_out.unlabelled_cells.extend(f"{document} {name} row {number} {column}" for column in row.unlabelled)

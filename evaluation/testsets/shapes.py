@@ -20,6 +20,7 @@ class SetLeftOutJson(Shape):
     unchecked_documents: list[str]
     unchecked: list[str]
     awaiting_second_check: list[str]
+    awaiting_class: list[str] = []
     unlabelled: list[str]
     unchecked_places: list[str]
     unlabelled_cells: list[str]

@@ -29,10 +29,17 @@ def added_fields(schema: Schema, truth: Truth) -> list[FieldDef]:
     return [field.but(required=True) for field in truth.field_defs(schema)[len(schema.fields) :]]
 
 
-def asked_of(schema: Schema, truth: Truth) -> Schema:
-    """Returns what a reader is asked for in this document. Of an extra field it gets only the name and the kind."""
+def asked_of(schema: Schema, truth: Truth, *, names_class: bool = False) -> Schema:
+    """Returns what a reader is asked for in this document. Of an extra field it gets only the name and the kind.
+
+    That is its class's fields, with nothing that says the class. A reader that is to name it gets every class's,
+    as it does where the document has no class, or its class has nothing else to read.
+    """
     added = added_fields(schema, truth)
-    return schema.model_copy(update={"fields": (*schema.fields, *added)}) if added else schema
+    own = truth.own_schema(schema)
+    if truth.class_name(schema) and len(own.names) > 1 and not names_class:
+        schema = own.without_classes()
+    return schema.but(fields=(*schema.fields, *added)) if added else schema
 
 
 def name_problem(schema: Schema, truth: Truth, name: str, existing: str | None = None) -> str:

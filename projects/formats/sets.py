@@ -87,7 +87,7 @@ class Export:
         documents = list(self.project.documents)
         for done, document in enumerate(documents):
             self.monitor.report(done, len(documents), "Exporting")
-            truth = self.project.labels.get(document.id)
+            truth = self.project.labels.get(document.id, in_class=not self.everything)
             wanted = truth if self.everything else truth.only_checked(needed, partial_tables=True)
             if not partial_tables:
                 wanted = wanted.without_partial_tables()

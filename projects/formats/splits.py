@@ -48,7 +48,7 @@ class CheckedLabels:
         self.documents: list[tuple[Document, Truth]] = []
         for document in project.documents:
             export.monitor.stop_if_cancelled()
-            stored = project.labels.get(document.id)
+            stored = project.labels.get(document.id, in_class=True)
             if not with_tables:
                 stored = Truth(fields=stored.fields)
             truth = stored.only_checked(self.schema.checks_needed)

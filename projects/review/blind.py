@@ -132,12 +132,13 @@ class BlindDrafts(Labels):
 
     def __init__(self, project: Project, who: str) -> None:
         super().__init__(project.database)
-        self._opinions = project.whole.opinions
+        self._opinions, self._schemas = project.whole.opinions, project.schemas
         self._who = who
 
-    def get(self, document_id: int) -> Truth:
+    def get(self, document_id: int, *, in_class: bool = False) -> Truth:
         own = (each for each in self._opinions.of(document_id) if person(each.who) == person(self._who))
-        return Truth().changed({each.name: each.entry for each in own if each.is_draft})
+        truth = Truth().changed({each.name: each.entry for each in own if each.is_draft})
+        return truth.in_its_class(self._schemas.current) if in_class else truth
 
     def save(
         self, document_id: int, changes: Changes, who: str, action: str = "edit", *, expected: Changes | None = None

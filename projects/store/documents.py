@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from projects.store import detail_log, summaries
+from projects.store import classes, detail_log, summaries
 from projects.store.database.connections import Database
 from projects.store.finding import EVERY_DOCUMENT, DocumentFinder, Filter
 from projects.store.listing import DocumentListing
@@ -19,8 +19,8 @@ from schema.text import storable
 
 __all__ = ["EVERY_DOCUMENT", "Documents", "Filter", "ProjectCounts"]
 
-_SELECT = """
-SELECT id, name, hash, suffix, type, pages, password, locale, checked, total, status,
+_SELECT = f"""
+SELECT id, name, hash, suffix, type, pages, password, locale, checked, total, status, {classes.CLASS},
        (SELECT json_group_array(tag) FROM tags WHERE document_id = id)
 FROM documents WHERE status != 'removed'
 """
@@ -233,7 +233,7 @@ class Documents:
 
 
 def _document(row: Sequence[Any]) -> Document:
-    document_id, name, digest, suffix, type, pages, password, locale, checked, total, status, tags = row
+    document_id, name, digest, suffix, type, pages, password, locale, checked, total, status, class_name, tags = row
     return Document.model_construct(
         id=document_id,
         name=name,
@@ -244,5 +244,6 @@ def _document(row: Sequence[Any]) -> Document:
         tags=tuple(json.loads(tags)),
         password=password,
         locale=locale,
+        class_name=class_name,
         progress=Progress(checked, total, status),
     )

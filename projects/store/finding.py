@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from projects.store.classes import CLASS
 from projects.store.database.connections import Database
 from projects.store.database.covering import covered_in
 from projects.store.summaries import ROW_BITS
@@ -26,6 +27,8 @@ class Filter:
     statuses: tuple[Status, ...] = ()
     type: DocumentType | None = None
     tag: str | None = None
+    class_name: str | None = None
+    """Empty for the documents that have no class."""
     with_checked_labels: bool = False
     lacking_first_checks: bool = False
     """With a field that nobody has checked."""
@@ -40,7 +43,8 @@ class DocumentFinder:
         self.wanted = wanted
         text = wanted.text.strip().replace("\0", " ")
         self._is_indexed = len(text) >= _TRIGRAM
-        self.is_tallied = not (text or wanted.with_checked_labels or wanted.lacking_first_checks)
+        by_labels = wanted.with_checked_labels or wanted.lacking_first_checks or wanted.class_name is not None
+        self.is_tallied = not (text or by_labels)
         """Whether `tallies` are exact, and not merely upper bounds."""
         self._parameters: dict[str, Any] = asdict(wanted) | {
             "text": _quoted(text) if self._is_indexed else text,
@@ -132,6 +136,8 @@ def _condition(wanted: Filter, *, in_names: bool) -> str:
     clauses = [_status_and_type(wanted)]
     if wanted.tag:
         clauses.append("EXISTS (SELECT 1 FROM tags WHERE document_id = id AND tag = :tag)")
+    if wanted.class_name is not None:
+        clauses.append(f"coalesce({CLASS}, '') = :class_name")
     if wanted.with_checked_labels:
         clauses.append("checked > 0")
     if wanted.lacking_first_checks:

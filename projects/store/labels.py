@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from projects.store import summaries
+from projects.store.classes import IN_CLASS
 from projects.store.database.connections import Database
 from projects.store.people import People
 from projects.store.table_rows import Key, TableRows, head, rows_of, steps
@@ -66,8 +67,11 @@ class Labels:
         """
         self._rows = other._rows
 
-    def get(self, document_id: int) -> Truth:
-        query = "SELECT field_id, name, role, body FROM labels JOIN fields ON id = field_id WHERE document_id = ?"
+    def get(self, document_id: int, *, in_class: bool = False) -> Truth:
+        """Returns the document's labels: all, or `in_class` just those that its class has."""
+        query = f"""
+            SELECT field_id, fields.name, role, body FROM labels JOIN fields ON fields.id = field_id
+            JOIN documents ON documents.id = document_id WHERE document_id = ? AND {IN_CLASS if in_class else "true"}"""
         with self._database.snapshot():
             found = self._database.execute(query, [document_id]).fetchall()
             tables = {key: self._rows.fetch((document_id, key)) for key, _, role, _ in found if role == "table"}
@@ -79,11 +83,12 @@ class Labels:
             entries[name] = entry
         return Truth().changed(entries)
 
-    def all(self, *, checked_only: bool = False) -> Iterator[tuple[int, Truth]]:
+    def all(self, *, checked_only: bool = False, in_class: bool = False) -> Iterator[tuple[int, Truth]]:
         """Yields each labelled document's id and truth, in the order in which the documents were added."""
         rows = self._database.in_blocks(
             f"{_SELECT} JOIN documents ON documents.id = document_id WHERE document_id BETWEEN :first AND :last"
-            " AND status != 'removed' AND labels.checked >= :checked ORDER BY document_id",
+            f" AND status != 'removed' AND labels.checked >= :checked AND {IN_CLASS if in_class else 'true'}"
+            " ORDER BY document_id",
             {"checked": checked_only},
         )
         return ((document_id, _truth(group)) for document_id, group in groupby(rows, key=lambda row: row[0]))
@@ -94,11 +99,11 @@ class Labels:
 
     def counted(self, document_id: int) -> Truth:
         """Returns the document's truth as scores see it."""
-        return self.get(document_id).as_counted(self.checks_needed)
+        return self.get(document_id, in_class=True).as_counted(self.checks_needed)
 
     def all_counted(self) -> Iterator[tuple[int, Truth]]:
         needed = self.checks_needed
-        return ((document_id, truth.as_counted(needed)) for document_id, truth in self.all())
+        return ((document_id, truth.as_counted(needed)) for document_id, truth in self.all(in_class=True))
 
     def recount(self) -> None:
         """Works out anew which labels count as checked, after a change in the number of checks needed."""

@@ -18,13 +18,13 @@ from schema.labels import Entry, Label, TableLabel
 from schema.limits import STORED
 from schema.model import now
 from schema.values.carrying import Definition, carried, is_read_alike
-from schema.values.renames import Renames
+from schema.values.renames import Renames, rekeyed
 
 NO_RENAMES = Renames()
 
 
 class Loss(NamedTuple):
-    """The labels that go with a removed field, table or column."""
+    """The labels that go with a removed field, table, column or class."""
 
     name: str
     labels: int
@@ -93,7 +93,24 @@ class Schemas:
         losses = [Loss(name, *self._count(name)) for name in self._removed(new, renames)]
         for table, kept in self._changed_tables(new, renames):
             losses += self._column_losses(table, kept)
+        for name, labels in self._of_removed_classes(new, renames).items():
+            losses.append(Loss(f"{self.current.class_field} · {name}", len(labels), sum(labels.values())))
         return [loss for loss in losses if loss.labels]
+
+    def _of_removed_classes(self, new: Schema, renames: Renames) -> dict[str, dict[int, bool]]:
+        """Returns, by each class that goes, whether each of its documents' class labels is checked."""
+        name = self.current.class_field
+        if name is None or renames.name(name) != new.class_field:
+            return {}
+        new_names = renames.choices.get(name, {})
+        kept = rekeyed({each: each for each in self.current.classes}, new_names)
+        staying = {old for now_named, old in kept.items() if now_named in new.classes}
+        gone: dict[str, dict[int, bool]] = {each: {} for each in self.current.classes if each not in staying}
+        if gone:
+            for document_id, value, checked in self._rows(name, "document_id, json_extract(body, '$.value'), checked"):
+                if value in gone:
+                    gone[value][document_id] = checked
+        return gone
 
     def _column_losses(self, table: str, kept: Mapping[str, str]) -> list[Loss]:
         checks: dict[str, list[bool]] = {}
@@ -127,6 +144,11 @@ class Schemas:
         is_first = not self.version
         for table, kept in self._changed_tables(new, renames):
             self._rename_columns(table, kept, who)
+        for labels in self._of_removed_classes(new, renames).values():
+            for document_id in labels:
+                self._labels.save(document_id, {self.current.class_field or "": None}, who, "remove from schema")
+        for name in renames.choices:
+            self._rewrite(name, partial(renames.entry, name), who, FOLLOW_SCHEMA)
         for name in self._removed(new, renames):
             self._remove(name, who)
         moving = self._name_fields(new, renames, who)
@@ -224,7 +246,7 @@ class Schemas:
         self._database.execute("UPDATE fields SET role = 'removed' WHERE role IN ('field', 'table')")
         for name in new.names:
             self._database.execute(
-                "INSERT INTO fields VALUES (?, ?, ?)"
+                "INSERT INTO fields (id, name, role) VALUES (?, ?, ?)"
                 " ON CONFLICT (id) DO UPDATE SET name = excluded.name, role = excluded.role",
                 [ids.get(name), name, "field" if new.field(name) else "table"],
             )

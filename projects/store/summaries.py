@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Sequence
 
+from projects.store.classes import CLASS, IN_CLASS, follow_schema
 from projects.store.database.connections import Database
 
 ROW_BITS = 32
@@ -12,17 +13,26 @@ ROW_BITS = 32
 _IS_PARTIAL = """(role = 'table' AND EXISTS (
     SELECT 1 FROM table_rows INDEXED BY table_rows_partial
     WHERE document_id = labels.document_id AND field_id = labels.field_id AND instr(body, '"unlabelled":[')))"""
+_OWN_PARTS = f"FROM field_classes JOIN fields ON fields.id = field_id WHERE class = {CLASS} AND scope = 'some'"
+# A class alone doesn't begin a document, unless there is nothing else to label in it.
 _PROGRESS = f"""
 UPDATE documents SET (checked, checked_once, total, status) = (
-    SELECT checked, checked_once, total,
-           CASE WHEN NOT labelled THEN 'unlabelled' WHEN checked = total THEN 'checked' ELSE 'started' END
-    FROM (SELECT count(*) AS labelled, coalesce(sum(labels.checked AND NOT {_IS_PARTIAL}), 0) AS checked,
+    SELECT checked * is_begun, checked_once * is_begun, total,
+           CASE WHEN NOT is_begun THEN 'unlabelled' WHEN checked = total THEN 'checked' ELSE 'started' END
+    FROM (SELECT coalesce(max(scope != 'class' OR NOT (:shared OR EXISTS (SELECT 1 {_OWN_PARTS}))), 0) AS is_begun,
+                 coalesce(sum(labels.checked AND NOT {_IS_PARTIAL}), 0) AS checked,
                  coalesce(sum(CASE WHEN {_IS_PARTIAL} THEN 0 WHEN labels.checked THEN 1 ELSE EXISTS (
                      SELECT 1 FROM json_each(body, '$.checks') WHERE coalesce(json_extract(value, '$.value'), 1)
                  ) END), 0) AS checked_once,
-                 :fields + coalesce(sum(role != 'field'), 0) AS total
-          FROM labels JOIN fields ON fields.id = field_id WHERE document_id = documents.id))
+                 :fields + (SELECT count(*) {_OWN_PARTS} AND role = 'field')
+                     + coalesce(sum(role != 'field'), 0) AS total
+          FROM labels JOIN fields ON fields.id = field_id WHERE document_id = documents.id AND {IN_CLASS}))
 WHERE status != 'removed'
+"""
+_COMMON_PARTS = """
+SELECT count(*) FILTER (WHERE role = 'field' AND scope != 'some'),
+       count(*) FILTER (WHERE role IN ('field', 'table') AND scope = 'all')
+FROM fields
 """
 
 _DOCUMENT_TEXTS = f"""
@@ -45,8 +55,10 @@ SELECT key, due FROM ({}) WHERE due IS NOT (SELECT text FROM search WHERE rowid 
 
 def refresh(database: Database | sqlite3.Connection, document_id: int | None = None) -> None:
     """Brings one document's progress and search text up to date, or every document's. Rows have their own texts."""
-    (fields,) = database.execute("SELECT count(*) FROM fields WHERE role = 'field'").fetchone()
-    parameters = {"id": document_id, "fields": fields}
+    if document_id is None:
+        follow_schema(database)
+    fields, shared = database.execute(_COMMON_PARTS).fetchone()
+    parameters = {"id": document_id, "fields": fields, "shared": shared}
     which = "" if document_id is None else " AND documents.id = :id"
     database.execute(_PROGRESS + which, parameters)
     database.execute(_INDEX.format(_DOCUMENT_TEXTS + which), parameters)

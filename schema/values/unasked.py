@@ -1,9 +1,10 @@
 """What a reader was not asked of a document, because it came into the schema or the document later."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from schema.answers import Reading
+from schema.fields import Schema
 from schema.labels import Row, Truth
 
 Column = tuple[str, str]
@@ -27,6 +28,17 @@ class Unasked(NamedTuple):
     def touches(self, table: str) -> bool:
         """Returns whether the table, or any column of it, was not asked."""
         return table in self.names or bool(self.columns_of(table))
+
+    def in_class(self, schema: Schema, reading: Reading | None) -> "Unasked":
+        """Adds what the reading lacks because the document was read as another class than the schema's."""
+        if reading is None or reading.error is not None or not reading.asked:
+            return self
+        return self.with_rest_of(schema, reading.asked).unanswered_in(reading)
+
+    def with_rest_of(self, schema: Schema, asked: Collection[str]) -> "Unasked":
+        """Adds what a document's class has now, beyond what `Reading.asked` has of the one that it was read as."""
+        rest = set(schema.names).difference(asked, [schema.class_field])
+        return self._replace(names=self.names | rest) if rest else self
 
     def unanswered_in(self, reading: Reading) -> "Unasked":
         """Returns it without what the reading answers all the same, whatever its letter case."""

@@ -42,7 +42,7 @@ def test_add_sets_it_where_none_is_set(project, tmp_path):
 
 
 def test_setting_it_is_a_change_for_scores_to_catch_up_with(project):
-    answered = Answered(project.database, 1, 1)
+    answered = Answered(project.database, 1, 1, project.schema)
     cursor = answered.cursor()
     project.documents.set_locale([1, 2], "de-DE")
     assert answered.changed_since(cursor) == [2]

@@ -32,7 +32,7 @@ class Scored:
     @cached_property
     def counts(self) -> StandingCounts:
         counted = filter(is_counted, self.scores.documents.values())
-        return StandingCounts.total(StandingCounts.of(self.scores.schema, each) for each in counted)
+        return StandingCounts.total(StandingCounts.of(each) for each in counted)
 
     @cached_property
     def tables(self) -> Tables:

@@ -363,9 +363,10 @@ def _values(schema: Schema, read: LabelledReading, reading: Reading) -> Iterator
     # A value's own places are among these, and are told apart by lying on it.
     everywhere = [place for label in labels.values() for place in label.places]
     score = score_document(schema, read.subject, truth, reading)
+    schema = score.schema
     for field in truth.field_defs(schema):
         slot = Slot(field.name)
-        if slot in labels:
+        if slot in labels and field.name in score.verdicts:
             answer = score.answers.get(field.name, NO_ANSWER)
             right = score.verdicts[field.name].outcome == "correct"
             yield _Value(score.row(field.name), slot, field, CheckedPlace(labels[slot], everywhere), answer, right)

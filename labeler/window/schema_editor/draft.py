@@ -160,7 +160,10 @@ class SchemaDraft:
 
     def renames(self) -> Renames:
         tables = [part for part in self.root.children if part.saved_as and part.children]
-        return Renames(_renamed(self.root), {str(table.saved_as): _renamed(table) for table in tables})
+        columns = {str(table.saved_as): _renamed(table) for table in tables}
+        classes = {each.saved_as: each.name.strip() for each in self.root.classes if each.saved_as}
+        classes = {old: new for old, new in classes.items() if old != new}
+        return Renames(_renamed(self.root), columns, {str(self.saved.class_field): classes} if classes else {})
 
     def load(self, schema: Schema) -> None:
         """Replaces the draft. Labels stay with whatever has the same name, in the draft or else as saved."""

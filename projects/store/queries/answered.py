@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json
 
 from projects.store.asked import Asked
+from projects.store.classes import CLASS, IN_CLASS
 from projects.store.database.connections import BLOCK, Database
 from projects.store.database.covering import covered_in
 from projects.store.labels import checks_needed
 from schema.answers import Reading
+from schema.fields import Schema
 from schema.labels import Truth
 from schema.values.unasked import ALL_ASKED, Unasked
 from schema.values.verdicts import BareAnswer, BareLabel
@@ -21,9 +23,10 @@ _BLOCK = "documents.id BETWEEN :first AND :last"
 _LISTED = "documents.id IN (SELECT value FROM json_each(:ids))"
 # A document's labels come as the members of one JSON object, which stays text until someone looks. With every label
 # and answer parsed into its model, scoring takes 4.6 times as long, and 3.5 times the memory.
-_DOCUMENTS = """
-SELECT documents.id, documents.name, documents.type, documents.locale,
+_DOCUMENTS = f"""
+SELECT documents.id, documents.name, documents.type, documents.locale, {CLASS},
        readings.given, readings.error, readings.body, readings.schema_id,
+       iif(instr(readings.body, '"asked":['), json_extract(readings.body, '$.asked'), NULL),
        group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role != 'table'),
        group_concat(json_quote(fields.name) || ':' || (
            SELECT body FROM whole_labels WHERE document_id = documents.id AND field_id = fields.id
@@ -33,8 +36,8 @@ SELECT documents.id, documents.name, documents.type, documents.locale,
 FROM documents NOT INDEXED
 LEFT JOIN readings ON run_id = :run AND repeat = :repeat AND sweep = 0 AND readings.document_id = documents.id
 LEFT JOIN labels ON labels.document_id = documents.id
-LEFT JOIN fields ON fields.id = field_id
-WHERE status != 'removed' AND {which} GROUP BY documents.id ORDER BY documents.id
+LEFT JOIN fields ON fields.id = field_id AND {IN_CLASS}
+WHERE status != 'removed' AND {{which}} GROUP BY documents.id ORDER BY documents.id
 """
 
 BareLabels = Mapping[str, BareLabel | None]
@@ -59,6 +62,7 @@ class StoredInputs:
     error: str | None
     has_checked_table: bool
     has_extra_fields: bool
+    class_name: str | None
     unasked: Unasked = ALL_ASKED
     _truth: Truth | None = None
     _reading: Reading | None = None
@@ -118,8 +122,8 @@ class AnsweredDocument(NamedTuple):
 class Answered:
     """One repeat of one run."""
 
-    def __init__(self, database: Database, run_id: int, repeat: int) -> None:
-        self._database, self.run_id = database, run_id
+    def __init__(self, database: Database, run_id: int, repeat: int, schema: Schema) -> None:
+        self._database, self.run_id, self._schema = database, run_id, schema
         self._round = {"run": run_id, "repeat": repeat}
         self._asked = Asked(database, run_id, repeat)
 
@@ -127,7 +131,9 @@ class Answered:
         """Yields all documents, or those of `ids` that are still there, in the order of adding."""
         needed = checks_needed(self._database)
         covered = covered_in(self._database)
-        for key, name, type, locale, answers, error, reading, schema_id, *labelled in self._rows(ids):
+        for key, name, type, locale, class_name, answers, error, reading, schema_id, asked, *labelled in self._rows(
+            ids
+        ):
             if key in covered:  # or its fields would be counted as unlabelled
                 continue
             fields, tables, unchecked, has_checked_table, has_extra_fields = labelled
@@ -139,9 +145,10 @@ class Answered:
                 error=error,
                 has_checked_table=bool(has_checked_table),
                 has_extra_fields=bool(has_extra_fields),
+                class_name=class_name,
             )
             if reading is not None and error is None:
-                inputs.unasked = self._unasked(key, schema_id, inputs.fields_json, reading)
+                inputs.unasked = self._unasked(key, schema_id, asked, inputs, reading)
             yield AnsweredDocument(key, name, type, locale, inputs, unchecked, answers)
 
     def _rows(self, ids: Sequence[int] | None) -> Iterator[Any]:
@@ -153,9 +160,13 @@ class Answered:
             listed = json.dumps(ids[start : start + BLOCK])
             yield from self._database.execute(_DOCUMENTS.format(which=_LISTED), {**self._round, "ids": listed})
 
-    def _unasked(self, document_id: int, schema_id: int | None, fields_json: str, reading_json: str) -> Unasked:
+    def _unasked(
+        self, document_id: int, schema_id: int | None, asked_json: str | None, inputs: StoredInputs, reading_json: str
+    ) -> Unasked:
         later = self._asked.after(schema_id)
-        if '"test":' in fields_json:  # an extra field, or one that a field of the schema has adopted
+        if asked_json:
+            later = later.with_rest_of(self._schema.of_class(inputs.class_name), from_json(asked_json))
+        if '"test":' in inputs.fields_json:  # an extra field, or one that a field of the schema has adopted
             later = self._asked.with_extra_fields(document_id, later)
         return later.unanswered_in(Reading.model_validate_json(reading_json)) if later else ALL_ASKED
 

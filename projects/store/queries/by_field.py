@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from projects.store.classes import CLASS
 from projects.store.database.connections import Database
 from projects.store.database.covering import covered_in
 from schema.labels import Label
@@ -11,14 +12,16 @@ Spot = tuple[int, str]
 """A document's id, and the row's id if the label is a table's cell, or the name of an extra field."""
 
 _FIELD_ID = "(SELECT id FROM fields WHERE name = :name AND role != 'removed')"
+_HAS_IT = f"""((SELECT scope FROM fields WHERE id = {_FIELD_ID}) IS NOT 'some'
+    OR EXISTS (SELECT 1 FROM field_classes AS own WHERE own.field_id = {_FIELD_ID} AND own.class = {CLASS}))"""
 _FIELDS = f"""
 FROM documents LEFT JOIN labels ON document_id = documents.id AND field_id = {_FIELD_ID}
-WHERE status != 'removed'
+WHERE status != 'removed' AND {_HAS_IT}
 """
 _CELLS = f"""
 FROM documents CROSS JOIN table_rows ON document_id = documents.id AND field_id = {_FIELD_ID},
      json_each(body, '$.cells') AS cell
-WHERE status != 'removed' AND cell.key = :column
+WHERE status != 'removed' AND cell.key = :column AND {_HAS_IT}
 """
 # `Label.settled`. Stored JSON leaves out members at their defaults.
 _SETTLED = """

@@ -27,6 +27,7 @@ def copy_documents(source: Database, target: Database, ids: Sequence[int], *, wi
         for row in source.execute(f"SELECT {columns} FROM {table} WHERE {condition}", parameters):
             target.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
+    target.execute("DELETE FROM field_classes")
     target.execute("DELETE FROM fields")
     target.execute("DELETE FROM schemas")
     copy("fields", "true")

@@ -43,6 +43,14 @@ def version_5(db: Database) -> None:
     db.execute("PRAGMA user_version = 5")
 
 
+@migrations()
+def version_6(db: Database) -> None:
+    """Schemas may have classes, groups and lists inside rows, and labels several accepted values."""
+    for statement in _VERSION_6.split(";\n\n"):
+        db.execute(statement)
+    db.execute("PRAGMA user_version = 6")
+
+
 _VERSION_1 = """
 CREATE TABLE settings (key TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 
@@ -400,4 +408,18 @@ FROM history JOIN whole_history AS whole ON whole.id = history.id
 JOIN documents ON documents.id = history.document_id JOIN fields ON fields.id = history.field_id;
 
 DELETE FROM search
+"""
+
+_VERSION_6 = """
+-- Which documents have it: all, some (by `field_classes`), or class for the field that says a document's class.
+ALTER TABLE fields ADD COLUMN scope TEXT NOT NULL DEFAULT 'all';
+
+CREATE INDEX the_class_field ON fields (scope) WHERE scope = 'class';
+
+-- The class field has a row for every class.
+CREATE TABLE field_classes (
+    class TEXT NOT NULL,
+    field_id INTEGER NOT NULL REFERENCES fields,
+    PRIMARY KEY (class, field_id)
+) WITHOUT ROWID
 """

@@ -12,7 +12,7 @@ from evaluation.reports import casebook, set_name
 from evaluation.reports.writing import write_report
 from labeler import api
 from labeler.cli import main
-from projects.store.scoreboards import ScoreboardLog
+from projects.store.queries.scoreboards import ScoreboardLog
 from projects.system.progress import Cancelled, Monitor
 from schema.answers import Reading
 from schema.errors import Refusal

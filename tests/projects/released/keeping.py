@@ -22,6 +22,7 @@ from schema.answers import Answer, PageText, Reading, Reply
 from schema.fields import FieldDef, Schema, TableDef
 from schema.geometry import Box, Grid
 from schema.labels import ExtraField, Label, Place, Row, Slot, TableLabel
+from schema.members import ListDef
 from schema.opinions import Opinion
 from schema.runs import Prices, Request, Round, Setup
 from schema.values.renames import Renames
@@ -194,6 +195,22 @@ def _run(project):
     project.runs.store(project.runs.start("stopped", setup, [1, 2]).id, 1, good)
 
 
+def _classes(project):
+    schema = project.schema
+    kind = FieldDef(name="class", kind="choice", choices=("invoice", "ticket"))
+    columns = (FieldDef(name="van"), FieldDef(name="stops.town", within="stops"))
+    trips = TableDef(name="trips", columns=columns, lists=(ListDef(name="stops"),), classes=("invoice",))
+    fields = (kind, *schema.fields, FieldDef(name="seat.row", classes=("ticket",)))
+    project.schemas.change(schema.but(class_field="class", fields=fields, tables=(*schema.tables, trips)), "one")
+    rows = (
+        Row(cells={"van": Label(value="7", also=("seven",))}),
+        Row(cells={"stops.town": Label(value="Ely")}),
+        Row(cells={"stops.town": Label(value="Diss")}, starts=("",)),
+    )
+    entries = {"class": Label(value="invoice"), "trips": TableLabel(rows=rows), "seat.row": Label(value="kept")}
+    project.labels.save(1, {name: entry.checked_by("one") for name, entry in entries.items()}, "one")
+
+
 def keep():
     with TemporaryDirectory() as scratch:
         folder = Path(scratch) / "project"
@@ -203,6 +220,7 @@ def keep():
             _label(project)
             _run(project)
             project.schemas.change(_schema("vendor"), "one", Renames({"shop": "vendor"}), accept_losses=True)
+            _classes(project)
             project.documents.set_tags(1, ["spring", "北"])
             project.documents.set_turn(1, 2, 90)
             project.documents.set_words_from([1], "text", 2)
