@@ -386,13 +386,18 @@ class Schema(_Typed, Remembering):
         A name may itself hold a dot or start with a minus, so it is first taken as it stands.
         """
         readings = [(written, False), without_minus(written)]
-        terms = [Term(field) for field in self.fields]
-        terms += [Term(column, table.name) for table in self.tables for column in table.columns]
+        terms = self.all_terms
         for name, minus in readings:
             for term in terms:
                 if term.title.casefold() == name.casefold():
                     return term._replace(minus=minus)
         return None
+
+    @property
+    def all_terms(self) -> list[Term]:
+        """Every field, and then every column."""
+        columns = [Term(column, table.name) for table in self.tables for column in table.columns]
+        return [*map(Term, self.fields), *columns]
 
     def terms(self, written: Iterable[str]) -> list[Term]:
         return list(filter(None, map(self.term, written)))

@@ -1,6 +1,7 @@
 """Writing an export aside, so that the output is either whole or as it was."""
 
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -47,10 +48,15 @@ def write_export(
     target = out.resolve()
     try:
         _refuse_to_replace(target, format, force)
-        with written_aside(target, monitor) as draft:
+        with written_aside(target, monitor) as draft, ExitStack() as further:
+
+            def beside(file: Path) -> Path:
+                _refuse_to_replace(file.resolve(), format, force)
+                return further.enter_context(written_aside(file.resolve(), monitor))
+
             if format.is_folder:
                 draft.mkdir()
-            format.load().write_set(Export(project, draft, everything, report, monitor, options))
+            format.load().write_set(Export(project, draft, everything, report, monitor, options, beside))
             _refuse_to_replace(target, format, force)
     except OSError as error:
         raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None

@@ -82,10 +82,9 @@ _AZURE_LACKS = "absent and inferred values, values with no place, further printi
 _AZURE_IN = Format("Azure labels", "tools.azure_import", cannot_carry="absent values, Azure's own OCR")
 _AZURE_OUT = Format("Azure labels", "tools.azure_export", cannot_carry=_AZURE_LACKS, holds=(*_PAGES, Disclosure.WORDS))
 
-_SHEET_LACKS = "tables, places (they are looked for on the page), reasons for absence, checks"
+_SHEET_LACKS = "places (they are looked for on the page), reasons for absence, checks"
 _TRUTH_TABLE_LACKS = (
-    "the documents, tables, added tests, places, text as printed and its units, reasons for absence, tags, checks, "
-    "history"
+    "the documents, added tests, places, text as printed and its units, reasons for absence, tags, checks, history"
 )
 _DONUT = Format(
     "Donut",
@@ -151,7 +150,7 @@ EXPORTS = {
 }
 RUN_FORMATS = {
     "jsonl": Format("Answers (JSON Lines)", "answers.answer_lines", ".jsonl"),
-    "csv": Format("Answers (CSV)", "answers.answers_csv", ".csv", "tables, places, confidences"),
+    "csv": Format("Answers (CSV or XLSX)", "answers.answers_csv", ".csv", "places, confidences"),
     "azure": Format("Azure Document Intelligence", "answers.azure"),
     "textract": Format("AWS Textract (AnalyzeExpense)", "answers.textract"),
     "google": Format("Google Document AI", "answers.google"),
@@ -171,7 +170,7 @@ def format_named(formats: dict[str, Format], name: str) -> Format:
 def run_format(path: Path | None, format: str | None) -> str:
     """Returns the format that was named, or else the one that the file's ending shows."""
     if format is None:
-        return "csv" if path and path.suffix.lower() in (".csv", ".tsv") else "jsonl"
+        return "csv" if path and path.suffix.lower() in (".csv", ".tsv", ".xlsx") else "jsonl"
     format_named(RUN_FORMATS, format)
     return format.lower()
 

@@ -77,6 +77,8 @@ class Export:
     monitor: Monitor
     options: Any = None
     """The module's `Options`, if it has any."""
+    beside: Callable[[Path], Path] = Path
+    """Takes a further file that is to lie beside the output, and returns the path at which to write it."""
 
     def documents(self, *, partial_tables: bool = False) -> Iterator[tuple[Document, Truth]]:
         """Yields every document with the labels that are to be written, reporting progress.

@@ -30,9 +30,7 @@ _HEADER = """\
 
 def targets(schema: Schema) -> dict[str, Term]:
     """Returns the fields and columns that a name can be mapped to, by their titles."""
-    terms = [Term(field) for field in schema.fields]
-    terms += [Term(column, table.name) for table in schema.tables for column in table.columns]
-    return {term.title: term for term in terms}
+    return {term.title: term for term in schema.all_terms}
 
 
 def resolve(schema: Schema, format: str, seen: Mapping[str, str], chosen: Pairs) -> Pairs:

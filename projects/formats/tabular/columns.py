@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from projects.formats.registry import IMPORTS, existing_project, format_named
 from projects.formats.tabular.cells import TWO_WAYS, CellNumber, holds_locales, is_guarded_value, is_unlabelled
+from projects.formats.tabular.item_columns import ROW, STARTS, exported_table, item_targets
 from projects.formats.tabular.matching import RowFiles
 from projects.formats.tabular.spreadsheets import unguarded
 from projects.formats.tabular.tables import (
@@ -19,7 +20,7 @@ from projects.names.fields import Names
 from projects.project import Project
 from schema.documents import DOCUMENT_TYPES
 from schema.errors import Refusal
-from schema.fields import FieldDef, Schema
+from schema.fields import FieldDef, Schema, TableDef
 from schema.text import clean
 from schema.values.kinds import sheet_column_kind
 from schema.wording import some
@@ -31,7 +32,7 @@ NEW = "(new field)"
 FILE_HEADINGS = (*HEADINGS["name"], *HEADINGS["name_in_imports"])
 TYPES = Names(DOCUMENT_TYPES)
 
-_SPECIAL_TARGETS = (NEW, DOCUMENT, TYPE, LOCALE)
+_SPECIAL_TARGETS = (NEW, DOCUMENT, TYPE, LOCALE, ROW, STARTS)
 _SHORT_FORMS = {"": "", "+": NEW, "document": DOCUMENT, "locale": LOCALE}
 _SAMPLE_ROWS = 50
 _KIND_SAMPLE_CELLS = 500
@@ -42,7 +43,7 @@ class Column(NamedTuple):
     heading: str
     cells: list[str]
     target: str
-    """A field's name, `DOCUMENT`, `TYPE`, `LOCALE`, `NEW`, or nothing if it is left out."""
+    """A field's name, `DOCUMENT`, `TYPE`, `LOCALE`, `NEW`, one of `item_targets`, or nothing if it is left out."""
 
 
 def heading(cell: str) -> str:
@@ -60,6 +61,7 @@ def map_columns(table: SheetTable, schema: Schema, chosen: Mapping[str, str], do
     cells = [_cells_of(table, at) for at in range(len(headings))]
     targets = _chosen_targets(headings, schema, chosen)
     _add_name_column(targets, table, fields, cells, documents)
+    _add_line_items(targets, table, schema)
     _add_type_and_locale(targets, table, fields, cells)
     taken = set(targets.values()) - {NEW}
     columns = []
@@ -78,6 +80,14 @@ def guess_field(name: str, cells: Sequence[str]) -> FieldDef:
     has_text_cells = any(map(is_guarded_value, values))
     kind = sheet_column_kind(name, values, lambda cell: isinstance(cell, CellNumber), has_text_cells=has_text_cells)
     return FieldDef(name=name, kind=kind)
+
+
+def guess_table(sheet: SheetTable) -> TableDef | None:
+    """Returns a new table for a sheet of line items as an export writes it."""
+    if (exported := exported_table(sheet)) is None:
+        return None
+    name, columns = exported
+    return TableDef(name=name, column=tuple(guess_field(each, _cells_of(sheet, at)) for each, at in columns.items()))
 
 
 def _cells_of(table: SheetTable, at: int) -> list[str]:
@@ -110,6 +120,13 @@ def _add_name_column(
         targets[at] = DOCUMENT
 
 
+def _add_line_items(targets: dict[int, str], table: SheetTable, schema: Schema) -> None:
+    chosen = set(targets.values())
+    for name_at in [at for at, target in targets.items() if target == DOCUMENT]:
+        found = item_targets(table, schema, name_at, taken=targets)
+        targets.update({at: target for at, target in found.items() if target not in chosen})
+
+
 def _add_type_and_locale(targets: dict[int, str], table: SheetTable, fields: Names, cells: list[list[str]]) -> None:
     """Takes the columns headed so, if their cells are types and locales."""
     at = own_column(table.header, fields, HEADINGS["type"])
@@ -121,14 +138,14 @@ def _add_type_and_locale(targets: dict[int, str], table: SheetTable, fields: Nam
 
 
 def _target(schema: Schema, their: str, ours: str) -> str:
-    names = [field.name for field in schema.fields]
+    names = [term.title for term in schema.all_terms]
     if ours and ours not in _SPECIAL_TARGETS and (found := Names(names).find(ours)):
         return found
     if ours.lower() in _SPECIAL_TARGETS:
         return ours.lower()
     if ours.lower() in _SHORT_FORMS:
         return _SHORT_FORMS[ours.lower()]
-    if names:
+    if schema.fields:
         raise Refusal(
             f"{their} is mapped to {ours}, which the schema lacks. "
             f"Map it to document, to + for a new field, or to one of: {some(names, 30)}."

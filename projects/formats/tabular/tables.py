@@ -1,4 +1,4 @@
-"""The one reader of tables with a row for each document: truth tables, sheets to import, and answers as CSV."""
+"""The one reader of tables whose rows name documents: truth tables, sheets to import, and answers as CSV."""
 
 import csv
 import io
@@ -36,12 +36,21 @@ class NamedRow(NamedTuple):
     cells: list[str]
 
 
+class DocumentRows(NamedTuple):
+    documents: list[NamedRow]
+    """One row for each document, with all that its rows say of it."""
+    lines: list[NamedRow]
+    """Every row as it stands."""
+
+
 class SheetTable(NamedTuple):
     title: str
     header_line: int
     header: list[str]
     rows: list[_Line]
     hidden: Set[int] = frozenset()
+    name: str = ""
+    """The sheet's, or the last part of the file's: `items` for `truth.items.csv`."""
 
     def where(self, line: int) -> str:
         """Returns how a message names the line."""
@@ -62,11 +71,22 @@ class SheetTable(NamedTuple):
             columns[name] = at
         return columns
 
-    def named_rows(self, name_at: int, needed: Iterable[int]) -> list[NamedRow]:
-        """Returns the rows with their documents' names. Each must name another one, and reach the `needed` columns."""
+    def document_rows(
+        self, name_at: int, needed: Collection[int], items: Collection[int], optional: Iterable[int | None] = ()
+    ) -> DocumentRows:
+        """Returns the rows by document. Only where there are columns of line `items` may a document have several.
+
+        The `needed` columns, which each row must reach, and the `optional` ones are about the document as a whole.
+        """
+        lines = self._named_rows(name_at, [*needed, *items], has_items=bool(items))
+        about = [at for at in (*needed, *optional) if at is not None and at != name_at]
+        return DocumentRows(self._one_row_each(lines, about) if items else lines, lines)
+
+    def _named_rows(self, name_at: int, needed: Iterable[int], *, has_items: bool) -> list[NamedRow]:
         least = max([name_at, *needed]) + 1
         width = len(self.header)
-        named: dict[str, NamedRow] = {}
+        first_lines: dict[str, int] = {}
+        named = []
         for line, cells in self.rows:
             if len(cells) < least or count_filled(cells[width:]):
                 raise Refusal(
@@ -76,27 +96,49 @@ class SheetTable(NamedTuple):
             name = _APOSTROPHE_BEFORE_DIGITS.sub("", unguarded(cells[name_at].strip()))
             if not name:
                 raise Refusal(f"{self.where(line)}: the row names no document.")
-            if name in named:
-                raise Refusal(f"{self.where(line)}: {name} is already on line {named[name].line}. Keep one of the two.")
-            named[name] = NamedRow(line, name, cells)
-        return list(named.values())
+            if first_lines.setdefault(name, line) != line and not has_items:
+                raise Refusal(
+                    f"{self.where(line)}: {name} is already on line {first_lines[name]}. Keep one of the two."
+                )
+            named.append(NamedRow(line, name, cells))
+        return named
+
+    def _one_row_each(self, rows: Iterable[NamedRow], columns: Collection[int]) -> list[NamedRow]:
+        """Joins each document's rows. What these columns say of it may stand in one of them, or alike in several."""
+        joined: dict[str, NamedRow] = {}
+        for row in rows:
+            first = joined.setdefault(row.name, row._replace(cells=[""] * len(self.header)))
+            for at in columns:
+                own, earlier = cell_at(row.cells, at), cell_at(first.cells, at)
+                if own and not earlier:
+                    first.cells[at] = row.cells[at]
+                elif own and own != earlier:
+                    raise Refusal(
+                        f"{self.where(row.line)}: {self.heading(at)} of {row.name} is {own} here and {earlier} on an "
+                        "earlier line. If that is a column of line items, head it TABLE.COLUMN."
+                    )
+        return list(joined.values())
 
 
-def find_tables(path: Path, *tests: HeaderTest, sheet: str | None = None) -> list[SheetTable]:
+def find_tables(path: Path, *tests: HeaderTest, sheet: str | None = None, limit_rows: bool = True) -> list[SheetTable]:
     """Returns the table of a CSV file, or that of each sheet of a workbook.
 
     Its header is the first row that passes a test. A later test is tried only if the earlier ones find none.
     """
     if path.suffix.lower() in _OTHER_WORKBOOKS:
         raise Refusal(f"{path.name} is neither XLSX nor CSV. Save it as one of them.")
-    if path.suffix.lower() in _WORKBOOKS:
+    if is_workbook(path):
         return _workbook_tables(path, tests, sheet)
-    table = find_csv_table(path, *tests)
+    table = _csv_table(path, tests, limit_rows)
     return [table] if table else []
 
 
-def find_csv_table(path: Path, *tests: HeaderTest, limit_rows: bool = True) -> SheetTable | None:
-    """Like `find_tables`, for a file that is CSV whatever its ending. The header also shows the separator."""
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in _WORKBOOKS
+
+
+def _csv_table(path: Path, tests: Sequence[HeaderTest], limit_rows: bool) -> SheetTable | None:
+    """Returns the table of a file that is CSV whatever its ending. The header also shows the separator."""
     text = read_text(path)
     separators = sorted(_SEPARATORS, key=text[:4096].count, reverse=True)
     for is_header in tests:
@@ -104,7 +146,7 @@ def find_csv_table(path: Path, *tests: HeaderTest, limit_rows: bool = True) -> S
             lines = _csv_lines(text, separator, path.name)
             if table := _table_in(lines, is_header, path.name, MAX_SHEET_ROWS + 1 if limit_rows else None):
                 check_sheet(len(table.rows) if limit_rows else 1, len(table.header), path.name)
-                return table
+                return table._replace(name=path.stem.rpartition(".")[2])
     return None
 
 
@@ -134,7 +176,7 @@ def _workbook_tables(path: Path, tests: Sequence[HeaderTest], only: str | None) 
         for sheet in sheets:
             title = f"{path.name} ({sheet.name})" if len(sheets) > 1 else path.name
             if table := _table_in(iter(sheet.rows), is_header, title):
-                tables.append(table._replace(hidden=sheet.hidden))
+                tables.append(table._replace(hidden=sheet.hidden, name=sheet.name))
         if tables:
             break
     return tables

@@ -1,4 +1,4 @@
-"""The checked labels as a truth table in a workbook."""
+"""The checked labels as a workbook: a truth table, and a sheet for each table's rows."""
 
 import re
 from contextlib import suppress
@@ -9,12 +9,15 @@ from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
+from openpyxl.workbook.child import INVALID_TITLE_REGEX
+from openpyxl.worksheet.worksheet import Worksheet
 
 from projects.formats.sets import Export
 from projects.formats.tabular.cells import cell_text
-from projects.formats.tabular.csv_export import Options, headings, truth_rows
+from projects.formats.tabular.exported import ExportedSheet, Options, exported_sheets
 from projects.formats.tabular.spreadsheets import UNCHECKED, needs_apostrophe, risk_in_truth
 from projects.formats.tabular.workbook import SURE_DIGITS
+from projects.system.paths import portable
 from schema.errors import Refusal
 from schema.fields import FieldDef
 from schema.labels import Label
@@ -23,32 +26,46 @@ from schema.values.stored import value_of
 __all__ = ["Options", "write_set"]
 
 MAX_CELL_CHARACTERS = 32_767
+_TITLE_CHARACTERS = 28
+"""Of the 31 that a sheet's name may have. openpyxl numbers names that are alike."""
 _FIRST_DAY = date(1900, 3, 1)
 """Spreadsheets disagree about the days before it."""
 
 
 def write_set(export: Export) -> None:
-    schema = export.project.schema
+    first, *others = exported_sheets(export)
     book = Workbook()
-    sheet = book.worksheets[0]
-    sheet.title = "Truth"
+    book.worksheets[0].title = "Truth"
+    _fill(book.worksheets[0], first)
+    for each in others:
+        if each.rows:  # the headings name the table, so its sheet's name may be cut
+            _fill(
+                book.create_sheet(INVALID_TITLE_REGEX.sub("_", portable(each.table))[:_TITLE_CHARACTERS].strip("'")),
+                each,
+            )
+    book.save(export.path)
+
+
+def _fill(sheet: Worksheet, exported: ExportedSheet) -> None:
     sheet.freeze_panes = "B2"
     cells = []
-    for column, heading in enumerate(headings(export), 1):
+    for column, heading in enumerate(exported.headings, 1):
         cell = Cell(sheet, 1, 1)
         _put_text(cell, heading, "A heading")
         cell.font = Font(bold=True)
         sheet.column_dimensions[get_column_letter(column)].width = min(40, max(16, len(heading) + 4))
         cells.append(cell)
     sheet.append(cells)
-    for about, labels in truth_rows(export):  # `append` gives each cell its row and column
+    for about, labels in exported.rows:  # `append` gives each cell its row and column
         cells = [Cell(sheet, 1, 1) for _ in range(len(about) + len(labels))]
-        for cell, text in zip(cells, about, strict=False):
-            _put_text(cell, text, about[0])
-        for cell, field, label in zip(cells[len(about) :], schema.fields, labels, strict=True):
+        for cell, own in zip(cells, about, strict=False):
+            if isinstance(own, int):
+                cell.value = own
+            else:
+                _put_text(cell, own, str(about[0]))
+        for cell, field, label in zip(cells[len(about) :], exported.fields, labels, strict=True):
             _put_label(cell, field, label, f"{field.name} of {about[0]}")
         sheet.append(cells)
-    book.save(export.path)
 
 
 def _put_label(cell: Cell, field: FieldDef, label: Label | None, where: str) -> None:
