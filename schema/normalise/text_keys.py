@@ -24,7 +24,8 @@ def text_key(text: str) -> str:
     if _ONLY_WORDS.fullmatch(text) and "www." not in text.lower():
         return letters(text) or code_key(text)
     folded = plain(fold(numerals_apart(text))).replace("⁄", "/").replace("”", '"').replace("“", '"')
-    folded = _IN_BRACKETS.sub(r" -\1 ", _ALL_IN_BRACKETS.sub(r"-\1", folded))
+    if "(" in folded:
+        folded = _IN_BRACKETS.sub(r" -\1 ", _ALL_IN_BRACKETS.sub(r"-\1", folded))
     folded = _EMPTY_BOX.sub("☐", folded).replace("!=", "≠")
     addresses = [match.span() for match in _ADDRESS.finditer(folded)]
 

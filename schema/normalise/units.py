@@ -10,6 +10,7 @@ from schema.errors import Refusal
 from schema.locales import DecimalMark, decimals_of, language_data, locale_named
 
 _NAME_LENGTHS: tuple[Literal["long", "short"], ...] = ("long", "short")
+_WORD_AFTER_NUMBER = re.compile(r"[0-9] ?([A-Za-zΩ]+)")
 _PLURAL_COUNTS = (1, 2, 5)
 """Between them, they give a unit's singular and its plurals."""
 
@@ -76,11 +77,11 @@ def cased_symbols(text: str) -> tuple[str, ...]:
 
     One that is written as neither, such as mw, is empty.
     """
-    found = _symbol_after_number().findall(text)
-    if not found:
+    words = _WORD_AFTER_NUMBER.findall(text)
+    if not words:
         return ()
-    listed = language_data("values")["units_by_case"]
-    return tuple(symbol if symbol in listed else "" for symbol in found)
+    spellings = _spellings_by_case()
+    return tuple(word if word in listed else "" for word in words if (listed := spellings.get(word.lower())))
 
 
 def differ_in_case(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
@@ -89,8 +90,11 @@ def differ_in_case(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
 
 
 @cache
-def _symbol_after_number() -> re.Pattern[str]:
-    return re.compile(rf"\d ?({'|'.join(language_data('values')['units_by_case'])})\b", re.IGNORECASE)
+def _spellings_by_case() -> dict[str, set[str]]:
+    spellings: dict[str, set[str]] = {}
+    for symbol in language_data("values")["units_by_case"]:
+        spellings.setdefault(symbol.lower(), set()).add(symbol)
+    return spellings
 
 
 def is_measure(word: str) -> bool:
