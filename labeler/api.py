@@ -28,6 +28,7 @@ from labeler.shapes import AddedJson, ExportedJson, ImportedJson, ImportedRunJso
 from projects import adding
 from projects.formats import exporting
 from projects.formats.answers_json import answers_line
+from projects.formats.schema_sources import SchemaSources, read_schema
 from projects.formats.storing import importing
 from projects.formats.storing.previewing import preview_set
 from projects.project import Project
@@ -38,7 +39,6 @@ from projects.store.database import backups as backing
 from projects.teams import merging
 from projects.teams.packages import splitting, travelling
 from schema.errors import Refusal
-from schema.schema_file import load_schema
 
 __all__ = [
     "Refusal",
@@ -77,9 +77,14 @@ __all__ = [
 StrPath = str | Path
 
 
-def init(project: StrPath, schema: StrPath) -> None:
-    """Makes a project with a built-in schema or a schema file."""
-    Project.create(project, load_schema(schema)).close()
+def init(project: StrPath, schema: SchemaSources) -> list[str]:
+    """Makes a project, and returns notes on what its schema leaves out of a JSON Schema.
+
+    The schema is a built-in name, a file, a dict or a pydantic model. A list or a folder of them gives classes.
+    """
+    read = read_schema(schema)
+    Project.create(project, read.schema).close()
+    return list(read.notes)
 
 
 def add(
@@ -349,7 +354,7 @@ def score_files(
 ) -> dict[str, Any]:
     """Scores an answers file against a truth table, with no project. `metric` may be `causes`."""
     return gated_file_score(
-        loading.score_files(load_schema(schema), truth, answers), Thresholds(thresholds), metric
+        loading.score_files(read_schema(schema).schema, truth, answers), Thresholds(thresholds), metric
     ).to_json()
 
 

@@ -7,6 +7,10 @@ from pydantic import ValidationInfo
 MAX_SCHEMA_BYTES = 10_000_000
 MAX_NESTING = 200
 """Levels of JSON or TOML. It is also where pydantic's own JSON parser stops."""
+MAX_SCHEMA_FIELDS = 5_000
+"""Fields and columns of one JSON Schema."""
+MAX_SCHEMA_LEVELS = 40
+"""Objects and lists inside one another that a JSON Schema describes."""
 MAX_NAME_CHARACTERS = 300
 MAX_DIGITS = 40
 """Of a JSON number, a price or a tolerance, on either side of the decimal mark."""

@@ -1,10 +1,11 @@
 """How a schema's values are nested in groups and lists, and how they stand in a user's JSON."""
 
+import json
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, field_validator
 
-from schema.limits import MAX_NAME_CHARACTERS
+from schema.limits import MAX_NAME_CHARACTERS, is_too_deep
 from schema.model import Model
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARACTERS)]
@@ -21,8 +22,28 @@ class JsonForm(Model):
     nullable: bool = True
     hidden: bool = False
     """It is no member of the user's JSON, as a class is that only the schema's file name gave."""
+    root: bool = False
+    """The table is the whole document, which is a list."""
     keywords: str = ""
     """A JSON object of the other keywords, which are written back as they came. It is text as TOML has no null."""
+
+    @field_validator("keywords")
+    @classmethod
+    def _stand_alone(cls, keywords: str) -> str:
+        try:
+            parsed = json.loads(keywords or "{}")
+        except (ValueError, RecursionError):
+            parsed = None
+        if not isinstance(parsed, dict) or is_too_deep(parsed) or holds_reference(parsed):
+            raise ValueError("they must be a JSON object with no $ref in it")
+        return keywords
+
+
+def holds_reference(value: object) -> bool:
+    """Returns whether part of a JSON Schema refers to another, which a validator might go and fetch."""
+    if isinstance(value, dict):
+        return any(key in ("$ref", "$dynamicRef", "$recursiveRef") or holds_reference(value[key]) for key in value)
+    return isinstance(value, list) and any(map(holds_reference, value))
 
 
 class InClass(Model):

@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from labeler.cli.terminal import PATH, ChoiceFrom, finish, json_option, opened, progress, project_argument, show_json
+from labeler.cli.terminal import (
+    PATH,
+    ChoiceFrom,
+    finish,
+    json_option,
+    noted_schema,
+    opened,
+    progress,
+    project_argument,
+    show_json,
+)
 
 if TYPE_CHECKING:
     from schema.documents import DocumentType
@@ -13,13 +23,19 @@ if TYPE_CHECKING:
 
 @click.command()
 @project_argument
-@click.option("--schema", metavar="NAME_OR_FILE", required=True, help="receipt, invoice, blank, sroie or a TOML file.")
-def init(folder: Path, schema: str) -> None:
+@click.option(
+    "--schema",
+    "schemas",
+    metavar="NAME_OR_FILE",
+    required=True,
+    multiple=True,
+    help="receipt, invoice, blank, sroie, a TOML file or a JSON Schema. Several, or a folder of them, are classes.",
+)
+def init(folder: Path, schemas: tuple[str, ...]) -> None:
     """Make a project."""
     from projects.project import Project
-    from schema.schema_file import load_schema
 
-    with Project.create(folder, load_schema(schema)) as project:
+    with Project.create(folder, noted_schema(schemas)) as project:
         click.echo(f"Made the project {project.folder} with the schema {project.schema.name}.")
 
 

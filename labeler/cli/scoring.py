@@ -9,7 +9,7 @@ import click
 from labeler.cli.frozen import against_options, measured_project
 from labeler.cli.runs import repeat_option
 from labeler.cli.setups import approve_option, typed_settings
-from labeler.cli.terminal import PATH, json_option, opened, progress, project_argument, show_json, tell
+from labeler.cli.terminal import PATH, json_option, noted_schema, opened, progress, project_argument, show_json, tell
 
 if TYPE_CHECKING:
     from evaluation.comparing.gates.gated_score import GatedScore
@@ -142,10 +142,9 @@ def _score_file(
     from evaluation.scoring.loading import score_files
     from evaluation.testsets.against import score_answers
     from evaluation.testsets.versions import find_set
-    from schema.schema_file import load_schema
 
     if schema and truth:
-        return score_files(load_schema(schema), truth, answers), None
+        return score_files(noted_schema(schema), truth, answers), None
     with progress() as monitor:
         return score_answers(find_set(None, str(against), monitor), answers, split)
 

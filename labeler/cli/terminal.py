@@ -15,8 +15,10 @@ import click
 from projects.system.progress import Monitor
 
 if TYPE_CHECKING:
+    from projects.formats.schema_sources import SchemaSources
     from projects.privacy.contents import Disclosures
     from projects.project import Project
+    from schema.fields import Schema
 
 PATH = click.Path(path_type=Path, readable=False)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -135,3 +137,13 @@ def _bar() -> Iterator[Monitor]:
     with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Starting", total=None)
         yield Monitor(lambda done, total, doing: bar.update(task, completed=done, total=total, description=doing))
+
+
+def noted_schema(sources: "SchemaSources") -> "Schema":
+    """Returns the schema, after printing what it leaves out of its source."""
+    from projects.formats.schema_sources import read_schema
+
+    schema, notes = read_schema(sources)
+    for note in notes:
+        click.echo(note, err=True)
+    return schema

@@ -37,6 +37,13 @@ def tree_of(schema: Schema) -> ObjectNode:
     return _object([*schema.fields, *(_list(table, "") for table in schema.tables)], schema.groups, "")
 
 
+def root_list(tree: ObjectNode) -> ListNode | None:
+    """Returns the table that is the whole document, if its JSON is a list. Beside other members it is none."""
+    shown = [member for member in tree.members.values() if not definition_of(member).form.hidden]
+    only = shown[0] if len(shown) == 1 else None
+    return only if isinstance(only, ListNode) and only.table.form.root else None
+
+
 def definition_of(node: Node) -> Part:
     if isinstance(node, ObjectNode):
         return node.group

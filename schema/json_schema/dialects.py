@@ -1,0 +1,69 @@
+"""The wrappers and spellings of model vendors, OpenAPI and older drafts, as today's JSON Schema has them."""
+
+from typing import Any
+
+from schema.errors import Refusal
+
+_WRAPPERS = (
+    *("schema", "json_schema", "response_format", "text", "format", "function", "parameters", "tools"),  # OpenAI
+    *("input_schema", "output_format", "output_config", "inputSchema", "toolSpec", "json"),  # Anthropic, Bedrock
+    *("generationConfig", "responseSchema", "responseJsonSchema", "functionDeclarations"),  # Gemini
+    *("generation_config", "response_schema", "response_json_schema", "function_declarations"),
+    "schema_definition",  # ExtractBench
+)
+_STRUCTURE = ("properties", "items", "$ref", "allOf", "anyOf", "any_of", "oneOf")
+_RESPELLED = {
+    "any_of": "anyOf",
+    "min_items": "minItems",
+    "max_items": "maxItems",
+    "min_length": "minLength",
+    "max_length": "maxLength",
+    "property_ordering": "propertyOrdering",
+    "additional_properties": "additionalProperties",
+    "x-nullable": "nullable",
+}
+_COUNTS = ("minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties")
+
+
+def unwrapped(given: Any) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """Returns the JSON Schema in a request, a tool or the like, and the objects round it, outermost first."""
+    wrappers: list[dict[str, Any]] = []
+    while True:
+        if isinstance(given, list) and len(given) == 1:
+            given = given[0]
+        if not isinstance(given, dict):
+            raise Refusal("it holds no single JSON Schema. Give each schema or tool a file of its own")
+        if _is_schema(given):
+            return given, wrappers
+        key = next((key for key in _WRAPPERS if isinstance(given.get(key), dict | list)), None)
+        if key is None:
+            raise Refusal("it is no JSON Schema, as it has neither properties nor items")
+        wrappers.append(given)
+        given = given[key]
+
+
+def _is_schema(given: dict[str, Any]) -> bool:
+    """Tells a schema from a document's values, in which `items` is a common name for a list."""
+    if "type" not in given and isinstance(given.get("items"), list):
+        return False
+    return str(given.get("type")).lower() in ("object", "array") or any(key in given for key in _STRUCTURE)
+
+
+def respelled(written: dict[str, Any]) -> dict[str, Any]:
+    """Returns one subschema's keywords as draft 2020-12 spells them."""
+    # Gemini's library writes null for each keyword that isn't set.
+    keywords = {
+        _RESPELLED.get(key, key): value
+        for key, value in written.items()
+        if value is not None or key in ("const", "default")
+    }
+    for key in _COUNTS:
+        count = keywords.get(key)
+        if isinstance(count, str) and count.isdecimal() and len(count) < 20:
+            keywords[key] = int(count)
+    for exclusive, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+        if isinstance(keywords.get(exclusive), bool) and keywords.pop(exclusive) and bound in keywords:
+            keywords[exclusive] = keywords.pop(bound)
+    if keywords.get("format") == "enum":
+        del keywords["format"]
+    return keywords

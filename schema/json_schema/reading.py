@@ -1,0 +1,55 @@
+"""From a JSON Schema to a schema."""
+
+from dataclasses import replace
+from typing import Any
+
+from pydantic import ValidationError
+
+from schema.errors import Refusal, explain
+from schema.fields import Schema
+from schema.json_schema.branches import classes_of
+from schema.json_schema.classes import joined_classes
+from schema.json_schema.dialects import unwrapped
+from schema.json_schema.notes import NotCarried, SchemaNotes
+from schema.json_schema.parts import PartsReader
+from schema.json_schema.resolving import OWN, Resolver, Subschema, Variant
+from schema.json_schema.settings import with_settings
+from schema.json_schema.unions import not_null, united
+from schema.limits import MAX_NAME_CHARACTERS
+
+
+def schema_from_json(given: Any, notes: SchemaNotes, name: str = "untitled", path: str = "") -> Schema:
+    """Returns the schema that parsed JSON describes, under `name` if it gives none. Notes' paths start with `path`.
+
+    A `Refusal` has a message that goes after the file's name.
+    """
+    written, wrappers = unwrapped(given)
+    root = dict(written)
+    title, settings = root.pop("title", None), root.pop(OWN, {})
+    if not isinstance(settings, dict):
+        raise Refusal(f"{OWN} must be an object")
+    try:
+        schema = _described(Resolver(root, wrappers), notes, path)
+    except NotCarried as cause:
+        raise Refusal(str(cause)) from None
+    except ValidationError as error:
+        raise Refusal(explain(error)) from None
+    names = [title, *(each.get("name") for each in reversed(wrappers)), name, "untitled"]
+    name = next(each for each in names if isinstance(each, str) and each.strip())
+    return with_settings(schema.but(name=name.strip()[:MAX_NAME_CHARACTERS]), settings)
+
+
+def _described(resolver: Resolver, notes: SchemaNotes, path: str) -> Schema:
+    reader = PartsReader(resolver, notes)
+    variants = not_null(resolver.variants(Subschema(resolver.root)))
+    class_key, by_class = classes_of(variants, resolver)
+    if not by_class:
+        return reader.schema(united(variants), path)
+    schemas = {name: reader.schema(_bare(variant), name) for name, variant in by_class.items()}
+    return joined_classes(schemas, class_key)
+
+
+def _bare(variant: Variant) -> Variant:
+    """Returns a class's branch without what only tells it from the others."""
+    keywords = {key: value for key, value in variant.keywords.items() if key not in (OWN, "discriminator")}
+    return replace(variant, keywords=keywords)
