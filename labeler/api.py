@@ -27,6 +27,7 @@ from evaluation.testsets.difference import difference
 from labeler.shapes import AddedJson, ExportedJson, ImportedJson, ImportedRunJson
 from projects import adding
 from projects.formats import exporting
+from projects.formats.answers.json_answers import AnswersSource
 from projects.formats.answers_json import answers_line
 from projects.formats.schema_sources import SchemaSources, read_schema
 from projects.formats.storing import importing
@@ -282,22 +283,27 @@ def requests(project: StrPath, run: str) -> list[dict[str, Any]]:
 
 def import_run(
     project: StrPath,
-    path: StrPath,
+    path: AnswersSource,
     name: str,
     *,
     format: str | None = None,
+    root: str | None = None,
     mapping: StrPath | None = None,
     margin: float | None = None,
     partial: bool = False,
     force: bool = False,
 ) -> dict[str, Any]:
-    """Stores answers made elsewhere. Gives the lists `unknown_documents`, `unknown_fields` and `omitted`."""
+    """Stores answers made elsewhere. Gives the lists `unknown_documents`, `unknown_fields` and `omitted`.
+
+    `path` may also be a dict of answers by document name, each a dict or a pydantic model in the schema's shape.
+    """
     with _changing(project) as opened:
         report = running.import_run(
             opened,
             path,
             name,
             format=format,
+            root=root,
             mapping=Path(mapping) if mapping else None,
             replace=force,
             partial=partial,

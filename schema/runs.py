@@ -78,7 +78,8 @@ class Request(Model):
     sweep: int = 0
     attempt: int = 1
     started: str
-    seconds: float
+    seconds: float | None
+    """None for imported answers that don't say."""
     cached: bool = False
     """It reused earlier work, so `seconds` is not the reader's time."""
     pages: int
@@ -87,6 +88,8 @@ class Request(Model):
     error: str | None = None
     reply: Reply | None = None
     cost: Decimal | None = None
+    currency: str | None = None
+    """Of a cost that the answer itself gave. One from prices is in theirs."""
     recognisers: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
     """Like `recognisers`, as in a `Reading`."""

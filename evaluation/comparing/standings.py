@@ -173,10 +173,9 @@ class Standing:
     @property
     def cost_text(self) -> str:
         """The cost of a page, in words."""
-        cost = self.timing.cost_per_page
-        if cost is None:
+        if self.timing.cost_per_page is None:
             return "unknown"
-        return f"{significant(cost)} {self.timing.currency}" + (", partly unknown" if self.timing.unpriced else "")
+        return self.timing.page_cost_text + (", partly unknown" if self.timing.unpriced else "")
 
     def shape(self) -> StandingJson:
         cost = self.timing.cost_per_page

@@ -63,7 +63,7 @@ class CommandReader(Reader):
             raise Refusal(f"The program {program} was not found, or is not executable. Give its full path.")
 
     def prepare(self, source: Source, setup: Setup) -> bool:
-        import_module("projects.formats.answers.one_answer")
+        import_module("projects.formats.answers.objects.one_answer")
         write_inputs(source, setup)
         return True
 

@@ -165,7 +165,7 @@ def _uneven_grading(lines: Sequence[ScoreboardLine]) -> Iterator[str]:
 def _fastest_and_cheapest(lines: Sequence[ScoreboardLine]) -> Iterator[str]:
     yield from _least(lines, "fastest", lambda each: each.timing.median, lambda each: each.time_text)
     priced = [each for each in lines if not each.standing.timing.unpriced]
-    currencies = {each.standing.timing.currency for each in priced} - {None}
+    currencies = {each.standing.timing.currency for each in priced if each.standing.timing.cost is not None}
     if len(currencies) == 1:
         yield from _least(priced, "cheapest", _cost, lambda each: each.cost_text)
 

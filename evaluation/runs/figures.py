@@ -27,6 +27,7 @@ class Timing(Model):
     requests: int = 0
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int | None = None
     cost: Cost | None = None
     """Of all requests whose cost is known."""
     cost_per_page: Cost | None = None
@@ -39,9 +40,12 @@ class Timing(Model):
     def of(cls, run: Run, requests: Sequence[Request]) -> Self:
         """Works out a run's time and cost. A measuring run's time is that of its lowest sweep."""
         timed = _timed(_of_sweep(requests, run.measure[0]) if run.measure else requests)
-        median, p95 = _spread([each.seconds / each.pages for each in timed])
+        median, p95 = _spread([(each.seconds or 0) / each.pages for each in timed])
         replies = [each.reply for each in requests if each.reply]
         priced = [each for each in requests if each.cost is not None]
+        currencies = {run.setup.prices.currency} if run.setup.prices else {each.currency for each in priced}
+        if len(currencies) > 1:  # they don't add up
+            priced, currencies = [], set()
         cost, cost_per_page = _costs(priced)
         return cls(
             median=median,
@@ -51,10 +55,11 @@ class Timing(Model):
             requests=len(requests),
             input_tokens=_total([each.input_tokens for each in replies]),
             output_tokens=_total([each.output_tokens for each in replies]),
+            cached_tokens=_total([each.cached_tokens for each in replies]),
             cost=cost,
             cost_per_page=cost_per_page,
             unpriced=len(requests) - len(priced),
-            currency=run.setup.prices.currency if run.setup.prices else None,
+            currency=next(iter(currencies), None),
         )
 
     @property
@@ -67,10 +72,19 @@ class Timing(Model):
         return f"{text}; {cached}" if self.cached else text
 
     @property
+    def tokens_text(self) -> str | None:
+        return tokens_in_words(self.input_tokens, self.output_tokens, self.cached_tokens)
+
+    @property
+    def page_cost_text(self) -> str:
+        """The cost of a page, with its currency if that is known."""
+        return f"{significant(self.cost_per_page)} {self.currency or ''}".rstrip()
+
+    @property
     def cost_text(self) -> str:
         if self.cost is None or self.cost_per_page is None:
             return "unknown: " + ("no reply gave token counts" if self.currency else "no prices were given")
-        text = f"{significant(self.cost_per_page)} {self.currency} a page, {significant(self.cost)} in all"
+        text = f"{self.page_cost_text} a page, {significant(self.cost)} in all"
         return f"{text}; unknown for {self.unpriced:,} of {self.requests:,} requests" if self.unpriced else text
 
 
@@ -92,7 +106,7 @@ class Sweep(Model):
     def of(cls, level: int, all_requests: Sequence[Request], unfinished: int) -> Self:
         requests = _of_sweep(all_requests, level)
         timed, seconds = _timed(requests), _busy_seconds(requests)
-        median, p95 = _spread([each.seconds for each in timed])
+        median, p95 = _spread([each.seconds or 0 for each in timed])
         is_known = seconds > 0 and not any(each.cached for each in requests)
         return cls(
             concurrency=level,
@@ -120,6 +134,13 @@ def significant(number: float | Decimal | None) -> str:
     return f"{number:,.{max(0, 2 - math.floor(math.log10(number)))}f}" if number > 0 else "0"
 
 
+def tokens_in_words(sent: int | None, received: int | None, cached: int | None) -> str | None:
+    if sent is None and received is None:
+        return None
+    counts = ["unknown" if count is None else f"{count:,}" for count in (sent, received)]
+    return f"{counts[0]} in{f' ({cached:,} cached)' if cached else ''}, {counts[1]} out"
+
+
 def _of_sweep(requests: Sequence[Request], level: int) -> list[Request]:
     return [each for each in requests if each.sweep == level]
 
@@ -134,7 +155,7 @@ def _costs(priced: Sequence[Request]) -> tuple[Decimal | None, Decimal | None]:
 
 
 def _timed(requests: Sequence[Request]) -> list[Request]:
-    return [each for each in requests if each.error is None and not each.cached]
+    return [each for each in requests if each.error is None and not each.cached and each.seconds is not None]
 
 
 def _spread(values: list[float]) -> tuple[float | None, float | None]:
@@ -151,7 +172,8 @@ def _total(counts: list[int | None]) -> int | None:
 
 def _busy_seconds(requests: Sequence[Request]) -> float:
     busy, covered_until = 0.0, -math.inf
-    for start, seconds in sorted((datetime.fromisoformat(each.started).timestamp(), each.seconds) for each in requests):
+    spans = [(datetime.fromisoformat(each.started).timestamp(), each.seconds or 0) for each in requests]
+    for start, seconds in sorted(spans):
         busy += max(0.0, start + seconds - max(start, covered_until))
         covered_until = max(covered_until, start + seconds)
     return busy

@@ -18,7 +18,7 @@ from projects.system.api_keys import hide
 from projects.system.progress import Monitor
 from projects.system.workers import Workers
 from projects.system.writing import clear_abandoned
-from schema.answers import Answer, Reading
+from schema.answers import Answer, Reading, Spent
 from schema.documents import Document
 from schema.fields import Schema
 from schema.runs import FIRST, Request, Round, Run
@@ -188,6 +188,7 @@ class Runner:
 
     def _request(self, attempt: Attempt, document: Document, round: Round, number: int) -> Request:
         reply, error, prices = attempt.reading.reply, attempt.reading.error, self._run.setup.prices
+        spent = attempt.reading.spent or Spent()
         return Request(
             document_id=document.id,
             repeat=round.repeat,
@@ -200,7 +201,8 @@ class Runner:
             file_hash=document.hash,
             error=error and _storable(error),
             reply=reply and reply.but(raw=_storable(reply.raw), stderr=reply.stderr and _storable(reply.stderr)),
-            cost=prices.of(len(document.pages), reply, failed=error is not None) if prices else None,
+            cost=prices.of(len(document.pages), reply, failed=error is not None) if prices else spent.cost,
+            currency=None if prices else spent.currency,
             recognisers=attempt.reading.recognisers,
             notices=attempt.reading.notices,
         )

@@ -122,7 +122,7 @@ class RunSummary:
             "Machine": run.record.get("machine"),
             "At once": run.concurrency,
             "Time": timing.time_text,
-            "Tokens": _tokens(timing),
+            "Tokens": timing.tokens_text,
             "Cost": timing.cost_text,
             "Unfinished": self.unfinished and some(self.unfinished),
         }
@@ -250,15 +250,6 @@ def _unread(project: Project, requests: list[Request]) -> Iterator[str]:
             names.setdefault(notice, []).append(document.name)
     for notice, documents in names.items():
         yield f"In {some(documents)}: {notice}"
-
-
-def _tokens(timing: Timing) -> str:
-    if timing.input_tokens is None and timing.output_tokens is None:
-        return ""
-    sent, received = (
-        "unknown" if count is None else f"{count:,}" for count in (timing.input_tokens, timing.output_tokens)
-    )
-    return f"{sent} in, {received} out"
 
 
 def _pairs(named: dict[str, Any]) -> str:

@@ -4,7 +4,6 @@ import hashlib
 import platform
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from evaluation.readers.function import FUNCTION
@@ -15,6 +14,7 @@ from evaluation.runs.rounds import Runner
 from evaluation.runs.setups import checked
 from evaluation.scoring.loading import score_ahead
 from projects.formats.answers import importing
+from projects.formats.answers.json_answers import AnswersSource
 from projects.formats.answers.storing import IMPORTED
 from projects.formats.reports import RunReport
 from projects.project import Project
@@ -91,11 +91,15 @@ def resume_run(
         return score_ahead(project, project.runs.get(name))
 
 
-def import_run(project: Project, path: str | Path, name: str, **settings: Any) -> RunReport:
+def import_run(project: Project, source: AnswersSource, name: str, **settings: Any) -> RunReport:
     """Stores answers made elsewhere. The settings are those of `projects.formats.answers.importing.import_run`."""
-    report = importing.import_run(project, path, name, **settings)
-    score_ahead(project, report.run)
-    return report
+    return scored_ahead(project, [importing.import_run(project, source, name, **settings)])[0]
+
+
+def scored_ahead(project: Project, reports: list[RunReport]) -> list[RunReport]:
+    for report in reports:
+        score_ahead(project, report.run)
+    return reports
 
 
 def _check_limits(repeats: int, concurrency: int | None, measure: Sequence[int]) -> None:

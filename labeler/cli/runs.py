@@ -228,8 +228,9 @@ def answers(folder: Path, name: str, format: str, repeat: int) -> None:
 @click.command("import-run")
 @project_argument
 @click.argument("file", type=PATH)
-@click.option("--name", metavar="RUN", required=True, help="The run's name.")
+@click.option("--name", metavar="RUN", help="The run's name. Defaults to FILE's.")
 @click.option("--format", type=ChoiceFrom(FORMATS, "RUN_FORMATS"), help="Chosen from FILE unless given.")
+@click.option("--root", metavar="KEY", help="The member of each JSON answer that holds the values, such as data.")
 @click.option("--mapping", metavar="FILE", type=PATH, help="Says which of FILE's fields is which of the schema's.")
 @click.option(
     "--margin", type=float, help="How near tagged words merge into a field, in text heights.  [default: 0.25]"
@@ -239,29 +240,38 @@ def answers(folder: Path, name: str, format: str, repeat: int) -> None:
 def import_answers(
     folder: Path,
     file: Path,
-    name: str,
+    name: str | None,
     format: str | None,
+    root: str | None,
     mapping: Path | None,
     margin: float | None,
     partial: bool,
     force: bool,
 ) -> None:
-    """Store answers that were made elsewhere."""
-    from evaluation.runs.running import import_run
+    """Store answers that were made elsewhere.
 
+    FILE may be a folder. If it holds a folder of JSON answers for each of several systems, each becomes a run.
+    """
+    from evaluation.runs.running import scored_ahead
+    from projects.formats.answers.importing import import_runs
+    from projects.formats.reports import RunReports
+
+    project = opened(folder)
     with progress() as monitor:
-        report = import_run(
-            opened(folder),
+        reports = import_runs(
+            project,
             file,
             name,
             format=format,
+            root=root,
             mapping=mapping,
             replace=force,
             partial=partial,
             margin=margin,
             monitor=monitor,
         )
-    finish(report, partly_failed=bool(report.unknown_documents))
+        scored_ahead(project, reports)
+    finish(RunReports(reports), partly_failed=any(report.unknown_documents for report in reports))
 
 
 @click.command("mapping")

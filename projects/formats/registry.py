@@ -151,6 +151,7 @@ EXPORTS = {
 RUN_FORMATS = {
     "jsonl": Format("Answers (JSON Lines)", "answers.answer_lines", ".jsonl"),
     "csv": Format("Answers (CSV or XLSX)", "answers.answers_csv", ".csv", "places, confidences"),
+    "json": Format("Answers (JSON in the schema's shape)", "answers.json_runs"),
     "azure": Format("Azure Document Intelligence", "answers.azure"),
     "textract": Format("AWS Textract (AnalyzeExpense)", "answers.textract"),
     "google": Format("Google Document AI", "answers.google"),

@@ -89,3 +89,20 @@ class RunReport:
             "Checked but not answered, so counted as errors unless the run is partial (--partial)", self.omitted
         )
         return "\n".join(lines + self.notes)
+
+
+@dataclass
+class RunReports:
+    """Of the runs that one import stored."""
+
+    reports: list[RunReport]
+
+    def summary(self) -> str:
+        return "\n".join(report.summary() for report in self.reports)
+
+    def details(self) -> str:
+        """Returns what holds for every run once, and the rest after each run's name."""
+        lines = {report.run.name: report.details().splitlines() for report in self.reports}
+        shared = [line for line in next(iter(lines.values())) if all(line in own for own in lines.values())]
+        others = [f"{name}: {line}" for name, own in lines.items() for line in own if line not in shared]
+        return "\n".join(shared + others)

@@ -12,6 +12,8 @@ from schema.nesting.flattening import Flat, FlatRow, WrongShape, flatten
 from schema.nesting.tree import ObjectNode, tree_of
 from schema.text import letters
 
+_LEFT_OUT = "Some boxes or confidences were left out. A box is four numbers in 0..1, and a confidence is a number."
+
 
 class ClassShape(NamedTuple):
     """The schema of one class, and its JSON's shape."""
@@ -47,7 +49,8 @@ class ClassShapes:
         return _fit(flatten(self.chosen(labelled, given).tree, given))[0]
 
     def _named(self, given: dict[str, Any]) -> str | None:
-        said = _answer(flatten(self.of_class(None).tree, given).fields.get(self.schema.class_field or "")).value
+        shared = flatten(self.of_class(None).tree, given).fields
+        said = _answer(shared.get(self.schema.class_field or ""), set()).value
         return next((name for name in self.schema.classes if said and letters(name) == letters(said)), None)
 
 
@@ -63,20 +66,22 @@ def shaped_reading(schema: Schema, given: dict[str, Any]) -> Reading:
 
 def flat_reading(flat: Flat) -> Reading:
     """Returns the values as answers. Members that the schema lacks are kept under their paths, so scores name them."""
-    fields = {name: _answer(value) for name, value in (flat.unknown | flat.fields).items()}
-    tables = {name: tuple(map(_row, rows or ())) for name, rows in flat.tables.items()}
-    return Reading(fields=fields, tables=tables)
+    notices: set[str] = set()
+    fields = {name: _answer(value, set()).but(wrong_shape=False) for name, value in flat.unknown.items()}
+    fields |= {name: _answer(value, notices) for name, value in flat.fields.items()}
+    tables = {name: tuple(_row(row, notices) for row in rows or ()) for name, rows in flat.tables.items()}
+    return Reading(fields=fields, tables=tables, notices=tuple(notices))
 
 
-def _row(row: FlatRow) -> dict[str, Answer]:
-    cells = {name: _answer(value) for name, value in row.cells.items()}
+def _row(row: FlatRow, notices: set[str]) -> dict[str, Answer]:
+    cells = {name: _answer(value, notices) for name, value in row.cells.items()}
     if row.starts:
         first = next(iter(cells))
         cells[first] = cells[first].but(starts=tuple(row.starts))
     return cells
 
 
-def _answer(given: Any) -> Answer:
+def _answer(given: Any, notices: set[str]) -> Answer:
     if isinstance(given, WrongShape):
         return Answer(value=json_text(given.given), wrong_shape=True)
     if given in ([], {}):
@@ -87,7 +92,10 @@ def _answer(given: Any) -> Answer:
     bare = {key: members[key] for key in ("value",) if key in members}
     for attempt in (members, unplaced, bare):
         try:
-            return answer_from(attempt)
+            answer = answer_from(attempt)
         except (Refusal, ValidationError):
             continue
+        if attempt is not members:
+            notices.add(_LEFT_OUT)
+        return answer
     return Answer(value=json_text(given), wrong_shape=True)

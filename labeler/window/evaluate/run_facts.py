@@ -101,5 +101,5 @@ def _figures(run: Run, found: Timing) -> list[str]:
     parts = parts or ["not timed"]
     if found.cost_per_page is not None:
         unknown = f" ({found.unpriced:,} unknown)" if found.unpriced else ""
-        return [*parts, f"{significant(found.cost_per_page)} {found.currency} a page{unknown}"]
+        return [*parts, f"{found.page_cost_text} a page{unknown}"]
     return [*parts, "cost unknown" if found.currency else "no prices"]

@@ -54,13 +54,14 @@ class RequestsPage(QSplitter):
         self._project, self._run = project, record.summary.run
         self._wording = LatestJob(self)
         currency = record.summary.timing.currency
+        is_priced = currency or record.summary.timing.cost is not None
         columns: Columns = {
             "Document": lambda each: record.names.get(each.document_id, "(removed)"),
             "Round": partial(record_text.round_name, self._run),
             "Pages": lambda each: each.pages,
             "Seconds": record_text.seconds,
-            "Tokens": lambda each: each.reply and record_text.tokens(each.reply.input_tokens, each.reply.output_tokens),
-            f"Cost in {currency}" if currency else "Cost": lambda each: currency and significant(each.cost),
+            "Tokens": record_text.tokens,
+            f"Cost in {currency}" if currency else "Cost": lambda each: significant(each.cost) if is_priced else None,
             "Finish reason": lambda each: (each.reply or _NO_REPLY).finish_reason,
             "Result": lambda each: "✓ read" if each.error is None else f"⚠ {each.error}",
         }

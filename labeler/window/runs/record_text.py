@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from evaluation.runs.figures import phase, significant
+from evaluation.runs.figures import phase, significant, tokens_in_words
 from evaluation.runs.run_summary import RunSummary
 from schema.answers import Reply
 from schema.runs import Request, Run
@@ -23,7 +23,7 @@ def run_text(summary: RunSummary) -> str:
         "Requests": f"{timing.requests:,}",
         "At once": run.concurrency,
         "Time": timing.time_text,
-        "Tokens": tokens(timing.input_tokens, timing.output_tokens),
+        "Tokens": timing.tokens_text,
         "Cost": timing.cost_text,
     }
     return _sections(
@@ -70,9 +70,9 @@ def round_name(run: Run, request: Request) -> str:
     return f"{name}, try {request.attempt}" if request.attempt > 1 else name
 
 
-def tokens(sent: int | None, received: int | None) -> str | None:
-    counts = ["unknown" if count is None else f"{count:,}" for count in (sent, received)]
-    return None if sent is None and received is None else f"{counts[0]} in, {counts[1]} out"
+def tokens(request: Request) -> str | None:
+    reply = request.reply or Reply()
+    return tokens_in_words(reply.input_tokens, reply.output_tokens, reply.cached_tokens)
 
 
 def seconds(request: Request) -> str:

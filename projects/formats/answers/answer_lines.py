@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from projects.formats.answers.envelope import Envelope
-from projects.formats.answers.own_shape import own_reading
+from projects.formats.answers.objects.envelope import Envelope
+from projects.formats.answers.objects.own_shape import own_reading
 from projects.formats.answers_json import DECODER, members_of
 from projects.formats.files import read_text
 from projects.formats.shaped_answers import ClassShapes

@@ -1,16 +1,21 @@
 """Importing a run in any format, and showing the mapping that an import would use."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from projects.formats.answers.answer_lines import AnswerLines
+from projects.formats.answers.json_answers import AnswersSource
+from projects.formats.answers.json_runs import JsonRun, import_json_runs, json_runs, usual_name
 from projects.formats.answers.mapping import Pairs, mapping_toml, read_mapping, remember, remembered, resolve
 from projects.formats.answers.saved import service_at
-from projects.formats.answers.storing import NewRun, store_run
+from projects.formats.answers.storing import NewRun, labelled_classes, store_run
 from projects.formats.answers.survey import Survey
 from projects.formats.registry import LISTS_OF_BOXES, RUN_FORMATS, run_format
 from projects.formats.reports import RunReport
-from projects.names.answered import AnsweredDocuments, answered_documents, document_of
+from projects.formats.set_files import is_json
+from projects.names.answered import answered_documents
 from projects.names.known import Catalogue
 from projects.project import Project
 from projects.system.paths import holds
@@ -20,9 +25,20 @@ from schema.errors import Refusal
 _NO_MAPPING = "These answers use the schema's own names. A mapping is for --format csv, azure, textract or google."
 
 
+def import_runs(
+    project: Project, path: Path, name: str | None, *, format: str | None = None, **settings: Any
+) -> list[RunReport]:
+    """Stores a run, or one for each system whose JSON answers lie in the folder. The settings are `import_run`'s."""
+    if _format_of(path, format) != "json":
+        return [import_run(project, path, usual_name(path) if name is None else name, format=format, **settings)]
+    _refuse_mapping(settings.pop("mapping", None))
+    _refuse_misplaced("json", settings.pop("margin", None), None)
+    return import_json_runs(project, json_runs(project, path, name, settings.pop("root", None)), **settings)
+
+
 def import_run(
     project: Project,
-    path: str | Path,
+    source: AnswersSource,
     name: str,
     *,
     format: str | None = None,
@@ -30,19 +46,22 @@ def import_run(
     replace: bool = False,
     partial: bool = False,
     margin: float | None = None,
+    root: str | None = None,
     monitor: Monitor | None = None,
 ) -> RunReport:
     """Stores answers made elsewhere. A document with checked labels that they omit is an error, unless `partial`.
 
     `mapping` is a TOML file or its pairs. The project remembers it for the next import of that format.
     `margin` is how near tagged words must lie to be one field, in text heights.
+    `root` is the member of a JSON answer that holds the values.
     """
-    path = Path(path)
-    format = run_format(path, format)
-    if not path.exists():
-        raise Refusal(f"{path} does not exist.")
-    if margin is not None and format != "tagged":
-        raise Refusal("A margin is for tagged words (--format tagged).")
+    format = _format_of(source, format)
+    _refuse_misplaced(format, margin, root)
+    if isinstance(source, Mapping) or format == "json":
+        _refuse_mapping(mapping)
+        runs = [JsonRun(source, name, root)]
+        return import_json_runs(project, runs, replace=replace, partial=partial, monitor=monitor)[0]
+    path = Path(source)
     run = NewRun(name, path.name, replace, partial)
     if is_mapped(format):
         return _import_mapped(project, path, run, format, mapping, monitor or Monitor())
@@ -52,15 +71,26 @@ def import_run(
     lines = _json_lines(path)
     _refuse_mapping(mapping)
     named = answered_documents(lines.names, Catalogue.of(project), path)
-    return store_run(project, run, lines.readings(project.schema, _classes(project, named)), named)
+    return store_run(project, run, lines.readings(project.schema, labelled_classes(project, named)), named)
 
 
-def _classes(project: Project, named: AnsweredDocuments) -> dict[str, str | None]:
-    """Returns the labelled class of each document, by the answers' name for it."""
-    if not project.schema.class_field:
-        return dict.fromkeys(named.documents)
-    truths = {name: project.labels.get(document_of(project, known).id) for name, known in named.documents.items()}
-    return {name: truth.class_name(project.schema) for name, truth in truths.items()}
+def _format_of(source: AnswersSource, format: str | None) -> str:
+    if isinstance(source, Mapping):
+        if run_format(None, format or "json") != "json":
+            raise Refusal("Answers that are given as a dict are in the json format.")
+        return "json"
+    path = Path(source)
+    chosen = run_format(path, format)
+    if not path.exists():
+        raise Refusal(f"{path} does not exist.")
+    return "json" if format is None and path.is_dir() and format_at(path) == "json" else chosen
+
+
+def _refuse_misplaced(format: str, margin: float | None, root: str | None) -> None:
+    if margin is not None and format != "tagged":
+        raise Refusal("A margin is for tagged words (--format tagged).")
+    if root and format != "json":
+        raise Refusal("A root is for answers in the schema's shape (--format json).")
 
 
 def _refuse_mapping(mapping: object) -> None:
@@ -110,7 +140,7 @@ def mapping_text(project: Project, format: str, path: Path | None = None) -> str
 
 
 def is_mapped(format: str) -> bool:
-    return format not in ("jsonl", *LISTS_OF_BOXES)
+    return format not in ("jsonl", "json", *LISTS_OF_BOXES)
 
 
 def format_at(path: Path) -> str | None:
@@ -119,13 +149,16 @@ def format_at(path: Path) -> str | None:
     if path.is_dir():
         folder = path.resolve()
         files = [file for file in sorted(folder.glob("*.json"))[:2] if holds(folder, file)]
+    has_own_lines = False
     for file in filter(Path.is_file, files):
         with suppress(OSError), file.open(encoding="utf-8-sig", errors="replace") as opened:
             start = opened.read(100_000)
             for name in LISTS_OF_BOXES:
                 if RUN_FORMATS[name].load().recognises(start):
                     return name
-    return service_at(path)
+            has_own_lines |= '"document"' in start.lower()
+    is_a_pipelines = path.is_dir() or (is_json(path) and not has_own_lines)
+    return service_at(path) or ("json" if is_a_pipelines else None)
 
 
 def _chosen(project: Project, format: str, mapping: str | Path | Pairs | None) -> Pairs:

@@ -1,16 +1,17 @@
 """A pipeline's answers in the shape of the user's JSON Schema. Reading them needs no project."""
 
 from collections import Counter
-from collections.abc import Mapping
-from itertools import islice
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from projects.formats.answers.json_files import GivenObject, given_objects
-from projects.formats.answers.one_answer import OneAnswer
-from projects.formats.answers.own_shape import is_own_shape
-from projects.formats.answers.roots import WHOLE, at_root, likely_root
+from projects.formats.answers.objects.one_answer import OneAnswer
+from projects.formats.answers.objects.own_shape import is_own_shape
+from projects.formats.answers.objects.roots import WHOLE, at_root, likely_root
 from projects.formats.answers_json import as_decoded, json_text
+from projects.formats.reports import listing
 from projects.formats.shaped_answers import ClassShapes
 from projects.names.answered import rows_catalogue, rows_named
 from projects.names.known import Catalogue
@@ -18,6 +19,7 @@ from projects.system.progress import Monitor
 from schema.answers import Reading, Reply
 from schema.errors import Refusal
 from schema.fields import Schema
+from schema.wording import some
 
 AnswersSource = str | Path | Mapping[str, Any]
 """A folder, a file, or dicts and pydantic models by document name."""
@@ -29,7 +31,7 @@ class ReadAnswers(NamedTuple):
     readings: dict[str, Reading]
     """Each has its tokens and model in `reply`, and its time and cost in `spent`."""
     notes: list[str]
-    """Which members gave the time and the cost."""
+    """Which values have the wrong shape, and which members gave the time and the cost."""
 
 
 def read_json_answers(
@@ -48,13 +50,13 @@ def read_json_answers(
 class JsonAnswers:
     """The objects by the names that they give their documents. They are read once those documents are known."""
 
-    def __init__(self, source: AnswersSource, catalogue: Catalogue) -> None:
+    def __init__(self, source: AnswersSource, catalogue: Catalogue, monitor: Monitor | None = None) -> None:
         if isinstance(source, Mapping):
             self.path = Path("answers")
             self._objects = {str(name): _from_python(str(name), value) for name, value in source.items()}
         else:
             self.path = Path(source)
-            self._objects = given_objects(self.path, catalogue)
+            self._objects = given_objects(self.path, catalogue, monitor or Monitor())
 
     @property
     def names(self) -> list[str]:
@@ -90,7 +92,8 @@ class JsonAnswers:
             readings[name] = _reading(answer, given)
             if name in classes:
                 sources = answer.envelope.sources | sources
-        return ReadAnswers(readings, [f"The {what} is taken from {path}." for what, path in sources.items()])
+        notes = list(_notes({name: readings[name] for name in classes}))
+        return ReadAnswers(readings, notes + [f"The {what} is taken from {path}." for what, path in sources.items()])
 
     def _readable(self, classes: Mapping[str, str | None]) -> dict[str, Any]:
         """Returns the documents' objects or, where none means a document, all."""
@@ -114,6 +117,23 @@ class JsonAnswers:
                 f"In {self.path.name} the values are under {likely}. Give that as the root (--root {likely}), "
                 f"or {WHOLE} to read each object as it is."
             )
+
+
+def _notes(readings: Mapping[str, Reading]) -> Iterator[str]:
+    misshapen = [f"{value} in {name}" for name, reading in readings.items() for value in _of_wrong_shape(reading)]
+    yield from listing("Of the wrong shape, so never correct", misshapen)
+    for notice in dict.fromkeys(notice for reading in readings.values() for notice in reading.notices):
+        yield f"In {some([name for name, reading in readings.items() if notice in reading.notices])}: {notice}"
+
+
+def _of_wrong_shape(reading: Reading) -> list[str]:
+    cells = (
+        (f"{table}.{name}", cell)
+        for table, rows in reading.tables.items()
+        for row in rows
+        for name, cell in row.items()
+    )
+    return list(dict.fromkeys(name for name, answer in chain(reading.fields.items(), cells) if answer.wrong_shape))
 
 
 def _reading(answer: OneAnswer, given: GivenObject) -> Reading:

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from projects.formats.answers.answer_lines import json_lines
-from projects.formats.answers.envelope import name_member
+from projects.formats.answers.objects.envelope import name_member
 from projects.formats.answers_json import decoded, json_text
 from projects.formats.files import read_annotation, read_text
+from projects.formats.gold.reading import GOLD_SUFFIX, is_schema_name
 from projects.formats.set_files import answer_files, is_json
 from projects.names.known import Catalogue
+from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.text import storable
 
@@ -31,11 +33,11 @@ class GivenObject(NamedTuple):
     """Why it can't be read."""
 
 
-def given_objects(path: Path, catalogue: Catalogue) -> dict[str, GivenObject]:
+def given_objects(path: Path, catalogue: Catalogue, monitor: Monitor) -> dict[str, GivenObject]:
     """Returns the objects by the names that their files, or they themselves, give their documents."""
     if not path.exists():
         raise Refusal(f"{path} does not exist.")
-    found = _of_folder(path, catalogue) if path.is_dir() else _of_file(path, catalogue)
+    found = _of_folder(path, catalogue, monitor) if path.is_dir() else _of_file(path, catalogue)
     objects: dict[str, GivenObject] = {}
     for name, given in found:
         if (first := objects.setdefault(name, given)) is not given:
@@ -58,8 +60,10 @@ def systems_in(path: Path, catalogue: Catalogue) -> list[Path]:
     return [path / folder for folder in sorted(answered)] if is_repeated else []
 
 
-def _of_folder(folder: Path, catalogue: Catalogue) -> Iterator[tuple[str, GivenObject]]:
-    for file, name in _named_files(folder, catalogue):
+def _of_folder(folder: Path, catalogue: Catalogue, monitor: Monitor) -> Iterator[tuple[str, GivenObject]]:
+    files = _named_files(folder, catalogue)
+    for done, (file, name) in enumerate(files):
+        monitor.report(done, len(files), f"Reading {storable(folder.name)}")
         title = storable(file.relative_to(folder).as_posix())
         try:
             yield name, _one_object(title, read_annotation(file))
@@ -71,12 +75,13 @@ def _named_files(folder: Path, catalogue: Catalogue) -> list[tuple[Path, str]]:
     """Returns the JSON files with their documents' names. A gold file that lies beside an answer is passed over."""
     files = sorted(filter(is_json, answer_files(folder)))
     named = [(file, _document_name(file.relative_to(folder), catalogue)) for file in files]
+    named = [(file, name) for file, name in named if not is_schema_name(file) or catalogue.has(file.stem)]
     answered = {name for file, name in named if not _is_gold(file)}
     return [(file, name) for file, name in named if not (_is_gold(file) and name in answered)]
 
 
 def _is_gold(file: Path) -> bool:
-    return file.stem.lower().endswith(".gold")
+    return file.name.lower().endswith(GOLD_SUFFIX)
 
 
 def _document_name(file: Path, catalogue: Catalogue) -> str:

@@ -5,16 +5,18 @@ from typing import NamedTuple, TypeVar
 
 from projects.editing.extra_fields import added_fields
 from projects.formats.reports import RunReport
+from projects.formats.shaped_answers import ClassShapes
 from projects.names.answered import AnsweredDocuments, document_of, refuse_answering_twice
 from projects.names.fields import Names
 from projects.project import Project
 from projects.store.documents import Filter
-from schema.answers import Reading
+from projects.system.api_keys import hide
+from schema.answers import Reading, Spent
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Truth
-from schema.runs import Setup
+from schema.runs import Request, Setup
 from schema.text import storable
 from schema.wording import some
 
@@ -23,6 +25,7 @@ T = TypeVar("T")
 IMPORTED = "imported"
 """The reader of such a run."""
 OMITTED = "The answers file has no line for this document."
+_NO_OBJECT = "There is no answer for this document."
 
 
 class NewRun(NamedTuple):
@@ -31,6 +34,8 @@ class NewRun(NamedTuple):
     """That of the answers."""
     replace: bool
     partial: bool
+    is_shaped: bool = False
+    """They were read by the schema's JSON shape, so their names stand, and each document has an object of its own."""
 
 
 def store_run(
@@ -46,16 +51,24 @@ def store_run(
     if not named.documents:
         cause = " ".join(named.notes) or "A name is the file's stem."
         raise Refusal(f"{new.file_name} names no document of this project: {some(unknown)}. {cause}")
-    speller = _Speller(project.schema)
+    speller = _Speller(project.schema, is_exact=new.is_shaped)
     matched: dict[int, Reading] = {}
     for given, known in named.documents.items():
         document = document_of(project, known)
         matched[document.id] = speller.reading(readings[given], project.labels.get(document.id))
     omitted = [] if new.partial else _checked_but_not_in(project, matched)
-    matched |= {document.id: Reading(error=OMITTED) for document in omitted}
+    matched |= {document.id: Reading(error=_NO_OBJECT if new.is_shaped else OMITTED) for document in omitted}
     _save(project, new, matched, Setup(reader=IMPORTED, options={"file": storable(new.file_name), **(options or {})}))
     omitted_names = [each.name for each in omitted]
     return RunReport(project.runs.get(new.name), unknown, list(speller.unknown), omitted_names, list(named.notes))
+
+
+def labelled_classes(project: Project, named: AnsweredDocuments) -> dict[str, str | None]:
+    """Returns the labelled class of each document, by the answers' name for it."""
+    if not project.schema.class_field:
+        return dict.fromkeys(named.documents)
+    truths = {name: project.labels.get(document_of(project, known).id) for name, known in named.documents.items()}
+    return {name: truth.class_name(project.schema) for name, truth in truths.items()}
 
 
 def _checked_but_not_in(project: Project, answered: Container[int]) -> list[Document]:
@@ -67,20 +80,47 @@ def _save(project: Project, new: NewRun, readings: dict[int, Reading], setup: Se
     with project.database.transaction():
         run = project.runs.start(new.name, setup, readings, replace=new.replace)
         for document_id, reading in readings.items():
-            project.runs.store(run.id, document_id, reading)
+            reply = reading.reply
+            if reading.spent or (reply and (new.is_shaped or reply.input_tokens or reply.output_tokens)):
+                request = _request(project.documents.get(document_id), reading, run.started)
+                answers = reading.but(reply=None, spent=None, notices=(), error=request.error)
+                project.runs.store_request(run.id, request, answers)
+            else:
+                project.runs.store(run.id, document_id, reading)
+
+
+def _request(document: Document, reading: Reading, started: str) -> Request:
+    """Returns the record that a run made here would have, from which its time, tokens and cost are worked out."""
+    spent = reading.spent or Spent()
+    return Request(
+        document_id=document.id,
+        started=started,
+        seconds=spent.seconds,
+        pages=len(document.pages),
+        file_hash=document.hash,
+        error=reading.error and hide(reading.error),
+        reply=reading.reply and reading.reply.but(raw=hide(reading.reply.raw)),
+        cost=spent.cost,
+        currency=spent.currency,
+        notices=reading.notices,
+    )
 
 
 class _Speller:
     """Gives fields, tables and columns the schema's spelling, and notes the names that it lacks."""
 
-    def __init__(self, schema: Schema) -> None:
+    def __init__(self, schema: Schema, *, is_exact: bool) -> None:
         self.unknown: dict[str, None] = {}
+        self._is_exact = is_exact
+        self._shapes = ClassShapes(schema)
         self._schema = schema
         self._tables = Names(table.name for table in schema.tables)
         self._columns = {table.name: Names(column.name for column in table.columns) for table in schema.tables}
 
     def reading(self, reading: Reading, truth: Truth) -> Reading:
-        fields = Names(field.name for field in (*self._schema.fields, *added_fields(self._schema, truth)))
+        class_name = truth.class_name(self._schema)
+        own = self._shapes.of_class(class_name).schema if class_name else self._schema
+        fields = Names(field.name for field in (*own.fields, *added_fields(self._schema, truth)))
         tables = self._spelt(reading.tables, self._tables)
         for name in tables.keys() & self._columns.keys():
             tables[name] = tuple(self._spelt(row, self._columns[name], f"{name} · ") for row in tables[name])
@@ -90,7 +130,8 @@ class _Speller:
         spelt: dict[str, T] = {}
         for typed, value in given.items():
             name = names.find(typed)
-            if name is None or (name != typed and (name in given or name in spelt)):
+            is_in_a_list = "[]" in typed  # items[].total is not the field items_total
+            if name is None or (name != typed and (self._is_exact or is_in_a_list or name in given or name in spelt)):
                 name = typed
                 self.unknown[prefix + typed] = None
             spelt[name] = value

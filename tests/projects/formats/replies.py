@@ -1,6 +1,6 @@
 """What a program's output is read as."""
 
-from projects.formats.answers.one_answer import replied_reading
+from projects.formats.answers.objects.one_answer import replied_reading
 from schema.answers import Reading, Reply
 from schema.fields import Schema
 

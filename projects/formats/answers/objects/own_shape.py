@@ -65,7 +65,7 @@ def _values(shape: ClassShape, fields: dict[str, Any], tables: dict[str, Any]) -
         else:
             nested[key] = given
     shaped = flat_reading(flatten(shape.tree, nested))
-    return Reading(fields=shaped.fields | answers, tables=shaped.tables | rows)
+    return shaped.but(fields=shaped.fields | answers, tables=shaped.tables | rows)
 
 
 def _is_leaf(node: Node | None, given: Any) -> bool:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from projects.formats.answers.envelope import Envelope, is_about_the_run
-from projects.formats.answers.own_shape import is_own_shape, own_reading
-from projects.formats.answers.roots import WHOLE, at_root, likely_root, opened
+from projects.formats.answers.objects.envelope import Envelope, is_about_the_run
+from projects.formats.answers.objects.own_shape import is_own_shape, own_reading
+from projects.formats.answers.objects.roots import WHOLE, at_root, likely_root, opened
 from projects.formats.answers_json import decoded, json_text
 from projects.formats.shaped_answers import ClassShapes, flat_reading
 from schema.answers import Reading, Reply

@@ -1,0 +1,1 @@
+"""One document's answers object: its values, and what lies around them."""
