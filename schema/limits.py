@@ -8,7 +8,7 @@ MAX_SCHEMA_BYTES = 10_000_000
 MAX_NESTING = 200
 """Levels of JSON or TOML. It is also where pydantic's own JSON parser stops."""
 MAX_SCHEMA_FIELDS = 5_000
-"""Fields and columns of one JSON Schema."""
+"""Fields and columns that JSON Schemas give, over all classes."""
 MAX_SCHEMA_LEVELS = 40
 """Objects and lists inside one another that a JSON Schema describes."""
 MAX_NAME_CHARACTERS = 300

@@ -1,20 +1,20 @@
 """Reading a schema from whatever people have: a built-in name, files, a folder, a dict or a pydantic model."""
 
 import json
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from projects.formats.files import JsonDecoder
+from projects.formats.answers_json import decoded
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.json_schema.classes import joined_classes
 from schema.json_schema.notes import SchemaNotes
 from schema.json_schema.reading import schema_from_json
-from schema.limits import MAX_SCHEMA_BYTES
+from schema.limits import MAX_SCHEMA_BYTES, MAX_SCHEMA_FIELDS
 from schema.schema_file import built_in_names, load_schema
+from schema.text import storable
 from schema.text_files import check_size, read_limited
 
 SchemaSource = str | Path | Mapping[str, Any] | type | Schema
@@ -23,6 +23,7 @@ SchemaSources = SchemaSource | Sequence[SchemaSource]
 
 _SUFFIXES = (".json", ".toml")
 _USUAL_STEM = "schema"
+_USUAL_FOLDER = "schemas"
 _FIX = "See that it is the right file."
 
 
@@ -41,35 +42,54 @@ def read_schema(sources: SchemaSources) -> ReadSchema:
     notes = SchemaNotes()
     if len(found) == 1:
         return ReadSchema(_read(found[0], notes, as_class=False), notes.lines())
-    schemas: dict[str, Schema] = {}
-    for source in found:
-        schema = _read(source, notes, as_class=True)
-        name = _name_of(source) or schema.name
-        if name in schemas:
-            raise Refusal(f"Two of the schemas are called {name}. Each is a class, so it needs a name of its own.")
-        schemas[name] = schema
+    schemas = _by_class(found, notes)
     with _naming("The schemas can't be joined"):
         joined = joined_classes(schemas)
     folder = _name_of(given[0]) if len(given) == 1 else ""
     return ReadSchema(joined.but(name=folder or "documents"), notes.lines())
 
 
+def _by_class(sources: list[SchemaSource], notes: SchemaNotes) -> dict[str, Schema]:
+    schemas: dict[str, Schema] = {}
+    count = 0
+    for source in sources:
+        schema = _read(source, notes, as_class=True)
+        name = _name_of(source) or schema.name
+        if name in schemas:
+            raise Refusal(f"Two of the schemas are called {name}. Each is a class, so it needs a name of its own.")
+        schemas[name] = schema
+        count += len(schema.fields) + sum(len(table.columns) for table in schema.tables)
+        if count > MAX_SCHEMA_FIELDS:
+            raise Refusal(f"The schemas have more than the limit of {MAX_SCHEMA_FIELDS:,} fields and columns in all.")
+    return schemas
+
+
 def _within(source: SchemaSource) -> Sequence[SchemaSource]:
-    """Returns a folder's schemas: its `schema.json` if it has one, as beside gold files, and else all its files."""
-    if not isinstance(source, str | Path) or str(source).lower() in built_in_names() or not os.path.isdir(source):  # noqa: PTH112 (never raises)
+    if not isinstance(source, str | Path) or str(source).lower() in built_in_names():
         return [source]
     try:
-        entries = sorted(Path(source).iterdir())
+        return _folder_schemas(Path(source)) if Path(source).is_dir() else [source]
     except OSError as error:
-        raise Refusal(f"{source} can't be read: {error.strerror}.") from None
-    entries = [entry for entry in entries if not entry.name.startswith((".", "~$", "__MACOSX"))]
+        raise Refusal(f"{error.filename or source} can't be read: {error.strerror}.") from None
+
+
+def _folder_schemas(folder: Path) -> list[Path]:
+    """Returns the files that are named as schemas, in the folder or right below it. With none, all its files are."""
+    entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$")))
     files = [entry for entry in entries if entry.suffix.lower() in _SUFFIXES and entry.is_file()]
-    named = [file for file in files if file.stem.lower() == _USUAL_STEM][:1]
-    marked = [file for file in files if _stem(file) != file.stem]
-    below = [file for entry in entries if (file := entry / f"{_USUAL_STEM}.json").is_file()]
-    if schemas := named or marked or below or files:
+    if named := [file for file in files if file.stem.lower() == _USUAL_STEM][:1]:
+        return named
+    if schemas := _marked_schemas(entries, files) or files:
         return schemas
-    raise Refusal(f"The folder {source} holds no schema: no file in it ends in .json or .toml.")
+    raise Refusal(f"The folder {folder} holds no schema: no file in it ends in .json or .toml.")
+
+
+def _marked_schemas(entries: list[Path], files: list[Path]) -> list[Path]:
+    if marked := [file for file in files if _stem(file) != file.stem]:
+        return marked
+    if inner := [entry for entry in entries if entry.name.lower() == _USUAL_FOLDER and entry.is_dir()]:
+        return _folder_schemas(inner[0])
+    return [file for entry in entries if (file := entry / f"{_USUAL_STEM}.json").is_file()]
 
 
 def _stem(path: Path) -> str:
@@ -85,7 +105,8 @@ def _name_of(source: SchemaSource) -> str:
     if not isinstance(source, str | Path):
         return ""
     path = Path(source).absolute()
-    return (path.parent.resolve().name if path.stem.lower() == _USUAL_STEM else _stem(path)).strip()
+    is_nameless = path.stem.lower() in (_USUAL_STEM, _USUAL_FOLDER)
+    return storable(path.parent.resolve().name if is_nameless else _stem(path)).strip()
 
 
 def _read(source: SchemaSource, notes: SchemaNotes, *, as_class: bool) -> Schema:
@@ -102,7 +123,7 @@ def _read(source: SchemaSource, notes: SchemaNotes, *, as_class: bool) -> Schema
     with _naming(f"{title} can't be read as a schema"):
         schema = schema_from_json(_parsed(text), notes, name, name if as_class else "")
         if not schema.names and notes.lines():
-            raise Refusal(f"none of its members can be carried. {' '.join(notes.lines())}".removesuffix("."))
+            raise Refusal(f"none of its members can be carried. {' '.join(notes.lines())}")
     return schema
 
 
@@ -126,18 +147,13 @@ def _json_text(source: Any) -> str:
 
 
 def _parsed(text: str) -> Any:
+    if not text.strip():
+        raise Refusal("it is empty")
+    decoded(text)  # for its refusals. It keeps numbers as text, which keywords can't be.
     try:
-        return JsonDecoder(object_pairs_hook=_unique).decode(text)
-    except ValueError as error:
-        raise Refusal(f"it is not valid JSON: {error}" if text.strip() else "it is empty") from None
-
-
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    members: dict[str, Any] = {}
-    for key, value in pairs:
-        if members.setdefault(key, value) != value:
-            raise Refusal(f"one of its objects has the key {key!r} twice")
-    return members
+        return json.loads(text)
+    except ValueError:
+        raise Refusal("one of its numbers is too long") from None
 
 
 @contextmanager
@@ -145,4 +161,4 @@ def _naming(start: str) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise Refusal(f"{start}: {refusal}.") from None
+        raise Refusal(f"{start}: {str(refusal).removesuffix('.')}.") from None

@@ -22,6 +22,7 @@ _RESPELLED = {
     "additional_properties": "additionalProperties",
     "x-nullable": "nullable",
 }
+_BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
 _COUNTS = ("minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties")
 
 
@@ -67,3 +68,10 @@ def respelled(written: dict[str, Any]) -> dict[str, Any]:
     if keywords.get("format") == "enum":
         del keywords["format"]
     return keywords
+
+
+def is_malformed(keyword: str, value: Any) -> bool:
+    """Returns whether a common keyword's value is of a type that would stop a validator."""
+    if keyword in (*_COUNTS, *_BOUNDS):
+        return type(value) not in (int, float) or (keyword == "multipleOf" and value <= 0)
+    return keyword in ("pattern", "format") and not isinstance(value, str)

@@ -7,6 +7,7 @@ from typing import Any
 from schema.fields import FieldDef, Kind
 from schema.json_schema.resolving import Variant, type_of
 from schema.json_schema.unions import PLAIN_TYPES
+from schema.limits import MAX_SCHEMA_FIELDS
 from schema.members import JsonType
 from schema.normalise.choices import names_of
 from schema.text import clean
@@ -34,12 +35,12 @@ def kind_settings(variant: Variant) -> tuple[dict[str, Any], dict[str, Any]]:
     """Returns a field's kind with its choices, and the keywords that these don't stand for."""
     keywords, types = dict(variant.keywords), types_of(variant)
     settings: dict[str, Any] = {"kind": plain_kind(types, keywords)}
-    if variant.enum is not None:
+    if variant.enum is not None:  # an empty text is no choice, so it stays among the keywords
         values = list({json.dumps(value): value for value in variant.enum if value is not None}.values())
         if choices := _choices([value for value in values if value != ""], types):
             settings = {"kind": "choice", "choices": choices}
             values = [value for value in values if value == ""]
-        elif "string" in types:
+        elif settings["kind"] == "text":
             settings["case_counts"] = True
         keywords |= {"enum": values} if values else {}
     if settings["kind"] == "date":
@@ -62,7 +63,7 @@ def plain_kind(types: tuple[str, ...], keywords: dict[str, Any]) -> Kind:
 
 def _choices(values: list[Any], types: tuple[str, ...]) -> tuple[str, ...]:
     """Returns the values as choices, or none if one of them would not come back as it is."""
-    if not all(type_of(value) in ("string", "integer") for value in values):
+    if len(values) > MAX_SCHEMA_FIELDS or not all(type_of(value) in ("string", "integer") for value in values):
         return ()
     choices = tuple(value if isinstance(value, str) else str(int(value)) for value in values)
     spellings = names_of(choices, ())

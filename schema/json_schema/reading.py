@@ -14,8 +14,9 @@ from schema.json_schema.notes import NotCarried, SchemaNotes
 from schema.json_schema.parts import PartsReader
 from schema.json_schema.resolving import OWN, Resolver, Subschema, Variant
 from schema.json_schema.settings import with_settings
-from schema.json_schema.unions import not_null, united
-from schema.limits import MAX_NAME_CHARACTERS
+from schema.json_schema.unions import not_null
+from schema.limits import MAX_NAME_CHARACTERS, TOO_DEEP
+from schema.text import storable
 
 
 def schema_from_json(given: Any, notes: SchemaNotes, name: str = "untitled", path: str = "") -> Schema:
@@ -26,17 +27,21 @@ def schema_from_json(given: Any, notes: SchemaNotes, name: str = "untitled", pat
     written, wrappers = unwrapped(given)
     root = dict(written)
     title, settings = root.pop("title", None), root.pop(OWN, {})
+    if wrappers and wrappers[-1].get("description"):
+        root.setdefault("description", wrappers[-1]["description"])
     if not isinstance(settings, dict):
         raise Refusal(f"{OWN} must be an object")
     try:
         schema = _described(Resolver(root, wrappers), notes, path)
     except NotCarried as cause:
         raise Refusal(str(cause)) from None
+    except RecursionError:
+        raise Refusal(TOO_DEEP) from None
     except ValidationError as error:
         raise Refusal(explain(error)) from None
     names = [title, *(each.get("name") for each in reversed(wrappers)), name, "untitled"]
     name = next(each for each in names if isinstance(each, str) and each.strip())
-    return with_settings(schema.but(name=name.strip()[:MAX_NAME_CHARACTERS]), settings)
+    return with_settings(schema.but(name=storable(name).strip()[:MAX_NAME_CHARACTERS]), settings)
 
 
 def _described(resolver: Resolver, notes: SchemaNotes, path: str) -> Schema:
@@ -44,7 +49,7 @@ def _described(resolver: Resolver, notes: SchemaNotes, path: str) -> Schema:
     variants = not_null(resolver.variants(Subschema(resolver.root)))
     class_key, by_class = classes_of(variants, resolver)
     if not by_class:
-        return reader.schema(united(variants), path)
+        return reader.schema(reader.united(variants, path), path)
     schemas = {name: reader.schema(_bare(variant), name) for name, variant in by_class.items()}
     return joined_classes(schemas, class_key)
 

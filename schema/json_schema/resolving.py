@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -11,13 +12,15 @@ from schema.json_schema.notes import NotCarried
 from schema.limits import MAX_NESTING, MAX_SCHEMA_BYTES, TOO_DEEP, in_bytes
 
 OWN = "x-truthdesk"
+ORDERED = "x-ordered"
+EXTRACT_BENCH = "evaluation_config"
 ANY_TYPE = frozenset({"string", "integer", "number", "boolean", "object", "array", "null"})
-ANNOTATIONS = frozenset({"title", "description", "default", "examples", "example", "deprecated", "$comment"})
+_ANNOTATIONS = frozenset({"title", "description", "default", "examples", "example", "deprecated", "$comment"})
 _ADDRESSES = frozenset({"$schema", "$id", "id", "$anchor", "$dynamicAnchor", "$defs", "definitions", "components"})
 _SHAPING = frozenset({"type", "enum", "const", "properties", "items", "$ref", "allOf", "anyOf", "oneOf"})
 _READ_APART = _SHAPING | _ADDRESSES | {"required", "nullable"}
-_STEP_BYTES = 200
-"""What each subschema counts for besides its text, so that many small ones reach the limit soon too."""
+_STEP_BYTES = 100
+"""What each step counts for besides its text, so that many small ones reach the limit soon too."""
 
 
 class Subschema(NamedTuple):
@@ -86,10 +89,13 @@ class Resolver:
         return parts
 
     def _all_of(self, firsts: list[Variant], seconds: list[Variant]) -> list[Variant]:
-        if len(firsts) * len(seconds) > 1:
-            self._spend(_STEP_BYTES * len(firsts) * len(seconds))
-        both = (_both(first, second) for first in firsts for second in seconds)
-        return [variant for variant in both if variant.types]
+        found = []
+        for first, second in product(firsts, seconds):
+            both = _both(first, second)
+            self._spend(sum(map(len, (both.properties, both.required, both.keywords, both.enum or ()))))
+            if both.types:
+                found.append(both)
+        return found
 
     def _spend(self, size: int) -> None:
         self._bytes += size + _STEP_BYTES
@@ -108,6 +114,16 @@ class Resolver:
             if (target := _pointed_at(root, unquote(pointer))) is not None:
                 return target
         raise NotCarried(f"it refers to {reference}, which isn't in the file")
+
+
+def is_hint(keyword: str) -> bool:
+    """Returns whether a keyword is another tool's own."""
+    return keyword == EXTRACT_BENCH or (keyword.startswith("x-") and keyword not in (OWN, ORDERED))
+
+
+def is_annotation(keyword: str) -> bool:
+    """Returns whether a keyword only describes a value, and refuses none."""
+    return keyword in _ANNOTATIONS or keyword == ORDERED or is_hint(keyword)
 
 
 def type_of(value: Any) -> str:
@@ -129,11 +145,10 @@ def _named_subschemas(root: dict[str, Any]) -> dict[str, Any]:
 def _pointed_at(target: Any, pointer: str) -> Any:
     first, *steps = pointer.split("/")
     for step in steps:
-        if isinstance(target, list):
-            target = {str(index): each for index, each in enumerate(target)}
-        if not isinstance(target, dict):
+        try:
+            target = target[int(step) if isinstance(target, list) else step.replace("~1", "/").replace("~0", "~")]
+        except (LookupError, TypeError, ValueError):
             return None
-        target = target.get(step.replace("~1", "/").replace("~0", "~"))
     return None if first else target
 
 
@@ -215,7 +230,7 @@ def _common_values(first: list[Any] | None, second: list[Any] | None) -> list[An
 def _both_keywords(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
     keywords = first | second
     for key, value in first.items():
-        if value == keywords[key] or key in ANNOTATIONS:
+        if value == keywords[key] or is_annotation(key):
             continue
         if key == OWN and isinstance(value, dict) and isinstance(second[key], dict):
             keywords[key] = value | second[key]

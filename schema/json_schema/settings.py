@@ -37,8 +37,8 @@ def _difference(described: dict[str, Any], whole: dict[str, Any]) -> dict[str, A
     changes: dict[str, Any] = {key: whole.get(key) for key in whole | described if whole.get(key) != described.get(key)}
     for key in [key for key in _NAMED if key in changes]:
         old, new = _by_name(described, key), _by_name(whole, key)
-        by_name = {name: _difference(old.get(name, {"name": name}), part) for name, part in new.items()}
-        changes[key] = {name: change for name, change in by_name.items() if change}
+        changed = {name: _difference(old.get(name, {}), part) for name, part in new.items() if part != old.get(name)}
+        changes[key] = changed | {name: None for name in old if name not in new}
         if not changes[key]:
             del changes[key]
         if list(old) != list(new):
@@ -49,14 +49,22 @@ def _difference(described: dict[str, Any], whole: dict[str, Any]) -> dict[str, A
 def _overlaid(described: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     members = described | {key: value for key, value in changes.items() if key not in (*_NAMED, "order")}
     for key in _NAMED:
-        parts = _by_name(described, key)
-        for name, change in changes.get(key, {}).items():
-            if name not in parts and not change.get("json", {}).get("hidden"):
-                raise Refusal(f"{OWN} has settings for the {key} {name!r}, which the schema lacks")
-            parts[name] = _overlaid(parts.get(name, {"name": name}), change)
+        parts = _overlaid_parts(_by_name(described, key), changes.get(key, {}))
         order = [name for name in changes.get("order", {}).get(key, []) if name in parts]
         members[key] = [parts[name] for name in dict.fromkeys([*order, *parts])] or None
     return {key: value for key, value in members.items() if value is not None}
+
+
+def _overlaid_parts(parts: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Returns the parts by name. Null takes one away, and one that no member describes says its own name."""
+    for name, change in changes.items():
+        if change is None:
+            parts.pop(name, None)
+        elif name in parts or "name" in change:
+            parts[name] = _overlaid(parts.get(name, {}), change)
+        else:
+            raise Refusal(f"{OWN} has settings for {name!r}, which the schema lacks")
+    return parts
 
 
 def _by_name(members: dict[str, Any], key: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from schema.json_schema.notes import NotCarried
-from schema.json_schema.resolving import ANNOTATIONS, ANY_TYPE, Subschema, Variant, combined
+from schema.json_schema.resolving import ANY_TYPE, Subschema, Variant, combined, is_annotation
 
 PLAIN_TYPES = ("string", "integer", "number", "boolean")
 _OF_STRINGS = frozenset({"pattern", "minLength", "maxLength", "format"})
@@ -44,6 +44,9 @@ def united(variants: list[Variant]) -> Variant:
         return variants[0]
     first, *others = variants
     common = {key: value for key, value in first.keywords.items() if all(_has(each, key, value) for each in others)}
+    # A description on just one branch is the only one that the value has.
+    described = [each.keywords["description"] for each in variants if "description" in each.keywords]
+    common |= {"description": described[0]} if len(described) == 1 else {}
     if types <= set(PLAIN_TYPES):
         return _plain_union(variants, types, common)
     return _loose_union(variants, types, common)
@@ -69,7 +72,7 @@ def _loose_union(variants: list[Variant], types: frozenset[str], common: dict[st
 
 def _plain_union(variants: list[Variant], types: frozenset[str], common: dict[str, Any]) -> Variant:
     rests = [
-        {key: value for key, value in each.keywords.items() if key not in common and key not in ANNOTATIONS}
+        {key: value for key, value in each.keywords.items() if key not in common and not is_annotation(key)}
         for each in variants
     ]
     enums = [each.enum for each in variants if each.enum is not None]

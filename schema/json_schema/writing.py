@@ -3,15 +3,15 @@
 import json
 from typing import Any
 
+from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.json_schema.kinds import choice_value, json_types, plain_kind
 from schema.json_schema.naming import usual_name
 from schema.json_schema.notes import SchemaNotes
-from schema.json_schema.parts import ORDERED
 from schema.json_schema.reading import schema_from_json
-from schema.json_schema.resolving import OWN
+from schema.json_schema.resolving import ORDERED, OWN
 from schema.json_schema.settings import root_settings
-from schema.nesting.tree import ListNode, Node, ObjectNode, Part, definition_of, root_list, tree_of
+from schema.nesting.tree import ListNode, Node, ObjectNode, Part, definition_of, keys_of, root_list, tree_of
 
 _DRAFT = "https://json-schema.org/draft/2020-12/schema"
 _SAID_OTHERWISE = {"name", "kind", "required", "help", "within", "classes", "in_class", "form"}
@@ -26,7 +26,10 @@ def json_schema_of(schema: Schema, class_name: str | None = None) -> dict[str, A
         written = head | {"anyOf": [_branch(schema, name) for name in schema.classes]}
     else:
         written = head | _document(schema, None) | head
-    settings = root_settings(schema_from_json(written, SchemaNotes()), schema)
+    try:
+        settings = root_settings(schema_from_json(written, SchemaNotes()), schema)
+    except Refusal as refusal:
+        raise Refusal(f"The schema can't be written as a JSON Schema: {refusal}.") from None
     return written | {OWN: settings} if settings else written
 
 
@@ -37,9 +40,8 @@ def json_schema_text(schema: Schema, class_name: str | None = None) -> str:
 def _branch(schema: Schema, class_name: str) -> dict[str, Any]:
     """Returns a class's document. It names its class if no member can tell it from the others."""
     written = _document(schema, class_name)
-    is_told = len(schema.classes) > 1 and any(
-        field.name == schema.class_field and not field.form.hidden for field in schema.fields
-    )
+    field = schema.field(schema.class_field or "")
+    is_told = len(schema.classes) > 1 and field is not None and not field.form.hidden and len(keys_of(field)) == 1
     return written if is_told else written | {OWN: {"class": class_name}}
 
 
