@@ -14,6 +14,7 @@ from schema.errors import Refusal
 from schema.fields import Schema, TableDef
 from schema.labels import Label, Place, Row, TableLabel
 from schema.locales import Locale
+from schema.nesting.numbering import NumberedRows
 from schema.nesting.outline import OutlineItem, read_outline, true_outline
 from schema.values.compare import no_locale
 from schema.values.loose import LooseRule
@@ -49,6 +50,8 @@ class RowPair(NamedTuple):
     """By column. A cell that is empty on both sides isn't here, nor is one that is unlabelled."""
     within: str = ""
     """The inner list whose item it is. A row that starts items in several lists is in a pair for each."""
+    outline_number: str = ""
+    """What the Label tab calls the true item, such as 2.3, if the table has inner lists."""
 
     @property
     def verdict(self) -> Literal["whole", "found", "missing", "extra"]:
@@ -59,7 +62,7 @@ class RowPair(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"row {self.true_number}" if self.true else f"the reader's row {self.read_number}"
+        return f"row {self.outline_number or self.true_number}" if self.true else f"the reader's row {self.read_number}"
 
     @property
     def failing_columns(self) -> list[str]:
@@ -123,14 +126,22 @@ def pair_rows(
     partners = find_partners(table, weighers, true_items, read_items)
     # A row that the truth lacks is not blamed for a column that no true row has been labelled in.
     for_extras = set.intersection(*(set(row.unlabelled) for row in true)) if true else set()
+    numbers = _outline_numbers(table, true)
     pairs = []
     for within, true_number, read_number in _numbered(table, "", partners, true_items, read_items):
         row = true[true_number - 1] if true_number else None
         left_out = row.unlabelled if row else for_extras
         counted = {each.name: scorers[each.name] for each in weighers[within].columns if each.name not in left_out}
         if cells := _cells(counted, row, read[read_number - 1] if read_number else {}, shown):
-            pairs.append(RowPair(row, true_number, read_number, cells, within))
+            number = numbers.get((within, true_number), "")
+            pairs.append(RowPair(row, true_number, read_number, cells, within, number))
     return pairs
+
+
+def _outline_numbers(table: TableDef, true: Sequence[Row]) -> dict[tuple[str, int | None], str]:
+    """Returns the numbers of an outline's items, by their list and their row's number."""
+    started = NumberedRows(table, true).started if table.lists else ()
+    return {(item.list_name, item.row + 1): item.number for items in started for item in items}
 
 
 def _numbered(

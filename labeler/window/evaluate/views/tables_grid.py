@@ -3,16 +3,21 @@
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from evaluation.scoring.cases import CaseOutcome
 from evaluation.scoring.row_pairing import RowPair, ScoredCell
 from evaluation.scoring.tables import LOOKS, Compared
+from labeler.window.editor.looks import column_tooltip
 from labeler.window.evaluate import looks
 from labeler.window.kit.list_model import ListModel, Role
 from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import tooltip
+from schema.fields import FieldDef
+from schema.nesting.headings import column_headings, columns_by_level
+from schema.nesting.numbering import heads_objects
+from schema.nesting.outline import lists_above
 from schema.text import clean
 
 _NARROWEST = 44
@@ -42,6 +47,7 @@ class GridModel(ListModel[RowPair]):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, [])
         self.compared: Compared | None = None
+        self.columns: list[FieldDef] = []
 
     def show_table(self, compared: Compared | None) -> None:
         self.compared = compared
@@ -49,17 +55,22 @@ class GridModel(ListModel[RowPair]):
             self.replace([], [])
             return
         used = {name for pair in compared.pairs for name in pair.cells}
-        self.replace(compared.pairs, [column.name for column in compared.table.columns if column.name in used])
+        self.columns = [column for column in columns_by_level(compared.table) if column.name in used]
+        headings = column_headings(compared.table)
+        self.replace(compared.pairs, [headings[column.name] for column in self.columns])
+
+    def heading_tooltip(self, column: int) -> str:
+        return column_tooltip(self.columns[column])
 
     def cell(self, item: RowPair, column: int, role: int) -> Any:
-        name = self.headings[column]
+        name = self.columns[column].name
         cell = item.cells.get(name)
+        if role == Role.BackgroundRole:
+            return self._background(item, cell)
         if cell is None:
             return None
         if role == Role.DisplayRole:
             return _shown(cell)
-        if role == Role.BackgroundRole and cell.verdict != "match":
-            return colour(looks.tone(_outcome(cell)), 55)
         if role not in (Role.AccessibleTextRole, Role.ToolTipRole):
             return None
         true, read = _texts(cell)
@@ -67,8 +78,15 @@ class GridModel(ListModel[RowPair]):
         words = f"{name}, {item.title}: {verdict}. True: {true or 'none'}. Read: {read or 'none'}."
         return tooltip(words) if role == Role.ToolTipRole else words
 
+    def _background(self, pair: RowPair, cell: ScoredCell | None) -> QColor | None:
+        if cell and cell.verdict != "match":
+            return colour(looks.tone(_outcome(cell)), 55)
+        return colour("muted", 60) if self.compared and heads_objects(self.compared.table, pair.within) else None
+
     def row_heading(self, row: int) -> str:
-        return str(self.items[row].true_number or "+")
+        pair = self.items[row]
+        depth = len(lists_above(self.compared.table, pair.within)) if self.compared else 0
+        return "  " * depth + (pair.outline_number or str(pair.true_number or "+"))
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         count = self.columnCount() if orientation == Qt.Orientation.Horizontal else self.rowCount()
@@ -131,6 +149,6 @@ class GridView(QTableView):
     def _choose(self, index: QModelIndex) -> None:
         if index.isValid():
             pair = self.cells.items[index.row()]
-            column = self.cells.headings[index.column()]
+            column = self.cells.columns[index.column()].name
             if column in pair.cells:
                 self.chosen.emit(pair, column)
