@@ -21,7 +21,7 @@ from schema.words import PageWords
 
 _AFTER_CAPTION = regex.compile(r"(?: ?[:：][ \t]?| )([^\t\n]+)")
 _LISTED_TEXT = regex.compile(r"[^,;\t\n]+")
-_LISTED_WORD = regex.compile(r"[^,;/\s]+")
+_LISTED_WORD = regex.compile(r"\w+")
 _LISTED_FIGURE = regex.compile(r"(?:[^,;\t\n]|,(?=\d))+")
 
 Cells = dict[str, Label]
@@ -79,7 +79,7 @@ def listed_values(schema: Schema, column: FieldDef, flows: Sequence[Flow]) -> li
     pattern = _LISTED_TEXT
     if column.kind in ("money", "number", "date"):
         pattern = _LISTED_FIGURE
-    elif column.choices and not any(" " in choice or "/" in choice for choice in column.choices):
+    elif column.choices and all(map(_LISTED_WORD.fullmatch, column.choices)):
         pattern = _LISTED_WORD
     labels = (_label(schema, column, flow, *part.span()) for flow in flows for part in pattern.finditer(flow.text))
     return list(filter(None, labels))

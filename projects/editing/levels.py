@@ -42,6 +42,21 @@ def list_to_go_on_in(outline: NumberedRows) -> str:
     return awaited_list(outline, item) or owner_list(outline.table, item.list_name)
 
 
+def fullest_level(table: TableDef) -> TableDef:
+    """Returns the outline's list with the most columns, as a flat table. Its rows are those that repeat on a page."""
+    if not table.lists:
+        return table
+    columns = max((table.columns_within(name) for name in reversed(table.list_names)), key=len)
+    return table.but(columns=tuple(column.but(within="") for column in columns), lists=(), groups=())
+
+
+def rows_in(level: TableDef, rows: Iterable[Row]) -> list[Row]:
+    """Returns the rows that have cells in these columns, with just those cells."""
+    names = {column.name for column in level.columns}
+    own = (row for row in rows if not names.isdisjoint(row.cells))
+    return [row if names >= row.cells.keys() else row.with_columns_named({name: name for name in names}) for row in own]
+
+
 def at_one_level(table: TableDef, proposal: Sequence[Row]) -> tuple[str, list[Row]]:
     """Returns the list that most proposed cells are in, and the rows with only its cells.
 

@@ -85,7 +85,8 @@ class Picker(QObject):
     def _tell_of_neighbours(self, field: FieldDef, index: int) -> None:
         editor = self._editor
         if not editor.warnings and editor.words and _runs_on(editor.words, index):
-            editor.session.said.emit(f"{field.name} has that one word. Shift+click adds more; a drag takes several.")
+            name = editor.slot.name if editor.slot and editor.table and editor.table.is_plain else field.name
+            editor.session.said.emit(f"{name} has that one word. Shift+click adds more; a drag takes several.")
 
     def _click_early(self, x: float, y: float, adds: bool) -> None:
         editor = self._editor

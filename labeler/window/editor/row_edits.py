@@ -80,7 +80,7 @@ def _next_row(editor: LabelEditor, slot: Slot) -> Slot:
     return next((other for other in later if not other.row or table.cell_is_open(other.row, other.column)), slot)
 
 
-def mark_none(editor: LabelEditor, seen: Callable[[Label], bool]) -> None:
+def mark_none(editor: LabelEditor) -> None:
     """Leaves the current cell empty or, on the table itself, says that it has no more rows than are labelled."""
     table, slot = editor.table, editor.slot
     assert table and slot
@@ -94,8 +94,6 @@ def mark_none(editor: LabelEditor, seen: Callable[[Label], bool]) -> None:
             editor.step(1)
     elif slot.row and table.definition.lists:
         editor.step(1)
-    elif table.is_plain and table.stored and not table.proposed:
-        _accept_values(editor, slot.name, seen)
     else:
         say_no_more_rows(editor, slot.name)
 

@@ -9,6 +9,7 @@ from labeler.window.kit.widgets import Text
 from projects.editing.grid_columns import printed_columns
 from projects.editing.grid_edits import column_names
 from schema.fields import KINDS, FieldDef, TableDef
+from schema.nesting.headings import column_headings, columns_by_level
 
 _TALLEST = 220
 _LONGEST_NAME = 300
@@ -77,11 +78,12 @@ class ColumnLine:
         self.kind.setCurrentText(field.kind if field else "text")
 
     def _show_choice(self, name: str | None, table: TableDef) -> None:
-        names = [None, *(column.name for column in table.columns)]
+        headings = column_headings(table)
+        names = [None, *(column.name for column in columns_by_level(table))]
         if names != [self.choice.itemData(at) for at in range(self.choice.count())]:
             self.choice.clear()
             for each in names:
-                self.choice.addItem(each or "Leave out", each)
+                self.choice.addItem(headings[each] if each else "Leave out", each)
         self.choice.setCurrentIndex(names.index(name))
 
 

@@ -13,6 +13,7 @@ from labeler.window.kit.theme import Tone, colour
 from projects.editing import grid_edits
 from projects.editing.grid_edits import Axis, Divider, column_names, dividers
 from schema.geometry import Box, Grid, Merge
+from schema.nesting.headings import column_headings
 from schema.page.grid_cells import Cell, cell_at, cell_box, extent, extent_box, outline, shape, upright_point
 
 GRIP_PIXELS = 4
@@ -151,8 +152,11 @@ class GridCanvas(PageView):
                 return QRectF(rect.left() + 1, whole.top() - TAG_HEIGHT - 2, rect.width() - 1, TAG_HEIGHT)
             return QRectF(whole.left() - TAG_HEIGHT - 2, rect.top() + 1, TAG_HEIGHT, rect.height() - 1)
 
+        table = self._grid_editor.draft.known_table
+        headings = column_headings(table) if table else {}
         for column, name in enumerate(column_names(grid)):
-            text = letter(column) if lying else f"{letter(column)} {name or 'left out'}"
+            heading = headings.get(name, name) if name else "left out"
+            text = letter(column) if lying else f"{letter(column)} {heading}"
             self._paint_tag(painter, beside(Merge(0, column, rows, 1), not lying), text, "open" if name else "muted")
         for row in grid.header_rows:
             self._paint_tag(painter, beside(Merge(row, 0, 1, columns), lying), "H", "warning")

@@ -253,7 +253,7 @@ class DocumentView(QWidget):
     def mark_absent(self, reason: Reason) -> None:
         self.typing.cancel()
         if self.label_editor.table and reason == "not_printed":
-            row_edits.mark_none(self.label_editor, self.seen.has_seen)
+            row_edits.mark_none(self.label_editor)
         else:
             self.label_editor.mark_absent(reason)
 

@@ -7,6 +7,7 @@ from itertools import chain
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
+from projects.editing.levels import fullest_level, rows_in
 from projects.suggest.items.body import TableLayout
 from projects.suggest.items.cells import apart_from, cell_label
 from projects.suggest.items.columns import ONE_TOKEN_KINDS, Cells, fits, roles_of
@@ -18,6 +19,7 @@ from schema.fields import Schema, TableDef
 from schema.labels import Label, Row, TableLabel
 from schema.locale.evidence import document_locale
 from schema.locales import Locale
+from schema.nesting.numbering import holds_values
 from schema.values.stored import value_of
 from schema.words import PageWords
 
@@ -58,8 +60,9 @@ _Weighted = list[tuple[_TaughtDocument, float]]
 class ItemModel:
     def __init__(self, schema: Schema, table: TableDef) -> None:
         self._schema = schema
-        self._table = table
-        self._classes = [NO_COLUMN, *(column.name for column in table.columns)]
+        self._is_plain = holds_values(table, "")
+        self._table = fullest_level(table)
+        self._classes = [NO_COLUMN, *(column.name for column in self._table.columns)]
         self._taught: dict[Hashable, _TaughtDocument] = {}
 
     def teach(self, key: Hashable, pages: Sequence[PageWords], label: TableLabel, locale: Locale | None = None) -> None:
@@ -67,8 +70,9 @@ class ItemModel:
         self.forget(key)
         schema = self._schema.in_locale(locale or document_locale(pages))
         lines = token_lines(schema, pages)
-        matched = match_rows(schema, self._table, lines, label.rows)
-        printed = sum(cell.state == "found" for row in label.rows for cell in row.cells.values())
+        rows = rows_in(self._table, label.rows)
+        matched = match_rows(schema, self._table, lines, rows)
+        printed = sum(cell.state == "found" for row in rows for cell in row.cells.values())
         if lines and 2 * sum(map(len, matched)) >= printed:
             layout = TableLayout(schema, self._table, roles_of(schema, self._table), lines)
             self._taught[key] = self._taught_document(layout, matched)
@@ -84,7 +88,9 @@ class ItemModel:
         locale: Locale | None = None,
     ) -> tuple[Row, ...] | None:
         """Returns the rows besides those given, in reading order. None is no opinion, and empty says: no more."""
-        layout = self._layout(pages, given, fields, locale or document_locale(pages))
+        if self._is_plain:  # one column is no table: every line of prose would pass for a row
+            return None
+        layout = self._layout(pages, rows_in(self._table, given), fields, locale or document_locale(pages))
         if not layout.lines:
             return None
         nearest = self._nearest(layout.lines)
