@@ -17,13 +17,13 @@ IN_CLASS = f"""(fields.scope = 'all' OR EXISTS (
     SELECT 1 FROM field_classes AS own WHERE own.field_id = fields.id AND own.class = {CLASS}))"""
 """Whether a label is in `Truth.in_its_class`, for a query over `documents` and `fields`."""
 
-_SCHEMA = "(SELECT body FROM schemas ORDER BY id DESC LIMIT 1)"
-_CLASS_FIELD = f"(SELECT json_extract({_SCHEMA}, '$.class_field'))"
+SCHEMA = "(SELECT body FROM schemas ORDER BY id DESC LIMIT 1)"
+_CLASS_FIELD = f"(SELECT json_extract({SCHEMA}, '$.class_field'))"
 _FILL = f"""
 INSERT OR IGNORE INTO field_classes (field_id, class)
 SELECT fields.id, own.value
-FROM (SELECT value AS body FROM json_each({_SCHEMA}, '$.fields')
-      UNION ALL SELECT value FROM json_each({_SCHEMA}, '$.tables')) AS part
+FROM (SELECT value AS body FROM json_each({SCHEMA}, '$.fields')
+      UNION ALL SELECT value FROM json_each({SCHEMA}, '$.tables')) AS part
 CROSS JOIN fields ON name = json_extract(part.body, '$.name') AND role != 'removed',
 json_each(part.body, iif(name = {_CLASS_FIELD}, '$.choices', '$.classes')) AS own
 """
@@ -35,7 +35,7 @@ UPDATE fields SET scope = CASE WHEN id NOT IN (SELECT field_id FROM field_classe
 
 def follow_schema(database: Database | sqlite3.Connection) -> None:
     """Brings `field_classes` and the fields' scopes in line with the latest schema, unless that is damaged."""
-    if database.execute(f"SELECT json_valid({_SCHEMA})").fetchone()[0]:
+    if database.execute(f"SELECT json_valid({SCHEMA})").fetchone()[0]:
         database.execute("DELETE FROM field_classes")
         database.execute(_FILL)
         database.execute(_SCOPES)

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Sequence
 
-from projects.store.classes import CLASS, IN_CLASS, follow_schema
+from projects.store.classes import CLASS, IN_CLASS, SCHEMA, follow_schema
 from projects.store.database.connections import Database
 
 ROW_BITS = 32
@@ -14,6 +14,14 @@ _IS_PARTIAL = """(role = 'table' AND EXISTS (
     SELECT 1 FROM table_rows INDEXED BY table_rows_partial
     WHERE document_id = labels.document_id AND field_id = labels.field_id AND instr(body, '"unlabelled":[')))"""
 _OWN_PARTS = f"FROM field_classes JOIN fields ON fields.id = field_id WHERE class = {CLASS} AND scope = 'some'"
+_AWAITED_TABLES = f"""(
+    SELECT count(*) FROM json_each(:needed) AS needed CROSS JOIN fields ON fields.id = needed.value WHERE {IN_CLASS}
+    AND NOT EXISTS (SELECT 1 FROM labels AS own WHERE own.document_id = documents.id AND own.field_id = fields.id))"""
+_NEEDED_TABLES = f"""
+SELECT json_group_array(fields.id) FROM json_each(iif(json_valid({SCHEMA}), {SCHEMA}, '{{}}'), '$.tables') AS part
+CROSS JOIN fields ON name = json_extract(part.value, '$.name') AND role = 'table'
+WHERE json_extract(part.value, '$.needs_label')
+"""
 # A class alone doesn't begin a document, unless there is nothing else to label in it.
 _PROGRESS = f"""
 UPDATE documents SET (checked, checked_once, total, status) = (
@@ -25,7 +33,7 @@ UPDATE documents SET (checked, checked_once, total, status) = (
                      SELECT 1 FROM json_each(body, '$.checks') WHERE coalesce(json_extract(value, '$.value'), 1)
                  ) END), 0) AS checked_once,
                  :fields + (SELECT count(*) {_OWN_PARTS} AND role = 'field')
-                     + coalesce(sum(role != 'field'), 0) AS total
+                     + coalesce(sum(role != 'field'), 0) + {_AWAITED_TABLES} AS total
           FROM labels JOIN fields ON fields.id = field_id WHERE document_id = documents.id AND {IN_CLASS}))
 WHERE status != 'removed'
 """
@@ -58,7 +66,8 @@ def refresh(database: Database | sqlite3.Connection, document_id: int | None = N
     if document_id is None:
         follow_schema(database)
     fields, shared = database.execute(_COMMON_PARTS).fetchone()
-    parameters = {"id": document_id, "fields": fields, "shared": shared}
+    (needed,) = database.execute(_NEEDED_TABLES).fetchone()
+    parameters = {"id": document_id, "fields": fields, "shared": shared, "needed": needed}
     which = "" if document_id is None else " AND documents.id = :id"
     database.execute(_PROGRESS + which, parameters)
     database.execute(_INDEX.format(_DOCUMENT_TEXTS + which), parameters)

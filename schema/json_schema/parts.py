@@ -152,7 +152,7 @@ class PartsReader:
         else:
             places = {inner.name: place for place, inner in enumerate(shelf.lists)}
             columns = sorted(shelf.fields, key=lambda column: places.get(column.within, -1))  # outer ones first
-            members |= {"column": columns, "list": shelf.lists, "group": shelf.groups}
+            members |= {"column": columns, "list": shelf.lists, "group": shelf.groups, "needs_label": True}
             spot.shelf.tables.append(_made(TableDef, members, spot))
 
     def _value(self, variant: Variant, spot: _Spot) -> None:

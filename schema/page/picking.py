@@ -85,10 +85,10 @@ def pick(schema: Schema, field: FieldDef, page: PageWords, indices: Iterable[int
         return Found("", "", (), False)
     if found := _pick_by_shape(schema, field, flow, point):
         return found
-    start, end = 0, len(flow.text)
+    start, end = 0, len(flow.text.rstrip(",;") or flow.text)  # they belong to the sentence or list around the value
     if field.kind == "code":
         start, end = bare_code(flow.text, start, end)
-    elif len(flow.indices) == 1 and point and (caption := _CAPTION.match(flow.text)):
+    elif len(flow.indices) == 1 and point and (caption := _CAPTION.match(flow.text, 0, end)):
         before, after = Span(0, caption.end(), Value("", "")), Span(caption.end(), end, Value("", ""))
         start = _nearest(flow, [before, after], point).start
     return found_in(flow, start, end, normalise(schema, field, flow.text[start:end]))

@@ -185,10 +185,11 @@ class DocumentView(QWidget):
         """Gives the fields the room that they need, unless the person is in a table, whose rows then get most of it."""
         if self.rows and isinstance(side := self._side.layout(), QVBoxLayout):
             has_table = bool(self.rows.table_name)
-            in_table = self.label_editor.table is not None
+            table = self.label_editor.table
             self.fields.setMaximumHeight(self.fields.full_height if has_table else _UNLIMITED)
-            side.setStretchFactor(self.fields, 1 if in_table else 5)
-            side.setStretchFactor(self.rows, 3 if in_table else 1)
+            for_fields, for_rows = (5, 1) if table is None else (1, 1 if table.is_plain else 3)
+            side.setStretchFactor(self.fields, for_fields)
+            side.setStretchFactor(self.rows, for_rows)
 
     @property
     def key_hints(self) -> str:

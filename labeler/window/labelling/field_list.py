@@ -78,6 +78,8 @@ class FieldList(RowList):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_names()
+        if self.current is not None:
+            self.scrollTo(self.model().index(self.current, 0))
 
     def _warning(self, name: str) -> str:
         return " ".join(text for slot, text in self._editor.warnings.items() if slot.name == name)

@@ -8,7 +8,7 @@ from tests.labeler.window.person import SHIFT, make_project, write_pdf
 from tests.schema.nesting.samples import MEET
 
 SCHEMA = MEET.but(tables=tuple(table.but(needs_label=True) for table in MEET.tables))
-LINES = ["Spring", "Ada Reed", "Lund", "Juniors", "1 Marsh WR CR", "2 Ford", "Seniors", "3 Brook", "4 Stone"]
+LINES = ["Spring", "Ada Reed,", "Lund", "Juniors", "1 Marsh WR CR", "2 Ford", "Seniors", "3 Brook", "4 Stone"]
 
 
 @pytest.fixture
@@ -71,7 +71,10 @@ def test_a_plain_list_takes_a_click_a_value_and_one_key(ada):
 def test_a_document_is_not_finished_while_a_list_is_unlabelled(ada):
     work(ada, "Spring N N Ctrl+Return Return")
     assert (ada.label_editor.slot, ada.saved("heats")) == (Slot("heats"), None)
+    progress = ada.project.documents.named("meet").progress
+    assert (progress.checked, progress.total, progress.status) == (3, 4, "started")
     ada.press("N")
+    assert ada.project.documents.named("meet").progress.status == "checked"
     assert (saved(ada, "officials"), saved(ada, "heats")) == ([], [])
 
 
