@@ -124,6 +124,10 @@ class _Selected:
             if not _is_among(document, selection.what):
                 return []
             return [((_ORDER.index(_document_outcome(document)), False, False), None)]
+        return self._found_values(document)
+
+    def _found_values(self, document: DocumentScore) -> list[tuple[_Rank, str | None]]:
+        selection = self._selection
         outcomes = selection.verdicts or SCORED
         return [
             ((_ORDER.index(verdict.outcome), not verdict.loose, verdict.exact), field)

@@ -13,8 +13,6 @@ from schema.wording import plural
 MARKS: dict[CaseOutcome, str] = {"missing": "-", "wrong": "x", "invented": "+", "error": "!"}
 SMALL_MARK = "*"
 SMALL_LEGEND = f"{SMALL_MARK} under {SMALL} documents"
-LOOSE = "loose"
-"""The heading of the column that a matrix has only if a looser rule let something pass."""
 MOST_LOOSE_LISTED = 20
 
 
@@ -75,12 +73,6 @@ class Matrix(NamedTuple):
     corner: str = ""
     """The heading over the rows' titles."""
 
-    def with_column(self, title: str, cells: Sequence[MatrixCell]) -> "Matrix":
-        """Returns a copy with one more column, which is empty below these cells."""
-        padded = [*cells, *[()] * (len(self.rows) - len(cells))]
-        rows = [row._replace(cells=[*row.cells, cell]) for row, cell in zip(self.rows, padded, strict=True)]
-        return self._replace(columns=[*self.columns, title], rows=rows)
-
     def map(self, change: Callable[[Figure], Figure]) -> "Matrix":
         """Returns a copy with every figure changed."""
         rows = []
@@ -127,6 +119,15 @@ def loose_figure(number: int, field: str | None = None) -> Figure:
     """Returns the figure for the matches that only a looser rule allowed."""
     figure = count_figure(number, "loose matches", Selection(field=field, loose=True))
     return figure._replace(caption="loose match") if number == 1 else figure
+
+
+def with_loose_column(matrix: Matrix, counts: Mapping[str | None, int]) -> Matrix:
+    """Adds a column for the loose matches if there are any. `counts` has those of its first rows, by field."""
+    if not any(counts.values()):
+        return matrix
+    cells = iter([(loose_figure(number, field),) if number else () for field, number in counts.items()])
+    rows = [row._replace(cells=[*row.cells, next(cells, ())]) for row in matrix.rows]
+    return matrix._replace(columns=[*matrix.columns, "loose"], rows=rows)
 
 
 def loose_text(cases: Sequence[Case], total: int) -> str:

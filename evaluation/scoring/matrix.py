@@ -3,7 +3,6 @@
 from evaluation.scoring.cases import Selection
 from evaluation.scoring.field_cases import WORDS, case, select
 from evaluation.scoring.figures import (
-    LOOSE,
     MARKS,
     MOST_LOOSE_LISTED,
     SMALL_LEGEND,
@@ -17,6 +16,7 @@ from evaluation.scoring.figures import (
     noun_for,
     sentence,
     table_text,
+    with_loose_column,
 )
 from evaluation.scoring.intervals import Share
 from evaluation.scoring.outcomes import EXTRA_FIELDS, PRINTED
@@ -72,17 +72,8 @@ def by_type(scores: Scores) -> Matrix:
         rows.append(MatrixRow(field or ALL_FIELDS, [*cells, _exact_cell(scores, field)], summary=field is None))
     complete = [(_complete(scores, slice),) if scores.document_counts(slice).judged else () for slice in slices]
     rows.append(MatrixRow("complete", [*complete, ()], summary=True))
-    return _with_loose(scores, Matrix([*scores.slices, ALL_TYPES, "exact"], rows))
-
-
-def _with_loose(scores: Scores, matrix: Matrix) -> Matrix:
-    """Adds a column for the loose matches, if there are any."""
-    if not scores.counts().loose:
-        return matrix
-    counts = {field: scores.counts(field).loose for field in [*scores.rows, None]}
-    return matrix.with_column(
-        LOOSE, [(loose_figure(number, field),) if number else () for field, number in counts.items()]
-    )
+    loose = {field: scores.counts(field).loose for field in [*scores.rows, None]}
+    return with_loose_column(Matrix([*scores.slices, ALL_TYPES, "exact"], rows), loose)
 
 
 def by_outcome(scores: Scores) -> Matrix:

@@ -147,16 +147,22 @@ def _candidates(
     for at, label in enumerate(labels):
         if label and label.value:
             rows_of.setdefault(bare_label(label), []).append(at)
-    by_key: dict[str, list[BareLabel]] = {}
-    for bare, rows in rows_of.items():
-        _, _, _, also = bare
-        for key in {keys[rows[0]], *(scorer.comparator.true(text).key for text in also)}:
-            by_key.setdefault(key, []).append(bare)
+    by_key = _by_key(scorer, {bare: keys[rows[0]] for bare, rows in rows_of.items()})
     near = NearKeys(scorer.field, by_key)
     for given, others in _written_alike(answers).items():
         possible = near.around(scorer.comparator.possible_keys(given[0] or "", given[1]))
         for bare in dict.fromkeys(bare for key in possible for bare in by_key.get(key, ())):
             yield rows_of[bare], others, scorer.verdict(bare, given, shown)
+
+
+def _by_key(scorer: FieldScorer, own_keys: Mapping[BareLabel, str]) -> dict[str, list[BareLabel]]:
+    """Returns the labels under their own keys, and under those of their accepted values."""
+    by_key: dict[str, list[BareLabel]] = {}
+    for bare, own in own_keys.items():
+        _, _, _, also = bare
+        for key in {own, *(scorer.comparator.true(text).key for text in also)}:
+            by_key.setdefault(key, []).append(bare)
+    return by_key
 
 
 def _written_alike(answers: list[Answer]) -> dict[BareAnswer, list[int]]:

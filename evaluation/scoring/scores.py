@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from evaluation.scoring.intervals import Share, clustered_share, share
@@ -232,7 +233,7 @@ class Scores:
         if tables := self.tables():
             optional["tables"] = tables.summary()
         if self.counts().loose:
-            optional["loose"] = [match for each in self.documents.values() for match in _loose_json(each)]
+            optional["loose"] = list(chain.from_iterable(map(_loose_json, self.documents.values())))
         return ScoresJson(
             **(hits.plus(tables.hits()) if tables else hits).shares(),
             all_fields=F1Json(**hits.shares()),

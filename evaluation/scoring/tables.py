@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from evaluation.scoring.cases import Case, Pointer, Selection, failures_first
 from evaluation.scoring.figures import (
-    LOOSE,
     Figure,
     Matrix,
     MatrixRow,
@@ -17,6 +16,7 @@ from evaluation.scoring.figures import (
     loose_figure,
     loose_text,
     ratio_figure,
+    with_loose_column,
 )
 from evaluation.scoring.labelled_readings import LabelledReading, labelled_readings
 from evaluation.scoring.precision import F1_COLUMNS, Hits
@@ -249,18 +249,21 @@ class TableScores:
 
     def select(self, selection: Selection) -> list[Case]:
         if selection.what == "values":
-            return failures_first(
-                compared.cell_case(pair, column)
-                for compared, pair in self._pairs()
-                if selection.document in (None, compared.subject.key)
-                for column, cell in pair.cells.items()
-                if selection.takes(self._line(compared.table.name, column), cell.verdict)
-                and (cell.loose or not selection.loose)
-            )
+            return failures_first(self._cell_cases(selection))
         if selection.what == "rows":
             rows = [compared.row_case(pair) for compared, pair in self._pairs() if selection.takes(None, pair.verdict)]
             return sorted(rows, key=lambda each: (not each.failed, each.verdict == _ROW_WORDS["found"]))
         return self.errors if selection.what == "errors" else self.left_out.get(selection.what, [])
+
+    def _cell_cases(self, selection: Selection) -> Iterator[Case]:
+        return (
+            compared.cell_case(pair, column)
+            for compared, pair in self._pairs()
+            if selection.document in (None, compared.subject.key)
+            for column, cell in pair.cells.items()
+            if selection.takes(self._line(compared.table.name, column), cell.verdict)
+            and (cell.loose or not selection.loose)
+        )
 
     def headline(self) -> list[Figure]:
         cells, rows = self.cells(), self.rows()
@@ -302,9 +305,8 @@ class TableScores:
             ]
             shares = _hits(counts).cells(Selection(field=line), line or ALL_CELLS, _VERDICTS)
             rows.append(MatrixRow(line or ALL_CELLS, [*((each,) for each in figures), *shares], summary=line is None))
-        matrix = Matrix([*LOOKS, *F1_COLUMNS], rows)
-        loose = [(loose_figure(counts["loose"], line),) if "loose" in counts else () for line, counts in lines]
-        return matrix.with_column(LOOSE, loose) if any(loose) else matrix
+        loose = {line: counts.get("loose", 0) for line, counts in lines}
+        return with_loose_column(Matrix([*LOOKS, *F1_COLUMNS], rows), loose)
 
     @property
     def why_empty(self) -> str:

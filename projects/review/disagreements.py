@@ -115,14 +115,19 @@ def take(project: Project, editor: Editor, case: Disagreement, who: str) -> None
     new, old = case.opinion.entry, case.label
     was_shown = True
     if isinstance(new, Label) and isinstance(old, Label):
-        if case.likeness.value and case.opinion.kind == "blind":  # who labels blind never saw the accepted values
-            new = new.but(also=new.also or old.also)
-        if case.likeness.value and new.also == old.also:
-            new = new.but(checks=_value_checks(old, but_for=new) + new.checks)
+        if case.likeness.value:
+            new = _in_place_of_same(new, old, is_blind=case.opinion.kind == "blind")
         if new.value and old.places and not new.places:
             new = new.but(places=old.places if case.likeness.value else _fitting_places(project, case, old, new))
             was_shown = case.likeness.value
     _settle(project, editor, case, new, who, f"take {case.opinion.who}'s", place=was_shown)
+
+
+def _in_place_of_same(new: Label, old: Label, *, is_blind: bool) -> Label:
+    """Returns a label with the checks of an old one of the same value, unless the two accept other values."""
+    if is_blind and not new.also:  # who labels blind never saw them
+        new = new.but(also=old.also)
+    return new.but(checks=_value_checks(old, but_for=new) + new.checks) if new.also == old.also else new
 
 
 def may_keep_both(case: Disagreement) -> bool:

@@ -42,18 +42,20 @@ def with_kind(label: Label, old: Kind, field: FieldDef) -> Label:
 
     What was only ever text, such as 1.459, may now read two ways.
     """
-    value = label.value
-    if value is None or _family(old) == _family(field.kind):
+    if _family(old) == _family(field.kind):
         return label
-    if label.also:
-        label = label.but(also=tuple(_accepted_with_kind(text, old, field.kind) for text in label.also))
-    if label.two_ways:
+    label = _value_with_kind(label, old, field)
+    return label.but(also=tuple(_accepted_with_kind(text, old, field.kind) for text in label.also))
+
+
+def _value_with_kind(label: Label, old: Kind, field: FieldDef) -> Label:
+    if label.value is None or label.two_ways:
         return label
-    if old in AMOUNTS and unmistakable(value) != value:
+    if old in AMOUNTS and unmistakable(label.value) != label.value:
         return label.but(was_amount=True)
     if field.kind in AMOUNTS and label.was_amount:
         return label.but(was_amount=False)
-    if field.kind in BY_CONVENTION and read(own_rules(field), value).ambiguous:
+    if field.kind in BY_CONVENTION and read(own_rules(field), label.value).ambiguous:
         return label.but(two_ways=True)
     return label
 

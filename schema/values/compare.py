@@ -164,13 +164,16 @@ class Comparator:
         if match == "same":
             if answer == printed:
                 return "same", False
-        elif self._own.contains and matches(true, self.true(answer)):
-            return "same", False  # an alias inside both must not set the same text apart
-        elif number and any(matches(true, each) for each in self._whole_numbers(answer)):
+        elif self._is_same_otherwise(true, answer, number):
             return "same", False
         if number or not self._may_turn_on_convention(answer):
             return match, False
         return self._compare_readings(true, printed, answer, given, shown)
+
+    def _is_same_otherwise(self, true: Value, answer: str, number: bool) -> bool:
+        if self._own.contains and matches(true, self.true(answer)):
+            return True  # an alias inside both must not set the same text apart
+        return number and any(matches(true, each) for each in self._whole_numbers(answer))
 
     def _may_turn_on_convention(self, answer: str) -> bool:
         if self._field.kind in AMOUNTS:

@@ -77,7 +77,7 @@ class FieldScorer:
 
         `shown` is asked for the document's locale if need be.
         """
-        value, printed, two_ways, also = label
+        value, printed, two_ways, _ = label
         if len(given) > 2:
             return _INVENTED if value is None else _WRONG
         answer, number = given
@@ -86,22 +86,23 @@ class FieldScorer:
             return _CORRECT_ABSENT if comparator.means_absent(answer, number) else _INVENTED
         if answer and not two_ways and comparator.is_plainly_same(value, answer):
             return _EXACT if _is_exact(value, printed, answer) else _CORRECT
-        true = comparator.true(value, None if answer == printed else printed, two_ways)
-        if answer is None or not answer.strip():
-            return Verdict("missing", misfit=not true.fits)
-        verdict = self._strictly(value, true, printed, answer, number, shown)
-        if verdict.outcome == "correct" or not (also or self._is_loose):
-            return verdict
-        return _best(verdict, self._loosely(true, printed, also, answer, number, shown))
+        return self._in_full(value, label, answer or "", number, shown)
 
-    def _strictly(
-        self, value: str, true: Value, printed: str | None, answer: str, number: bool, shown: LocaleSource
-    ) -> Verdict:
-        match, by_context = self.comparator.compare(true, printed, answer, number, shown)
-        if match != "same" and self.comparator.is_no_answer(answer):
+    def _in_full(self, value: str, label: BareLabel, answer: str, number: bool, shown: LocaleSource) -> Verdict:
+        """Returns the verdict after reading both the label and the answer."""
+        _, printed, two_ways, also = label
+        comparator = self.comparator
+        true = comparator.true(value, None if answer == printed else printed, two_ways)
+        if not answer.strip():
             return Verdict("missing", misfit=not true.fits)
-        exact = match == "same" and _is_exact(value, printed, answer)
-        return Verdict(_OUTCOMES[match], exact, not true.fits, by_context)
+        match, by_context = comparator.compare(true, printed, answer, number, shown)
+        if match == "same":
+            return Verdict("correct", _is_exact(value, printed, answer), not true.fits, by_context)
+        outcome = "missing" if comparator.is_no_answer(answer) else _OUTCOMES[match]
+        strict = Verdict(outcome, False, not true.fits, by_context)
+        if not (also or self._is_loose):
+            return strict
+        return _best(strict, self._loosely(true, printed, also, answer, number, shown))
 
     def _loosely(
         self, true: Value, printed: str | None, also: Sequence[str], answer: str, number: bool, shown: LocaleSource

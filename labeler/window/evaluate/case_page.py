@@ -67,8 +67,7 @@ class CasePage(QStackedWidget):
         self._shown = item, run, scores
         self._failed = None
         self._slot = shown.slot or Slot("")
-        is_wrong = shown.verdict == "wrong" and shown.answer.value and not shown.answer.wrong_shape
-        self._wrong_answer = shown.answer if is_wrong else None
+        self._wrong_answer = _acceptable(shown)
         if isinstance(item, Case):
             self.card.show_case(shown, run.name)
             pointers = shown.pointers
@@ -183,6 +182,11 @@ class CasePage(QStackedWidget):
     def open_in_label_tab(self) -> None:
         if self.document_id is not None:
             self._session.open_requested.emit(self.document_id, self._slot)
+
+
+def _acceptable(shown: Case) -> Answer | None:
+    """Returns the case's answer if it is a wrong value, which its label could accept."""
+    return shown.answer if shown.verdict == "wrong" and shown.answer.value and not shown.answer.wrong_shape else None
 
 
 def _remark(pointer: Pointer, shown_run: str) -> Remark:

@@ -77,7 +77,10 @@ class ReadingVotes:
         # An answer that is only near enough says another value. One that a person has accepted casts no doubt.
         if verdict.outcome not in ("wrong", "invented", "correct") or verdict.loose == "also":
             return None
-        schema = self._schema.in_locale(self._shown_locale()) if verdict.by_context else self._schema_in_locale
-        value = normalise(schema, subject.field, answer.value, number=answer.number)
+        return self._against(subject, answer, verdict.by_context)
+
+    def _against(self, subject: AuditedLabel, answer: Answer, by_context: bool) -> Rival | None:
+        schema = self._schema.in_locale(self._shown_locale()) if by_context else self._schema_in_locale
+        value = normalise(schema, subject.field, answer.value or "", number=answer.number)
         is_other = value.fits and not matches(value, subject.value)
-        return subject.rival(value, answer.places, answer.value) if is_other else None
+        return subject.rival(value, answer.places, answer.value or "") if is_other else None

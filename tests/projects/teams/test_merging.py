@@ -252,3 +252,14 @@ def test_a_bad_package_is_refused(project, spoil, cause):
     with pytest.raises(Refusal, match=cause):
         bring(project, ann)
     assert dump(project) == before
+
+
+def test_accepted_values_come_with_a_package_and_two_lists_are_a_conflict(project):
+    put(project, "lead", vendor="A", total="1.00")
+    ann, bob = hand_out(project, "ann", "bob")
+    put(ann, "ann", vendor=at("A").but(also=("B",)), total=at("1.00").but(also=("2.00",)))
+    put(bob, "bob", total=at("1.00").but(also=("3.00",)))
+    bring(project, ann, bob)
+    assert project.labels.get(1).fields["vendor"].also == ("B",)
+    (conflict,) = conflicts(project)
+    assert {conflict.entry.also, conflict.against.also} == {("2.00",), ("3.00",)}
