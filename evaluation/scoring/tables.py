@@ -285,15 +285,18 @@ class TableScores:
         """Returns the figures for what is left out within the checked tables."""
         return left_out_counts(self.left_out, {reason: _LEFT_OUT[reason] for reason in _GAPS})
 
-    def matrix(self) -> Matrix:
-        """Returns columns down and verdicts across. A column that is empty on both sides throughout has no line."""
-        lines: list[tuple[str | None, dict[str, int]]] = [
+    def _counted_lines(self) -> list[tuple[str | None, dict[str, int]]]:
+        lines = [
             (self._line(table.name, column.name), self.cells(table.name, column.name))
             for table in self.schema.tables
             for column in table.columns
             if (table.name, column.name) in self._cells
         ]
-        lines.append((None, self.cells()))
+        return [*lines, (None, self.cells())]
+
+    def matrix(self) -> Matrix:
+        """Returns columns down and verdicts across. A column that is empty on both sides throughout has no line."""
+        lines = self._counted_lines()
         rows = []
         for line, counts in lines:
             true = Selection(field=line, verdicts=_TRUE_CELLS)

@@ -19,7 +19,7 @@ def test_each_gold_file_has_no_failure_against_itself(shared_data, tmp_path, gol
     for path in paths:
         answers = tmp_path / path.name.replace(".gold", "")
         answers.write_bytes(path.read_bytes())
-        scores = scored(path.parent / schema.format(name=path.name), path, answers)
+        scores = scored(path.parent / schema.format(name=path.name), path, answers, ".")
         tables = scores.tables()
         assert (path.name, failures(scores)) == (path.name, [])
         assert scores.counts().correct + (tables.cells()["match"] if tables else 0) > 0
