@@ -118,12 +118,6 @@ class Comparator:
         fitting = {each.key: each for value in values for each in value.readings or (value,) if each.fits}
         return list(fitting.values()) or values[:1]
 
-    def is_read_as_printed(self, true: Value, printed: str | None, answer: str, reading: Value) -> bool:
-        """Returns whether the answer has this reading by every convention that the label's print follows."""
-        printed_by = self._giving(true, printed or "")
-        is_so_read = bool(printed_by) and printed_by <= self._giving(reading, answer)
-        return is_so_read and not reading.ambiguous and units.agree(reading.unit, self.given(answer).unit)
-
     def _whole_numbers(self, answer: str) -> list[Value]:
         """Returns the texts that a whole JSON number stands for in a field that isn't a number's: 1, 1.0 and 1.00.
 
@@ -151,11 +145,18 @@ class Comparator:
         return stand_in is not None and matches(self.true(stand_in), self.given(answer, number))
 
     def compare(
-        self, true: Value, printed: str | None, answer: str, number: bool, shown: LocaleSource = no_locale
+        self,
+        true: Value,
+        printed: str | None,
+        answer: str,
+        number: bool,
+        shown: LocaleSource = no_locale,
+        own: Value | None = None,
     ) -> tuple[Match, bool]:
         """Holds an answer against a label's value and its text as printed.
 
         `shown` gives the locale of the document's pages. The flag says whether that or the habit played a part.
+        Where `true` is only a value that the label allows, `own` is the one that is printed.
         """
         if answer == true.text and not (number and true.ambiguous):
             return "same", False
@@ -168,7 +169,7 @@ class Comparator:
             return "same", False
         if number or not self._may_turn_on_convention(answer):
             return match, False
-        return self._compare_readings(true, printed, answer, given, shown)
+        return self._compare_readings(true, own or true, printed, answer, given, shown)
 
     def _is_same_otherwise(self, true: Value, answer: str, number: bool) -> bool:
         if self._own.contains and matches(true, self.true(answer)):
@@ -181,7 +182,7 @@ class Comparator:
         return self._field.kind == "date"
 
     def _compare_readings(
-        self, true: Value, printed: str | None, answer: str, given: Value, shown: LocaleSource
+        self, true: Value, own: Value, printed: str | None, answer: str, given: Value, shown: LocaleSource
     ) -> tuple[Match, bool]:
         """Compares an answer that may read two ways, such as 05/12/2019. It is first read as the label's print is."""
         if true.ambiguous:  # no locale settles a label
@@ -193,7 +194,7 @@ class Comparator:
         right_by = self._giving(true, answer)
         if len(right_by) in (0, len(self._conventions)):
             return compare(true, self.given(answer)), False
-        printed_by = self._giving(true, printed or "")
+        printed_by = self._giving(own, printed or "")
         if printed_by and printed_by <= right_by:
             return "same", False
         return self._by_locales(true, answer, self._contradicts_print(true, printed_by, right_by), shown), True

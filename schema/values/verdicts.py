@@ -112,10 +112,7 @@ class FieldScorer:
         accepted = [comparator.accepted(text, true) for text in also]
 
         def meaning(value: Value, rule: LooseRule | None) -> Verdict:
-            """Returns whether the answer means this value. It is first read as the label's print is."""
-            if not number and comparator.is_read_as_printed(true, printed, answer, value):
-                return Verdict("correct", loose=rule)
-            match, by_context = comparator.compare(value, None, answer, number, shown)
+            match, by_context = comparator.compare(value, printed, answer, number, shown, own=true)
             return Verdict(_OUTCOMES[match], by_context=by_context, loose=rule)
 
         yield from (meaning(each, "also") for each in accepted)

@@ -80,6 +80,8 @@ def test_an_answer_that_reads_two_ways_is_near_only_by_the_reading_that_is_meant
     assert fared("2019-05-11", "05/12/2019", lambda: Locale(date_order="MDY"), **day) == "tolerance"
     assert fared("2019-05-11", "05/12/2019", lambda: Locale(date_order="DMY"), **day) == "wrong"
     assert fared(Label(value="2019-05-11", printed="05/11/2019"), "05/12/2019", **day) == "tolerance"
+    against_the_print = Label(value="2019-05-12", printed="05/12/2019"), "12/05/2019"
+    assert fared(*against_the_print, date_order="DMY", **day) == "wrong"
     assert fared("2019-03-20", "03/04/2019", kind="date", tolerance=30) == "tolerance"
     assert fared(Label(value="05/11/2019", two_ways=True), "2019-05-12", **day) == "undecided"
 
