@@ -49,7 +49,7 @@ class SchemaEditor(Dialog):
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Schema")
-        self.resize(980, 660)
+        self.resize(1120, 680)
         self._session = session
         self.draft = SchemaDraft(session.project.schema)
         self.part = self.draft.root

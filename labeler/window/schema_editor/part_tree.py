@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from labeler.window.kit.theme import colour
 from labeler.window.schema_editor.parts import SchemaPart
 from schema.fields import FieldDef
-from schema.wording import some
+from schema.wording import plural
 
 
 class PartTree(QTreeWidget):
@@ -57,4 +57,9 @@ def _show_part(item: QTreeWidgetItem, part: SchemaPart, *, is_wrong: bool) -> No
     item.setData(0, Qt.ItemDataRole.ForegroundRole, colour("bad") if is_wrong else None)
     kind = part.get("kind") if part.model is FieldDef else part.noun
     item.setText(1, f"{kind}, required" if part.parent and part.get("required") else kind)
-    item.setText(2, some([each.name for each in part.classes], 1) if part.parent else "")
+    item.setText(2, _classes_of(part) if part.parent else "")
+
+
+def _classes_of(part: SchemaPart) -> str:
+    names = [each.name for each in part.classes]
+    return plural(len(names), "class", "classes") if len(names) > 1 else "".join(names)
