@@ -40,6 +40,7 @@ from projects.store.database import backups as backing
 from projects.teams import merging
 from projects.teams.packages import splitting, travelling
 from schema.errors import Refusal
+from schema.json_schema.writing import json_schema_of
 
 __all__ = [
     "Refusal",
@@ -57,6 +58,7 @@ __all__ = [
     "import_run",
     "import_set",
     "init",
+    "json_schema",
     "labels",
     "merge",
     "preview_import",
@@ -86,6 +88,12 @@ def init(project: StrPath, schema: SchemaSources) -> list[str]:
     read = read_schema(schema)
     Project.create(project, read.schema).close()
     return list(read.notes)
+
+
+def json_schema(project: StrPath, class_name: str | None = None) -> dict[str, Any]:
+    """Returns what `truthdesk schema PROJECT` prints: the JSON Schema of all documents, or of one class."""
+    with Project.open(project) as opened:
+        return json_schema_of(opened.schema, class_name and opened.schema.class_named(class_name))
 
 
 def add(

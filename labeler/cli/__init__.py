@@ -12,6 +12,7 @@ _COMMANDS = {
     "open": "opening.open_project",
     "demo": "opening.demo",
     "init": "documents.init",
+    "schema": "documents.show_schema",
     "add": "documents.add",
     "import": "exchange.import_labels",
     "export": "exchange.export_labels",

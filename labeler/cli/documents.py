@@ -39,6 +39,22 @@ def init(folder: Path, schemas: tuple[str, ...]) -> None:
         click.echo(f"Made the project {project.folder} with the schema {project.schema.name}.")
 
 
+@click.command("schema")
+@project_argument
+@click.option("--format", "form", type=click.Choice(["json", "toml"]), default="json", show_default=True)
+@click.option("--class", "class_name", metavar="NAME", help="The JSON Schema of just this class.")
+def show_schema(folder: Path, form: str, class_name: str | None) -> None:
+    """Print the project's schema, as a JSON Schema or as TOML."""
+    from schema.json_schema.writing import json_schema_text
+    from schema.schema_file import schema_toml
+
+    if form == "toml" and class_name:
+        raise click.UsageError("--class is for a JSON Schema. The TOML has every class.")
+    schema = opened(folder).schema
+    class_name = class_name and schema.class_named(class_name)
+    click.echo(schema_toml(schema) if form == "toml" else json_schema_text(schema, class_name), nl=False)
+
+
 @click.command()
 @project_argument
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)

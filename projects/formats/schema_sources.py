@@ -120,7 +120,7 @@ def _read(source: SchemaSource, notes: SchemaNotes, *, as_class: bool) -> Schema
     else:
         title, text = _name_of(source) or "The schema", _json_text(source)
     name = _name_of(source)
-    with _naming(f"{title} can't be read as a schema"):
+    with _naming(f"{title} can't be used"):
         schema = schema_from_json(_parsed(text), notes, name, name if as_class else "")
         if not schema.names and notes.lines():
             raise Refusal(f"none of its members can be carried. {' '.join(notes.lines())}")
@@ -137,7 +137,7 @@ def _json_text(source: Any) -> str:
     pieces = []
     length = 0
     try:
-        for piece in json.JSONEncoder().iterencode(dict(source)):
+        for piece in json.JSONEncoder().iterencode(dict(source) if isinstance(source, Mapping) else source):
             length += len(piece)
             check_size(length, MAX_SCHEMA_BYTES, "The schema", _FIX)
             pieces.append(piece)

@@ -39,7 +39,7 @@ def schema_from_json(given: Any, notes: SchemaNotes, name: str = "untitled", pat
         raise Refusal(TOO_DEEP) from None
     except ValidationError as error:
         raise Refusal(explain(error)) from None
-    names = [title, *(each.get("name") for each in reversed(wrappers)), name, "untitled"]
+    names = [title, *(each.get("name") for each in (root, *reversed(wrappers))), name, "untitled"]
     name = next(each for each in names if isinstance(each, str) and each.strip())
     return with_settings(schema.but(name=storable(name).strip()[:MAX_NAME_CHARACTERS]), settings)
 

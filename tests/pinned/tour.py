@@ -40,6 +40,9 @@ def helps(t):
 def documents(t):
     t.run("init p --schema receipt")
     t.run("init p --schema receipt", exits=1)
+    t.run("schema p", brief=True)
+    t.run("schema p --format toml", brief=True)
+    t.run("schema p --class hotel", exits=1)
     t.run("import p set --format native --dry-run")
     t.run("import p set --format native")
     t.run("import p fixes.csv --format csv --dry-run")

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.forms import ReportDialog
 from labeler.window.kit.layouts import Scrolling
 from labeler.window.kit.waiting import wait_for
 from labeler.window.kit.widgets import Text, button, confirm
@@ -28,6 +29,7 @@ from labeler.window.schema_editor.part_tree import PartTree
 from labeler.window.schema_editor.parts import SchemaPart
 from labeler.window.schema_editor.sums import SumsForm
 from labeler.window.session.session import Session
+from projects.formats.schema_sources import read_schema
 from projects.outputs import refuse_protected
 from projects.safety.steps import backed_up
 from projects.store.schemas import NO_RENAMES, Loss
@@ -35,11 +37,13 @@ from projects.system.paths import portable
 from projects.system.progress import Cancelled, Monitor
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
+from schema.json_schema.writing import json_schema_text
 from schema.normalise import normalise
-from schema.schema_file import load_schema, schema_toml
+from schema.schema_file import schema_toml
 from schema.values.renames import Renames
 
-SCHEMA_FILES = "Schemas (*.toml);;All files (*)"
+SCHEMA_FILES = "Schemas (*.json *.toml);;All files (*)"
+_AS_JSON = "JSON Schema (*.json)"
 _ABOUT_LISTS = "Several values under one name. In a table, each row has such a list."
 
 
@@ -60,8 +64,8 @@ class SchemaEditor(Dialog):
         sides.addLayout(self._list_side(), 2)
         sides.addLayout(self._form_side(), 3)
         buttons = QDialogButtonBox()
-        buttons.addButton(button("Load TOML…", self._load), QDialogButtonBox.ButtonRole.ResetRole)
-        buttons.addButton(button("Export TOML…", self._export), QDialogButtonBox.ButtonRole.ResetRole)
+        buttons.addButton(button("Load file…", self._load), QDialogButtonBox.ButtonRole.ResetRole)
+        buttons.addButton(button("Export file…", self._export), QDialogButtonBox.ButtonRole.ResetRole)
         buttons.addButton(button("Save", self._save), QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.addButton(button("Cancel", self.reject), QDialogButtonBox.ButtonRole.RejectRole)
         column = QVBoxLayout(self)
@@ -218,7 +222,7 @@ class SchemaEditor(Dialog):
         if not path:
             return
         try:
-            schema = load_schema(path)
+            schema, notes = read_schema(path)
         except Refusal as refusal:
             self.message.say(str(refusal), "bad")
             return
@@ -230,16 +234,22 @@ class SchemaEditor(Dialog):
         gone = ", ".join(each.title for each in self.draft.gone())
         lacks = f" It lacks {gone}. Save asks whether those with labels were renamed." if gone else ""
         self.message.say(f"Loaded {Path(path).name}, not saved yet.{lacks}", "warning" if gone else None)
+        if notes:
+            ReportDialog(self, "Notes on the schema", f"What was made of {Path(path).name}", "\n".join(notes)).show()
 
     def _export(self) -> None:
         if not self._is_valid():
             return
         schema = self.draft.schema()
-        path, _ = QFileDialog.getSaveFileName(self, "Export the schema", f"{portable(schema.name)}.toml", SCHEMA_FILES)
+        usual = f"{portable(schema.name)}.toml"
+        path, chosen = QFileDialog.getSaveFileName(self, "Export the schema", usual, f"TOML (*.toml);;{_AS_JSON}")
         if path:
+            is_json = Path(path).suffix.lower() == ".json"
             try:
+                if chosen == _AS_JSON and not is_json:
+                    raise Refusal("A JSON Schema's name must end in .json.")
                 refuse_protected(Path(path))
-                Path(path).write_text(schema_toml(schema), encoding="utf-8")
+                Path(path).write_text(json_schema_text(schema) if is_json else schema_toml(schema), encoding="utf-8")
                 self.message.say(f"Wrote {path}.", "good")
             except OSError as error:
                 self.message.say(f"{path} can't be written: {error.strerror}.", "bad")

@@ -30,7 +30,7 @@ def test_from_a_folder_of_receipts_to_the_failing_field_and_an_export(person, qt
     dialog = shown(qtbot, window, FormDialog)
     retype(dialog.location.line, tmp_path)
     retype(dialog.name, "labelled")
-    choose(dialog.schema.names, "From a TOML file")
+    choose(dialog.schema.names, "From a JSON Schema or TOML file")
     retype(dialog.schema.file.line, tmp_path / "schema.toml")
     click(dialog, "Create")
     ada.wait(lambda: window.session and not window.session.jobs and ada.tab.documents.rows.count == 2)

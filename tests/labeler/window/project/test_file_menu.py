@@ -66,6 +66,22 @@ def test_dropped_files_make_a_project_and_refused_ones_are_named(qtbot, window, 
     assert [document.name for document in window.session.project.documents] == ["a"]
 
 
+def test_a_new_project_takes_a_folder_of_json_schemas_and_shows_the_notes(window, ask, tmp_path):
+    (tmp_path / "travel").mkdir()
+    (tmp_path / "travel" / "hotel.json").write_text('{"properties": {"nights": {"type": "integer"}}}')
+    (tmp_path / "travel" / "train.json").write_text('{"properties": {"seat": {"type": "string"}, "<b>": false}}')
+    dialog = ask("new_project")
+    assert not dialog.schema.notes.isVisible()
+    retype(dialog.location.line, tmp_path)
+    choose(dialog.schema.names, "From a JSON Schema or TOML file")
+    retype(dialog.schema.file.line, tmp_path / "travel")
+    assert "nights: number (in hotel)" in dialog.schema.preview.toPlainText()
+    assert dialog.schema.notes.isVisible()
+    assert dialog.schema.notes.toPlainText() == "Left out, as it can hold no value: train.<b>."
+    click(dialog, "Create")
+    assert window.session.project.schema.classes == ("hotel", "train")
+
+
 def test_a_refused_new_project_keeps_its_dialog_and_a_blank_one_opens_the_editor(qtbot, window, ask, tmp_path):
     Project.create(tmp_path / "taken", SCHEMA).close()
     dialog = ask("new_project")
@@ -157,7 +173,7 @@ def test_the_current_document_s_words_are_exported(project, ask, finish, tmp_pat
 
 def test_files_are_scored_with_no_project(qtbot, window, ask, tmp_path):
     dialog = ask("score_files")
-    choose(dialog.schema.names, "From a TOML file")
+    choose(dialog.schema.names, "From a JSON Schema or TOML file")
     truth = "document,vendor,total,tax\na,Shop,9.00,1.00\n"
     for name, box, text in (
         ("schema.toml", dialog.schema.file, schema_toml(SCHEMA)),

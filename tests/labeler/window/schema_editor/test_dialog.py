@@ -1,7 +1,10 @@
+import json
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog
 
+from labeler.window.kit.forms import ReportDialog
 from labeler.window.schema_editor.dialog import SchemaEditor
 from labeler.window.session.session import Session
 from projects.safety.restoring import latest
@@ -191,7 +194,7 @@ def test_what_a_loaded_file_lacks_can_be_called_renamed(editor, session, toml):
         click(dialog, "Keep labels")
 
     toml.write_text(schema_toml(SCHEMA).replace('"tax"', '"vat"').replace("items", "lines").replace("price", "cost"))
-    click(editor, "Load TOML…")
+    click(editor, "Load file…")
     with answering(all_renamed, all_renamed) as asked:
         click(editor, "Save")
     assert "items · price" in asked[1]
@@ -202,13 +205,27 @@ def test_what_a_loaded_file_lacks_can_be_called_renamed(editor, session, toml):
 def test_toml_goes_out_and_a_broken_file_leaves_the_draft(editor, toml):
     click(editor, "Add table")
     click(editor, "Add column")
-    click(editor, "Export TOML…")
+    click(editor, "Export file…")
     exported = load_schema(toml)
     assert len(exported.tables[1].columns) == 2
     toml.write_text("[[field")
-    click(editor, "Load TOML…")
+    click(editor, "Load file…")
     assert "not valid TOML" in editor.message.text()
     assert editor.draft.schema() == exported
+
+
+def test_a_json_schema_goes_out_and_comes_in_with_its_notes(editor, tmp_path, monkeypatch):
+    path = tmp_path / "schema.json"
+    for name in ("getOpenFileName", "getSaveFileName"):
+        monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), ""))
+    click(editor, "Export file…")
+    written = json.loads(path.read_text())
+    written["properties"] |= {"paid": {"type": "boolean"}, "extras": {"type": "object"}}
+    path.write_text(json.dumps(written))
+    click(editor, "Load file…")
+    *others, paid = editor.draft.schema().fields
+    assert (tuple(others), paid.kind) == (SCHEMA.fields, "checkbox")
+    assert editor.findChild(ReportDialog).details.toPlainText() == "Left out, as it is a map with free keys: extras."
 
 
 def test_a_change_made_elsewhere_is_not_replaced_unasked(editor, session, select):
