@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from labeler.window.kit.theme import colour
 from labeler.window.schema_editor.parts import SchemaPart
 from schema.fields import FieldDef
-from schema.wording import plural
 
 
 class PartTree(QTreeWidget):
@@ -62,4 +61,4 @@ def _show_part(item: QTreeWidgetItem, part: SchemaPart, *, is_wrong: bool) -> No
 
 def _classes_of(part: SchemaPart) -> str:
     names = [each.name for each in part.classes]
-    return plural(len(names), "class", "classes") if len(names) > 1 else "".join(names)
+    return f"{len(names)} classes" if len(names) > 1 else "".join(names)
