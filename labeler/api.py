@@ -13,16 +13,19 @@ from typing import Any
 
 from evaluation.comparing import compare_runs
 from evaluation.comparing.agreement import agreement as measure_agreement
-from evaluation.comparing.gates.gated_score import gated_file_score, gated_score
+from evaluation.comparing.gates.gated_score import gated_score
 from evaluation.comparing.gates.regression import regression_gate
 from evaluation.comparing.gates.thresholds import Thresholds
+from evaluation.files.truths import TruthSource, truth_of_files, truth_of_set
+from evaluation.files.view import ANSWERS, compared_view, named_answers, scored_view
+from evaluation.metrics.values.outcome_rows import outcome_rows
 from evaluation.readers.function import FunctionReader
 from evaluation.reports.writing import write_report
 from evaluation.runs import approval, run_summary, running, setups
 from evaluation.scoring import loading
 from evaluation.testsets import freezing, verifying
 from evaluation.testsets import versions as frozen_versions
-from evaluation.testsets.against import cited_json, score_answers, truth_of
+from evaluation.testsets.against import cited_json, truth_of
 from evaluation.testsets.difference import difference
 from labeler.shapes import AddedJson, ExportedJson, ImportedJson, ImportedRunJson
 from projects import adding
@@ -39,6 +42,7 @@ from projects.safety.doctor import examine
 from projects.store.database import backups as backing
 from projects.teams import merging
 from projects.teams.packages import splitting, travelling
+from projects.truth_and_answers import TruthAndAnswers
 from schema.errors import Refusal
 from schema.json_schema.writing import json_schema_of
 
@@ -51,6 +55,7 @@ __all__ = [
     "back_up",
     "backups",
     "compare",
+    "compare_files",
     "diff",
     "doctor",
     "export_set",
@@ -61,6 +66,8 @@ __all__ = [
     "json_schema",
     "labels",
     "merge",
+    "outcomes",
+    "outcomes_files",
     "preview_import",
     "report",
     "requests",
@@ -359,17 +366,50 @@ def score(
 
 
 def score_files(
-    schema: StrPath,
-    truth: StrPath,
-    answers: StrPath,
+    schema: SchemaSources,
+    truth: TruthSource,
+    answers: AnswersSource,
     *,
+    format: str | None = None,
+    root: str | None = None,
+    locale: str | None = None,
     metric: str | None = None,
+    options: Mapping[str, Any] | None = None,
+    by: str | None = None,
     thresholds: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """Scores an answers file against a truth table, with no project. `metric` may be `causes`."""
-    return gated_file_score(
-        loading.score_files(read_schema(schema).schema, truth, answers), Thresholds(thresholds), metric
-    ).to_json()
+    """Returns what `score` does, with no project.
+
+    `truth` and `answers` are files or folders, or dicts and pydantic models by document name.
+    """
+    view = scored_view(truth_of_files(schema, truth, locale), answers, format, root)
+    held = gated_score(view, ANSWERS, Thresholds(thresholds), metric=metric, options=options, by=by)
+    return cited_json(view, held.to_json())
+
+
+def outcomes(
+    project: StrPath, run: str, *, repeat: int = 1, against: StrPath | None = None, split: str | None = None
+) -> list[dict[str, Any]]:
+    """Returns the rows of `truthdesk outcomes`: one for every value and cell, ready for `pandas.DataFrame`."""
+    with Project.open(project) as opened, truth_of(opened, against, split, [run]) as truth:
+        return list(outcome_rows(loading.score_run(truth, run, repeat)))
+
+
+def outcomes_files(
+    schema: SchemaSources,
+    truth: TruthSource,
+    answers: AnswersSource,
+    *,
+    format: str | None = None,
+    root: str | None = None,
+    locale: str | None = None,
+) -> list[dict[str, Any]]:
+    """Returns what `outcomes` does, from what `score_files` takes. Its warnings are Python's."""
+    view = scored_view(truth_of_files(schema, truth, locale), answers, format, root)
+    scores = loading.score_run(view, ANSWERS)
+    for line in (*scores.warnings, *view.warnings):
+        warnings.warn(line, stacklevel=2)
+    return list(outcome_rows(scores))
 
 
 def compare(
@@ -385,9 +425,36 @@ def compare(
     if gated and len(names) < 2:
         raise Refusal("Name at least two runs, the earlier one first.")
     with Project.open(project) as opened, truth_of(opened, against, split, names) as truth:
-        comparison = compare_runs(truth, names)
-    gate = regression_gate(comparison, no_regression=no_regression, max_broken=max_broken) if gated else None
-    return cited_json(truth, comparison.to_json() | ({"gate": gate.to_json()} if gate else {}))
+        return _compared(truth, names, no_regression, max_broken)
+
+
+def compare_files(
+    schema: SchemaSources,
+    truth: TruthSource,
+    answers: StrPath | Sequence[StrPath] | Mapping[str, AnswersSource],
+    *,
+    format: str | None = None,
+    root: str | None = None,
+    locale: str | None = None,
+    no_regression: bool = False,
+    max_broken: int | None = None,
+) -> dict[str, Any]:
+    """Returns what `compare` does, with no project. `answers` has the earlier first: paths, or any answers by name."""
+    given = truth_of_files(schema, truth, locale)
+    if not isinstance(answers, Mapping):
+        paths = [answers] if isinstance(answers, str | Path) else answers
+        if len(paths) < 2 and (no_regression or max_broken is not None):
+            raise Refusal("Name at least two sets of answers, the earlier one first.")
+        answers = named_answers(given, paths)
+    return _compared(compared_view(given, answers, format, root), list(answers), no_regression, max_broken)
+
+
+def _compared(truth: TruthAndAnswers, names: list[str], no_regression: bool, max_broken: int | None) -> dict[str, Any]:
+    comparison = compare_runs(truth, names)
+    result = comparison.to_json()
+    if no_regression or max_broken is not None:
+        result["gate"] = regression_gate(comparison, no_regression=no_regression, max_broken=max_broken).to_json()
+    return cited_json(truth, result)
 
 
 def report(
@@ -468,11 +535,17 @@ def versions(project: StrPath) -> list[dict[str, Any]]:
 
 
 def score_against(
-    test_set: StrPath, answers: StrPath, *, split: str | None = None, thresholds: Mapping[str, Any] | None = None
+    test_set: StrPath,
+    answers: AnswersSource,
+    *,
+    split: str | None = None,
+    format: str | None = None,
+    root: str | None = None,
+    thresholds: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """Scores an answers file against a frozen set, with no project."""
-    scores, citation = score_answers(verifying.open_set(test_set), answers, split)
-    return citation.on_json(gated_file_score(scores, Thresholds(thresholds)).to_json())
+    """Scores answers against a frozen set, with no project."""
+    view = scored_view(truth_of_set(verifying.open_set(test_set), split), answers, format, root)
+    return cited_json(view, gated_score(view, ANSWERS, Thresholds(thresholds)).to_json())
 
 
 def doctor(project: StrPath, *, repair: bool = False) -> dict[str, Any]:

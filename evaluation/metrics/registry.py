@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from pydantic import ValidationError
 
+from evaluation.scoring.in_memory import InMemory
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.errors import Refusal, explain
@@ -26,6 +27,11 @@ METRICS: dict[str, str] = {
     "docile": "evaluation.metrics.docile.scoring",
 }
 """Each one's module, by name."""
+_WITHOUT_PAGES = ("causes", "slices", "tables", "confidence")
+
+
+class NeedsPages(Refusal):
+    """The metric can't be had from files."""
 
 
 class Measured(Protocol):
@@ -55,6 +61,8 @@ def measure(
     `approve` reaches the metrics that have a setting of that name: those whose grader may be an endpoint.
     """
     module = import_module(METRICS[metric_named(metric)])
+    if isinstance(project, InMemory) and project.project is None:
+        _refuse_pages(metric_named(metric), str((options or {}).get("by")).strip().lower())
     if approve and "approve" in module.Options.model_fields:
         options = {**(options or {}), "approve": True}
     try:
@@ -62,3 +70,9 @@ def measure(
     except ValidationError as error:
         raise Refusal(f"The metric {metric} can't take these settings: {explain(error)}") from None
     return module.measure(project, project.runs.get(run), settings, monitor or Monitor())
+
+
+def _refuse_pages(metric: str, by: str) -> None:
+    if metric not in _WITHOUT_PAGES or by == "pages":
+        what = "Slicing by pages" if by == "pages" else f"The metric {metric}"
+        raise NeedsPages(f"{what} needs a project and a run. Store the answers with import-run.")

@@ -1,4 +1,4 @@
-"""Truth and answers that are not a project's own: a frozen test set's, or those of two files."""
+"""Truth and answers that are not a project's own: a frozen test set's, or those of files."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -85,8 +85,11 @@ class RunsInMemory:
         self._owner = owner
         self._by_name: dict[str, Run] = {}
         self._repeats: dict[tuple[int, int], RepeatInMemory] = {}
+        self._requests: dict[int, Sequence[Request]] = {}
 
-    def add(self, run: Run, repeats: Sequence[RepeatInMemory]) -> None:
+    def add(self, run: Run, repeats: Sequence[RepeatInMemory], requests: Sequence[Request] = ()) -> None:
+        """Adds a run. `requests` are for one that has no owner."""
+        self._requests[run.id] = requests
         self._by_name[run.name] = run
         for number, repeat in enumerate(repeats, 1):
             self._repeats[run.id, number] = repeat
@@ -111,7 +114,7 @@ class RunsInMemory:
 
     def requests(self, run_id: int, document_id: int | None = None, *, raw: bool = True) -> list[Request]:
         if self._owner is None:
-            return []
+            return [each for each in self._requests[run_id] if document_id in (None, each.document_id)]
         read = self.readings(run_id)
         return [each for each in self._owner.runs.requests(run_id, document_id, raw=raw) if each.document_id in read]
 
@@ -136,6 +139,10 @@ class InMemory:
     sources: Mapping[int, Source] = field(default_factory=dict)
     covered: frozenset[int] = frozenset()
     project: Project | None = None
+    warnings: list[str] = field(default_factory=list)
+    """What there is to say of the files that it was read from."""
+    unknown_documents: dict[str, list[str]] = field(default_factory=dict)
+    """By run, the names in its answers that the truth lacks."""
 
     @property
     def owner(self) -> Project:

@@ -1,27 +1,20 @@
-"""Scoring a run: a project's, one against a frozen test set, or a file of answers against a truth table."""
+"""Scoring a run: a project's, one against a frozen test set, or answers in files."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-from evaluation.scoring.in_memory import DocumentsInMemory, InMemory, LabelsInMemory, RepeatInMemory, RunsInMemory
+from evaluation.scoring.in_memory import InMemory
 from evaluation.scoring.outcomes import DocumentScore, DocumentScorer
 from evaluation.scoring.scores import Scores
 from evaluation.scoring.verdict_cache import WORTH_CACHING, VerdictCache
 from projects.answer_locales import Habit, PageLocales, ScoredDocument
-from projects.formats.answers.answer_lines import read_answer_lines
-from projects.formats.tabular.truth_table import read_truth_table
 from projects.project import Project
 from projects.store.queries.answered import Answered, AnsweredDocument, ChangeCursor
 from projects.system.collector import without_collector
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
-from schema.answers import Reading
 from schema.documents import Document
 from schema.fields import Schema
-from schema.labels import Truth
-from schema.runs import Run, Setup
-
-NO_LINE = "The answers file has no line for this document."
+from schema.runs import Run
 
 
 def score_run(project: TruthAndAnswers, run_name: str, repeat: int = 1) -> Scores:
@@ -32,47 +25,6 @@ def scorer_for(project: TruthAndAnswers, run_name: str, repeat: int = 1, monitor
     if isinstance(project, Project):
         return LiveScorer(project, run_name, repeat, monitor)
     return RunScorer(project, run_name, repeat, monitor)
-
-
-def score_files(schema: Schema, truth_path: str | Path, answers_path: str | Path) -> Scores:
-    """Scores a file of answers against a truth table."""
-    rows = read_truth_table(Path(truth_path), schema)
-    given = read_answer_lines(answers_path, schema, {row.name: row.truth.class_name(schema) for row in rows})
-    known = {row.name for row in rows}
-    unknown = [name for name in given if name not in known]
-    ids = {name: number for number, name in enumerate([*(row.name for row in rows), *unknown], 1)}
-    labelled = []
-    for row in rows:
-        # A truth table may name any type.
-        document = Document.model_construct(
-            id=ids[row.name], name=row.name, hash="", suffix="", type=row.type, pages=(), locale=row.locale
-        )
-        labelled.append((document, row.truth))
-    scores = score_readings(schema, labelled, {ids[name]: reading for name, reading in given.items()})
-    scores.unknown_documents = unknown
-    return scores
-
-
-def score_readings(
-    schema: Schema, labelled: Sequence[tuple[Document, Truth]], readings: Mapping[int, Reading]
-) -> Scores:
-    """Scores readings, by document id, with no project and so with no pages.
-
-    A document that has no reading is an error, so that leaving hard ones out never pays. A reading of another document
-    only shows the reader's habits.
-    """
-    lacking = {document.id: Reading(error=NO_LINE) for document, _ in labelled if document.id not in readings}
-    size = len(labelled)
-    run = Run(id=1, name="answers", setup=Setup(reader="imported"), started="", planned=size, finished=size, errors=0)
-    files = InMemory(
-        name="",
-        schema=schema,
-        documents=DocumentsInMemory(document.but(pages=()) for document, _ in labelled),
-        labels=LabelsInMemory({document.id: truth for document, truth in labelled}),
-        runs=RunsInMemory(),
-    )
-    files.runs.add(run, [RepeatInMemory({**readings, **lacking})])
-    return score_run(files, run.name)
 
 
 def score_ahead(project: Project, run: Run) -> Run:
@@ -124,6 +76,8 @@ class RunScorer:
         self._scorer = DocumentScorer(schema)
         self._habit = Habit.of_run(self._project, self.run.id, self.repeat)
         self.scores = Scores(schema, self._every_document(schema, monitor))
+        if isinstance(self._project, InMemory):
+            self.scores.unknown_documents = self._project.unknown_documents.get(self.run.name, [])
 
     def _every_document(self, schema: Schema, monitor: Monitor) -> list[DocumentScore]:
         scored = []

@@ -9,17 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.scoring.in_memory import DocumentsInMemory, InMemory, LabelsInMemory, RunsInMemory
-from evaluation.scoring.loading import score_readings
-from evaluation.scoring.scores import Scores
 from evaluation.testsets import versions
 from evaluation.testsets.carried_runs import RunCarrier
 from evaluation.testsets.content import Member
 from evaluation.testsets.shapes import CitationJson
 from evaluation.testsets.verifying import FrozenSet
 from projects.covered import left_out_line
-from projects.formats.answers.answer_lines import AnswerLines
-from projects.names.answered import answered_documents, refuse_answering_twice
-from projects.names.known import Catalogue, Known
 from projects.pages.source import Source
 from projects.project import Project
 from projects.store.queries.for_test_sets import StoredFile, stored_files
@@ -55,12 +50,8 @@ class Citation:
         split = f", split {self.split}" if self.split else ""
         return f"{self.name}{split} ({plural(self.documents, 'document')}, hash {self.hash})"
 
-    def on_text(self, text: str) -> str:
-        return "\n".join([f"Test set: {self.title}", "", text, *(f"Warning: {clean(each)}" for each in self.warnings)])
-
-    def on_json(self, result: Mapping[str, Any]) -> dict[str, Any]:
-        cited = CitationJson(name=self.name, hash=self.hash, split=self.split, documents=self.documents).as_json()
-        return {"test_set": cited, **result, "warnings": [*result.get("warnings", ()), *self.warnings]}
+    def to_json(self) -> dict[str, Any]:
+        return CitationJson(name=self.name, hash=self.hash, split=self.split, documents=self.documents).as_json()
 
 
 @dataclass(kw_only=True)
@@ -93,12 +84,23 @@ def citation_of(project: TruthAndAnswers) -> Citation | None:
     return project.citation if isinstance(project, VersionView) else None
 
 
+def source_warnings(project: TruthAndAnswers) -> list[str]:
+    """Returns what there is to say of a test set or of files. A project has none."""
+    cited = project.citation.warnings if isinstance(project, VersionView) else ()
+    return [*cited, *project.warnings] if isinstance(project, InMemory) else []
+
+
 def cited_json(project: TruthAndAnswers, result: dict[str, Any]) -> dict[str, Any]:
-    return project.citation.on_json(result) if isinstance(project, VersionView) else result
+    """Returns the result with its test set, if there is one, and with the source's warnings."""
+    if not isinstance(project, InMemory):
+        return result
+    cited = {"test_set": project.citation.to_json()} if isinstance(project, VersionView) else {}
+    return {**cited, **result, "warnings": [*result.get("warnings", ()), *source_warnings(project)]}
 
 
 def cited_text(project: TruthAndAnswers, text: str) -> str:
-    return project.citation.on_text(text) if isinstance(project, VersionView) else text
+    cited = [f"Test set: {project.citation.title}", ""] if isinstance(project, VersionView) else []
+    return "\n".join([*cited, text, *(f"Warning: {clean(each)}" for each in source_warnings(project))])
 
 
 @contextmanager
@@ -177,39 +179,7 @@ def _add_run(view: VersionView, carrier: RunCarrier, name: str) -> None:
     repeats = [first, *(carrier.repeat(run, number)[0] for number in range(2, run.repeats + 1))]
     view.runs.add(carrier.counted(run, repeats), repeats)
     if lacking := [each.name for each in view.documents.many(unread)]:
-        view.citation.warnings.append(f"{name} has no answers for {_each_an_error(lacking)}")
-
-
-def _each_an_error(names: list[str]) -> str:
-    return f"{plural(len(names), 'document')} of the test set, and each counts as an error: {some(names)}."
-
-
-def score_answers(frozen: FrozenSet, path: str | Path, split: str | None = None) -> tuple[Scores, Citation]:
-    """Scores a file of answers, with no project. A line names its document as the set does, or by its file."""
-    split, lines = frozen.split_named(split), AnswerLines(path)
-    named = answered_documents(lines.names, _catalogue(frozen), Path(path))
-    refuse_answering_twice(named.documents, Path(path).name)
-    schema = frozen.content.schema
-    classes = {each.document.hash: each.truth.class_name(schema) for each in frozen.content.members}
-    given = lines.readings(schema, {name: classes[document.hash] for name, document in named.documents.items()})
-    ids = {each.document.hash: each.document.id for each in frozen.content.members}
-    readings = {ids[document.hash]: given[name] for name, document in named.documents.items()}
-    members = frozen.members(split)
-    scores = score_readings(schema, [(each.document, each.truth) for each in members], readings)
-    scores.unknown_documents = [name for name in given if name not in named.documents]
-    citation = Citation.of(frozen, split)
-    citation.warnings += named.notes
-    if lacking := [each.document.name for each in members if each.document.id not in readings]:
-        citation.warnings.append(f"There are no answers for {_each_an_error(lacking)}")
-    return scores, citation
-
-
-def _catalogue(frozen: FrozenSet) -> Catalogue:
-    known = []
-    for member in frozen.content.members:
-        document, file = member.document, frozen.files[member.document.hash]
-        aliases = ["/".join(file.parts[-2:]), "/".join(file.parts[-3:])]
-        if file.stem != document.name:
-            aliases += [file.stem, file.name]
-        known.append(Known(document.name, document.hash, document.suffix, aliases=tuple(aliases)))
-    return Catalogue(known)
+        documents = f"{plural(len(lacking), 'document')} of the test set"
+        view.citation.warnings.append(
+            f"{name} has no answers for {documents}, and each counts as an error: {some(lacking)}."
+        )

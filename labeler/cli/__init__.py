@@ -32,6 +32,7 @@ _COMMANDS = {
     "mapping": "runs.show_mapping",
     "score": "scoring.score",
     "compare": "scoring.compare",
+    "outcomes": "scoring.outcomes",
     "report": "report.report",
     "freeze": "frozen.freeze",
     "verify": "frozen.verify",

@@ -1,21 +1,22 @@
 """The commands that score runs and compare them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from labeler.cli.frozen import against_options, measured_project
+from labeler.cli.file_options import FILES_USAGE, FileOptions, answers_format_option, file_options
+from labeler.cli.frozen import measured_project
 from labeler.cli.runs import repeat_option
 from labeler.cli.setups import approve_option, typed_settings
-from labeler.cli.terminal import PATH, json_option, noted_schema, opened, progress, project_argument, show_json, tell
+from labeler.cli.terminal import PATH, json_option, opened, progress, show_json, tell, tell_of_lost_work
+from projects.system.progress import Monitor
 
 if TYPE_CHECKING:
-    from evaluation.comparing.gates.gated_score import GatedScore
     from evaluation.comparing.gates.thresholds import Gate, Thresholds
-    from evaluation.scoring.scores import Scores
-    from evaluation.testsets.against import Citation
+    from evaluation.metrics.registry import Measured
+    from projects.truth_and_answers import TruthAndAnswers
 
 _THRESHOLDS = (
     click.option(
@@ -57,16 +58,18 @@ def _end_at(gate: "Gate | None") -> None:
         click.get_current_context().exit(int(not gate.passed))
 
 
+def _run_arguments(command: Callable[..., None]) -> Callable[..., None]:
+    folder = click.argument("folder", metavar="[PROJECT", type=PATH, required=False)
+    return folder(click.argument("name", metavar="RUN]", required=False)(command))
+
+
 @click.command()
-@click.argument("folder", metavar="[PROJECT", type=PATH, required=False)
-@click.argument("name", metavar="RUN]", required=False)
-@click.option("--schema", metavar="FILE", help="Without a project: a schema file, or a built-in schema's name.")
-@click.option("--truth", metavar="FILE", type=PATH, help="Without a project: a truth table (CSV or XLSX).")
-@click.option("--answers", metavar="FILE", type=PATH, help="Without a project: answers (JSON Lines).")
+@_run_arguments
+@answers_format_option
+@file_options
 @click.option("--metric", metavar="NAME", help="Another measure than the matrix, such as causes or tables.")
 @click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="A metric's setting. @FILE reads it.")
 @click.option("--by", metavar="WHAT", help="Slice the matrix. Short for --metric slices --set by=WHAT.")
-@against_options
 @approve_option
 @_threshold_options
 @repeat_option
@@ -74,31 +77,26 @@ def _end_at(gate: "Gate | None") -> None:
 def score(
     folder: Path | None,
     name: str | None,
-    schema: str | None,
-    truth: Path | None,
-    answers: Path | None,
+    files: FileOptions,
     metric: str | None,
     settings: tuple[str, ...],
     by: str | None,
-    against: str | None,
-    split: str | None,
     approve: bool,
     repeat: int,
     as_json: bool,
     **limits: Any,
 ) -> None:
-    """Print the matrix of a run, or of answers against a truth table. Exits 1 if a threshold is missed."""
-    from evaluation.comparing.gates.gated_score import gated_file_score, gated_score
-    from evaluation.testsets.against import citation_of
+    """Print the matrix of a run, or of answers in files. Exits 1 if a threshold is missed."""
+    from evaluation.comparing.gates.gated_score import gated_score
+    from evaluation.metrics.registry import NeedsPages
 
     thresholds = _thresholds(limits)
     options = typed_settings(settings)
     if (options or approve) and metric is None and by is None:
         raise click.UsageError("--set and --approve go with --metric.")
-    if folder and name is not None and not any((schema, truth, answers)):
-        with progress() as monitor:
-            project = measured_project(opened(folder), against, split, (name,), monitor)
-            citation = citation_of(project)
+    with progress() as monitor:
+        project, name = files.one_run(folder, name, monitor)
+        try:
             result = gated_score(
                 project,
                 name,
@@ -110,89 +108,103 @@ def score(
                 approve=approve,
                 monitor=monitor,
             )
-    elif answers and not folder and repeat == 1 and _names_one_truth(schema, truth, against, split):
-        _refuse_project_metrics(metric, by, options)
-        scores, citation = _score_file(answers, schema, truth, against, split)
-        result = gated_file_score(scores, thresholds, metric)
-    else:
-        raise click.UsageError(
-            "Give PROJECT and RUN, or all of --schema, --truth and --answers, or --against and --answers."
-        )
-    _show_score(result, citation, as_json)
+        except NeedsPages as refusal:
+            raise click.UsageError(str(refusal)) from None
+    _show(project, result, as_json)
     _end_at(result.gate)
 
 
-def _names_one_truth(schema: str | None, truth: Path | None, against: str | None, split: str | None) -> bool:
-    """Tells whether the options name just a test set, or just a truth table with its schema."""
-    if against:
-        return not (schema or truth)
-    return bool(schema and truth and not split)
+def _show(project: "TruthAndAnswers", result: "Measured", as_json: bool, **more: Any) -> None:
+    from evaluation.testsets.against import citation_of, cited_json, cited_text
 
-
-def _refuse_project_metrics(metric: str | None, by: str | None, options: dict[str, Any]) -> None:
-    if by or options or (metric or "causes").lower() != "causes":
-        raise click.UsageError(
-            "--by, --set and every --metric but causes need PROJECT and RUN. Store the answers with import-run."
-        )
-
-
-def _score_file(
-    answers: Path, schema: str | None, truth: Path | None, against: str | None, split: str | None
-) -> tuple["Scores", "Citation | None"]:
-    from evaluation.scoring.loading import score_files
-    from evaluation.testsets.against import score_answers
-    from evaluation.testsets.versions import find_set
-
-    if schema and truth:
-        return score_files(noted_schema(schema), truth, answers), None
-    with progress() as monitor:
-        return score_answers(find_set(None, str(against), monitor), answers, split)
-
-
-def _show_score(result: "GatedScore", citation: "Citation | None", as_json: bool) -> None:
     if as_json:
-        shown = citation.on_json(result.to_json()) if citation else result.to_json()
+        shown = cited_json(project, result.to_json() | more)
         show_json(shown)
         tell("\n".join(shown.get("warnings", ())))
+    elif citation_of(project):
+        click.echo(cited_text(project, result.text()))
     else:
-        click.echo(citation.on_text(result.text()) if citation else result.text())
+        click.echo(result.text())
+        _tell_warnings(project)
+
+
+def _tell_warnings(project: "TruthAndAnswers", *more: str) -> None:
+    from evaluation.testsets.against import source_warnings
+    from schema.text import clean
+
+    tell("\n".join(f"Warning: {clean(each)}" for each in (*more, *source_warnings(project))))
 
 
 @click.command()
-@project_argument
-@click.argument("names", metavar="[A B...]", nargs=-1)
+@_run_arguments
+@click.option(
+    "--format", type=click.Choice(["csv", "jsonl"], case_sensitive=False), default="csv", help="csv unless given."
+)
+@file_options
+@repeat_option
+def outcomes(folder: Path | None, name: str | None, format: str, files: FileOptions, repeat: int) -> None:
+    """Print a row for every value and cell of a run, or of answers in files, with its outcome."""
+    from evaluation.comparing.gates.checks import unfinished
+    from evaluation.metrics.values.outcome_rows import outcomes_text
+    from evaluation.scoring.loading import scorer_for
+
+    with progress() as monitor:
+        project, name = files.one_run(folder, name, monitor)
+        scorer = scorer_for(project, name, repeat, monitor)
+    click.echo(outcomes_text(scorer.scores, format), nl=False)
+    _tell_warnings(project, *(check.text for check in unfinished(scorer.run)), *scorer.scores.warnings)
+
+
+@click.command()
+@click.argument("arguments", metavar="[PROJECT] [A B...]", nargs=-1)
 @click.option("--no-regression", is_flag=True, help="Exit 1 if a later run is worse than A on any field or table.")
 @click.option(
     "--max-broken", metavar="N", type=click.IntRange(0), help="Exit 1 if more values and cells than this broke."
 )
-@against_options
+@answers_format_option
+@file_options
 @json_option
 def compare(
-    folder: Path,
-    names: tuple[str, ...],
-    no_regression: bool,
-    max_broken: int | None,
-    against: str | None,
-    split: str | None,
-    as_json: bool,
+    arguments: tuple[str, ...], no_regression: bool, max_broken: int | None, files: FileOptions, as_json: bool
 ) -> None:
-    """Rank runs, and show what each fixed and broke against A. With no names, every run."""
+    """Rank runs, and show what each fixed and broke against A. With no names, every run.
+
+    Without a project, give --answers for each, the earlier one first. After --truth, A B... may be their paths.
+    """
     from evaluation.comparing import compare_runs
     from evaluation.comparing.gates.regression import regression_gate
-    from evaluation.testsets.against import cited_json, cited_text
 
     gated = no_regression or max_broken is not None
-    if len(names) == 1 or (gated and not names):
-        raise click.UsageError("Name at least two runs, the earlier one first.")
     with progress() as monitor:
-        project = measured_project(opened(folder), against, split, names, monitor)
+        opening = _compared_files if files.are_given else _compared_runs
+        project, names = opening(arguments, files, gated, monitor)
         comparison = compare_runs(project, names, monitor)
     gate = regression_gate(comparison, no_regression=no_regression, max_broken=max_broken) if gated else None
-    if as_json:
-        gate_json = {"gate": gate.to_json()} if gate else {}
-        shown = cited_json(project, comparison.to_json() | gate_json)
-        show_json(shown)
-        tell("\n".join(shown["warnings"]))
-    else:
-        click.echo(cited_text(project, comparison.text()))
+    _show(project, comparison, as_json, **({"gate": gate.to_json()} if gate else {}))
     _end_at(gate)
+
+
+_Compared = tuple["TruthAndAnswers", Sequence[str]]
+
+
+def _compared_runs(arguments: tuple[str, ...], files: FileOptions, gated: bool, monitor: Monitor) -> _Compared:
+    if not arguments:
+        raise click.UsageError(f"Give PROJECT, or {FILES_USAGE}.")
+    folder, names = Path(arguments[0]), arguments[1:]
+    if len(names) == 1 or (gated and not names):
+        raise click.UsageError("Name at least two runs, the earlier one first.")
+    tell_of_lost_work(folder)
+    return measured_project(opened(folder), files.against, files.split, names, monitor), names
+
+
+def _compared_files(arguments: tuple[str, ...], files: FileOptions, gated: bool, monitor: Monitor) -> _Compared:
+    from evaluation.files.view import compared_view, named_answers
+
+    if not files.name_one_truth or (arguments and files.against):
+        raise click.UsageError(f"Give PROJECT, or {FILES_USAGE}.")
+    paths = [*files.answers, *map(Path, arguments)]
+    truth = files.given_truth(monitor)
+    answers = named_answers(truth, paths)
+    if len(paths if gated else answers) < 2:
+        raise click.UsageError("Name at least two sets of answers, the earlier one first.")
+    return compared_view(truth, answers, files.answers_format, files.root, monitor), list(answers)

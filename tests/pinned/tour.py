@@ -91,10 +91,14 @@ def scores(t):
     t.run(files)
     t.run(f"{files} --json", brief=True)
     t.run(f"{files} --metric causes")
+    t.run(f"{files} --by type")
+    t.run(f"{files} --metric boxes", exits=2)
+    t.run("compare --schema receipt --truth truth.csv old.jsonl new.jsonl --no-regression")
+    t.run("outcomes p old")
 
 
 def metrics(t):
-    for metric in ("causes", "tables", "boxes", "text", "values-read", "docile"):
+    for metric in ("causes", "tables", "confidence", "boxes", "text", "values-read", "docile"):
         t.both(f"score p old --metric {metric}")
         t.run(f"score p text --metric {metric}")
     t.both("score p old --metric boxes --set page_images=true")

@@ -24,7 +24,7 @@ from schema.text import clean
 class GatedScore:
     scores: Scores
     thresholds: Thresholds
-    run: Run | None = None
+    run: Run
     measured: Measured | None = None
     self_scoring: str | None = None
     metric: str | None = None
@@ -51,17 +51,6 @@ class GatedScore:
     def text(self) -> str:
         text = self.measured.text() if self.measured else matrix_text(self.scores)
         return f"{text}\nWarning: {clean(self.self_scoring)}" if self.self_scoring else text
-
-
-def gated_file_score(scores: Scores, thresholds: Thresholds, metric: str | None = None) -> GatedScore:
-    """Returns the scores of files, held to the thresholds. With no pages, the only metric is `causes`."""
-    if metric is None:
-        return GatedScore(scores, thresholds)
-    if metric.lower() != "causes":
-        raise Refusal(f"The metric {metric} needs a project and a run. Store the answers with import-run.")
-    from evaluation.metrics.causes.metric import measure_scores
-
-    return GatedScore(scores, thresholds, measured=measure_scores(scores), metric="causes")
 
 
 def gated_score(

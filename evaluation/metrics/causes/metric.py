@@ -3,7 +3,6 @@
 from evaluation.metrics.causes.diagnosis import Pages
 from evaluation.metrics.causes.groups import Causes, explain, has_failure
 from evaluation.scoring.loading import score_run
-from evaluation.scoring.scores import Scores
 from projects.document_words import known_words, read_words
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
@@ -21,15 +20,10 @@ def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monit
     documents = list(scores.documents.values())
     if options.read_pages:
         failed = [each.subject.key for each in documents if has_failure(each)]
-        read_words(project, project.documents.many(failed), monitor)
+        read_words(project, [each for each in project.documents.many(failed) if each.pages], monitor)
     return explain(scores.schema, documents, lambda key: words_of(project, key), run.name, monitor=monitor)
-
-
-def measure_scores(scores: Scores) -> Causes:
-    """Finds the causes from the values and boxes alone, as for scores from files."""
-    return explain(scores.schema, scores.documents.values())
 
 
 def words_of(project: TruthAndAnswers, key: int) -> Pages | None:
     documents = project.documents.many([key])
-    return known_words(project, documents[0]) if documents else None
+    return known_words(project, documents[0]) if documents and documents[0].pages else None

@@ -50,12 +50,12 @@ class ExportDialog(FormDialog):
             raise Refusal("Choose a place outside the project's folder.")
         if self.may_write(out):
             self.work(
-                lambda monitor: _write_whole(out, text(monitor)),
+                lambda monitor: write_whole(out, text(monitor)),
                 lambda _: report(self._window, self.windowTitle(), f"Exported {what} to {out}.", note),
             )
 
 
-def _write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, text: str) -> None:
     refuse_protected(path)
     file = QSaveFile(str(path))
     if not (file.open(QIODevice.OpenModeFlag.WriteOnly) and file.write(text.encode()) >= 0 and file.commit()):

@@ -9,11 +9,13 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from evaluation.comparing import compare_runs
+from evaluation.files.truths import truth_of_set
+from evaluation.files.view import ANSWERS, scored_view
 from evaluation.reports import format_of
 from evaluation.reports.writing import report_parts, write_report
 from evaluation.scoring.loading import score_run
 from evaluation.scoring.matrix import matrix_text
-from evaluation.testsets.against import cited_text, score_answers, truth_of
+from evaluation.testsets.against import cited_text, truth_of
 from evaluation.testsets.checkers import STYLES
 from evaluation.testsets.difference import SetDifference, difference
 from evaluation.testsets.freezing import Frozen, freeze, parts
@@ -192,7 +194,9 @@ class ScoreDialog(FormDialog):
         for name in names:
             self.what.addItem(f"The run {name}", name)
         self.what.addItems([_ALL_RUNS, _REPORT, _FILE] if names else [_FILE])
-        self.answers = PathBox("File…", hint="JSON Lines: one line a document", files="Answers (*.jsonl *.json)")
+        self.answers = PathBox(
+            "File…", "Folder…", hint="JSON Lines, or a folder of JSON", files="Answers (*.jsonl *.json)"
+        )
         self.out = PathBox("Save as…", hint="A file ending in .html, .md or .csv")
         self.add("Split", self.split)
         self.add("Score", self.what)
@@ -222,8 +226,8 @@ class ScoreDialog(FormDialog):
 
         def score(monitor: Monitor) -> str:
             if answers:
-                scores, citation = score_answers(find_set(project, which, monitor), answers, split)
-                return citation.on_text(matrix_text(scores))
+                files = scored_view(truth_of_set(find_set(project, which, monitor), split), answers)
+                return cited_text(files, matrix_text(score_run(files, ANSWERS)))
             assert project
             with truth_of(project, which, split, [run] if run else [], monitor) as view:
                 if out:

@@ -25,7 +25,7 @@ T = TypeVar("T")
 IMPORTED = "imported"
 """The reader of such a run."""
 OMITTED = "The answers file has no line for this document."
-_NO_OBJECT = "There is no answer for this document."
+NO_OBJECT = "There is no answer for this document."
 
 
 class NewRun(NamedTuple):
@@ -57,7 +57,7 @@ def store_run(
         document = document_of(project, known)
         matched[document.id] = speller.reading(readings[given], project.labels.get(document.id))
     omitted = [] if new.partial else _checked_but_not_in(project, matched)
-    matched |= {document.id: Reading(error=_NO_OBJECT if new.is_shaped else OMITTED) for document in omitted}
+    matched |= {document.id: Reading(error=NO_OBJECT if new.is_shaped else OMITTED) for document in omitted}
     _save(project, new, matched, Setup(reader=IMPORTED, options={"file": storable(new.file_name), **(options or {})}))
     omitted_names = [each.name for each in omitted]
     return RunReport(project.runs.get(new.name), unknown, list(speller.unknown), omitted_names, list(named.notes))
@@ -82,21 +82,21 @@ def _save(project: Project, new: NewRun, readings: dict[int, Reading], setup: Se
         for document_id, reading in readings.items():
             reply = reading.reply
             if reading.spent or (reply and (new.is_shaped or reply.input_tokens or reply.output_tokens)):
-                request = _request(project.documents.get(document_id), reading, run.started)
+                request = imported_request(project.documents.get(document_id), reading, run.started)
                 answers = reading.but(reply=None, spent=None, notices=(), error=request.error)
                 project.runs.store_request(run.id, request, answers)
             else:
                 project.runs.store(run.id, document_id, reading)
 
 
-def _request(document: Document, reading: Reading, started: str) -> Request:
+def imported_request(document: Document, reading: Reading, started: str) -> Request:
     """Returns the record that a run made here would have, from which its time, tokens and cost are worked out."""
     spent = reading.spent or Spent()
     return Request(
         document_id=document.id,
         started=started,
         seconds=spent.seconds,
-        pages=len(document.pages),
+        pages=len(document.pages) or 1,  # a gold file tells of no pages
         file_hash=document.hash,
         error=reading.error and hide(reading.error),
         reply=reading.reply and reading.reply.but(raw=hide(reading.reply.raw)),

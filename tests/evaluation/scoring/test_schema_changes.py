@@ -9,7 +9,7 @@ from evaluation.comparing.comparer import compare_runs
 from evaluation.comparing.gates.gated_score import gated_score
 from evaluation.comparing.gates.regression import regression_gate
 from evaluation.comparing.gates.thresholds import Thresholds
-from evaluation.scoring.loading import score_files, score_run
+from evaluation.scoring.loading import score_run
 from evaluation.scoring.matrix import matrix_text
 from evaluation.testsets.against import truth_of
 from evaluation.testsets.content import counted_content
@@ -28,6 +28,7 @@ from schema.runs import Setup
 from schema.values.renames import Renames
 from schema.values.stored import label_of, value_of
 from schema.values.verdicts import score_answer
+from tests.evaluation.scoring.from_files import score_files
 from tests.projects.teams.team import set_clock
 
 

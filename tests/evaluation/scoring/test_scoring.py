@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from evaluation.scoring import matrix
 from evaluation.scoring.field_cases import case, select
-from evaluation.scoring.loading import LiveScorer, score_files, score_run
+from evaluation.scoring.loading import LiveScorer, score_run
 from evaluation.scoring.outcomes import score_document
 from projects.answer_locales import ScoredDocument
 from projects.project import Project
@@ -18,6 +18,7 @@ from schema.runs import Setup
 from schema.schema_file import load_schema
 from schema.text import clean
 from schema.values.verdicts import score_answer
+from tests.evaluation.scoring.from_files import score_files
 
 SCHEMA = Schema(
     fields=(

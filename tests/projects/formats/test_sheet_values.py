@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation.scoring.loading import LiveScorer, score_files
+from evaluation.scoring.loading import LiveScorer
 from projects.formats.answers.importing import import_run
 from projects.formats.exporting import export_set
 from projects.formats.registry import read_set
@@ -21,6 +21,7 @@ from schema.documents import Page
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.labels import Label
+from tests.evaluation.scoring.from_files import score_files
 
 SCHEMA = Schema(
     fields=[

@@ -6,6 +6,7 @@ from evaluation.metrics.registry import measure
 from evaluation.scoring.loading import score_run
 from labeler.window.evaluate import looks
 from labeler.window.evaluate.views.boxes_view import BoxesView
+from labeler.window.evaluate.views.confidence_view import ConfidenceView
 from labeler.window.evaluate.views.tables_view import TablesView
 from projects.project import Project
 from schema.answers import Answer, Reading
@@ -37,6 +38,8 @@ def show(person, qtbot, tmp_path):
     with Project.open(make_project(tmp_path / "project", files, SCHEMA)) as project:
         project.labels.save(1, table("2.20"), "Ada")
         rows = (cells(Answer, 0.2, "Milk", "<b>2.70"), cells(Answer, 0.8, "Bread", "4.50"))
+        rows[0]["price"] = rows[0]["price"].but(confidence=0.9)
+        rows[1]["price"] = rows[1]["price"].but(confidence=0.55)
         run = project.runs.start("theirs", Setup(reader="imported"), [1])
         project.runs.store(run.id, 1, Reading(tables={"items": rows}))
     person.open(tmp_path / "project")
@@ -97,3 +100,18 @@ def test_a_case_that_is_left_out_gets_no_tick(person, show, metric):
     person.project.runs.start("unread", Setup(reader="imported"), [1])
     cases = measure(person.project, "unread", metric).left_out["unread"]
     assert {looks.sign(looks.outcome_of(case)) for case in cases} == {"○"}
+
+
+def test_precision_lists_the_cells_that_were_read_failures_first(qtbot, show):
+    view = show(TablesView)
+    assert [each.read for each in click_cell(qtbot, view, view.matrix, 1, 4)] == ["<b>2.70", "4.50"]
+
+
+def test_the_wrong_cells_that_would_pass_follow_the_threshold(qtbot, show):
+    view = show(ConfidenceView)
+    assert [each.read for each in click_cell(qtbot, view, view.bins, 0, 1)] == ["4.50"]
+    [wrong] = click_cell(qtbot, view, view.matrix, 0, 2)
+    assert (wrong.slot, wrong.why) == (Slot("items", "b", "price"), "Confidence 0.9. Row 2.")
+    with qtbot.waitSignal(view.relisted, timeout=60_000) as relisted:
+        QTest.keyClick(view.threshold, Qt.Key.Key_Up)
+    assert relisted.args[0] == []

@@ -161,6 +161,10 @@ def test_answers_go_in_and_out(qtbot, window, project, ask, finish, tmp_path):
     finish(dialog, "Import")
     finish(ask("export_answers"), "Export")
     assert (tmp_path / "project-theirs.jsonl").read_text() == ANSWERS
+    finish(ask("export_outcomes"), "Export")
+    assert (
+        (tmp_path / "project-theirs-outcomes.csv").read_text().splitlines()[1].startswith("a,,total,,9.00,9.00,correct")
+    )
     window.trigger("project_status")
     assert "Run theirs: complete" in shown(qtbot, window, ReportDialog).details.toPlainText()
 
@@ -185,6 +189,29 @@ def test_files_are_scored_with_no_project(qtbot, window, ask, tmp_path):
     click(dialog, "Score")
     matrix = shown(qtbot, window, ReportDialog).details.toPlainText().splitlines()
     assert "1/1" in next(line for line in matrix if line.startswith("total"))
+
+
+def test_folders_of_json_are_scored_and_compared_with_no_project(qtbot, window, ask, tmp_path):
+    for folder, given in (("gold", {"total": 9}), ("old", {"data": {"total": 9}}), ("new", {"data": {"total": 8}})):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a.json").write_text(json.dumps(given))
+
+    def scored(box, path):
+        dialog = ask("score_files")
+        retype(dialog.truth.line, tmp_path / "gold")
+        retype(dialog.answers.line, tmp_path / "old")
+        retype(dialog.root, "data")
+        retype(getattr(dialog, box).line, path)
+        click(dialog, "Score")
+        result = shown(qtbot, window, ReportDialog)
+        text = result.details.toPlainText()
+        result.close()
+        return text
+
+    assert 'a, total: wrong, read "8"' in scored("later", tmp_path / "new")
+    assert scored("outcomes", tmp_path / "rows.jsonl").startswith("1 of 1 printed values correct")
+    rows = map(json.loads, (tmp_path / "rows.jsonl").read_text().splitlines())
+    assert [row["field"] for row in rows if row["outcome"] == "correct"] == ["total"]
 
 
 def test_cancel_stops_a_dialog_s_work_and_keeps_it_open(qtbot, window):

@@ -1,0 +1,1 @@
+"""Truth and answers from files, with no project."""

@@ -1,0 +1,128 @@
+"""The truth that answers are held against with no project: gold JSON, a truth table or a frozen test set."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from evaluation.testsets.against import Citation
+from evaluation.testsets.verifying import FrozenSet
+from projects.formats.answers_json import as_decoded
+from projects.formats.gold.reading import gold_notes, read_gold
+from projects.formats.gold.truths import gold_truth
+from projects.formats.schema_sources import SchemaSources, read_schema
+from projects.formats.set_files import is_json
+from projects.formats.tabular.truth_table import UNTYPED, TruthRow, read_truth_table
+from projects.names.answered import answered_documents, refuse_answering_twice, rows_catalogue, rows_named
+from projects.names.known import Catalogue, Known
+from schema.documents import Document
+from schema.errors import Refusal
+from schema.fields import Schema
+from schema.labels import Truth
+from schema.locales import locale_named
+from schema.wording import plural
+
+TruthSource = str | Path | Mapping[str, Any]
+"""A truth table, a gold file, a folder of them, or dicts and pydantic models by document name."""
+
+
+@dataclass(kw_only=True)
+class GivenTruth:
+    schema: Schema
+    documents: Sequence[Document]
+    """Those that are scored."""
+    truths: Mapping[str, Truth]
+    """By name. A test set also has those of its other splits."""
+    catalogue: Catalogue
+    warnings: list[str] = field(default_factory=list)
+    is_gold: bool = False
+    is_one_file: bool = False
+    """It is one gold file, which one file of answers answers whatever its name."""
+    citation: Citation | None = None
+
+    def named(self, names: Iterable[str], path: Path) -> tuple[dict[str, str], list[str]]:
+        """Returns the document that each name in the answers at `path` means, and notes on the matching."""
+        if self.citation is None:
+            return rows_named(names, self.truths, path), []
+        documents, notes = answered_documents(names, self.catalogue, path)
+        refuse_answering_twice(documents, path.name)
+        return {name: known.name for name, known in documents.items()}, notes
+
+
+def truth_of_files(schema_source: SchemaSources, source: TruthSource, locale: str | None = None) -> GivenTruth:
+    """Reads the schema and the truth, all of which counts as checked. `locale` is for documents that state none."""
+    schema, schema_notes = read_schema(schema_source)
+    locale = locale_named(locale).tag if locale else None
+    is_file = isinstance(source, str | Path) and not Path(source).is_dir()
+    is_gold = not is_file or is_json(Path(str(source)))
+    if is_gold:
+        truths, notes = _gold(schema.in_locale_named(locale), source)
+        rows = [TruthRow(name, UNTYPED, _checked(truth)) for name, truth in truths.items()]
+    else:
+        rows, notes = read_truth_table(str(source), schema.in_locale_named(locale)), []
+    return GivenTruth(
+        schema=schema,
+        documents=[_document(number, row, locale) for number, row in enumerate(rows, 1)],
+        truths={row.name: row.truth for row in rows},
+        catalogue=rows_catalogue(row.name for row in rows),
+        warnings=[*schema_notes, *(f"In the truth: {note}" for note in notes)],
+        is_gold=is_gold,
+        is_one_file=is_gold and is_file,
+    )
+
+
+def _gold(schema: Schema, source: TruthSource) -> tuple[dict[str, Truth], list[str]]:
+    if isinstance(source, Mapping):
+        return _from_python(schema, source)
+    gold = read_gold(Path(source), schema)
+    if gold.failed:  # scoring the rest would pass a gate on less than was asked
+        file, cause = gold.failed[0]
+        more = f" {plural(len(gold.failed) - 1, 'more file')} can't be used either." if gold.failed[1:] else ""
+        raise Refusal(f"The truth in {file} can't be used: {cause}{more}")
+    return gold.truths, gold.notes
+
+
+def _from_python(schema: Schema, given: Mapping[str, Any]) -> tuple[dict[str, Truth], list[str]]:
+    golds = {}
+    for name, value in given.items():
+        try:
+            if not isinstance(members := as_decoded(value), dict):
+                raise Refusal("it must be a dict or a pydantic model, under its document's name")
+            golds[str(name)] = gold_truth(schema, members, str(name))
+        except Refusal as refusal:
+            raise Refusal(f"The truth of {name} can't be used: {refusal}.") from None
+    return {name: gold.truth for name, gold in golds.items()}, list(gold_notes(golds))
+
+
+def _checked(truth: Truth) -> Truth:
+    return truth.changed({name: entry.checked_by("the gold") for name, entry in truth.entries.items()})
+
+
+def _document(number: int, row: TruthRow, locale: str | None) -> Document:
+    """Returns a document with no pages. It isn't validated, since a truth table may name any type."""
+    return Document.model_construct(
+        id=number, name=row.name, hash="", suffix="", type=row.type, pages=(), locale=row.locale or locale
+    )
+
+
+def truth_of_set(frozen: FrozenSet, split: str | None = None) -> GivenTruth:
+    """Returns a test set's truth. Answers name a document as the set does, or by its file."""
+    split = frozen.split_named(split)
+    return GivenTruth(
+        schema=frozen.content.schema,
+        documents=[member.document for member in frozen.members(split)],
+        truths={member.document.name: member.truth for member in frozen.content.members},
+        catalogue=_catalogue(frozen),
+        citation=Citation.of(frozen, split),
+    )
+
+
+def _catalogue(frozen: FrozenSet) -> Catalogue:
+    known = []
+    for member in frozen.content.members:
+        document, file = member.document, frozen.files[member.document.hash]
+        aliases = ["/".join(file.parts[-2:]), "/".join(file.parts[-3:])]
+        if file.stem != document.name:
+            aliases += [file.stem, file.name]
+        known.append(Known(document.name, document.hash, document.suffix, aliases=tuple(aliases)))
+    return Catalogue(known)
