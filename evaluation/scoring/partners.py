@@ -160,9 +160,13 @@ def _over(combine: Any, array: Any, spans: list[slice]) -> Any:
 
 
 def _in_any_order(worth: Any) -> list[tuple[int, int]]:
-    from scipy.optimize import linear_sum_assignment
+    best = (worth == worth.max(axis=1, keepdims=True, initial=0)) & (worth > 0)
+    if (best.sum(axis=0) <= 1).all() and (best.sum(axis=1) <= 1).all():
+        own, theirs = best.nonzero()  # each has a best partner of its own, and SciPy is slow to load
+    else:
+        from scipy.optimize import linear_sum_assignment
 
-    own, theirs = linear_sum_assignment(worth, maximize=True)
+        own, theirs = linear_sum_assignment(worth, maximize=True)
     return list(zip(own.tolist(), theirs.tolist(), strict=True))
 
 
