@@ -9,16 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from evaluation.files.truths import truth_of_files
+from evaluation.files.view import ANSWERS, scored_view
 from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.field_cases import case, select
-from evaluation.scoring.loading import score_readings
+from evaluation.scoring.loading import score_run
 from evaluation.scoring.outcomes import FAILURES
 from evaluation.scoring.scores import Scores
-from projects.formats.answers.json_answers import read_json_answers
-from projects.formats.gold.reading import read_gold
-from projects.formats.schema_sources import read_schema
-from schema.documents import Document
-from schema.labels import Truth
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data" / "docubench"
 
@@ -35,12 +32,7 @@ class Judged(NamedTuple):
 
 
 def scored(schema_path: Path, gold_path: Path, answers_path: Path, root: str | None = None) -> Scores:
-    schema = read_schema(schema_path).schema
-    ((name, truth),) = read_gold(gold_path, schema).truths.items()
-    truth = Truth().changed({key: entry.checked_by("publisher") for key, entry in truth.entries.items()})
-    reading = read_json_answers(answers_path, schema, {name: None}, root).readings[name]
-    document = Document.model_construct(id=1, name=name, hash="", suffix="", type="unknown", pages=(), locale=None)
-    return score_readings(schema, [(document, truth)], {1: reading})
+    return score_run(scored_view(truth_of_files(schema_path, gold_path), answers_path, "json", root), ANSWERS)
 
 
 def failures(scores: Scores) -> list[Case]:
