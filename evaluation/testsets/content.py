@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from projects.store.set_words import GivenWords
 from projects.system.progress import Monitor
 from schema.documents import Document
 from schema.fields import Schema
-from schema.labels import Label, Truth
+from schema.labels import Label, Row, TableLabel, Truth
 from schema.sums.built_in import ONLY_FOR_WARNINGS
 
 SHORT_HASH = 12
@@ -40,8 +40,10 @@ class Member(NamedTuple):
         # These are left out where they are empty, since older sets were hashed without them.
         if self.document.locale:
             essence["locale"] = self.document.locale
-        if partial := {name: table for name, table in tables.items() if table.unlabelled}:
-            essence["unlabelled"] = {name: [row.unlabelled for row in table.rows] for name, table in partial.items()}
+        by_row = {"unlabelled": lambda row: row.unlabelled, "starts": lambda row: sorted(row.starts)}
+        for key, of_row in by_row.items():
+            if found := _where_any(tables, of_row):
+                essence[key] = found
         return essence
 
 
@@ -116,6 +118,12 @@ def checked_places(label: Label) -> list[list[Any]]:
     """Returns the places if they are checked. Others are a guess, which another machine may make differently."""
     places = label.places if label.place_checked else ()
     return sorted([each.printing, each.page, [*map(float, each.box)], each.text or ""] for each in places)
+
+
+def _where_any(tables: Mapping[str, TableLabel], of_row: Callable[[Row], Any]) -> dict[str, list[Any]]:
+    """Returns something of every row, for the tables in which any row has it."""
+    found = {name: list(map(of_row, table.rows)) for name, table in tables.items()}
+    return {name: rows for name, rows in found.items() if any(rows)}
 
 
 def _essences(labels: Mapping[str, Label]) -> dict[str, list[Any]]:

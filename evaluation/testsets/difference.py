@@ -15,7 +15,7 @@ from projects.covered import left_out_line
 from schema.fields import Schema
 from schema.labels import Label, Row, TableLabel
 from schema.text import clean
-from schema.wording import plural
+from schema.wording import listed, plural
 
 Part = Literal["schema", "documents", "labels", "places"]
 PARTS: tuple[Part, ...] = ("schema", "documents", "labels", "places")
@@ -190,7 +190,8 @@ def _table_changes(document: str, table: str, old: TableLabel, new: TableLabel) 
     """Yields the changed cells. Rows are lined up first, so that one inserted row doesn't change all below it."""
 
     def key(row: Row) -> str:
-        return _written({column: said(cell) for column, cell in row.cells.items()} | dict.fromkeys(row.unlabelled))
+        cells = {column: said(cell) for column, cell in row.cells.items()}
+        return _written([cells | dict.fromkeys(row.unlabelled), sorted(row.starts)])
 
     matcher = SequenceMatcher(None, list(map(key, old.rows)), list(map(key, new.rows)), autojunk=False)
     for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
@@ -207,9 +208,15 @@ def _row_changes(document: str, title: str, old: Row | None, new: Row | None) ->
     for column in {**before, **after}:
         yield from _label_changes(document, f"{title} {column}", before.get(column), after.get(column))
     if old and new:
+        yield from _differing("labels", document, {title: _started(old)}, {title: _started(new)})
         for column in sorted((set(old.unlabelled) ^ set(new.unlabelled)) - {*before, *after}):
             states = ("unlabelled" if column in row.unlabelled else None for row in (old, new))
             yield SetChange("labels", document, f"{title} {column}", *states)
+
+
+def _started(row: Row) -> str:
+    lists = sorted(name or "the table" for name in row.starts)
+    return f"starts an item of {listed(lists)}" if lists else "starts no further item"
 
 
 def _label_changes(document: str, name: str, old: Label | None, new: Label | None) -> Iterator[SetChange]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from projects.formats.registry import EXPORTS, Format, format_named
-from projects.formats.reports import ExportReport
+from projects.formats.reports import ExportReport, listing
 from projects.formats.sets import Export
 from projects.outputs import refuse_protected
 from projects.project import Project
@@ -60,6 +60,8 @@ def write_export(
             _refuse_to_replace(target, format, force)
     except OSError as error:
         raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None
+    outlines = [table.name for table in project.schema.tables if table.lists and not format.nests]
+    report.notes += listing("Lists inside rows are written as further rows, which JSON would keep nested, in", outlines)
     if format.cannot_carry:
         report.notes.append(f"This format does not carry: {format.cannot_carry}.")
     return report

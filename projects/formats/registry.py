@@ -45,6 +45,8 @@ class Format(NamedTuple):
     holds: Disclosures = ()
     """What an export takes out of the project."""
     takes_unchecked: bool = False
+    nests: bool = False
+    """An export tells which item each row of an inner list belongs to."""
 
     @property
     def is_folder(self) -> bool:
@@ -77,7 +79,9 @@ class Format(NamedTuple):
 _VALUES = (Disclosure.NAMES, Disclosure.CHECKED)
 _PAGES = (Disclosure.NAMES, Disclosure.FILES, Disclosure.CHECKED)
 _ALL_OF_IT = (*_PAGES, Disclosure.TAGS, Disclosure.CHECKERS, Disclosure.HISTORY)
-_NATIVE = Format("Truthdesk set", "native.sets", cannot_carry="runs", holds=_ALL_OF_IT, takes_unchecked=True)
+_NATIVE = Format(
+    "Truthdesk set", "native.sets", cannot_carry="runs", holds=_ALL_OF_IT, takes_unchecked=True, nests=True
+)
 _AZURE_LACKS = "absent and inferred values, values with no place, further printings, tags, checks, history"
 _AZURE_IN = Format("Azure labels", "tools.azure_import", cannot_carry="absent values, Azure's own OCR")
 _AZURE_OUT = Format("Azure labels", "tools.azure_export", cannot_carry=_AZURE_LACKS, holds=(*_PAGES, Disclosure.WORDS))
@@ -85,6 +89,11 @@ _AZURE_OUT = Format("Azure labels", "tools.azure_export", cannot_carry=_AZURE_LA
 _SHEET_LACKS = "places (they are looked for on the page), reasons for absence, checks"
 _TRUTH_TABLE_LACKS = (
     "the documents, added tests, places, text as printed and its units, reasons for absence, tags, checks, history"
+)
+_GOLD_LACKS = "places (they are looked for on the page), reasons for absence, checks"
+_GOLD_OUT_LACKS = (
+    "the documents, added tests, places, text as printed, other accepted values, reasons for absence, tags, checks, "
+    "history"
 )
 _DONUT = Format(
     "Donut",
@@ -97,6 +106,7 @@ IMPORTS = {
     "native": _NATIVE,
     "csv": Format("Table of values (CSV)", "tabular.importing", ".csv", _SHEET_LACKS),
     "xlsx": Format("Table of values (XLSX)", "tabular.importing", ".xlsx", _SHEET_LACKS),
+    "json": Format("Gold JSON", "gold.importing", cannot_carry=_GOLD_LACKS, zips=True),
     "sroie": Format(
         "SROIE receipts", "datasets.sroie", cannot_carry="places (they are looked for on the page), absent values"
     ),
@@ -120,8 +130,9 @@ IMPORTS = {
 }
 EXPORTS = {
     "native": _NATIVE,
-    "csv": Format("Truth table (CSV)", "tabular.csv_export", ".csv", _TRUTH_TABLE_LACKS, holds=_VALUES),
-    "xlsx": Format("Truth table (XLSX)", "tabular.xlsx_export", ".xlsx", _TRUTH_TABLE_LACKS, holds=_VALUES),
+    "csv": Format("Truth table (CSV)", "tabular.csv_export", ".csv", _TRUTH_TABLE_LACKS, holds=_VALUES, nests=True),
+    "xlsx": Format("Truth table (XLSX)", "tabular.xlsx_export", ".xlsx", _TRUTH_TABLE_LACKS, holds=_VALUES, nests=True),
+    "json": Format("Gold JSON", "gold.exporting", cannot_carry=_GOLD_OUT_LACKS, holds=_VALUES, nests=True),
     "tagged": Format(
         "Tagged words (BIO)",
         "datasets.tagged",

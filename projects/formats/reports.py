@@ -25,6 +25,7 @@ class ImportReport:
     failed: list[tuple[Path, str]] = field(default_factory=list)
     unmatched: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    named_by: str = "row"
 
     def summary(self) -> str:
         labels = f"{plural(self.labels, 'label')} ({self.checked:,} checked)"
@@ -34,7 +35,7 @@ class ImportReport:
         if self.kept:
             parts.append(f"Kept {plural(len(self.kept), 'label')} of the project where the set differs.")
         if self.unmatched:
-            parts.append(f"{plural(len(self.unmatched), 'row')} matched no document.")
+            parts.append(f"{plural(len(self.unmatched), self.named_by)} matched no document.")
         if self.failed:
             parts.append(f"{plural(len(self.failed), 'file')} could not be imported.")
         return " ".join(parts)

@@ -56,6 +56,8 @@ class LabelledSet:
     failed: list[tuple[Path, str]] = field(default_factory=list)
     unmatched: list[str] = field(default_factory=list)
     """Rows that name no document, each with the reason."""
+    named_by: str = "row"
+    """What the set has for each document, as a report calls it."""
     notes: list[str] = field(default_factory=list)
     scratch: ExitStack = field(default_factory=ExitStack)
     """Holds files unpacked from an archive until the import ends."""

@@ -63,5 +63,7 @@ class CheckedLabels:
 
     def lacking(self, document: Document, truth: Truth) -> list[str]:
         """Returns the fields, extra fields and tables that would wrongly read as absent."""
-        begun = self._project.labels.get(document.id).field_defs(self.schema)
-        return [name for name in (*(field.name for field in begun), *sorted(self._tables)) if name not in truth.entries]
+        own = self.schema.of_class(truth.class_name(self.schema))
+        begun = self._project.labels.get(document.id, in_class=True).field_defs(own)
+        tables = sorted(self._tables.intersection(own.names))
+        return [name for name in (*(field.name for field in begun), *tables) if name not in truth.entries]

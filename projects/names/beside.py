@@ -41,7 +41,7 @@ class Beside:
             for start in range(len(folders) - 1):
                 folder = Path(os.path.normpath(root.joinpath(*folders[start:])))
                 if folder not in self._listed:
-                    self._listed[folder] = self._index(_entries(folder) if is_inside(root, folder) else ())
+                    self._listed[folder] = self._index(visible_entries(folder) if is_inside(root, folder) else ())
                 found += self._listed[folder].get(key, ())
         return [file for file in dict.fromkeys(found) if self.holds(file)]
 
@@ -70,11 +70,11 @@ class Beside:
     def _near(self) -> Index:
         found: list[Path] = []
         for root in self.folders:
-            entries = _entries(root)
+            entries = visible_entries(root)
             found += entries
             for entry in entries:
                 if not WrittenName.of(entry.name).format and is_inside(root, entry):
-                    found += _entries(entry)
+                    found += visible_entries(entry)
         return self._index(found)
 
     def _index(self, files: Iterable[Path]) -> Index:
@@ -96,7 +96,7 @@ class PlaceOnly(Beside):
         return []
 
 
-def _entries(folder: Path) -> list[Path]:
+def visible_entries(folder: Path) -> list[Path]:
     """Returns what a folder holds that isn't hidden, or nothing for a file or a folder that can't be read."""
     try:
         return sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))

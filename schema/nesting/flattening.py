@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from schema.fields import FieldDef
-from schema.nesting.tree import ListNode, Node, ObjectNode, definition_of, values_in
+from schema.nesting.tree import ListNode, Node, ObjectNode, definition_of, root_list, values_in
 
 
 class WrongShape(NamedTuple):
@@ -44,6 +44,12 @@ def flatten(tree: ObjectNode, given: dict[str, Any]) -> Flat:
         else:
             flat.tables[node.table.name] = None if value is None else _rows(node, value, path, flat.unknown)
     return flat
+
+
+def as_object(tree: ObjectNode, given: Any) -> Any:
+    """Returns a document that is a list as the object that `flatten` takes, if the schema says that it is one."""
+    whole = root_list(tree) if isinstance(given, list) else None
+    return {key: given for key, member in tree.members.items() if member is whole} if whole else given
 
 
 class _Found(NamedTuple):

@@ -72,7 +72,7 @@ class Habits:
         if weight >= CaptionMeaning.WHOLLY or (weight and tied[0].caption and _share_caption(tied)):
             return tied[0]
         field = schema.field(name)
-        return _clearest(tied, field.position if field else None)
+        return _clearest(tied, field.position if field else None) or _most_echoed(tied)
 
     def _times(self, name: str, printing: Printing) -> int:
         return self._captions[printing.caption][name] if printing.caption in self._captions else 0
@@ -113,6 +113,13 @@ def _clearest(found: Sequence[Printing], position: Position | None) -> Printing 
         return None
     in_order = sorted(clearest, key=lambda each: (each.spot[0], each.spot[2]))
     return in_order[0 if position == "top" else -1]
+
+
+def _most_echoed(found: Sequence[Printing]) -> Printing | None:
+    """Returns the one printing that follows most of the words which describe its field."""
+    most = max(each.echoes for each in found)
+    best = [each for each in found if each.echoes == most]
+    return best[0] if len(best) == 1 else None
 
 
 def _share_caption(found: Sequence[Printing]) -> bool:

@@ -10,10 +10,11 @@ from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place
 from schema.locales import language_data
 from schema.normalise.units import is_currency
-from schema.page.captions import find_captions
+from schema.page.captions import captions_of, find_captions
 from schema.page.finding import ValueMatch
 from schema.page.flows import Flow
-from schema.page.locate import locate_matches, stands_alone
+from schema.page.locate import PageIndex, locate_matches, stands_alone
+from schema.page.passages import is_passage, passage_places
 from schema.text import find_phrase, letters
 from schema.values.stored import value_of
 from schema.words import PageWords
@@ -22,6 +23,8 @@ _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _FIGURE = regex.compile(r"\d[\d.,:/-]*+(?! ?%)")
 """It ends an earlier caption's value. A rate, as in VAT 19%, is part of a caption."""
 _CAPTION_WORDS = 4
+_ECHO_REACH = 150
+_STEM = 5
 
 
 class CaptionMeaning(IntEnum):
@@ -43,6 +46,8 @@ class Printing(NamedTuple):
     """How surely the words are the value, and whether they stand apart from others."""
     spot: tuple[int, float, float]
     """Its page, and its middle on the upright page."""
+    echoes: int = 0
+    """For a field with no captions: how many words of its name and help stand just before it."""
 
 
 def printings_of(schema: Schema, field: FieldDef, pages: Sequence[PageWords], label: Label) -> list[Printing]:
@@ -50,12 +55,27 @@ def printings_of(schema: Schema, field: FieldDef, pages: Sequence[PageWords], la
 
     Words that are only like the value count where none are the value.
     """
-    found = locate_matches(schema, field, pages, value_of(field, label), label.printed)
+    value = value_of(field, label)
+    if is_passage(value.text):
+        return _passage(pages, value.text)
+    found = locate_matches(schema, field, _pages_for(schema, field, pages, label), value, label.printed)
     best = max((match.similarity for _, match in found), default=0.0)
     slack = 0.1 if field.kind == "money" else 0.0  # a bare 20 is less clear than 20.00, but as much the value
     close = [_printing(schema, field, each.places, match) for each, match in found if match.similarity + slack >= best]
     # Any page has a no or an x, so only its own caption makes one a checkbox's.
     return [each for each in close if field.kind != "checkbox" or each.naming > CaptionMeaning.NOTHING]
+
+
+def _pages_for(schema: Schema, field: FieldDef, pages: Sequence[PageWords], label: Label) -> Sequence[PageWords]:
+    """Returns the pages to search. A text that stands on one as it is needn't be sought as misread on the others."""
+    is_plain_text = field.kind == "text" and not label.printed
+    return PageIndex(schema, pages).likely(field, value_of(field, label)) if is_plain_text else pages
+
+
+def _passage(pages: Sequence[PageWords], text: str) -> list[Printing]:
+    places = passage_places(pages, text)
+    spots = [(place.page, *place.box.centre) for place in places[:1]]
+    return [Printing(places, "", CaptionMeaning.NOTHING, (1, True), spot) for spot in spots]
 
 
 def _printing(schema: Schema, field: FieldDef, places: tuple[Place, ...], match: ValueMatch[Flow]) -> Printing:
@@ -68,7 +88,18 @@ def _printing(schema: Schema, field: FieldDef, places: tuple[Place, ...], match:
     spot = (page.page, *places[0].box.turned(page.turn).centre)
     clarity = (match.similarity, field.kind != "text" or stands_alone(match))
     is_second = bool(beside) and _FIGURE.search(before.rpartition(beside.split()[-1])[2]) is not None
-    return Printing(places, letters(beside or over) + ("+" if is_second else ""), naming, clarity, spot)
+    caption = letters(beside or over) + ("+" if is_second else "")
+    return Printing(places, caption, naming, clarity, spot, 0 if field.captions else _echoes(field, match))
+
+
+def _echoes(field: FieldDef, match: ValueMatch[Flow]) -> int:
+    before = match.flow.text[max(0, match.start - _ECHO_REACH) : match.start]
+    return len(_stems(f"{captions_of(field)[0]} {field.help}") & _stems(f"{before} {match.flow.above(match.start)}"))
+
+
+def _stems(text: str) -> set[str]:
+    """Returns how its longer words start, by which governs is governed."""
+    return {letters(word)[:_STEM] for word in _WORD.findall(text) if len(word) >= _STEM}
 
 
 def _caption_in(text: str, *, whole: bool = False) -> str:

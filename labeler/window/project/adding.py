@@ -12,6 +12,7 @@ from labeler.window.project.schema_choice import SchemaChoice
 from labeler.window.session.host import Host
 from projects import adding
 from projects.adding import AddReport
+from projects.formats.gold.dropping import dropped_set
 from projects.project import DATABASE_NAME, Project
 from projects.system.paths import free_path, portable
 from projects.teams.packages.archive import holds_packages, is_archive
@@ -31,18 +32,31 @@ def add_folder(window: Host) -> None:
 
 
 def add_paths(window: Host, paths: Iterable[str | Path]) -> None:
-    """Takes what was dropped on the window: one project or work package opens, and anything else is added."""
+    """Takes what was dropped on the window: a project or a package opens, gold is imported, and the rest is added."""
     dropped = [Path(path) for path in paths]
-    if len(dropped) == 1 and Project.exists(dropped[0]):
-        window.open_project(dropped[0])
-    elif len(dropped) == 1 and dropped[0].name == DATABASE_NAME:
-        window.open_project(dropped[0].parent)
-    elif len(dropped) == 1 and is_archive(dropped[0]) and holds_packages(dropped[0]):
+    if not dropped or (len(dropped) == 1 and _open(window, dropped[0])):
+        return
+    if drop := dropped_set(dropped):
+        from labeler.window.project.importing import DroppedSetDialog
+
+        DroppedSetDialog(window, drop).open()
+    else:
+        _add(window, dropped)
+
+
+def _open(window: Host, path: Path) -> bool:
+    """Opens a project or a work package, and returns whether the path is one."""
+    if Project.exists(path):
+        window.open_project(path)
+    elif path.name == DATABASE_NAME:
+        window.open_project(path.parent)
+    elif is_archive(path) and holds_packages(path):
         from labeler.window.project.teams import open_package
 
-        open_package(window, dropped[0])
-    elif dropped:
-        _add(window, dropped)
+        open_package(window, path)
+    else:
+        return False
+    return True
 
 
 def _add(window: Host, paths: list[Path]) -> None:
@@ -159,9 +173,9 @@ def _fill_project(window: Host, paths: list[Path]) -> None:
     session = window.session
     if session and not session.project.schema.names:
         editor = open_editor(session, window)
-        editor.finished.connect(lambda: add_paths(window, paths) if window.session is session else None)
-    else:
-        add_paths(window, paths)
+        editor.finished.connect(lambda: _add(window, paths) if window.session is session and paths else None)
+    elif paths:
+        _add(window, paths)
 
 
 def new_project(window: Host) -> None:

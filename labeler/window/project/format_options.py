@@ -34,6 +34,12 @@ class FormatOptions(QObject):
         typed = self._typed.get(self._choice.currentData(), {})
         return {name: value for name, value in typed.items() if value not in (None, "")}
 
+    def fill(self, settings: dict[str, Any]) -> None:
+        """Gives the chosen format these settings, as if they had been typed."""
+        self._typed[self._choice.currentData()] = dict(settings)
+        self._build()
+        self.edited.emit()
+
     def _set(self, name: str, value: Any) -> None:
         self._typed.setdefault(self._choice.currentData(), {})[name] = value
         self.edited.emit()

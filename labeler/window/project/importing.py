@@ -1,27 +1,33 @@
 """Importing labelled sets from the window."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QListWidget, QListWidgetItem
 
 from labeler.window.kit.forms import FormDialog, PathBox, report
 from labeler.window.kit.widgets import Text, confirm
 from labeler.window.project.format_choice import FormatChoice
 from labeler.window.project.format_options import FormatOptions
 from labeler.window.project.import_preview import ImportOutlook, ImportPreview
+from labeler.window.project.importing_runs import ImportRunDialog
 from labeler.window.project.opening import usual_location
 from labeler.window.session.host import Host
 from labeler.window.session.session import Session
+from projects import adding
 from projects.formats import registry
-from projects.formats.reports import ImportReport
+from projects.formats.gold.dropping import DroppedSet
+from projects.formats.reports import ImportReport, listing
 from projects.formats.storing import importing
 from projects.formats.storing.previewing import preview_set
 from projects.formats.tabular.columns import read_columns
 from projects.project import Project
-from projects.system.paths import free_path
+from projects.system.paths import free_path, portable
 from projects.system.progress import Monitor
 from schema.errors import Refusal
 
@@ -45,7 +51,7 @@ class ImportSetDialog(FormDialog):
         note = "Without a name, labels arrive unchecked and aren't scored. A Truthdesk set keeps its own checks."
         self.rows.addRow("", Text(note, "muted", wrap=True))
         self.rows.addRow("", self.overwrite)
-        self.options = FormatOptions(self, self.format, without=("columns",))
+        self.options = FormatOptions(self, self.format, without=("columns", "only", "class_schemas"))
         self._mapped: dict[str, str] = {}
         self.preview = ImportPreview(self._plan)
         self.body.addWidget(self.preview, 1)
@@ -108,31 +114,101 @@ class ImportSetDialog(FormDialog):
         return look
 
     def submit(self) -> None:
-        target, source, format, overwrite, options = self._request()
-        session, checked_by = self._session, self.checked_by.text().strip() or None
+        target, _, _, _, options = self._request()
+        session, run = self._session, self._importing()
         self.format.chosen.options(options)
         if self.preview.refusal:
             self.preview.refresh()  # the file may have been mended since
             raise Refusal("The set can't be imported as it is. The preview says why.")
-
-        def run(monitor: Monitor) -> ImportReport:
-            return importing.import_set(
-                target, source, format, checked_by=checked_by, overwrite=overwrite, options=options, monitor=monitor
-            )
-
         if session:
-            session.start("Importing", run, partial(_imported, self._window, None))
+            session.start("Importing", run, self._afterwards(None))
             self.accept()
         elif isinstance(target, Path):
             question = f"{target} already holds a project. Import into it?"
             if not Project.exists(target) or confirm(self, question, "Import"):
-                self.work(run, partial(_imported, self._window, target))
+                self.work(run, self._afterwards(target))
+
+    def _importing(self) -> Callable[[Monitor], ImportReport]:
+        target, source, format, overwrite, options = self._request()
+        checked_by = self.checked_by.text().strip() or None
+        return lambda monitor: importing.import_set(
+            target, source, format, checked_by=checked_by, overwrite=overwrite, options=options, monitor=monitor
+        )
+
+    def _afterwards(self, new_project: Path | None) -> Callable[[ImportReport], None]:
+        """Returns what follows the import, which may end when the dialog has gone."""
+        return partial(_imported, self._window, new_project, ())
 
 
-def _imported(window: Host, folder: Path | None, outcome: ImportReport) -> None:
-    if folder:
-        window.open_project(folder)
+class DroppedSetDialog(ImportSetDialog):
+    """Starts filled in from a drop. It also adds the dropped documents that have no gold, and offers the answers."""
+
+    def __init__(self, window: Host, drop: DroppedSet) -> None:
+        self._drop = drop
+        super().__init__(window)
+        self.format.setCurrentIndex(self.format.findData("json"))
+        self.source.line.setText(str(drop.gold))
+        named = drop.paths[0] if len(drop.paths) == 1 else drop.paths[0].parent
+        self.folder.line.setText(str(free_path(usual_location(window), portable(f"{named.name}-labels"))))
+        schema = drop.schemas[0] if len(drop.schemas) == 1 else None
+        self.options.fill({"json_schema": schema, "documents": drop.documents_folder})
+        self.answers = QListWidget()
+        self.answers.setMaximumHeight(130)
+        self.answers.setAccessibleName("Answers to offer as runs")
+        for folder in drop.answers:
+            QListWidgetItem(folder.name, self.answers).setCheckState(Qt.CheckState.Checked)
+        if drop.answers:
+            self.add_below(Text("Then import these answers as runs, one after another:"))
+            self.add_below(self.answers)
+
+    @property
+    def _is_the_drop(self) -> bool:
+        return self.format.currentData() == "json" and self.source.path == self._drop.gold
+
+    def _request(self) -> tuple[Project | Path, Path, str, bool, dict[str, Any]]:
+        target, source, format, overwrite, options = super()._request()
+        if self._is_the_drop:
+            options["only"] = self._drop.only
+            options["class_schemas"] = self._drop.schemas if len(self._drop.schemas) > 1 else ()
+        return target, source, format, overwrite, options
+
+    def _importing(self) -> Callable[[Monitor], ImportReport]:
+        target, run, drop = self._request()[0], super()._importing(), self._drop
+        return (lambda monitor: _with_documents(run(monitor), target, drop, monitor)) if self._is_the_drop else run
+
+    def _afterwards(self, new_project: Path | None) -> Callable[[ImportReport], None]:
+        ticks = (self.answers.item(row).checkState() == Qt.CheckState.Checked for row in range(self.answers.count()))
+        return partial(_imported, self._window, new_project, list(compress(self._drop.answers, ticks)))
+
+
+def _with_documents(outcome: ImportReport, target: Project | Path, drop: DroppedSet, monitor: Monitor) -> ImportReport:
+    """Adds the dropped documents that no gold names, and returns the import's report with them."""
+    failed = {path.resolve() for path, _ in outcome.failed}
+    files = [file for file in drop.documents() if file.resolve() not in failed]
+    with ExitStack() as stack:
+        project = registry.existing_project(target, stack)
+        assert project
+        added = adding.add_files(project.whole, files, monitor=monitor)
+    outcome.added += len(added.added)
+    outcome.failed += added.failed
+    outcome.notes += listing("Added with no gold", [document.name for document in added.added])
+    return outcome
+
+
+def _imported(window: Host, new_project: Path | None, answers: Sequence[Path], outcome: ImportReport) -> None:
+    is_open = new_project is None or window.open_project(new_project)
     report(window, "Import a labelled set", outcome.summary(), outcome.details())
+    if is_open:
+        _offer_runs(window, answers)
+
+
+def _offer_runs(window: Host, folders: Sequence[Path]) -> None:
+    """Opens the dialog for each folder of answers in turn. Cancelling one ends the offer."""
+    if folders and window.session:
+        dialog = ImportRunDialog(window, window.session)
+        dialog.source.line.setText(str(folders[0]))
+        dialog.accepted.connect(lambda: QTimer.singleShot(0, window, lambda: _offer_runs(window, folders[1:])))
+        dialog.open()
 
 
 def import_set(window: Host) -> None:

@@ -15,7 +15,7 @@ def welcome(trigger: Callable[[str], object], recent: Sequence[Path], open_proje
     view = Hint(
         "Truthdesk",
         "Label receipts, invoices and forms, then measure readers against the checked truth.\n"
-        "Drop a folder of documents here to begin.",
+        "Drop a folder of documents here to begin, with your JSON Schema and gold JSON if you have them.",
         ("New project…", lambda: trigger("new_project")),
         ("Open a project…", lambda: trigger("open_project")),
         ("Try the demo", lambda: trigger("demo")),

@@ -9,7 +9,7 @@ from projects.formats.answers.answer_lines import json_lines
 from projects.formats.answers.objects.envelope import name_member
 from projects.formats.answers_json import decoded, json_text
 from projects.formats.files import read_annotation, read_text
-from projects.formats.gold.reading import GOLD_SUFFIX, is_schema_name
+from projects.formats.gold.layout import GOLD_SUFFIX, is_schema_name
 from projects.formats.set_files import answer_files, is_json
 from projects.names.known import Catalogue
 from projects.system.progress import Monitor

@@ -99,7 +99,8 @@ class _Tagger:
         self._tags: list[list[str]] = [[] for _ in tokens]
         self._rows: dict[int, tuple[str, str]] = {}
         """The table and row of each word that is in one."""
-        self._unlabelled = [table.name for table in schema.tables if table.name not in truth.tables]
+        tables = schema.of_class(truth.class_name(schema)).tables
+        self._unlabelled = [table.name for table in tables if table.name not in truth.tables]
         names = tag_names(schema)
         for slot, label in truth.walk():
             table, name = (slot.name, slot.column) if slot.column else ("", slot.name)

@@ -1,6 +1,6 @@
 """From one document's gold JSON to its labels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -8,12 +8,14 @@ from projects.formats.gold.values import label_from
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Entry, Label, Row, TableLabel, Truth
-from schema.nesting.flattening import FlatRow, WrongShape, flatten
-from schema.nesting.tree import tree_of
+from schema.nesting.flattening import Flat, FlatRow, WrongShape, as_object, flatten
+from schema.nesting.tree import root_list, tree_of
 from schema.values.stored import value_of
 from schema.wording import some
 
 Omitted = Literal["absent", "unlabelled"]
+Gold = dict[str, Any] | list[Any]
+"""One document's JSON, from `answers_json.DECODER`."""
 
 
 @dataclass
@@ -27,42 +29,70 @@ class GoldTruth:
     """These stay unlabelled."""
     misfits: list[str] = field(default_factory=list)
     two_ways: list[str] = field(default_factory=list)
+    empty_items: list[str] = field(default_factory=list)
 
 
 def gold_truth(
-    schema: Schema, given: dict[str, Any], name: str = "", known_class: str | None = None, omitted: Omitted = "absent"
+    schema: Schema, given: Gold, name: str = "", known_class: str | None = None, omitted: Omitted = "absent"
 ) -> GoldTruth:
-    """Returns the labels in an object from `answers_json.DECODER`. Refuses one whose class can't be told."""
+    """Returns the labels in a document's gold. Refuses gold whose class can't be told, or that is another schema's."""
     class_name = class_of(schema, given, name, known_class)
     gold = _Reader(schema.of_class(class_name), omitted).read(given)
-    if schema.class_field and class_name:
+    if schema.class_field and class_name and gold.truth.class_name(schema) != class_name:
         gold.truth = gold.truth.changed({schema.class_field: Label(value=class_name, origin="imported")})
     return gold
 
 
-def class_of(schema: Schema, given: dict[str, Any], name: str, known_class: str | None) -> str | None:
-    """Returns the class that the gold states, or else the known one, that of its name, or the only one that fits."""
+def class_of(schema: Schema, given: Gold, name: str, known_class: str | None) -> str | None:
+    """Returns the class that the gold states, the known one, that of its name or folder, or else the one that fits."""
     class_field = schema.field(schema.class_field or "")
     if class_field is None:
         return None
-    stated = flatten(tree_of(schema.of_class(None)), given).fields.get(class_field.name)
-    if isinstance(stated, str | bool) and (label := label_from(schema, class_field, stated)).value:
-        if label.value in schema.classes:
-            return label.value
-        if not class_field.form.hidden:
-            raise Refusal(f"its {class_field.name} is {label.value}, which is none of {some(schema.classes, 8)}")
+    if stated := _stated_class(schema, class_field, given):
+        return stated
     if known_class in schema.classes:
         return known_class
-    named = [each for each in schema.classes if each.casefold() == name.casefold()]
-    fitting = named or _fitting_classes(schema, given)
+    fitting = _classes_named(schema, name)[-1:] or [
+        each for each in schema.classes if _fits(schema.of_class(each), given)
+    ]
     if len(fitting) == 1:
         return fitting[0]
     fit = f"its members fit {some(fitting, 4)}" if fitting else "no class has all its members"
-    raise Refusal(f"its class can't be told: {fit}. Set the document's class, or give it a \"{class_field.name}\"")
+    raise Refusal(
+        f"Its class can't be told: {fit}. Set the document's class, or put the file in a folder of that name."
+    )
 
 
-def _fitting_classes(schema: Schema, given: dict[str, Any]) -> list[str]:
-    return [name for name in schema.classes if not flatten(tree_of(schema.of_class(name)), given).unknown]
+def flattened(schema: Schema, given: Gold) -> Flat:
+    """Returns the gold's values, by the schema of its class. Refuses gold that has none of the schema's members."""
+    tree = tree_of(schema)
+    if isinstance(given, list) and not root_list(tree):
+        raise Refusal("It holds a list, and the schema says that a document is an object.")
+    flat = flatten(tree, as_object(tree, given))
+    if flat.unknown and not flat.fields and not flat.tables:
+        raise Refusal(f"None of its members is in the schema. It has {some(list(flat.unknown), 5)}.")
+    return flat
+
+
+def _stated_class(schema: Schema, class_field: FieldDef, given: Gold) -> str | None:
+    shared = tree_of(schema.of_class(None))
+    stated = flatten(shared, given).fields.get(class_field.name) if isinstance(given, dict) else None
+    name = label_from(schema, class_field, stated).value if isinstance(stated, str | bool) else None
+    if name and name not in schema.classes and not class_field.form.hidden:
+        raise Refusal(f"Its {class_field.name} is {name[:80]}, which is none of {some(schema.classes, 8)}.")
+    return name if name in schema.classes else None
+
+
+def _classes_named(schema: Schema, name: str) -> list[str]:
+    by_name = {each.casefold(): each for each in schema.classes}
+    return [by_name[part] for part in name.casefold().split("/") if part in by_name]
+
+
+def _fits(schema: Schema, given: Gold) -> bool:
+    try:
+        return not flattened(schema, given).unknown
+    except Refusal:
+        return False
 
 
 class _Reader:
@@ -71,17 +101,14 @@ class _Reader:
         self._omitted = omitted
         self._gold = GoldTruth()
 
-    def read(self, given: dict[str, Any]) -> GoldTruth:
-        flat = flatten(tree_of(self._schema), given)
-        if flat.unknown and not flat.fields and not flat.tables:
-            raise Refusal(f"none of its members is in the schema. It has {some(list(flat.unknown), 5)}")
+    def read(self, given: Gold) -> GoldTruth:
+        flat = flattened(self._schema, given)
+        self._gold.empty_items = list(_empty_items(given, ""))
         entries: dict[str, Entry | None] = dict(self._labels(self._schema.fields, flat.fields, ""))
         for table in self._schema.tables:
             if table.name in flat.tables or self._omitted == "absent":
                 entries[table.name] = self._table(table, flat.tables.get(table.name))
-        first_cells = (cell for rows in flat.tables.values() for row in (rows or [])[:1] for cell in row.cells.values())
-        spoilt = _spoilt(flat.fields.values()) | _spoilt(cell for cell in first_cells if _is_outside_lists(cell))
-        self._gold.truth = Truth().changed(entries | dict.fromkeys(spoilt))
+        self._gold.truth = Truth().changed(entries | dict.fromkeys(_spoilt_outside_lists(flat)))
         self._gold.unknown = [path for path, value in flat.unknown.items() if value is not None]
         return self._gold
 
@@ -102,9 +129,9 @@ class _Reader:
     def _label(self, each: FieldDef, given: str | bool | None, title: str) -> Label:
         label = label_from(self._schema, each, given)
         if label.two_ways:
-            self._gold.two_ways.append(f"{title} ({label.value})")
+            self._gold.two_ways.append(f"{title} = {label.value}")
         elif label.value and not value_of(each, label).fits:
-            self._gold.misfits.append(f"{title} ({label.value[:40]})")
+            self._gold.misfits.append(f"{title} = {label.value[:40]}")
         return label
 
     def _table(self, table: TableDef, rows: list[FlatRow] | None) -> TableLabel | None:
@@ -126,5 +153,24 @@ def _spoilt(values: Iterable[Any]) -> set[str]:
     return {name for value in values if isinstance(value, WrongShape) for name in value.others}
 
 
-def _is_outside_lists(value: Any) -> bool:
-    return isinstance(value, WrongShape) and "[]" not in value.path
+def _spoilt_outside_lists(flat: Flat) -> set[str]:
+    """Returns what `_spoilt` does for the document's groups. One that holds only lists has its stand-in in a row."""
+    cells = (cell for rows in flat.tables.values() for row in (rows or [])[:1] for cell in row.cells.values())
+    outside = (cell for cell in cells if isinstance(cell, WrongShape) and "[]" not in cell.path)
+    return _spoilt([*flat.fields.values(), *outside])
+
+
+def _empty_items(given: Any, path: str) -> Iterator[str]:
+    """Yields the path of each list's item that holds no value, and so makes no row."""
+    if isinstance(given, dict):
+        for key, member in given.items():
+            yield from _empty_items(member, f"{path}.{key}" if path else key)
+    elif isinstance(given, list):
+        for item in given:
+            yield from _empty_items(item, f"{path}[]") if _has_value(item) else [f"{path}[]"]
+
+
+def _has_value(given: Any) -> bool:
+    if isinstance(given, dict | list):
+        return any(map(_has_value, given.values() if isinstance(given, dict) else given))
+    return bool(given.strip()) if isinstance(given, str) else given is not None

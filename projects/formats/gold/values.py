@@ -4,17 +4,12 @@ from typing import Any
 
 from projects.formats.answers_json import DECODER, JSON_NUMBER, JsonNumber, json_text
 from schema.fields import FieldDef, Schema
+from schema.json_schema.kinds import json_types
 from schema.labels import Label
 from schema.members import JsonType
 from schema.normalise import AMOUNTS, BY_CONVENTION, normalise, own_rules
 from schema.text import clean, unmistakable
 from schema.values.stored import label_of, stored_value, value_of
-
-_TYPES_OF_KINDS: dict[str, tuple[JsonType, ...]] = {
-    "money": ("number",),
-    "number": ("number",),
-    "checkbox": ("boolean",),
-}
 
 
 def label_from(schema: Schema, field: FieldDef, given: str | bool | None) -> Label:
@@ -44,14 +39,20 @@ def json_of(schema: Schema, field: FieldDef, label: Label) -> Any:
 
 def _by_type(field: FieldDef, label: Label) -> Any:
     text = label.value or ""
-    types = field.form.types or _TYPES_OF_KINDS.get(field.kind, ("string",))
+    types = json_types(field)
     states = {"yes": True, "no": False} if field.kind == "checkbox" else {"true": True, "false": False}
     if "boolean" in types and text in states:
         return states[text]
     value = value_of(field, label)
-    is_amount = field.kind in AMOUNTS and value.fits and not value.ambiguous
+    if value.ambiguous:
+        return text
+    is_amount = field.kind in AMOUNTS and value.fits
     number = value.key if is_amount else text
-    is_allowed = "number" in types or ("integer" in types and number.lstrip("-").isdecimal())
-    if is_allowed and JSON_NUMBER.fullmatch(number) and not label.two_ways:
+    if _is_number_of(types, number):
         return JsonNumber(number)
     return unmistakable(text) if is_amount else text
+
+
+def _is_number_of(types: tuple[JsonType, ...], text: str) -> bool:
+    is_allowed = "number" in types or ("integer" in types and text.lstrip("-").isdecimal())
+    return is_allowed and JSON_NUMBER.fullmatch(text) is not None

@@ -19,7 +19,7 @@ from projects.system.progress import Monitor
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
-from schema.labels import Entry, Label, last_page
+from schema.labels import Entry, Label, TableLabel, last_page
 from schema.normalise import units
 from schema.text import storable
 from schema.values.splices import row_texts
@@ -102,6 +102,7 @@ def store_set(
 ) -> ImportReport:
     """Stores a set that was read. Each document's labels go in whole, so running it again finishes a stopped one."""
     report = ImportReport(failed=list(labelled.failed), unmatched=labelled.unmatched, notes=list(labelled.notes))
+    report.named_by = labelled.named_by
     may_overwrite = overwrite and project.whole.labels.has_any()
     with backed_up(project, "before-import", monitor, report.notes.append) if may_overwrite else nullcontext():
         _store(project, labelled, checked_by, overwrite, report, monitor)
@@ -201,7 +202,7 @@ def _content(entry: Entry, *, places: bool = False) -> object:
         where = (entry.printed, entry.places, entry.test, entry.also) if places else None
         return entry.state, entry.value, entry.two_ways, entry.reason, where
     cells = [{name: _content(cell, places=places) for name, cell in row.cells.items()} for row in entry.rows]
-    return cells, [set(row.unlabelled) for row in entry.rows]
+    return cells, [(set(row.unlabelled), set(row.starts)) for row in entry.rows]
 
 
 def _unit(entry: Entry) -> str:
@@ -325,13 +326,17 @@ def _event_key(event: Event) -> tuple[object, ...]:
 
 
 def _with_checks(own: Entry, new: Entry) -> Entry:
-    """Returns the project's entry with the checks of a new one that says the same."""
+    """Returns the project's entry with the checks of a new one that says the same, and how that stood in its JSON."""
     checkers = {check.by for check in own.checks}
     own = own.but(checks=own.checks + tuple(check for check in new.checks if check.by not in checkers))
-    if isinstance(own, Label) or isinstance(new, Label):
-        return own
+    if isinstance(own, Label) and isinstance(new, Label):
+        return own.but(given=new.given or own.given)
+    assert isinstance(own, TableLabel) and isinstance(new, TableLabel)
     rows = (
-        row.but(cells={name: _with_checks(cell, other.cells[name]) for name, cell in row.cells.items()})
+        row.but(
+            cells={name: _with_checks(cell, other.cells[name]) for name, cell in row.cells.items()},
+            null_lists=other.null_lists,
+        )
         for row, other in zip(own.rows, new.rows, strict=True)
     )
-    return own.but(rows=tuple(rows))
+    return own.but(rows=tuple(rows), null=new.null)

@@ -1,5 +1,6 @@
 """Finding where the values of a set that has no boxes are printed."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,10 +19,11 @@ from projects.system.workers import WorkerError, Workers
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
-from schema.labels import Entry, Label, Truth
+from schema.labels import Entry, Label, Row, TableLabel, Truth
 from schema.locale.localising import as_the_page_has_it, for_document
 from schema.page.habits import Habits, Printings
 from schema.page.printings import Printing, printings_of
+from schema.page.row_places import row_places
 from schema.values.compare import labels_match
 from schema.wording import plural
 from schema.words import PageWords
@@ -44,6 +46,8 @@ class _Found(NamedTuple):
     labels: dict[str, Label]
     """The new values, as the page has them."""
     printings: Printings
+    tables: dict[str, TableLabel]
+    """The new tables, with their cells' places."""
 
 
 Unplaced = TypeVar("Unplaced", bound=UnplacedDocument)
@@ -83,6 +87,7 @@ class _Placer:
         self._lost: list[str] = []
         self._unsure: list[str] = []
         self._reread: list[str] = []
+        self._lost_cells: Counter[str] = Counter()
 
     def learn_from(self, examples: list[tuple[Source, dict[str, Label]]], workers: Workers, monitor: Monitor) -> None:
         known = partial(_known, self._schema)
@@ -103,12 +108,18 @@ class _Placer:
                 self._unsure.append(where)
             else:
                 self._lost.append(where)
+        imported.entries.update(found.tables)
+        for slot, cell in Truth(tables=found.tables).walk():
+            if cell.value and not cell.places:
+                self._lost_cells[f"{imported.document.name} {slot.name}"] += 1
 
     def notes(self) -> list[str]:
         reread, lost, unsure = (plural(len(each), "value") for each in (self._reread, self._lost, self._unsure))
+        tables = [f"{where} ({count:,})" for where, count in self._lost_cells.most_common()]
         return [
             *listing(f"The page gave {reread} another reading than the sheet", self._reread),
             *listing(f"No place was found for {lost}", self._lost),
+            *listing(f"No place was found for {plural(self._lost_cells.total(), 'cell')}", tables),
             *listing(
                 f"No place was chosen for {unsure} printed more than once, as nothing tells which printing is meant",
                 self._unsure,
@@ -122,21 +133,22 @@ def _searched(
     """Yields each document in order, with its new values and their printings."""
     schema = project.schema
 
-    def arguments(search: tuple[Unplaced, dict[str, Label]]) -> tuple[object, ...]:
+    def arguments(search: tuple[Unplaced, Truth]) -> tuple[object, ...]:
         imported, new = search
         source = project.source(imported.document)
         source = replace(source, locale=source.locale or imported.item.file.locale)
-        return schema, source, new, imported.item.inferred, imported.item.words
+        own = schema.of_class(Truth().changed(imported.entries).class_name(schema))
+        return own, source, new, imported.item.inferred, imported.item.words
 
     searches = []
     for imported in documents:
         monitor.stop_if_cancelled()
         searches.append((imported, _new_values(project, schema, imported)))
-    needed = [(imported, new) for imported, new in searches if new]
+    needed = [(imported, new) for imported, new in searches if new.entries]
     tasks = workers.map(_find, needed, monitor.silent(), "", arguments=arguments, timeout=PLACING_SECONDS)
     for imported, new in searches:
-        found = _Found(new, {})
-        if new:
+        found = _Found(new.fields, {}, new.tables)
+        if new.entries:
             _, task = next(tasks)
             try:
                 found = task.result()
@@ -145,19 +157,24 @@ def _searched(
         yield imported, found
 
 
-def _new_values(project: Project, schema: Schema, imported: UnplacedDocument) -> dict[str, Label]:
-    stored = project.labels.get(imported.document.id).fields
+def _new_values(project: Project, schema: Schema, imported: UnplacedDocument) -> Truth:
+    """Returns the values and tables that the project lacks. A class that only sorts documents isn't printed."""
+    stored = project.labels.get(imported.document.id)
 
-    def is_stored(name: str, label: Label) -> bool:
-        own = stored.get(name)
+    def is_new(name: str, entry: Entry) -> bool:
+        if isinstance(entry, TableLabel):
+            return bool(entry.rows) and _values(entry.rows) != _values(stored.rows(name))
+        own = stored.fields.get(name)
         field = schema.field(name)
-        return own is not None and own.value == label.value and (field is None or labels_match(field, own, label))
+        if not entry.value or (field and field.form.hidden and name == schema.class_field):
+            return False
+        return own is None or own.value != entry.value or not (field is None or labels_match(field, own, entry))
 
-    return {
-        name: label
-        for name, label in imported.entries.items()
-        if isinstance(label, Label) and label.value and not is_stored(name, label)
-    }
+    return Truth().changed({name: entry for name, entry in imported.entries.items() if is_new(name, entry)})
+
+
+def _values(rows: Sequence[Row]) -> list[object]:
+    return [({name: cell.value for name, cell in row.cells.items()}, row.starts, row.unlabelled) for row in rows]
 
 
 def _examples(project: Project) -> list[tuple[Source, dict[str, Label]]]:
@@ -172,17 +189,20 @@ def _with_places(truth: Truth) -> dict[str, Label]:
     return {name: label for name, label in truth.fields.items() if label.value and label.places}
 
 
-def _find(
-    schema: Schema, source: Source, labels: dict[str, Label], inferred: set[str], words_of: WordsOf | None
-) -> _Found:
+def _find(schema: Schema, source: Source, new: Truth, inferred: set[str], words_of: WordsOf | None) -> _Found:
     """Looks for a document's new values on its pages. It runs in a worker."""
     pages = (words_of and words_of(source)) or [page_words(source, number) for number in source.page_numbers]
     schema = for_document(schema, pages, source.locale)
-    labels = dict(labels)
+    labels = dict(new.fields)
     for name in inferred & labels.keys():
         if field := schema.field(name):
             labels[name] = as_the_page_has_it(schema, field, labels[name], pages)
-    return _Found(labels, _printings(schema, pages, labels))
+    tables = {
+        name: label.but(rows=row_places(schema, table, pages, label.rows))
+        for name, label in new.tables.items()
+        if (table := schema.table(name))
+    }
+    return _Found(labels, _printings(schema, pages, labels), tables)
 
 
 def _known(schema: Schema, source: Source, labels: dict[str, Label]) -> Printings:

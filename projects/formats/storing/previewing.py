@@ -75,6 +75,7 @@ class ImportForecast:
     rows: list[tuple[str, dict[str, str]]] = field(default_factory=list)
     failed: list[tuple[Path, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    named_by: str = "row"
 
     @property
     def names(self) -> list[str]:
@@ -102,7 +103,7 @@ class ImportForecast:
             lines.append(f"Conflict in {document}, {name}: the project has {own}, the set {theirs}.")
         if more := self.conflicts[LISTED:]:
             lines.append(f"And {plural(len(more), 'more conflict')}.")
-        lines += listing("Rows that match no document", self.unmatched, LISTED)
+        lines += listing(f"{self.named_by.capitalize()}s that match no document", self.unmatched, LISTED)
         lines += listing("Would add to the schema", self.added_fields, LISTED)
         return lines + [f"{path}: {reason}" for path, reason in self.failed] + self.notes
 
@@ -152,7 +153,9 @@ def preview_set(
 def preview(project: Project | None, labelled: LabelledSet, overwrite: bool, monitor: Monitor) -> ImportForecast:
     """Compares a set with the project. Files are only hashed, so a damaged one shows only in the import itself."""
     merge = SchemaMerge(project.schema if project else Schema(), labelled.schema)
-    result = ImportForecast(overwrite, unmatched=labelled.unmatched, failed=list(labelled.failed))
+    result = ImportForecast(
+        overwrite, unmatched=labelled.unmatched, failed=list(labelled.failed), named_by=labelled.named_by
+    )
     result.notes = labelled.notes + merge.notes
     for name in merge.added:
         added = merge.schema.field(name)

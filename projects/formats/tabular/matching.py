@@ -33,12 +33,12 @@ class BesideAndBelow(Beside):
 
 
 class RowFiles:
-    """The project's documents, and the files under a folder. A row never reaches outside that folder."""
+    """The project's documents, and the files under some folders. A row never reaches outside those."""
 
-    def __init__(self, project: Project | None, folder: Path) -> None:
+    def __init__(self, project: Project | None, *folders: Path) -> None:
         self._project = project
         self._catalogue = Catalogue.of(project)
-        self._beside = BesideAndBelow(folder)
+        self._beside = BesideAndBelow(*folders)
         self._matches: dict[str, NameMatch] = {}
         self._first_files: dict[str, Path] = {}
 

@@ -2,7 +2,8 @@
 
 from contextlib import contextmanager
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel
 
@@ -29,6 +30,14 @@ def choose(box, text):
     QTest.keyClick(box, Qt.Key.Key_Home)
     for _ in range(box.findText(text)):
         QTest.keyClick(box, Qt.Key.Key_Down)
+
+
+def drop(window, *paths):
+    files = QMimeData()
+    files.setUrls(list(map(QUrl.fromLocalFile, paths)))
+    how = Qt.DropAction.CopyAction, files, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    for kind in (QDragEnterEvent, QDropEvent):
+        QApplication.sendEvent(window, kind(QPointF(300, 300), *how))
 
 
 def shown(qtbot, window, kind=QDialog):

@@ -1,22 +1,12 @@
 import csv
 
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from labeler.window.kit.forms import FormDialog
 from labeler.window.session.suggester import OFF
 from schema.schema_file import schema_toml
-from tests.labeler.window.dialog_driver import choose, click, retype, shown
-from tests.labeler.window.person import LEFT, PLAIN, SCHEMA, receipt_lines, write_pdf
-
-
-def drop(window, path):
-    files = QMimeData()
-    files.setUrls([QUrl.fromLocalFile(path)])
-    for kind in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(window, kind(QPointF(300, 300), Qt.DropAction.CopyAction, files, LEFT, PLAIN))
+from tests.labeler.window.dialog_driver import choose, click, drop, retype, shown
+from tests.labeler.window.person import LEFT, SCHEMA, receipt_lines, write_pdf
 
 
 def test_from_a_folder_of_receipts_to_the_failing_field_and_an_export(person, qtbot, tmp_path):

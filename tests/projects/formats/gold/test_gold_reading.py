@@ -35,6 +35,6 @@ def test_a_value_of_the_wrong_shape_is_named_and_unlabelled(tmp_path):
     assert list(found.truths["a"].fields) == ["total"]
     assert found.truths["a"].rows("items")[0].unlabelled == ("count",)
     assert found.notes == [
-        "Not in the schema, so left out: tip in a.",
-        "Of the wrong shape, so left unlabelled: shop in a; items.count in a.",
+        "Not in the schema, so left out: tip (a).",
+        "Of the wrong shape, so left unlabelled: shop (a), items.count (a).",
     ]

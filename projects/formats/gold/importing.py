@@ -1,0 +1,144 @@
+"""Importing gold JSON: a file for each document."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import Field
+
+from projects.adding import NewFile
+from projects.formats.gold.growing import grown
+from projects.formats.gold.layout import document_folders, gold_folder, schemas_near
+from projects.formats.gold.reading import GoldFile, gold_files, gold_notes
+from projects.formats.gold.truths import Gold, GoldTruth, Omitted, class_of, flattened, gold_truth
+from projects.formats.reports import listing
+from projects.formats.schema_sources import read_schema
+from projects.formats.sets import Item, LabelledSet
+from projects.formats.tabular.matching import RowFiles
+from projects.limits import check_field_count
+from projects.project import Project
+from projects.system.progress import Monitor
+from schema.errors import Refusal
+from schema.fields import Schema
+from schema.json_schema.inferring import inferred
+from schema.labels import Row, Truth
+from schema.model import Model
+from schema.text import storable
+from schema.wording import some
+
+
+class Options(Model):
+    omitted: Omitted = Field(
+        default="absent", title="An omitted member is", description="Absent says that the document has no such value."
+    )
+    documents: Path | None = Field(
+        default=None,
+        title="Documents' folder",
+        description="The gold's own, or documents next to it",
+        json_schema_extra={"folder": True},
+    )
+    json_schema: Path | None = Field(
+        default=None, title="JSON Schema", description="The project's, or the one by the gold"
+    )
+    only: tuple[Path, ...] = Field(default=(), description="Just these gold files, as when they were dropped.")
+    class_schemas: tuple[Path, ...] = Field(default=(), description="A JSON Schema for each class.")
+
+
+class _Matched(NamedTuple):
+    gold: GoldFile
+    file: NewFile
+    class_name: str | None
+
+
+def read_set(path: Path, monitor: Monitor, options: Options, project: Project | None = None) -> LabelledSet:
+    labelled = LabelledSet(Schema(), has_places=False, named_by="gold file")
+    path = path if options.only else gold_folder(path)
+    folder = path if path.is_dir() else path.parent
+    golds = gold_files(path, labelled.failed, options.only)
+    _refuse_if_none(golds, labelled, path)
+    schema = _schema(folder, golds, options, project, labelled.notes)
+    matched = _with_classes(schema, _with_documents(golds, folder, options, project, labelled), project, labelled)
+    by_class: dict[str | None, list[Gold]] = defaultdict(list)
+    for each in matched:
+        by_class[each.class_name].append(each.gold.given)
+    labelled.schema, added = grown(schema, by_class)
+    if added:
+        check_field_count(len(labelled.schema.names))
+    labelled.notes += listing("The gold has members that the schema lacks, so it gains", added, 20)
+    read: dict[str, GoldTruth] = {}
+    for done, each in enumerate(matched):
+        monitor.report(done, len(matched), "Reading the gold")
+        gold = read[each.gold.name] = gold_truth(labelled.schema, each.gold.given, "", each.class_name, options.omitted)
+        labelled.items.append(Item(each.file, _from_source(gold.truth, storable(each.gold.path.name))))
+    _refuse_if_none(labelled.items, labelled, path)
+    labelled.notes += gold_notes(read, two_ways=False)  # every import names those
+    return labelled
+
+
+def _refuse_if_none(found: Sequence[object], labelled: LabelledSet, path: Path) -> None:
+    if found:
+        return
+    if labelled.failed:
+        causes = " ".join(f"{file.name}: {reason}" for file, reason in labelled.failed[:3])
+        raise Refusal(f"No gold in {path} can be imported. {causes}")
+    raise Refusal(
+        f"No gold in {path} matches a document: {some(labelled.unmatched, 3)}. "
+        "Add the documents to the project, or name their folder (--set documents=FOLDER)."
+    )
+
+
+def _schema(folder: Path, golds: list[GoldFile], options: Options, project: Project | None, notes: list[str]) -> Schema:
+    """Returns the schema that was named, the project's, the one by the gold, or else an inferred one."""
+    named = [options.json_schema] if options.json_schema else list(options.class_schemas)
+    if project and project.schema.names and not named:
+        return project.schema
+    if sources := named or schemas_near(folder, folder.resolve().parent):
+        found = read_schema(sources)
+        notes += [f"The schema is from {some(list(map(str, sources)), 3)}.", *found.notes]
+        return found.schema
+    notes.append("No JSON Schema lies by the gold, so the schema is inferred from the gold's values.")
+    return inferred([gold.given for gold in golds]).but(name=storable(folder.resolve().name) or "untitled")
+
+
+def _with_documents(
+    golds: list[GoldFile], folder: Path, options: Options, project: Project | None, labelled: LabelledSet
+) -> list[tuple[GoldFile, NewFile]]:
+    if options.documents and not options.documents.is_dir():
+        raise Refusal(f"{options.documents} is not a folder. Choose the one that holds the documents.")
+    documents = RowFiles(project, *([options.documents] if options.documents else document_folders(folder)))
+    labelled.notes += documents.match(gold.name for gold in golds)
+    found = []
+    for gold in golds:
+        try:
+            found.append((gold, documents.find(gold.name)))
+        except Refusal as reason:
+            labelled.unmatched.append(f"{storable(gold.path.name)} ({reason})")
+    return found
+
+
+def _with_classes(
+    schema: Schema, found: list[tuple[GoldFile, NewFile]], project: Project | None, labelled: LabelledSet
+) -> list[_Matched]:
+    matched = []
+    for gold, file in found:
+        document = project.documents.named(file.name) if project and file.name else None
+        known = project.labels.get(document.id).class_name(project.schema) if project and document else None
+        try:
+            class_name = class_of(schema, gold.given, gold.name, gold.class_name or known)
+            flattened(schema.of_class(class_name), gold.given)  # another schema's gold must not add to this one
+            matched.append(_Matched(gold, file, class_name))
+        except Refusal as refusal:
+            labelled.failed.append((gold.path, str(refusal)))
+    return matched
+
+
+def _from_source(truth: Truth, source: str) -> Truth:
+    def cells(row: Row) -> Row:
+        return row.but(cells={name: cell.but(source=source) for name, cell in row.cells.items()})
+
+    fields = {name: label.but(source=source) for name, label in truth.fields.items()}
+    tables = {
+        name: table.but(source=source, rows=tuple(map(cells, table.rows))) for name, table in truth.tables.items()
+    }
+    return Truth(fields=fields, tables=tables)

@@ -1,0 +1,72 @@
+"""One drop of a schema, gold, documents and answers."""
+
+import json
+
+import pytest
+from PySide6.QtCore import Qt
+
+from labeler.window.kit.forms import FormDialog
+from labeler.window.project.adding import NewProjectDialog
+from labeler.window.project.importing_runs import ImportRunDialog
+from projects.project import Project
+from schema.fields import Schema
+from tests.labeler.window.dialog_driver import click, drop, retype, shown
+from tests.labeler.window.person import write_pdf
+
+SCHEMA = {"type": "object", "properties": {"shop": {"type": "string"}, "tip": {"type": "number"}}}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    root = tmp_path / "bills"
+    files = {"bill.json": SCHEMA, "labels/a.json": {"shop": "Corner Bakery"}, "labels/b.json": {"shop": "Mill"}}
+    files |= {f"results/{run}/{name}.json": {"shop": "Mill"} for run in ("gpt", "old", "zed") for name in "ab"}
+    for name, given in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(json.dumps(given))
+    (root / "scans").mkdir()
+    for name in "abc":
+        write_pdf(root / "scans" / f"{name}.pdf", ["Corner Bakery", f"This is the bill that is called {name}"])
+    return root
+
+
+def previewed(qtbot, window, words):
+    dialog = shown(qtbot, window, FormDialog)
+    qtbot.waitUntil(lambda: not dialog.preview.summary.text().startswith(("Reading", "Choose")), timeout=60_000)
+    assert words in dialog.preview.summary.text()
+    return dialog
+
+
+def test_a_folder_becomes_a_project_with_its_gold_documents_and_runs(qtbot, window, folder, tmp_path):
+    (folder / "bill.json").rename(folder / "schema.json")
+    drop(window, folder)
+    dialog = previewed(qtbot, window, "Labels: 4 new")
+    retype(dialog.folder.line, tmp_path / "project")
+    retype(dialog.checked_by, "Ann")
+    dialog.answers.setCurrentRow(1)
+    qtbot.keyClick(dialog.answers, Qt.Key.Key_Space)
+    click(dialog, "Import")
+    for _ in range(2):
+        run = shown(qtbot, window, ImportRunDialog)
+        with qtbot.waitSignal(run.accepted, timeout=60_000):
+            click(run, "Import")
+    project = window.session.project
+    assert [document.name for document in project.documents] == ["a", "b", "c"]
+    assert project.labels.get(1).fields["shop"].places
+    assert sorted(project.runs.names()) == ["gpt", "zed"]
+
+
+def test_loose_files_go_into_the_open_project_without_their_neighbours(qtbot, window, folder, tmp_path):
+    Project.create(tmp_path / "project", Schema()).close()
+    window.open_project(tmp_path / "project")
+    drop(window, folder / "bill.json", folder / "labels" / "a.json", folder / "scans" / "a.pdf")
+    click(previewed(qtbot, window, "Documents: 1 new"), "Import")
+    qtbot.waitUntil(lambda: not window.session.jobs, timeout=60_000)
+    assert window.session.project.labels.get(1).fields["tip"].state == "absent"
+    assert len(window.session.project.documents.ids()) == 1
+
+
+def test_documents_with_a_stray_json_file_are_just_documents(qtbot, window, folder):
+    (folder / "scans" / "a.json").write_text('{"scanner": "desk"}')
+    drop(window, folder / "scans")
+    assert isinstance(shown(qtbot, window, FormDialog), NewProjectDialog)
