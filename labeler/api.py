@@ -109,10 +109,14 @@ def add(
     passwords: Sequence[str] = (),
     tags: Sequence[str] = (),
     locale: str | None = None,
+    class_name: str | None = None,
 ) -> dict[str, Any]:
     """Adds files and folders. Gives `added` (names), `duplicates` (path to name) and `failed` (path to reason)."""
+    given = None if class_name is None else adding.GivenClass(class_name)
     with _changing(project) as opened:
-        report = adding.add_files(opened, paths, passwords=_listed(passwords), tags=_listed(tags), locale=locale)
+        report = adding.add_files(
+            opened, paths, passwords=_listed(passwords), tags=_listed(tags), locale=locale, given_class=given
+        )
     return AddedJson(
         added=[document.name for document in report.added],
         duplicates={str(path): document.name for path, document in report.duplicates},
@@ -222,6 +226,7 @@ def run(
     dpi: int | None = None,
     timeout: float | None = None,
     retries: int | None = None,
+    name_class: bool | None = None,
     prices: Mapping[str, Any] | None = None,
     repeats: int = 1,
     concurrency: int | None = None,
@@ -240,6 +245,7 @@ def run(
     if (reader is None) == (command is None):
         raise Refusal("Give either a reader or a command.")
     changes = {"options": options, "input": input, "dpi": dpi, "timeout": timeout, "retries": retries, "prices": prices}
+    changes["name_class"] = name_class
     with _changing(project) as opened:
         if callable(reader):
             function = FunctionReader(reader)

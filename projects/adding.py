@@ -21,8 +21,10 @@ from projects.system.progress import Monitor
 from projects.system.workers import TASK_FAILURES, Workers
 from schema.documents import Document, DocumentType
 from schema.errors import Refusal
+from schema.labels import Truth
 from schema.locales import locale_named
 from schema.text import clean, storable
+from schema.values.class_labels import with_class
 from schema.wording import plural
 
 if TYPE_CHECKING:
@@ -31,6 +33,13 @@ if TYPE_CHECKING:
 BATCH_ROWS = 200
 BATCH_SECONDS = 0.5
 PROBE_SECONDS = 120
+
+
+class GivenClass(NamedTuple):
+    """A person's word that the documents which they add are of one class. That checks it."""
+
+    name: str
+    who: str = "whoever added it"
 
 
 @dataclass
@@ -44,6 +53,9 @@ class AddReport:
     """The failed files that a password would open."""
     documents: dict[Path, Document] = field(default_factory=dict)
     """The document of every file that was added or is a duplicate."""
+    given_class: GivenClass | None = None
+    of_other_class: list[Document] = field(default_factory=list)
+    """The duplicates that had another class than the one given, and keep it."""
 
     def summary(self) -> str:
         parts = [f"Added {plural(len(self.added), 'document')}."]
@@ -51,6 +63,8 @@ class AddReport:
             parts.append(f"Restored {plural(len(self.mended), 'missing or changed file')}.")
         if skipped := len(self.duplicates) - len(self.mended):
             parts.append(f"Skipped {plural(skipped, 'duplicate')}.")
+        if self.of_other_class:
+            parts.append(f"Kept the class that {plural(len(self.of_other_class), 'duplicate')} had already.")
         if self.failed:
             parts.append(f"{plural(len(self.failed), 'file')} could not be added.")
         return " ".join(parts)
@@ -58,6 +72,7 @@ class AddReport:
     def details(self) -> str:
         failures = [f"{path}: {reason}" for path, reason in self.failed]
         twins = [f"{path}: the same file as {twin.name}." for path, twin in self.duplicates]
+        twins += [f"{each.name} stays in the class {each.class_name}." for each in self.of_other_class]
         return "\n".join(failures + twins + [f"The file of {each.name} is whole again." for each in self.mended])
 
 
@@ -70,6 +85,7 @@ class NewFile(NamedTuple):
     hash: str | None = None
     """What the file must hash to, where a set says so."""
     locale: str | None = None
+    given_class: GivenClass | None = None
 
 
 class _Copy(NamedTuple):
@@ -89,23 +105,27 @@ def add_files(
     tags: Sequence[str] = (),
     type: DocumentType | None = None,
     locale: str | None = None,
+    given_class: GivenClass | None = None,
     monitor: Monitor | None = None,
 ) -> AddReport:
     """Adds files, and all that folders hold. One that can't be added is reported, and the rest go in."""
     monitor = monitor or Monitor()
     if locale is not None:
         locale = locale_named(locale).tag  # refuses before anything is added
+    if given_class:
+        given_class = given_class._replace(name=project.schema.class_named(given_class.name))
     unreadable: list[tuple[Path, str]] = []
     files: list[NewFile] = []
     for path in map(Path, paths):
         before = len(files) + len(unreadable)
         for found in files_under(path, unreadable):
             monitor.stop_if_cancelled()
-            files.append(NewFile(found, None, passwords, tags, type, locale=locale))
+            files.append(NewFile(found, None, passwords, tags, type, locale=locale, given_class=given_class))
         if len(files) + len(unreadable) == before:
             unreadable.append((path, "The folder holds no files to add."))
     report = add_new_files(project, files, monitor)
     report.failed[:0] = unreadable
+    report.given_class = given_class
     return report
 
 
@@ -194,6 +214,8 @@ def _record(project: Project, batch: list[tuple[NewFile, _Copy]], report: AddRep
                 document = _insert(project, file, copy)
                 report.added.append(document)
             _record_source(project, document, file, copy)
+            if file.given_class:
+                _record_class(project, document, file.given_class, report)
             report.documents[file.path] = document
             recorded.add(copy.digest)
 
@@ -207,6 +229,14 @@ def _insert(project: Project, file: NewFile, copy: _Copy) -> Document:
     if file.locale:
         project.documents.set_locale([document.id], file.locale)
     return project.documents.get(document.id)
+
+
+def _record_class(project: Project, document: Document, given: GivenClass, report: AddReport) -> None:
+    if document.class_name is None:
+        changes = with_class(project.schema, Truth(), given.name, given.who)
+        project.labels.save(document.id, changes, given.who, "set class")
+    elif document.class_name != given.name:
+        report.of_other_class.append(document)
 
 
 def _record_source(project: Project, document: Document, file: NewFile, copy: _Copy) -> None:

@@ -51,7 +51,7 @@ def near_duplicates(project: Project, monitor: Monitor | None = None) -> list[se
     """Returns groups of two or more document ids, by labelled values and by words that are cached. It reads no page."""
     schema = project.schema
     rule = CopyRule()
-    truths = dict(project.labels.all())
+    truths = dict(project.labels.all(in_class=True))
     documents = list(project.documents)
     fingerprints = {}
     for done, document in enumerate(documents):

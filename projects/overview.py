@@ -5,6 +5,7 @@ from typing import Any
 from projects.document_words import all_words
 from projects.pages.source import Source
 from projects.project import Project
+from projects.store.classes import document_counts
 from projects.system.progress import Monitor
 from schema.model import Shape
 from schema.wording import plural
@@ -23,6 +24,9 @@ class StatusJson(Shape):
     documents: int
     pages: int
     checked_documents: int
+    classes: dict[str, int] = {}
+    """How many documents each has. This and the next are there only if the schema has classes."""
+    without_class: int = 0
     runs: list[RunStateJson]
 
 
@@ -46,18 +50,27 @@ class WordsJson(Shape):
 
 def status_json(project: Project) -> dict[str, Any]:
     counts = project.documents.counts()
+    by_class: dict[str, Any] = {}
+    if classes := project.schema.classes:
+        sizes = document_counts(project.database)
+        by_class = {"classes": {name: sizes.get(name, 0) for name in classes}, "without_class": sizes.get(None, 0)}
     return StatusJson(
         documents=counts.documents,
         pages=project.documents.page_count(),
         checked_documents=counts.checked,
         runs=[RunStateJson(name=run.name, state=run.state) for run in project.runs],
+        **by_class,
     ).as_json()
 
 
 def status_lines(project: Project) -> list[str]:
-    """Returns a line of counts, and then one for each run."""
+    """Returns the lines of counts, and then one for each run."""
     counts, pages = project.documents.counts(), project.documents.page_count()
     lines = [f"{plural(counts.documents, 'document')}, {plural(pages, 'page')}, {counts.checked:,} fully checked"]
+    if classes := project.schema.classes:
+        sizes = document_counts(project.database)
+        parts = [f"{name} {sizes.get(name, 0):,}" for name in classes]
+        lines.append(f"Classes: {', '.join(parts)}; {sizes.get(None, 0):,} without one")
     for run in project.runs:
         read = f"{run.finished:,} of {run.planned:,} read, {plural(run.errors, 'error')}"
         lines.append(f"Run {run.name}: {run.state}, {read}")

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from schema.fields import FieldDef, Kind, Reason, Schema
+from schema.fields import FieldDef, Kind, Reason, Schema, applies
 from schema.geometry import Box, Grid
 from schema.model import Model, now
 from schema.per_row import Remembering, per_row
@@ -332,6 +332,11 @@ class Truth(Model):
     def own_schema(self, schema: Schema) -> Schema:
         """Returns what applies to the document, by its class."""
         return schema.of_class(self.class_name(schema))
+
+    def has_room_for(self, schema: Schema, name: str) -> bool:
+        """Returns whether the document's class has this field or table. Any document may have an extra field."""
+        part = schema.class_field and (schema.field(name) or schema.table(name))
+        return not part or applies(part, self.class_name(schema))
 
     def in_its_class(self, schema: Schema) -> "Truth":
         """Returns it without the labels that only other classes have. It is for measuring, never for saving."""

@@ -196,7 +196,11 @@ def _pairs(project: Project) -> list[LabelPair]:
     conflicted = {(each.document_id, each.name) for each in project.opinions.open() if each.kind == "conflict"}
     pairs = []
     for opinion in project.opinions.all("blind"):
-        if opinion.against and opinion.against.checked:
+        if (
+            opinion.against
+            and opinion.against.checked
+            and truth(opinion.document_id).has_room_for(schema, opinion.name)
+        ):
             label = truth(opinion.document_id).entries.get(opinion.name)
             pairs.append(_pair(schema, opinion, label, in_conflict=(opinion.document_id, opinion.name) in conflicted))
     return pairs

@@ -1,4 +1,4 @@
-"""The matrix by document type, tag, page count or reason for absence. Also the metric `slices`."""
+"""The matrix by document type, class, tag, page count or reason for absence. Also the metric `slices`."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from evaluation.scoring import matrix
 from evaluation.scoring.cases import Selection
@@ -15,25 +15,29 @@ from evaluation.scoring.figures import MARKS, Figure, Matrix, MatrixRow, table_t
 from evaluation.scoring.loading import score_run
 from evaluation.scoring.matrix import ALL_FIELDS
 from evaluation.scoring.outcomes import DocumentScore
-from evaluation.scoring.scores import Scores
+from evaluation.scoring.scores import NO_CLASS, Scores
 from evaluation.scoring.shapes import CountsJson, SliceCellJson
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
+from schema.errors import Refusal
 from schema.fields import REASONS, Reason
 from schema.model import Model, Shape
 from schema.runs import Run
 from schema.values.verdicts import Verdict
 from schema.wording import plural
 
-By = Literal["type", "tag", "pages", "reason"]
+By = Literal["type", "class", "tag", "pages", "reason"]
 NO_TAG = "(no tag)"
 ALL_DOCUMENTS = "all documents"
 _PAGE_BANDS = ((1, "1 page"), (2, "2 pages"), (5, "3 to 5 pages"), (10, "6 to 10 pages"))
 _MANY_PAGES = "over 10 pages"
+_MOST_CLASSES_ACROSS = 6
+"""With more, nearly every cell would be empty, so the classes go down."""
 
 
 class Options(Model):
     by: By = "type"
+    class_name: str | None = Field(default=None, alias="class", description="Only the documents of this class")
 
     @field_validator("by", mode="before")
     @classmethod
@@ -76,13 +80,15 @@ class Sliced:
             return matrix.by_type(self.whole)
         if self.by == "reason":
             return self._by_reason()
-        whole = matrix.by_type(self.whole)
+        if self.by == "class" and len(self.parts) > _MOST_CLASSES_ACROSS:
+            return matrix.by_class(self.parts)
+        whole = matrix.plain_by_type(self.whole)
         columns = [_column(name, part) for name, part in self.parts.items()]
         rows = [
             row._replace(cells=[*(column.get((row.title, row.summary), ()) for column in columns), *row.cells[-2:]])
             for row in whole.rows
         ]
-        return Matrix([*self.parts, ALL_DOCUMENTS, whole.columns[-1]], rows)
+        return matrix.with_loose(self.whole, Matrix([*self.parts, ALL_DOCUMENTS, whole.columns[-1]], rows))
 
     def _by_reason(self) -> Matrix:
         columns = [*((reason, self.parts[reason]) for reason in REASONS), (None, self.whole)]
@@ -102,6 +108,7 @@ class Sliced:
             cells=[
                 SliceCellJson(field=field, slice=name, **part.counts(field).to_json())
                 for field, (name, part) in product(self.whole.rows, self.parts.items())
+                if self.by != "class" or any(part.counts(field))
             ],
         ).as_json()
 
@@ -121,7 +128,20 @@ class Sliced:
 
 
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> Sliced:
-    return slice_scores(score_run(project, run.name), options.by, project)
+    schema = project.schema
+    if options.by == "class" and not schema.classes:
+        raise Refusal("The schema has no classes to slice by.")
+    wanted = None if options.class_name is None else schema.class_named(options.class_name)
+    return slice_scores(of_class(score_run(project, run.name), wanted), options.by, project)
+
+
+def of_class(scores: Scores, name: str | None) -> Scores:
+    """Returns the scores of one class's documents, which follow edits. With no name, that is all the scores."""
+    if name is None:
+        return scores
+    if scores not in _class_parts:
+        _class_parts[scores] = _Parts(scores, "class", {})
+    return _class_parts[scores].parts(scores).get(name) or Scores(scores.schema)
 
 
 def slice_scores(scores: Scores, by: By, project: TruthAndAnswers | None = None) -> Sliced:
@@ -133,12 +153,18 @@ def slice_scores(scores: Scores, by: By, project: TruthAndAnswers | None = None)
     parts = kept.parts(scores)
     if by == "reason":
         return Sliced(by, scores, {reason: parts.get(reason) or Scores(scores.schema) for reason in REASONS})
-    return Sliced(by, scores, {name: parts[name] for name in _order(scores, by, parts) if name in parts})
+    return Sliced(
+        by,
+        scores,
+        {name: parts[name] for name in _order(scores, by, parts) if name in parts and parts[name].is_measured},
+    )
 
 
 def _order(scores: Scores, by: By, names: Iterable[str]) -> list[str]:
     if by == "type":
         return scores.slices
+    if by == "class":
+        return [*scores.schema.classes, NO_CLASS]
     if by == "tag":
         return sorted(names, key=lambda name: (name == NO_TAG, name.casefold()))
     return [*(name for _, name in _PAGE_BANDS), _MANY_PAGES]
@@ -173,6 +199,8 @@ class _Parts:
 
     def _memberships(self, document: DocumentScore) -> list[tuple[str, DocumentScore]]:
         """Returns the slices that the document is in, each with what it counts of the document."""
+        if self.by == "class":  # with those that are left out, so that one class's scores can stand alone
+            return [(document.inputs.class_name or NO_CLASS, document)]
         if not document.scored:
             return []
         if self.by == "reason":
@@ -196,6 +224,7 @@ def _by_reason(document: DocumentScore) -> list[tuple[str, DocumentScore]]:
 
 
 _last_sliced: WeakKeyDictionary[Scores, _Parts] = WeakKeyDictionary()
+_class_parts: WeakKeyDictionary[Scores, _Parts] = WeakKeyDictionary()
 
 
 def ratio_caption(by: str) -> str:
@@ -219,14 +248,8 @@ def _groups(project: TruthAndAnswers, by: By) -> dict[str, list[int]]:
 
 def _column(name: str, part: Scores) -> dict[tuple[str, bool], tuple[Figure, ...]]:
     """Returns the part's own column for all types, with figures that select only its documents."""
-    among = frozenset(part.documents)
-
-    def narrowed(figure: Figure) -> Figure:
-        assert figure.selection
-        selection = replace(figure.selection, slice=name, among=among)
-        return figure._replace(selection=selection, title=figure.title.replace(matrix.ALL_TYPES, name))
-
-    return {(row.title, row.summary): tuple(map(narrowed, row.cells[-2])) for row in matrix.by_type(part).rows}
+    rows = matrix.plain_by_type(part).rows
+    return {(row.title, row.summary): matrix.narrowed(row.cells[-2], name, part) for row in rows}
 
 
 def _absent_cell(scores: Scores, field: str | None, reason: Reason | None) -> tuple[Figure, ...]:

@@ -55,7 +55,7 @@ class LearnedReader(Reader):
     def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
         from projects.suggest.learning import folds
 
-        reading = folds.read(source, _plan_path(source.cache))
+        reading = folds.read(source, _plan_path(source.cache), names_class=schema.class_field is not None)
         return with_remarks(reading, cached_pages(source))
 
 

@@ -74,6 +74,8 @@ def _matrices(
     project: TruthAndAnswers, standing: Standing, scores: Scores, monitor: Monitor
 ) -> Iterator[tuple[str, Matrix]]:
     yield "by type", matrix.by_type(scores)
+    if classes := scores.by_class():
+        yield "by class", matrix.by_class(classes, scores.tables())
     yield "by outcome", matrix.by_outcome(scores)
     if scores.schema.tables:
         cells = tables.measure(project, standing.run, tables.Options(), monitor)

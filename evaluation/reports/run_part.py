@@ -44,6 +44,8 @@ class RunPart:
         self.headline = [self.link(figure) for figure in matrix.headline(scores)]
         self.left_out = [self.link(figure) for figure in matrix.left_out(scores)]
         self.by_type = matrix.by_type(scores).map(self.link)
+        classes = scores.by_class()
+        self.by_class = matrix.by_class(classes, scores.tables()).map(self.link) if classes else None
         self.by_outcome = matrix.by_outcome(scores).map(self.link)
         self.by_cause = [(self._group_figure(group), group) for group in self.causes.by_cause]
         patterns = self.causes.by_pattern

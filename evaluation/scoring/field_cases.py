@@ -6,7 +6,7 @@ from itertools import chain
 from weakref import WeakKeyDictionary
 
 from evaluation.scoring.cases import Case, CaseKey, CaseOutcome, Selection
-from evaluation.scoring.outcomes import FAILURES, LEFT_OUT, SCORED, DocumentScore
+from evaluation.scoring.outcomes import EXTRA_FIELDS, FAILURES, LEFT_OUT, SCORED, DocumentScore
 from evaluation.scoring.scores import Scores
 from schema.answers import Answer
 from schema.fields import FieldDef, Schema
@@ -43,7 +43,7 @@ _MEANINGS: dict[CaseOutcome, str] = {
     "complete": "Every required field and table is right, and none is invented.",
     "removed": "It is no longer in the project.",
 }
-_NOT_ASKED = "Left out: it came after the run, so the reader was not asked for it."
+_NOT_ASKED = "Left out: it came after the run, or with another class, so the reader was not asked for it."
 _ORDER: tuple[CaseOutcome, ...] = (*FAILURES, "incomplete", "error", "correct", "correct_absent", "complete", *LEFT_OUT)
 _Rank = tuple[int, bool, bool]
 _FAILED: tuple[CaseOutcome, ...] = (*FAILURES, "error", "incomplete")
@@ -69,13 +69,14 @@ class _Selected:
         self._followed = len(scores.changed)
         self._places = {key: place for place, key in enumerate(scores.documents)}
         self._ranked: defaultdict[_Rank, list[CaseKey]] = defaultdict(list)
-        alike: dict[tuple[Verdict, ...], list[tuple[_Rank, str | None]]] = {}
+        alike: dict[tuple[str | Verdict | None, ...], list[tuple[_Rank, str | None]]] = {}
         goes_by_verdicts = selection.reason is None and selection.what == "values"
         for key, document in scores.documents.items():
             if not self._includes(document):
                 continue
             if goes_by_verdicts and not document.extra_fields:
-                verdicts = tuple(document.verdicts.values())  # many documents fare alike, and are looked at once
+                # Many documents fare alike, and are looked at once.
+                verdicts = (document.inputs.class_name, *document.verdicts.values())
                 if verdicts not in alike:
                     alike[verdicts] = self._found(document)
                 found = alike[verdicts]
@@ -113,6 +114,9 @@ class _Selected:
             insort(self._ranked[rank], CaseKey(key, field), key=place)
 
     def _includes(self, document: DocumentScore) -> bool:
+        field = self._selection.field
+        if self._selection.what == "values" and field not in (None, EXTRA_FIELDS) and field not in document.verdicts:
+            return False
         if self._selection.among is not None:
             return document.subject.key in self._selection.among
         return self._selection.slice in (None, document.subject.type)

@@ -1,5 +1,8 @@
 """The fields' matrix, as the terminal, the window and the report all show it."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 from evaluation.scoring.cases import Selection
 from evaluation.scoring.field_cases import WORDS, case, select
 from evaluation.scoring.figures import (
@@ -22,6 +25,7 @@ from evaluation.scoring.intervals import Share
 from evaluation.scoring.outcomes import EXTRA_FIELDS, PRINTED
 from evaluation.scoring.precision import F1_COLUMNS
 from evaluation.scoring.scores import Scores
+from evaluation.scoring.tables import ALL_CELLS, LOOKS, TableScores
 from schema.values.verdicts import Outcome
 
 ALL_FIELDS = "all fields"
@@ -64,6 +68,11 @@ def _unread(field: str) -> Selection:
 
 
 def by_type(scores: Scores) -> Matrix:
+    """Returns `plain_by_type`, with a column for the loose matches if there are any."""
+    return with_loose(scores, plain_by_type(scores))
+
+
+def plain_by_type(scores: Scores) -> Matrix:
     """Returns fields down and document types across, then all types and exact. Complete documents are the last row."""
     slices = [*scores.slices, None]
     rows = []
@@ -72,8 +81,12 @@ def by_type(scores: Scores) -> Matrix:
         rows.append(MatrixRow(field or ALL_FIELDS, [*cells, _exact_cell(scores, field)], summary=field is None))
     complete = [(_complete(scores, slice),) if scores.document_counts(slice).judged else () for slice in slices]
     rows.append(MatrixRow("complete", [*complete, ()], summary=True))
-    loose = {field: scores.counts(field).loose for field in [*scores.rows, None]}
-    return with_loose_column(Matrix([*scores.slices, ALL_TYPES, "exact"], rows), loose)
+    return Matrix([*scores.slices, ALL_TYPES, "exact"], rows)
+
+
+def with_loose(scores: Scores, matrix: Matrix) -> Matrix:
+    """Adds a column for the loose matches, if there are any."""
+    return with_loose_column(matrix, {field: scores.counts(field).loose for field in [*scores.rows, None]})
 
 
 def by_outcome(scores: Scores) -> Matrix:
@@ -87,6 +100,37 @@ def by_outcome(scores: Scores) -> Matrix:
         shares = counts.hits.cells(Selection(field=field), field or ALL_FIELDS)
         rows.append(MatrixRow(field or ALL_FIELDS, [*((each,) for each in figures), *shares], summary=field is None))
     return Matrix([*(WORDS[outcome] for outcome in _ACROSS[:-1]), "errors", *F1_COLUMNS], rows)
+
+
+def by_class(parts: Mapping[str, Scores], tables: TableScores | None = None) -> Matrix:
+    """Returns classes down and their totals across, which stays readable however many classes and fields there are."""
+    rows = []
+    for name, part in parts.items():
+        complete = (_complete(part),) if part.document_counts().judged else ()
+        cells = [narrowed(cell, name, part) for cell in (_cell(part, None, None), _exact_cell(part, None), complete)]
+        rows.append(MatrixRow(name, [*cells, _table_cell(tables.cells_in(part.documents))] if tables else cells))
+    return Matrix([ALL_FIELDS, "exact", "complete", *([ALL_CELLS] if tables else [])], rows)
+
+
+def narrowed(cell: MatrixCell, name: str, part: Scores) -> MatrixCell:
+    """Returns a cell of a part's own scores, with figures that select only its documents among all."""
+    among = frozenset(part.documents)
+    return tuple(
+        figure._replace(
+            selection=figure.selection and replace(figure.selection, slice=name, among=among),
+            title=figure.title.replace(ALL_TYPES, name),
+        )
+        for figure in cell
+    )
+
+
+def _table_cell(counts: Mapping[str, int]) -> MatrixCell:
+    tried = counts["true"] + counts["extra"]
+    if not tried:
+        return ()
+    main = Figure(f"{counts['match']}/{counts['true']}", "cells match", share=counts["match"] / tried)
+    failures = (verdict for verdict in LOOKS if verdict != "match" and counts[verdict])
+    return (main, *(Figure(str(counts[each]), f"{each} cells", outcome=LOOKS[each]) for each in failures))
 
 
 def _cell(scores: Scores, field: str | None, slice: str | None) -> MatrixCell:
@@ -166,6 +210,8 @@ def matrix_text(scores: Scores) -> str:
         parts.append(f"Values and cells together: {scores.counts().hits.plus(tables.hits()).text()}")
         omitted += tables.gap_figures()
         warnings += tables.warnings
+    if classes := scores.by_class():
+        parts.append(f"By class (--by type --set class=NAME shows one):\n{table_text(by_class(classes, tables))}")
     return "\n\n".join([*parts, notes_text(omitted, warnings)])
 
 

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from evaluation.scoring.intervals import Share, clustered_share, share
 from evaluation.scoring.labelled_readings import LabelledReading
-from evaluation.scoring.outcomes import EXTRA_FIELDS, PRINTED, DocumentScore
+from evaluation.scoring.outcomes import COUNTED, EXTRA_FIELDS, PRINTED, DocumentScore
 from evaluation.scoring.precision import Hits
 from evaluation.scoring.shapes import (
     CellJson,
+    ClassJson,
     CountsJson,
     DocumentCountsJson,
     DocumentJson,
@@ -21,12 +22,15 @@ from evaluation.scoring.shapes import (
     ScoresJson,
     SharesJson,
     SliceJson,
+    TableCellsJson,
 )
 from evaluation.scoring.tables import TableScores, unasked_warning
 from schema.documents import DOCUMENT_TYPES
 from schema.fields import Schema
 from schema.values.verdicts import Outcome, Verdict, undecided_warning
 from schema.wording import plural, some
+
+NO_CLASS = "(no class)"
 
 
 class Counts(NamedTuple):
@@ -89,6 +93,7 @@ class Scores:
         """Each document that was put or removed since the scores were made, for what has to follow them."""
         self.unknown_documents: list[str] = []
         self._verdicts: defaultdict[tuple[str, str], Counter[Verdict]] = defaultdict(Counter)
+        self._types: set[str] = set()
         self._documents: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._unknown_fields: Counter[str] = Counter()
         self._unanswered_extra_fields = 0
@@ -114,6 +119,7 @@ class Scores:
     def _count(self, document: DocumentScore, step: int) -> None:
         """Counts the document in with a step of 1, and out with -1."""
         slice = document.subject.type
+        self._types.add(slice)
         for field, verdict in document.verdicts.items():
             self._verdicts[document.row(field), slice][verdict] += step
         self._unanswered_extra_fields += step * len(document.unanswered_extra_fields)
@@ -130,8 +136,16 @@ class Scores:
 
     @property
     def rows(self) -> list[str]:
-        """The schema's fields, then one row for extra fields if there are any."""
+        """The schema's fields, then one row for extra fields if there are any.
+
+        With classes, a field has a row only if something is counted in it, as most are other classes'.
+        """
         names = [field.name for field in self.schema.fields]
+        if self.schema.class_field:
+            counted = {
+                field for (field, _), found in self._verdicts.items() if any(each.outcome in COUNTED for each in +found)
+            }
+            names = [name for name in names if name in counted]
         return [*names, EXTRA_FIELDS] if EXTRA_FIELDS not in names and any(self.counts(EXTRA_FIELDS)) else names
 
     @property
@@ -143,9 +157,10 @@ class Scores:
     def counts(self, field: str | None = None, slice: str | None = None) -> Counts:
         """Returns the counts of one field in one slice. None stands for all of them."""
         total: Counter[str] = Counter()
-        for (its_field, its_slice), verdicts in self._verdicts.items():
-            if field in (None, its_field) and slice in (None, its_slice):
-                for verdict, number in verdicts.items():
+        keys = list(self._verdicts) if field is None else [(field, each) for each in self._types]
+        for key in keys:
+            if slice in (None, key[1]) and key in self._verdicts:
+                for verdict, number in self._verdicts[key].items():
                     total[verdict.outcome] += number
                     total["exact"] += number * verdict.exact
                     total["loose"] += number if verdict.loose else 0
@@ -175,6 +190,19 @@ class Scores:
     def complete_share(self, slice: str | None = None) -> Share:
         counts = self.document_counts(slice)
         return share(counts.complete, counts.judged)
+
+    def by_class(self) -> dict[str, "Scores"]:
+        """Returns the scores of each class in which something is measured, anew at each call."""
+        members = defaultdict(list)
+        for document in self.documents.values() if self.schema.class_field else ():
+            members[document.inputs.class_name or NO_CLASS].append(document)
+        parts = {name: Scores(self.schema, members[name]) for name in (*self.schema.classes, NO_CLASS)}
+        return {name: part for name, part in parts.items() if part.is_measured}
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether some document is scored, or has a checked table."""
+        return any(each.scored or each.inputs.has_checked_table for each in self.documents.values())
 
     def tables(self) -> TableScores | None:
         """Scores the tables of the documents that have a checked one, anew at each call. None if there are none."""
@@ -232,6 +260,8 @@ class Scores:
         hits = self.counts().hits
         if tables := self.tables():
             optional["tables"] = tables.summary()
+        if self.schema.class_field:
+            optional["classes"] = [part.class_json(name, tables) for name, part in self.by_class().items()]
         if self.counts().loose:
             optional["loose"] = list(chain.from_iterable(map(_loose_json, self.documents.values())))
         return ScoresJson(
@@ -248,6 +278,12 @@ class Scores:
             per_document={each.subject.name: _document_json(each) for each in self.documents.values() if each.scored},
             **optional,
         ).as_json()
+
+    def class_json(self, name: str, tables: TableScores | None) -> ClassJson:
+        """Returns the totals of one class's scores. `tables` are those of all classes."""
+        cells: dict[str, Any] = {"cells": TableCellsJson(**tables.cells_in(self.documents))} if tables else {}
+        documents = self.document_counts().shape().as_json()
+        return ClassJson(slice=name, **documents, shares=self._shares_json(), totals=self.counts().shape(), **cells)
 
     def _cell_json(self, field: str, slice: str) -> CellJson:
         share = self.correct_share(field, slice).shape()

@@ -97,6 +97,11 @@ class TableCellsJson(Shape):
     loose: int = 0
 
 
+class ClassJson(SliceJson):
+    totals: CountsJson
+    cells: TableCellsJson | None = None
+
+
 class TableRowsJson(Shape):
     true: int
     found: int
@@ -170,6 +175,7 @@ class ScoresJson(F1Json):
     """The sums over all document types."""
     all_fields: F1Json
     slices: list[SliceJson]
+    classes: list[ClassJson] = []
     shares: SharesJson
     tables: TableSummaryJson | None = None
     loose: list[LooseMatchJson] = []

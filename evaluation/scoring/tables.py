@@ -1,8 +1,10 @@
 """Tables, counted cell by cell and row by row."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
+
+from pydantic import Field
 
 from evaluation.scoring.cases import Case, Pointer, Selection, failures_first
 from evaluation.scoring.figures import (
@@ -76,6 +78,7 @@ _LONE_ROW = {"missing": "The reader has no such row.", "extra": "The truth has n
 
 class Options(Model):
     repeat: int = 1
+    class_name: str | None = Field(default=None, alias="class", description="Only the documents of this class")
 
 
 class Compared(NamedTuple):
@@ -222,9 +225,15 @@ class TableScores:
         for (its_table, its_column), counter in self._cells.items():
             if table in (None, its_table) and column in (None, its_column):
                 total += counter
-        counts: dict[str, int] = {"true": sum(total[each] for each in _TRUE_CELLS)}
-        counts.update((each, total[each]) for each in LOOKS)
-        return counts | {"loose": total["loose"]} if total["loose"] else counts
+        return _cell_counts(total)
+
+    def cells_in(self, documents: Container[int]) -> dict[str, int]:
+        """Counts the cells of these documents, as `cells` does."""
+        pairs = (pair for each in self.compared if each.subject.key in documents for pair in each.pairs)
+        cells = [cell for pair in pairs for cell in pair.cells.values()]
+        total = Counter[str](cell.verdict for cell in cells)
+        total["loose"] = sum(bool(cell.loose) for cell in cells)
+        return _cell_counts(total)
 
     def hits(self, table: str | None = None, column: str | None = None) -> Hits:
         return _hits(self.cells(table, column))
@@ -418,9 +427,19 @@ class TableScores:
         return "\n\n".join([counted_text(self), *self.loose_texts()])
 
 
+def _cell_counts(total: Counter[str]) -> dict[str, int]:
+    counts: dict[str, int] = {"true": sum(total[each] for each in _TRUE_CELLS)}
+    counts.update((each, total[each]) for each in LOOKS)
+    return counts | {"loose": total["loose"]} if total["loose"] else counts
+
+
 def unasked_warning(names: list[str]) -> str:
     return f"Left out as not asked, since they came after the run: {some(names)}. Run the reader again."
 
 
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> TableScores:
-    return TableScores(project.schema, labelled_readings(project, run, options.repeat, monitor))
+    schema, documents = project.schema, labelled_readings(project, run, options.repeat, monitor)
+    if options.class_name is not None:
+        wanted = schema.class_named(options.class_name)
+        documents = (each for each in documents if each.truth.class_name(schema) == wanted)
+    return TableScores(schema, documents)

@@ -62,6 +62,7 @@ def show_schema(folder: Path, form: str, class_name: str | None) -> None:
 @click.option("--tag", "tags", multiple=True, help="Given to each new document. Can be repeated.")
 @click.option("--type", type=ChoiceFrom("schema.documents", "DOCUMENT_TYPES"), help="In place of the type detected.")
 @click.option("--locale", metavar="TAG", help="How each new document writes dates and amounts, such as de-DE.")
+@click.option("--class", "class_name", metavar="NAME", help="The class of each new document.")
 def add(
     folder: Path,
     paths: tuple[Path, ...],
@@ -69,13 +70,17 @@ def add(
     tags: tuple[str, ...],
     type: "DocumentType | None",
     locale: str | None,
+    class_name: str | None,
 ) -> None:
     """Add files and folders."""
-    from projects.adding import add_files
+    from projects.adding import GivenClass, add_files
 
+    given = None if class_name is None else GivenClass(class_name)
     with progress() as monitor:
         project = opened(folder)
-        report = add_files(project, paths, passwords=passwords, tags=tags, type=type, locale=locale, monitor=monitor)
+        report = add_files(
+            project, paths, passwords=passwords, tags=tags, type=type, locale=locale, given_class=given, monitor=monitor
+        )
     if report.locked:
         click.echo("Give the passwords of locked PDFs with --password.", err=True)
     finish(report, partly_failed=bool(report.failed))

@@ -22,6 +22,7 @@ _OPTIONS = (
     click.option("--dpi", metavar="N", type=int, help="Of page images made from PDFs (150)."),
     click.option("--timeout", metavar="S", type=click.FloatRange(0, min_open=True), help="For one request (120)."),
     click.option("--retries", metavar="N", type=int, help="Further tries after a fault that may pass (0)."),
+    click.option("--name-class", is_flag=True, default=None, help="Ask for every class's fields, and for the class."),
     click.option("--price-in", metavar="AMOUNT", help="For a million input tokens."),
     click.option("--price-out", metavar="AMOUNT", help="For a million output tokens."),
     click.option("--price-page", metavar="AMOUNT", help="For a page."),
@@ -51,7 +52,7 @@ def typed_setup(project: "Project", given: dict[str, Any], *, approve: bool = Fa
     prices = {member: given[option] for member, option in names.items() if given[option] is not None}
     if list(prices) == ["currency"]:
         raise click.UsageError("--currency goes with --price-in, --price-out or --price-page.")
-    changes = {key: given[key] for key in ("input", "dpi", "timeout", "retries")}
+    changes = {key: given[key] for key in ("input", "dpi", "timeout", "retries", "name_class")}
     changes |= {"options": typed_settings(given["settings"]), "prices": prices or None}
     return compose(project, given["reader"], given["command"], changes, approve=approve)
 

@@ -18,7 +18,9 @@ from schema.values.readings import ReadingChoices
 @dataclass(frozen=True)
 class DocumentLabels:
     schema: Schema
+    """That of the document's class."""
     truth: Truth
+    """With the labels of other classes, which have no slot."""
     suggestions: Suggestions = field(default_factory=Suggestions)
     choices: Mapping[str, int] = field(default_factory=dict)
     """Which of a field's suggestions the person has turned to."""
@@ -124,7 +126,15 @@ class DocumentLabels:
         if table := self.tables.get(slot.name):
             return table.cell_is_open(slot.row, slot.column) if slot.row else table.is_open
         label = self.label(slot)
+        if slot == self.missing_class:
+            return True
         return label is None or not label.settled or bool(self.to_choose(slot))
+
+    @cached_property
+    def missing_class(self) -> Slot | None:
+        """The class's slot, while the document has no class."""
+        name = self.schema.class_field
+        return Slot(name) if name and not self.truth.class_name(self.schema) else None
 
     def after(self, slot: Slot | None) -> list[Slot]:
         """Returns every other slot, going round from this one."""
@@ -132,7 +142,8 @@ class DocumentLabels:
         return self.slots[start + 1 :] + self.slots[: max(start, 0)]
 
     def next_open(self, slot: Slot | None) -> Slot | None:
-        return self.first_open(self.after(slot))
+        """Returns the next slot that needs a person. A document without a class starts with that."""
+        return (None if slot else self.missing_class) or self.first_open(self.after(slot))
 
     def first_open(self, slots: Iterable[Slot]) -> Slot | None:
         rows = {""}.union(*(table.open_rows for table in self.tables.values()))  # a quick way past the checked ones
@@ -182,7 +193,7 @@ class DocumentLabels:
     def unfinished(self) -> Slot | None:
         """Returns the first slot that keeps the document from being checked. An optional table must be begun."""
         optional = {name for name, table in self.tables.items() if not (table.label or table.definition.needs_label)}
-        first = self.first_open(slot for slot in self.slots if slot.name not in optional)
+        first = self.missing_class or self.first_open(slot for slot in self.slots if slot.name not in optional)
         cells = self._in_row(first) if first and first.row else []
         return next((slot for slot in cells if self.label(slot) and self.is_open(slot)), first)
 
@@ -207,7 +218,7 @@ class DocumentLabels:
         fields = {
             name: label.checked_by(who)
             for name, label in self.truth.fields.items()
-            if not label.settled and is_ready(label) and not self.suggestion(Slot(name))
+            if name in self.fields and not label.settled and is_ready(label) and not self.suggestion(Slot(name))
         }
         tables = {name: table.all_checked_by(who, is_ready) for name, table in self.tables.items() if table.label}
         return {**fields, **tables}

@@ -7,9 +7,10 @@ from projects.project import Project
 from projects.store.labels import ChangedElsewhere, Labels
 from schema.errors import Refusal
 from schema.fields import Schema
-from schema.labels import Changes, Entry, TableLabel, Truth, unchecked
+from schema.labels import Changes, Entry, Label, TableLabel, Truth, unchecked
 from schema.per_row import per_row
 from schema.values.carrying import canonical, carried
+from schema.wording import some
 
 Alongside = Callable[[str, bool], None]
 """Another write that belongs to an edit. It gets the person's name, and False when the edit is undone."""
@@ -50,6 +51,12 @@ def _refuse_lost_columns(schema: Schema, name: str, entry: Entry | None, before:
         raise ChangedElsewhere(f"Not saved: the schema has changed, and {name} has no column {min(added)}.")
 
 
+def _refuse_other_than_a_class(schema: Schema, changes: Changes) -> None:
+    label = changes.get(schema.class_field or "")
+    if isinstance(label, Label) and label.value not in schema.classes:
+        raise Refusal(f"Not saved: {schema.class_field} must be one of the classes: {some(schema.classes, 30)}.")
+
+
 class Editor:
     """Saves edits, and undoes and redoes them. Undoing is an edit too, so the history keeps what was undone."""
 
@@ -79,6 +86,7 @@ class Editor:
         # What changes nothing on the screen is done only if the screen is up to date.
         if not after and self._is_stored(document_id, expected):
             return seen
+        _refuse_other_than_a_class(self._project.schema, after)
         step = Step(document_id, action, {name: expected[name] for name in after}, after)
         truth = self._save(step, after, expected, who, action, forwards=True)
         if after:

@@ -170,7 +170,7 @@ def hand_in(project: Project, document_id: int, who: str) -> HandedIn:
             raise Refusal("That document is no longer in your blind sample, so it was not handed in.")
         first = project.labels.get(document_id).entries
         changes: dict[str, Entry] = {}
-        for name, entry in BlindDrafts(project, who).get(document_id).only_checked().entries.items():
+        for name, entry in BlindDrafts(project, who).get(document_id, in_class=True).only_checked().entries.items():
             against = first.get(name)
             if against is None:
                 changes[name] = entry

@@ -45,7 +45,7 @@ def disagreements(project: Project, *, settled: bool = False) -> list[Disagreeme
     opinions = project.opinions.all() if settled else project.opinions.open()
     found = []
     for opinion in opinions:
-        if _is_no_disagreement(schema, opinion):
+        if _is_no_disagreement(schema, opinion) or not truth(opinion.document_id).has_room_for(schema, opinion.name):
             continue
         label = truth(opinion.document_id).entries.get(opinion.name)
         if waits(schema, opinion, label) == settled:
@@ -86,7 +86,8 @@ def rejections(project: Project, document_id: int, truth: Truth) -> list[Opinion
     found = []
     for opinion in project.opinions.of(document_id):
         label = truth.entries.get(opinion.name)
-        if opinion.kind == "rejection" and label and not label.checked and waits(project.schema, opinion, label):
+        is_unchecked = label and not label.checked and truth.has_room_for(project.schema, opinion.name)
+        if opinion.kind == "rejection" and is_unchecked and waits(project.schema, opinion, label):
             found.append(opinion)
     return found
 

@@ -6,17 +6,18 @@ from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from projects.store.changes import LogEnds, documents_changed_since, log_ends
+from projects.store.classes import IN_CLASS
 from projects.store.database.connections import Database
 
 # The names are gathered in SQL, so that documents which fared alike give the same text.
-_PEOPLE = """
+_PEOPLE = f"""
 SELECT id,
        (SELECT json_group_array(json_array(field_id, json((
                    SELECT json_group_array(json_extract(value, '$.by')) FROM json_each(body, '$.checks')
                    WHERE coalesce(json_extract(value, '$.value'), 1)))))
-        FROM labels WHERE document_id = documents.id),
+        FROM labels JOIN fields ON fields.id = field_id WHERE document_id = documents.id AND {IN_CLASS}),
        (SELECT json_group_array(DISTINCT who) FROM history WHERE document_id = documents.id)
-FROM documents WHERE checked_once AND status != 'removed' AND {which}
+FROM documents WHERE checked_once AND status != 'removed' AND {{which}}
 """
 
 
@@ -35,6 +36,8 @@ class People:
         self._read_until: LogEnds | None = None
         self._last_uid: str | None = None
         """Tells the last event that was read from another under its id, after a rollback or a restore."""
+        self._schema_id = 0
+        """Another schema may have moved fields between classes."""
         self._by_document: dict[int, Contributors] = {}
         self._alike: dict[tuple[str, str], Contributors] = {}
 
@@ -44,6 +47,9 @@ class People:
             earlier = self._read_until
             ends = log_ends(self._database)
             last_uid = self._uid(ends.event)
+            schema_id = self._database.value("SELECT max(id) FROM schemas")
+            if schema_id != self._schema_id:
+                earlier, self._schema_id = None, schema_id
             if earlier is None or self._uid(earlier.event) != self._last_uid or earlier.change > ends.change:
                 self._by_document = self._read(None)
             elif changed := documents_changed_since(self._database, earlier):

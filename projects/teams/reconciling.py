@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from projects.project import Project
 from projects.store.queries.packages import event_uids
 from projects.teams.packages import copies
-from projects.teams.packages.package import Package, SharedSchema, field_ids
+from projects.teams.packages.package import Package, SharedSchema, Work, field_ids
 from projects.teams.versions import columns
 from projects.teams.versions.translation import definition_of
 from schema.errors import Refusal
@@ -59,6 +59,7 @@ class _Reconciler:
         self._note_removals()
         schema = self._merged_schema()
         self._refuse_extra_fields_named_as_tables(schema)
+        self._refuse_lost_classes(schema)
         if schema != self._own:
             self._project.schemas.change(schema, MERGE, self._renames())
         self._remember(their_ids)
@@ -89,6 +90,16 @@ class _Reconciler:
         for name in set(self._package.names.values()) - set(self._package.schema.names):
             if name.casefold() in tables and self._has_new_work(name):
                 raise Refusal(f"{name} is a test there and a table here. Rename one of them.")
+
+    def _refuse_lost_classes(self, schema: Schema) -> None:
+        name = self._package.schema.class_field
+        for gone in (each for each in self._package.schema.classes if each not in schema.classes):
+            works = [work for work in self._package.works if getattr(work.entries.get(name or ""), "value", "") == gone]
+            if name and schema.class_field and self._has_new_work(name, works=works):
+                raise Refusal(
+                    f"It has new documents of the class {gone}, which was removed or renamed here."
+                    " Do the same in the package, or add the class to the project again."
+                )
 
     def _merge_definition(self, their_id: int, theirs: FieldDef | TableDef) -> None:
         base = definition_of(self._shared.body, self._shared.names.get(their_id))
@@ -196,11 +207,11 @@ class _Reconciler:
                 self._notes.append(f"Renamed {title} to {value}." if key == "name" else f"Changed {title}: {key}.")
         return own.but(**changes)
 
-    def _has_new_work(self, name: str, column: str | None = None) -> bool:
+    def _has_new_work(self, name: str, column: str | None = None, works: Sequence[Work] | None = None) -> bool:
         """Whether the package has a label of this name, or a cell in this column of it, that the project never had."""
         if self._merged_copies.age_of(self._package) == "older":
             return False
-        for work in self._package.works:
+        for work in self._package.works if works is None else works:
             if present := _part_of(work.entries.get(name), column):
                 known = event_uids(self._project.database, work.document.hash)
                 shared = [event.after for uid, event in work.history if event.name == name and uid in known]

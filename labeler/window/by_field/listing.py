@@ -125,11 +125,11 @@ class LabelListing(QObject):
         if not (self.target and (documents := project.documents.many([document_id]))):
             return None
         truth = project.labels.get(document_id)
-        schema = self._session.schema_for(documents[0])
+        schema = self._session.schema_for(documents[0], truth)
         if self.target == EXTRA_FIELDS:
             extra = next((each for each in truth.field_defs(schema) if each.name == row), None)
             return TileItem(schema, documents[0], truth, FieldOrColumn(row), extra, is_extra=True) if extra else None
-        field = self.field
+        field = self.field if self.target.name in schema.names else None  # its class may just have changed
         return TileItem(schema, documents[0], truth, self.target, field, row) if field else None
 
     def _with_suggestion(self, item: TileItem) -> TileItem:

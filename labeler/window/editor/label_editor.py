@@ -22,7 +22,7 @@ from schema.labels import Changes, Label, Place, Slot, Truth
 from schema.nesting.numbering import holds_values
 from schema.normalise import Value
 from schema.values.stored import value_of
-from schema.wording import plural
+from schema.wording import plural, some
 from schema.words import PageWords
 
 Mode = Literal["pick", "afresh", "box", "extra_field", "cell"]
@@ -44,7 +44,7 @@ class LabelEditor(QObject):
     target_changed = Signal()
     """What Enter would check has just changed, and not by the person's choice."""
     read_anew = Signal()
-    """The open document has another locale, or its words come from elsewhere, so what was made of them is stale."""
+    """The open document has another locale, class or source of words, so what was made of those is stale."""
     finished = Signal()
     """The person is done with this document and wants the next."""
     finish_verb = "finish"
@@ -73,6 +73,14 @@ class LabelEditor(QObject):
     @property
     def field(self) -> FieldDef | None:
         return self.labels.field(self.slot) if self.slot and self.document else None
+
+    @property
+    def class_name(self) -> str | None:
+        return self.labels.truth.class_name(self.labels.schema)
+
+    @property
+    def is_at_class(self) -> bool:
+        return self.slot is not None and self.slot.name == self.labels.schema.class_field
 
     @property
     def table(self) -> TableLabels | None:
@@ -128,7 +136,8 @@ class LabelEditor(QObject):
     def prefetch(self, document: Document) -> Sequence[Place]:
         """Does the slow part of opening a document beforehand. Gives the places of the field that it would open on."""
         turns = tuple(page.turn for page in document.pages)
-        labels = DocumentLabels(self.session.schema_for(document), self._stored(document), turns=turns)
+        truth = self._stored(document)
+        labels = DocumentLabels(self.session.schema_for(document, truth), truth, turns=turns)
         warnings(labels.schema, labels.truth, self.session.words.of_document(document))  # the words keep what it finds
         slot = labels.next_open(None) or next(iter(labels.lines), None)
         label = labels.shown(slot) if slot else None
@@ -136,15 +145,22 @@ class LabelEditor(QObject):
 
     def reload(self) -> None:
         if self.document:
-            before = self.document
+            before, class_before = self.document, self.class_name
             self.document = next(iter(self.session.project.documents.many([self.document.id])), None)
             self._load_truth()
             if self.document is None:
                 self.dropped.emit()
             if self.document and (self.document.pages, self.document.locale) != (before.pages, before.locale):
                 self._read_again()
+            elif self.document and self.class_name != class_before:
+                self._read_again()
+                self._tell_of_hidden_labels()
             else:
                 self.show_labels(self.labels)
+
+    def _tell_of_hidden_labels(self) -> None:
+        if hidden := sorted(self.labels.truth.entries.keys() - {slot.name for slot in self.labels.lines}):
+            self.session.said.emit(f"Not in this class, and kept in case you change it back: {some(hidden)}.")
 
     def _read_again(self) -> None:
         self._want_words()
@@ -167,7 +183,7 @@ class LabelEditor(QObject):
         document = self.document
         truth = self._stored(document) if document else Truth()
         turns = tuple(page.turn for page in document.pages) if document else ()
-        self.labels = replace(self.labels, schema=self.session.schema_for(document), truth=truth, turns=turns)
+        self.labels = replace(self.labels, schema=self.session.schema_for(document, truth), truth=truth, turns=turns)
         self._warnings = None
 
     def _stored(self, document: Document) -> Truth:
@@ -199,7 +215,7 @@ class LabelEditor(QObject):
             self.changed.emit()
 
     def _follow_locale(self) -> None:
-        if (schema := self.session.schema_for(self.document)).locale != self.labels.schema.locale:
+        if (schema := self.session.schema_for(self.document, self.labels.truth)).locale != self.labels.schema.locale:
             self.labels = replace(self.labels, schema=schema)
             self._warnings = None
 
@@ -357,6 +373,8 @@ class LabelEditor(QObject):
             return
         if suggestion := self.labels.suggestion(self.slot):
             self.check_and_advance(suggestion.label, "accept")
+        elif self.slot == self.labels.missing_class:
+            self.typing_wanted.emit()
         elif self.label is None and self.awaits_suggestions:
             self.session.said.emit(
                 "The suggestions are on their way. Click the value, or press E, if you'd rather not wait."
@@ -393,6 +411,8 @@ class LabelEditor(QObject):
         self.select(unfinished)
         if self.asks_for_choice():
             self.target_changed.emit()
+        elif unfinished == self.labels.missing_class:
+            self.session.said.emit("The document has no class yet. Press K to choose one.")
         elif self.label:
             self.target_changed.emit()
             self.session.said.emit(f"{unfinished.name} had not been in view. Look at it, then press Ctrl+Enter again.")
@@ -405,7 +425,9 @@ class LabelEditor(QObject):
         if not (field and slot):
             return
         say = self.session.said.emit
-        if reason not in field.absent:
+        if self.is_at_class:
+            say("Every document has a class. Press K to choose it, or add one with File > Edit schema.")
+        elif reason not in field.absent:
             say(f"{absence_rule(field)} Press I if it follows from what is printed, or use File > Edit schema.")
         elif self.moves_on and old and old.value and old.checks:
             self._replace_checked_with_absent(slot, f"{field.name} was checked as “{old.value}”", reason)

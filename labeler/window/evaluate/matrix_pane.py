@@ -25,6 +25,8 @@ _NONE_LEFT_OUT = "Every label is checked, so none is left out."
 
 
 class MatrixPane(View):
+    takes_class = True
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._scores: Scores | None = None
@@ -53,6 +55,15 @@ class MatrixPane(View):
             source.chosen.connect(self.choose)
         self.across.currentIndexChanged.connect(self._show_numbers)
         session.documents_changed.connect(self._documents_changed)
+        self._offer_classes()
+        session.schema_changed.connect(self._offer_classes)
+
+    def _offer_classes(self) -> None:
+        at = self.across.findData("class")
+        if self.session.schema.classes and at < 0:
+            self.across.insertItem(1, "By class", "class")
+        elif at >= 0 and not self.session.schema.classes:
+            self.across.removeItem(at)
 
     def show_run(self, run: Run, scores: Scores) -> None:
         self._scores = scores

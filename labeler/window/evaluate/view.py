@@ -36,6 +36,9 @@ class View(QWidget):
     busy = Signal(bool)
     keeps_focus = False
     """Whether it keeps the focus after listing, and the page doesn't get it, so that the arrows step through it."""
+    takes_class = False
+    """Whether it can show one class alone. It then gets only that class's scores."""
+    class_name: str | None = None
 
     def __init__(self, session: Session) -> None:
         super().__init__()

@@ -5,10 +5,12 @@ from pkgutil import resolve_name
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QTabBar, QWidget
 
+from evaluation.metrics.slices import of_class
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.case_list import Item
 from labeler.window.evaluate.matrix_pane import MatrixPane
 from labeler.window.evaluate.view import VIEWS, View
+from labeler.window.kit.choice import NameDropDown
 from labeler.window.kit.layouts import Scrolling, fill, row
 from labeler.window.session.session import Session
 from schema.runs import Run
@@ -53,7 +55,12 @@ class ViewTabs(QWidget):
         self.progress.hide()
         self.matrix_pane = MatrixPane(session)
         self._add(MATRIX, self.matrix_pane)
-        fill(self, row(self.bar, None, self.progress, self.matrix_pane.across), self._stack, stretch=self._stack)
+        self.classes = NameDropDown("Class", letters=10)
+        choices = row(self.bar, None, self.progress, self.classes, self.matrix_pane.across)
+        fill(self, choices, self._stack, stretch=self._stack)
+        self._offer_classes()
+        session.schema_changed.connect(self._offer_classes)
+        self.classes.activated.connect(self._feed_anew)
         self.bar.currentChanged.connect(self._switch)
 
     @property
@@ -77,6 +84,21 @@ class ViewTabs(QWidget):
 
     def show_run(self, run: Run, scores: Scores) -> None:
         self._shown = run, scores
+        self._feed_anew()
+
+    def _offer_classes(self) -> None:
+        chosen = self.classes.currentData()
+        self.classes.clear()
+        self.classes.addItem("All classes")
+        for name in self._session.schema.classes:
+            self.classes.addItem(name, name)
+        self.classes.setCurrentIndex(max(0, self.classes.findData(chosen)))
+        self._show_class_choice()
+
+    def _show_class_choice(self) -> None:
+        self.classes.setVisible(self.classes.count() > 1 and self.view.takes_class)
+
+    def _feed_anew(self) -> None:
         self._fed.clear()
         self._feed()
 
@@ -102,6 +124,7 @@ class ViewTabs(QWidget):
             self._add(title, resolve_name(VIEWS[title])(self._session))
         self._stack.setCurrentWidget(self._holders[title])
         self.matrix_pane.across.setVisible(title == MATRIX)
+        self._show_class_choice()
         self._show_busy(title, title in self._busy)
         self._document = None
         self.switched.emit()
@@ -110,7 +133,9 @@ class ViewTabs(QWidget):
     def _feed(self) -> None:
         if self._shown and self.title not in self._fed:
             self._fed.add(self.title)
-            self.view.show_run(*self._shown)
+            view, (run, scores) = self.view, self._shown
+            view.class_name = self.classes.currentData() if view.takes_class else None
+            view.show_run(run, of_class(scores, view.class_name))
 
     def _show_busy(self, title: str, busy: bool) -> None:
         if busy:

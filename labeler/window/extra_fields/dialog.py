@@ -222,7 +222,7 @@ class ExtraFieldDialog(Dialog):
             # OCR made a word of a checkbox, so its ink decides.
             self._ask_for_content()
             return
-        taken = [*self._editor.labels.schema.names, *(name for name in self._truth.fields if name != self._existing)]
+        taken = [*self._editor.session.schema.names, *(name for name in self._truth.fields if name != self._existing)]
         typed, cursor = self._line.text(), self._line.cursorPosition()
         length = self._line.selectionLength()
         start = self._line.selectionStart() if length else cursor
@@ -242,7 +242,7 @@ class ExtraFieldDialog(Dialog):
         self.crop.show_spot(self._document, self._places, self._cell)
 
     def _name_problem(self) -> str:
-        return name_problem(self._editor.labels.schema, self._truth, self._line.text(), self._existing)
+        return name_problem(self._editor.session.schema, self._truth, self._line.text(), self._existing)
 
     def _refresh(self) -> None:
         self.name_note.say(*self._name_note())

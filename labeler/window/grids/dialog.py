@@ -331,6 +331,8 @@ class GridDialog(Dialog):
                 raise Refusal(f"The name {table.name} is taken. Give the new table another.")
             if not (who := session.who()):
                 return False
+            if class_name := self._label_editor.class_name:
+                table = table.but(classes=(class_name,))
             session.project.schemas.change(schema.but(tables=(*schema.tables, table)), who)
         except Refusal as refusal:
             self.grid_editor.say(str(refusal))

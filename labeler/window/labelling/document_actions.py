@@ -16,6 +16,10 @@ def _is_open(view: DocumentView) -> bool:
     return view.label_editor.document is not None
 
 
+def _has_classes(view: DocumentView) -> bool:
+    return _is_open(view) and bool(view.label_editor.labels.schema.class_field)
+
+
 def _has_field(view: DocumentView) -> bool:
     return view.label_editor.document is not None and view.label_editor.slot is not None
 
@@ -161,6 +165,7 @@ _SUGGESTION_ACTIONS = (
 )
 
 _WHOLE_DOCUMENT_ACTIONS = (
+    Action("class", "Set the class…", "Edit", lambda v: v.choose_class(), ("K",), 1, _has_classes),
     Action("locale", "Set the locale…", "Edit", lambda v: v.choose_locale(), ("Ctrl+L",), 1, _is_open),
     _label(
         "add_extra_field",
@@ -233,7 +238,7 @@ GESTURES = (
     ("Move or resize the current box", "Drag it, or its edge"),
     ("Complete what you are typing", "→ at its end"),
     ("Go to a field", "Its number"),
-    ("Select documents, to set their locale or words", "Ctrl+click or Shift+click in the list"),
+    ("Select documents, to set their class, locale or words", "Ctrl+click or Shift+click in the list"),
     ("Pan", "Space+drag"),
     ("Zoom", "Ctrl+wheel"),
 )

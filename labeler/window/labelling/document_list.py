@@ -1,7 +1,7 @@
 """The project's documents, with search, filters and each one's progress."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -114,10 +114,23 @@ class DocumentRows(RowList):
         if not (document := self.document(row)):
             return ""
         checked, total, _ = document.progress
-        parts = [document.name, document.type, f"{checked} of {total} checked", *document.tags, document.locale]
+        parts = [
+            document.name,
+            document.class_name,
+            document.type,
+            f"{checked} of {total} checked",
+            *document.tags,
+            document.locale,
+        ]
         if document.id in self.selected:
             parts.append("selected")
         return ", ".join(filter(None, parts))
+
+    def _class_text(self, document: Document, rect: QRect) -> str:
+        if document.id in self._session.project.covered:
+            return ""
+        name = document.class_name or "no class"
+        return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, rect.width() // 3)
 
     def paint_row(self, painter: QPainter, rect: QRect, row: int) -> None:
         if document := self.document(row):
@@ -125,6 +138,8 @@ class DocumentRows(RowList):
             if document.id in self.selected:
                 painter.fillRect(rect, colour("open", 40))
             aside = f"{checked}/{total}" if status == "started" else document.type.replace("_", " ")
+            if self._session.schema.class_field:
+                aside = self._class_text(document, rect) + (f"  {aside}" if status == "started" else "")
             self.draw_text(painter, rect.adjusted(9, 0, 0, 0), *_SIGNS[status])
             name_rect = rect.adjusted(28, 0, -self.fontMetrics().horizontalAdvance(aside) - 12, 0)
             self.draw_text(painter, name_rect, document.name, None)
@@ -140,7 +155,8 @@ class DocumentList(QWidget):
         super().__init__()
         self._session = session
         self._open_id: int | None = None
-        self._tags: list[str] | None = None
+        self._groups: tuple[Sequence[str], Sequence[str]] | None = None
+        """The classes and the tags that are offered as filters."""
         self.search = QLineEdit(placeholderText="Search names, tags, values", clearButtonEnabled=True)
         self.search.setAccessibleName("Search documents")
         self.status, self.group = QComboBox(), QComboBox()
@@ -189,6 +205,7 @@ class DocumentList(QWidget):
             self.search.text(),
             _STATUSES[self.status.currentText()],
             type=value if kind == "type" else None,
+            class_name=value if kind == "class" else None,
             tag=value if kind == "tag" else None,
         )
 
@@ -278,12 +295,17 @@ class DocumentList(QWidget):
         self.done_searching.emit()
 
     def _offer_groups(self) -> None:
-        if (tags := self._session.project.documents.tags(_MOST_TAGS)) == self._tags:
+        classes, tags = self._session.schema.classes, self._session.project.documents.tags(_MOST_TAGS)
+        if (classes, tags) == self._groups:
             return
-        self._tags = tags
+        self._groups = classes, tags
         chosen = self.group.currentText()
         self.group.clear()
-        self.group.addItem("Type or tag")
+        self.group.addItem("Class, type or tag" if classes else "Type or tag")
+        if classes:
+            self.group.addItem("No class", ("class", ""))
+        for name in classes:
+            self.group.addItem(f"Class {name}", ("class", name))
         for name in DOCUMENT_TYPES:
             self.group.addItem(name, ("type", name))
         for tag in tags:

@@ -203,7 +203,9 @@ class DocumentView(QWidget):
         editor = self.label_editor
         if editor.slot and editor.table and editor.table.is_plain and not editor.slot.row:
             editor.select(editor.labels.first_cell(editor.slot.name))
-        if editor.field is None:
+        if editor.is_at_class:
+            self.choose_class()
+        if editor.field is None or editor.is_at_class:
             return
         self.card.value.setFocus()
         self.card.value.selectAll()
@@ -324,6 +326,12 @@ class DocumentView(QWidget):
 
         if document := self.label_editor.document:
             LocaleDialog(self.label_editor.session, document.locale, self._scopes(document), self).open()
+
+    def choose_class(self) -> None:
+        from labeler.window.labelling.dialogs.class_dialog import ClassDialog
+
+        if document := self.label_editor.document:
+            ClassDialog(self.label_editor, self._scopes(document), self).open()
 
     def choose_words(self) -> None:
         from labeler.window.labelling.dialogs.words_dialog import WordsDialog

@@ -37,6 +37,7 @@ from schema.nesting.headings import column_headings, list_heading
 from schema.values.readings import in_words
 
 _LONGEST_PARENT = 30
+_OF_CLASS = "What kind of document is this?"
 
 
 class FieldCard(QWidget):
@@ -153,6 +154,9 @@ class FieldCard(QWidget):
         about_list = table.definition.help if table and table.is_plain and not field.help else ""
         self.help.say(parents + _help_text(field, slot, label) + about_list, "muted")
         self.value.setPlaceholderText(value_text(label) or "Press E to type")
+        if editor.is_at_class:
+            self.help.say(field.help or "The class decides which fields the document has.", "muted")
+            self.value.setPlaceholderText(value_text(label) or "Press K to choose the class")
         self._show_crop(slot, tone)
         if self._typing.text is not None:
             self.note.say(*self._typing_note(field))
@@ -171,7 +175,9 @@ class FieldCard(QWidget):
         # Enter checks a whole row, so the whole row is what must be seen.
         rows = editor.table.checked_together(slot.row) if editor.table else ()
         places = editor.drawn or tuple(place for row in rows for place in row.places) or editor.shown_places
-        self.crop.show_places(editor.document, places, tone, _no_box_text(editor.shown))
+        self.crop.show_places(
+            editor.document, places, tone, _OF_CLASS if editor.is_at_class else _no_box_text(editor.shown)
+        )
 
     def _show_table(self, table: TableLabels, slot: Slot, tone: Tone) -> None:
         editor = self._editor

@@ -42,6 +42,9 @@ def _list_hints(table: TableLabels, slot: Slot) -> tuple[str, ...]:
 def _slot_hints(editor: LabelEditor, slot: Slot) -> tuple[str, ...]:
     labels = editor.labels
     finish = f"Ctrl+Enter: {editor.finish_verb}"
+    if editor.is_at_class and labels.is_open(slot):
+        accept = ("Enter: accept",) if editor.shown else ()
+        return *accept, "K: choose the class", "A, D: previous, next document", "?: keys"
     if readings := labels.to_choose(slot):
         return *choice_hints(readings), "E: type", "Ctrl+L: set the locale", "?: keys"
     if hints := editor.table and _list_hints(editor.table, slot):

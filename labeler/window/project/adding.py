@@ -1,23 +1,26 @@
 """Making a project and adding documents, each of which can lead to the other."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QLineEdit
+from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit
 
 from labeler.window.kit.forms import FormDialog, PathBox, report
 from labeler.window.kit.widgets import Text
 from labeler.window.project.opening import usual_location
 from labeler.window.project.schema_choice import SchemaChoice
 from labeler.window.session.host import Host
+from labeler.window.session.session import Session
 from projects import adding
-from projects.adding import AddReport
+from projects.adding import AddReport, GivenClass
 from projects.formats.gold.dropping import dropped_set
 from projects.project import DATABASE_NAME, Project
 from projects.system.paths import free_path, portable
 from projects.teams.packages.archive import holds_packages, is_archive
 from schema.documents import DOCUMENT_SUFFIXES
 from schema.errors import Refusal
+from schema.wording import some
 
 _DOCUMENTS = f"Documents ({' '.join('*' + suffix for suffix in DOCUMENT_SUFFIXES)});;All files (*)"
 
@@ -62,12 +65,39 @@ def _open(window: Host, path: Path) -> bool:
 def _add(window: Host, paths: list[Path]) -> None:
     if (session := window.session) is None:
         NewProjectDialog(window, paths).open()
-        return
+    elif session.schema.classes:
+        AddDialog(window, session, paths).open()
+    else:
+        _start_adding(window, session, paths, None)
+
+
+def _start_adding(window: Host, session: Session, paths: list[Path], given: GivenClass | None) -> None:
     session.start(
         "Adding documents",
-        lambda monitor: adding.add_files(session.project.whole, paths, monitor=monitor),
+        lambda monitor: adding.add_files(session.project.whole, paths, given_class=given, monitor=monitor),
         lambda outcome: _unlock(window, session.project, outcome, list(outcome.locked)),
     )
+
+
+class AddDialog(FormDialog):
+    """Asks for the class of the documents that are about to be added."""
+
+    def __init__(self, window: Host, session: Session, paths: list[Path]) -> None:
+        super().__init__(window, "Add documents", "Add")
+        self._window, self._session, self._paths = window, session, paths
+        self.add("Documents", Text(some([path.name for path in paths], 3), wrap=True))
+        self.classes = QComboBox()
+        self.classes.addItems(["Mixed or not known: choose for each later", *session.schema.classes])
+        self.add("Class", self.classes)
+
+    def submit(self) -> None:
+        given = None
+        if self.classes.currentIndex():
+            if not (who := self._session.who()):
+                return
+            given = GivenClass(self.classes.currentText(), who)
+        self.accept()
+        _start_adding(self._window, self._session, self._paths, given)
 
 
 def _unlock(window: Host, project: Project, outcome: AddReport, locked: list[Path], note: str = "") -> None:
@@ -100,10 +130,8 @@ class PasswordDialog(FormDialog):
     def submit(self) -> None:
         if not (password := self.password.text()):
             raise Refusal("Type the password.")
-        self.work(
-            lambda monitor: adding.add_files(self._project, self._locked, passwords=[password], monitor=monitor),
-            self._tried,
-        )
+        add = partial(adding.add_files, self._project, self._locked, given_class=self._outcome.given_class)
+        self.work(lambda monitor: add(passwords=[password], monitor=monitor), self._tried)
 
     def _tried(self, again: AddReport) -> None:
         outcome, tried = self._outcome, set(self._locked)

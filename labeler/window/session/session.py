@@ -82,9 +82,10 @@ class Session(QObject):
         self._poll.timeout.connect(self.refresh)
         self._poll.start()
 
-    def schema_for(self, document: Document | None) -> Schema:
-        """Returns the schema in a document's locale, which is the one to read its page and typed text with."""
-        return self.schema.in_locale(self.words.locale(document)) if document else self.schema
+    def schema_for(self, document: Document | None, truth: Truth) -> Schema:
+        """Returns the schema of a document's class in its locale: the one to read its page and typed text with."""
+        schema = truth.own_schema(self.schema)
+        return schema.in_locale(self.words.locale(document)) if document else schema
 
     def edit(self, document_id: int, seen: Truth, make: Callable[[str], Changes], action: str) -> bool:
         """Saves, as one undo step, the changes that `make` gives for the person's name. False if nothing was saved."""

@@ -109,6 +109,9 @@ class SetupEditor(QWidget):
         self.rows.add("input", "Input", one_of(inputs, given, partial(self._set, values, "input")))
         for member, (caption, tip) in _REQUESTS.items():
             self._add_member(member, Setup.model_fields[member], values, caption, tip)
+        if self._session.schema.class_field:
+            tip = "The reader gets every class's fields, and is scored on the class too."
+            self._add_member("name_class", Setup.model_fields["name_class"], values, "Name the class", tip)
 
     def _add_vision_choice(self, tip: str) -> None:
         draft = self._draft

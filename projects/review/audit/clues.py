@@ -67,8 +67,13 @@ Clues = Iterator[tuple[LabelId, Clue]]
 
 
 def audited_labels(schema: Schema, document_id: int, truth: Truth) -> list[AuditedLabel]:
-    """Returns a document's labels in the schema's order: the fields, then each table's cells."""
-    labels = [(Slot(field.name), field, truth.fields.get(field.name)) for field in truth.field_defs(schema)]
+    """Returns a document's labels in the schema's order: the fields, then each table's cells.
+
+    The class is not among them, as no printed value bears it out or contradicts it.
+    """
+    schema = truth.own_schema(schema)
+    fields = (field for field in truth.field_defs(schema) if field.name != schema.class_field)
+    labels = [(Slot(field.name), field, truth.fields.get(field.name)) for field in fields]
     for table in schema.tables:
         for row in truth.rows(table.name):
             labels += [(Slot(table.name, row.id, each.name), each, row.cells.get(each.name)) for each in table.columns]

@@ -158,7 +158,7 @@ class Auditor:
             return schema, document.pages, document.locale, labelled.labels[document.id]
 
         def arguments(document: Document) -> tuple[object, ...]:
-            return schema, self._project.source(document), labelled.labels[document.id]
+            return schema.of_class(document.class_name), self._project.source(document), labelled.labels[document.id]
 
         stale = [each for each in labelled.documents.values() if self._examined_as.get(each.id) != state(each)]
         unread = {}
@@ -189,7 +189,7 @@ class Auditor:
         yield from odd_clues(schema, labelled.all_labels(), evidence)
         yield from copy_clues(project, labelled.labels, evidence, locales, monitor)
         for document_id, labels in labelled.labels.items():
-            in_locale = schema.in_locale(locales[document_id])
+            in_locale = labelled.truths[document_id].own_schema(schema).in_locale(locales[document_id])
             pages = partial(read_pages, project, document_id)
             yield from sum_clues(in_locale, labelled.truths[document_id], labels, so_far, pages)
 
@@ -228,8 +228,9 @@ class _BackedRival(NamedTuple):
 
 def _load(project: Project) -> _Labelled:
     schema = project.schema
-    truths = dict(project.labels.all())
-    documents = {document.id: document for document in project.documents.many(list(truths))}
+    truths = dict(project.labels.all(in_class=True))
+    begun = (document for document in project.documents.many(list(truths)) if document.progress.status != "unlabelled")
+    documents = {document.id: document for document in begun}
     labels = {document_id: audited_labels(schema, document_id, truths[document_id]) for document_id in documents}
     return _Labelled(documents, truths, labels)
 

@@ -25,8 +25,13 @@ _LAYOUT_WORDS = 300
 
 class DocumentText:
     def __init__(
-        self, pages: Sequence[PageWords], find_checkboxes: FindCheckboxes | None = None, tag: str | None = None
+        self,
+        pages: Sequence[PageWords],
+        find_checkboxes: FindCheckboxes | None = None,
+        tag: str | None = None,
+        class_name: str | None = None,
     ) -> None:
+        self.class_name = class_name
         self.locale = document_locale(pages, tag)
         self.pages = pages
         self.lines = [line for page in pages for line in lines_of(page)]

@@ -78,7 +78,7 @@ class FieldModel:
     def example_from(self, document_id: int, document: DocumentText, label: Label, nearest: Nearest) -> TrainingExample:
         """Returns what a label teaches. Its document is described as for a suggestion, from the others alone."""
         neighbours = self._neighbours(document_id, nearest)
-        schema = self.schema.in_locale(document.locale)
+        schema = self._schema_for(document)
         candidates = candidate_set_of(schema, self.field, document, neighbours, list(self._labelled(document, label)))
         found = self._right_options(candidates.options, label)
         right = np.zeros(candidates.features.shape[0], bool)
@@ -94,7 +94,7 @@ class FieldModel:
     def suggest(self, document_id: int, document: DocumentText, nearest: Nearest) -> tuple[Suggestion, ...]:
         """Returns the likeliest values, and absence if the schema allows it, the likeliest first."""
         neighbours = self._neighbours(document_id, nearest)
-        candidates = candidate_set_of(self.schema.in_locale(document.locale), self.field, document, neighbours)
+        candidates = candidate_set_of(self._schema_for(document), self.field, document, neighbours)
         scores = self._chooser.scores(candidates.features, without=document_id)
         chances = softmax(scores / _CAUTION if neighbours else scores)
         source = "learned" if neighbours else "rules"
@@ -110,6 +110,9 @@ class FieldModel:
             offers.append(Suggestion(label=absent, confidence=chance))
             most_values -= 1
         return _first_values(self._pooled(offers), most_values)
+
+    def _schema_for(self, document: DocumentText) -> Schema:
+        return self.schema.of_class(document.class_name).in_locale(document.locale)
 
     def _pooled(self, offers: list[Suggestion]) -> list[Suggestion]:
         """Returns each value's best offer with the confidence of all its offers, the likeliest first."""

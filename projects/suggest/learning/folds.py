@@ -18,6 +18,7 @@ from schema.answers import Answer, Reading
 from schema.documents import Document
 from schema.fields import FieldDef, Schema
 from schema.labels import Truth
+from schema.values.class_labels import class_label
 from schema.values.stored import answer_of, row_answers
 from schema.words import Word
 
@@ -50,8 +51,8 @@ def teach(folder: Path, path: Path, fold: int) -> None:
     _trainer(folder, path, path.stat().st_mtime_ns, fold)
 
 
-def read(source: Source, path: Path) -> Reading:
-    """Reads a document with the learner of its fold in the plan at `path`."""
+def read(source: Source, path: Path, *, names_class: bool = False) -> Reading:
+    """Reads a document with the learner of its fold in the plan at `path`: as its class, or as the likeliest one."""
     folder = source.cache.parent
     stamp = path.stat().st_mtime_ns
     page_words(source, 1)
@@ -59,7 +60,22 @@ def read(source: Source, path: Path) -> Reading:
     numbers = source.page_numbers if trainer.schema.tables else trainer.page_numbers(source)
     for number in numbers:
         page_words(source, number)
-    return _reading(trainer.schema, trainer.suggest(_NOT_TAUGHT, source, Truth()))
+    truth = _only_class(trainer, source, names_class)
+    schema = truth.own_schema(trainer.schema)
+    return _reading(schema if names_class else schema.without_classes(), trainer.suggest(_NOT_TAUGHT, source, truth))
+
+
+def _only_class(trainer: Trainer, source: Source, names_class: bool) -> Truth:
+    """Returns a truth with nothing but the class that the document is to be read as."""
+    field = trainer.schema.class_field
+    if field is None:
+        return Truth()
+    if names_class:
+        ranked = trainer.suggest_class(_NOT_TAUGHT, source)
+        return Truth(fields={field: ranked[0].label} if ranked else {})
+    with Project.open(source.cache.parent) as project:
+        document = project.documents.with_hash(source.path.stem)
+    return Truth(fields={field: class_label(document.class_name)} if document and document.class_name else {})
 
 
 def _fold_of(source: Source, path: Path, stamp: int) -> int:

@@ -8,6 +8,7 @@ from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Label, Row
 from schema.normalise import normalise
 from schema.page.locate import locate
+from schema.values.class_labels import class_label
 from schema.values.compare import is_no_answer
 from schema.values.stored import label_of, value_of
 from schema.words import PageWords
@@ -40,6 +41,11 @@ def _suggestions(
     schema: Schema, field: FieldDef, answer: Answer, pages: Sequence[PageWords], source: str
 ) -> tuple[Suggestion, ...]:
     """Returns the answer, if it is one, and then absence."""
+    if field.name == schema.class_field:
+        name = normalise(schema, field, answer.value or "").text
+        if name not in schema.classes:
+            return ()
+        return (Suggestion(label=class_label(name, "accepted", source), confidence=answer.confidence),)
     ranked = []
     if label := _label(schema, field, answer, pages, source):
         is_sound = label.places and value_of(field, label).fits

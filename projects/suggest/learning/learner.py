@@ -5,7 +5,7 @@ from projects.suggest.learning.document_text import DocumentText
 from projects.suggest.learning.example import TrainingExample
 from projects.suggest.learning.field_model import FieldModel
 from projects.suggest.learning.layouts import Layouts
-from schema.fields import Schema
+from schema.fields import Schema, applies
 from schema.labels import Label
 
 
@@ -14,7 +14,9 @@ class Learner:
 
     def __init__(self, schema: Schema) -> None:
         self.layouts = Layouts()
-        self.models = {field.name: FieldModel(schema, field) for field in schema.fields}
+        self.models = {
+            field.name: FieldModel(schema, field) for field in schema.fields if field.name != schema.class_field
+        }
 
     def teach(self, document_id: int, document: DocumentText, labels: dict[str, Label]) -> dict[str, TrainingExample]:
         """Learns from a document's labels, and returns the examples that it made of them."""
@@ -43,4 +45,5 @@ class Learner:
 
     def suggest(self, document_id: int, document: DocumentText) -> dict[str, tuple[Suggestion, ...]]:
         nearest = self.layouts.nearest(document.layout)
-        return {name: model.suggest(document_id, document, nearest) for name, model in self.models.items()}
+        own = (model for model in self.models.values() if applies(model.field, document.class_name))
+        return {model.field.name: model.suggest(document_id, document, nearest) for model in own}

@@ -86,7 +86,9 @@ def _doubts(project: Project, trainer: Trainer, ids: Sequence[int]) -> dict[int,
     deadline = time.monotonic() + _DOUBT_SECONDS
     doubts = {}
     for document in project.documents.many(ids):
-        fields = trainer.learner.suggest(document.id, trainer.text_of(project.source(document)))
+        fields = trainer.learner.suggest(
+            document.id, trainer.text_of(project.source(document), (), document.class_name)
+        )
         confidences = [(ranked[0].confidence or 0) if ranked else 0 for ranked in fields.values()]
         doubts[document.id] = 1 - fmean(confidences or [1])
         if time.monotonic() > deadline:

@@ -43,14 +43,15 @@ def suggest(folder: Path, document_id: int, source: str = "", covered: Collectio
         document = project.source(project.documents.get(document_id))
         if not project.database.read_only:
             _read_again(document)
+        truth = project.labels.get(document_id)
         if source:
             reading = project.runs.reading(project.runs.get(source).id, document_id)
             pages = cached_pages(document)
-            schema = for_document(project.schema, pages, document.locale)
+            schema = for_document(truth.own_schema(project.schema), pages, document.locale)
             return from_reading(schema, reading, pages, source) if reading else Suggestions()
         trainer = _trainer(project)
         trainer.work(project, _SLICE_SECONDS, may_read=False)
-        return trainer.suggest(document_id, document, project.labels.get(document_id))
+        return trainer.suggest(document_id, document, truth)
 
 
 def _read_again(document: Source) -> None:

@@ -1,23 +1,29 @@
 """Keeping a learner in step with a project's checked labels."""
 
 import time
-from collections.abc import Collection, Iterable
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from hashlib import sha256
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from projects.document_words import cached_pages
-from projects.editing.suggestions import Suggestions
+from projects.editing.suggestions import Suggestion, Suggestions
 from projects.pages import words
 from projects.pages.ocr_cache import reading_key
 from projects.pages.source import Source
 from projects.pages.word_cache import TEXT_VERSION
 from projects.project import Project
+from projects.store.classes import checked_classes
+from projects.store.documents import Filter
 from projects.suggest.items import ItemModel
-from projects.suggest.learning.document_text import DocumentText
+from projects.suggest.learning.class_model import ClassModel
+from projects.suggest.learning.document_text import DocumentText, layout_of
 from projects.suggest.learning.example_cache import VERSION, ExampleCache
 from projects.suggest.learning.learner import Learner
+from schema.documents import Document
 from schema.errors import Refusal
 from schema.geometry import Box
 from schema.labels import Label, Truth
@@ -26,6 +32,7 @@ from schema.locale.evidence import document_locale
 MOST_TAUGHT = 1500
 """Beyond this many documents, the one that was taught first makes room."""
 _MOST_TABLES = 200
+_MOST_OF_A_CLASS = 30
 _FIRST_PAGES, _LAST_PAGES, _MOST_PAGES = 3, 2, 12
 """A long document is read at its ends, and where its labels or those of other documents are."""
 _KEPT_OPEN = 3
@@ -40,9 +47,14 @@ class Trainer:
         self.last_event = project.labels.last_event
         self._example_cache = ExampleCache(example_cache)
         self._only = only
-        self._items = {table.name: ItemModel(self.schema, table) for table in self.schema.tables}
+        self._classes = ClassModel(self.schema)
+        self._waiting_classes: dict[int, str] = {}
+        self._items = {
+            table.name: ItemModel(self.schema.of_class(next(iter(table.classes), None)), table)
+            for table in self.schema.tables
+        }
         rules = f"{VERSION} {TEXT_VERSION} {self.schema.date_order} {self.schema.decimal_mark}"
-        self._definitions = {field.name: rules + field.to_json() for field in self.schema.fields}
+        self._definitions = {name: rules + model.field.to_json() for name, model in self.learner.models.items()}
         self._taught: dict[int, dict[str, str]] = {}
         """The digests of each document's examples, oldest document first."""
         self._taught_tables: dict[int, str] = {}
@@ -63,7 +75,7 @@ class Trainer:
 
     @property
     def waiting(self) -> int:
-        return len(self._waiting.keys() | self._waiting_tables.keys())
+        return len(self._waiting.keys() | self._waiting_tables.keys() | self._waiting_classes.keys())
 
     def notice_changes(self, project: Project) -> None:
         """Forgets what is no longer checked, and queues what is newly checked to be taught."""
@@ -80,37 +92,50 @@ class Trainer:
             self._waiting.pop(document_id, None)
             self._waiting[document_id] = None
         self._queue_backlog(ids)
+        if self.schema.class_field:
+            self._notice_classes(project)
 
     def work(self, project: Project, seconds: float, *, may_read: bool) -> None:
         """Teaches for about this long. Without `may_read`, a document whose words are not cached goes on waiting."""
         deadline = time.monotonic() + seconds
-        for queue, teach in ((self._waiting, self._teach_fields), (self._waiting_tables, self._teach_tables)):
+        queues: list[tuple[dict[int, Any], Callable[[Project, int, bool], bool]]] = [
+            (self._waiting_classes, self._teach_class),
+            (self._waiting, self._teach_fields),
+            (self._waiting_tables, self._teach_tables),
+        ]
+        for queue, teach in queues:
             for document_id in list(reversed(queue)):
                 try:
                     if teach(project, document_id, may_read):
                         queue.pop(document_id, None)
                 except Refusal:  # a missing or damaged file teaches nothing
                     self._forget(document_id)
+                    self._waiting_classes.pop(document_id, None)
                     self._unreadable.add(document_id)
                 if time.monotonic() > deadline:
                     return
 
     def suggest(self, document_id: int, source: Source, truth: Truth) -> Suggestions:
         """Returns suggestions for the fields and the unchecked tables, from the pages whose words are cached."""
-        document = self.text_of(source)
+        document = self.text_of(source, (), truth.class_name(self.schema))
         fields = self.learner.suggest(document_id, document)
         likeliest = {name: ranked[0].label for name, ranked in fields.items() if ranked}
         tables = {}
         for name, model in self._items.items():
             stored = truth.tables.get(name)
-            if stored and stored.checked:
+            if (stored and stored.checked) or not truth.has_room_for(self.schema, name):
                 continue
             model.forget(document_id)
             given = stored.rows if stored else ()
             rows = model.propose(cached_pages(source), given, likeliest | truth.fields, document.locale)
             if rows is not None:
                 tables[name] = rows
+        if self.schema.class_field:
+            fields[self.schema.class_field] = self.suggest_class(document_id, source)
         return Suggestions(fields=fields, tables=tables)
+
+    def suggest_class(self, document_id: int, source: Source) -> tuple[Suggestion, ...]:
+        return self._classes.suggest(document_id, layout_of(cached_pages(source, [1])))
 
     def page_numbers(self, source: Source, labels: Iterable[Label] = ()) -> list[int]:
         """Returns the pages to look at: those of the labels, the first and last, and those of other documents'."""
@@ -119,11 +144,13 @@ class Trainer:
         wanted = chain(own, numbers[:_FIRST_PAGES], numbers[-_LAST_PAGES:], sorted(self._label_pages))
         return sorted(islice((page for page in dict.fromkeys(wanted) if page in numbers), _MOST_PAGES))
 
-    def text_of(self, source: Source, labels: Iterable[Label] = ()) -> DocumentText:
+    def text_of(self, source: Source, labels: Iterable[Label] = (), class_name: str | None = None) -> DocumentText:
         """Returns a document's cached words. The last few are kept, with all that was worked out for them."""
         pages = cached_pages(source, self.page_numbers(source, labels))
-        identity = (source.path, source.pages, source.locale, reading_key(source), tuple(page.page for page in pages))
-        document = self._texts.pop(identity, None) or DocumentText(pages, partial(_checkboxes, source), source.locale)
+        numbers = tuple(page.page for page in pages)
+        identity = (source.path, source.pages, source.locale, reading_key(source), numbers, class_name)
+        find_checkboxes = partial(_checkboxes, source)
+        document = self._texts.pop(identity, None) or DocumentText(pages, find_checkboxes, source.locale, class_name)
         self._texts[identity] = document
         if len(self._texts) > _KEPT_OPEN:
             del self._texts[next(iter(self._texts))]
@@ -140,23 +167,44 @@ class Trainer:
         backlog = list(islice(unknown, max(0, MOST_TAUGHT - len(known))))
         self._waiting = dict.fromkeys(reversed(backlog)) | self._waiting
 
+    def _notice_classes(self, project: Project) -> None:
+        """Keeps to the newest few checked documents of each class. None is read while every document has a class."""
+        wanted, sizes = {}, Counter[str]()
+        for key, name in reversed(checked_classes(project.database).items()):
+            is_allowed = key not in self._unreadable and (self._only is None or key in self._only)
+            if is_allowed and sizes[name] < _MOST_OF_A_CLASS:
+                wanted[key] = name
+                sizes[name] += 1
+        for key, _ in self._classes.taught.items() - wanted.items():
+            self._classes.forget(key)
+        is_needed = self._only is not None or project.documents.listing(Filter(class_name=""))
+        self._waiting_classes = dict(wanted.items() - self._classes.taught.items()) if is_needed else {}
+
+    def _teach_class(self, project: Project, document_id: int, may_read: bool) -> bool:
+        """Teaches a document's class. Returns False if it must wait for its words."""
+        source = project.source(project.documents.get(document_id))
+        if not _has_words(source, [1], may_read):
+            return False
+        self._classes.teach(document_id, layout_of(cached_pages(source, [1])), self._waiting_classes[document_id])
+        return True
+
     def _teach_fields(self, project: Project, document_id: int, may_read: bool) -> bool:
         """Teaches a document's new and changed labels. Returns False if it must wait for its words."""
-        source = project.source(project.documents.get(document_id))
-        truth = project.labels.get(document_id).only_checked()
+        document = project.documents.get(document_id)
+        source, truth = project.source(document), project.labels.get(document_id, in_class=True).only_checked()
         # A value that is cut off or unreadable says nothing of where the field is printed, or whether.
         labels = {
             name: label
             for name, label in truth.fields.items()
             if name in self._definitions and label.reason in (None, "not_printed")
         }
-        as_read = source.path.name, source.pages, source.locale, reading_key(source)
+        as_read = source.path.name, source.pages, source.locale, reading_key(source), document.class_name
         digests = {
             name: _digest(self._definitions[name], *as_read, label.value, label.places)
             for name, label in labels.items()
         }
         new = self._forget_outdated(document_id, digests)
-        if new and not self._add_examples(document_id, source, labels, new, may_read):
+        if new and not self._add_examples(document, source, labels, new, may_read):
             return False
         self._taught.pop(document_id, None)
         self._taught[document_id] = digests
@@ -175,16 +223,16 @@ class Trainer:
         return {name: digest for name, digest in digests.items() if name not in known}
 
     def _add_examples(
-        self, document_id: int, source: Source, labels: dict[str, Label], digests: dict[str, str], may_read: bool
+        self, document: Document, source: Source, labels: dict[str, Label], digests: dict[str, str], may_read: bool
     ) -> bool:
         """Teaches the labels that have these digests, from the cache if it can. Returns False if words are missing."""
-        layout, examples = self._example_cache.read(document_id, digests)
+        layout, examples = self._example_cache.read(document.id, digests)
         if len(examples) == len(digests):
-            self.learner.add(document_id, layout, examples)
+            self.learner.add(document.id, layout, examples)
         elif _has_words(source, self.page_numbers(source, labels.values()), may_read):
-            document = self.text_of(source, labels.values())
-            examples = self.learner.teach(document_id, document, {name: labels[name] for name in digests})
-            self._example_cache.write(document_id, digests, document.layout, examples)
+            text = self.text_of(source, labels.values(), document.class_name)
+            examples = self.learner.teach(document.id, text, {name: labels[name] for name in digests})
+            self._example_cache.write(document.id, digests, text.layout, examples)
         else:
             return False
         for example in examples.values():
@@ -205,7 +253,7 @@ class Trainer:
     def _teach_tables(self, project: Project, document_id: int, may_read: bool) -> bool:
         """Teaches a document's checked tables. Returns False if it must wait for its words."""
         source = project.source(project.documents.get(document_id))
-        truth = project.labels.get(document_id).only_checked()
+        truth = project.labels.get(document_id, in_class=True).only_checked()
         self._forget_tables(document_id)
         if not truth.tables:
             return True

@@ -5,7 +5,10 @@ from evaluation.comparing.gates.gated_score import gated_score
 from evaluation.comparing.gates.thresholds import Thresholds
 from evaluation.runs.running import run_reader
 from evaluation.scoring import verdict_cache
+from evaluation.scoring.cases import Selection
+from evaluation.scoring.field_cases import select
 from evaluation.scoring.loading import LiveScorer, RunScorer, score_run
+from evaluation.scoring.matrix import by_class
 from evaluation.scoring.outcomes import score_document
 from labeler import api
 from projects.answer_locales import ScoredDocument
@@ -98,3 +101,27 @@ def test_a_field_that_two_classes_define_is_answered_under_its_name_in_json():
     reading = Reading(fields={"nights": Answer(value="Sleeper")})
     score = score_document(TRAVEL.but(fields=(*TRAVEL.fields, fare)), ScoredDocument(1, "a", "photo"), truth, reading)
     assert score.verdicts["nights (train)"].outcome == "correct"
+
+
+def test_the_matrix_slices_by_class_and_each_figure_leads_to_its_own_cases(project):
+    store_run(project, "run", HOTEL | {"nights": "2"}, TRAIN | {"seat": "B7"})
+    scores = score_run(project, "run")
+    assert select(scores, Selection(verdicts=("wrong",))) == [(1, "nights"), (2, "seat")]
+    hotel, train = by_class(scores.by_class(), scores.tables()).rows
+    assert [cell[0].text for cell in hotel.cells] == ["1/2", "1/2", "0/1", "2/2"]
+    assert select(scores, train.cells[0][1].selection) == [(2, "seat")]
+    classes = scores.to_json()["classes"]
+    assert [(each["slice"], each["totals"]["wrong"], each["cells"]["true"]) for each in classes] == [
+        ("hotel", 1, 2),
+        ("train", 1, 0),
+    ]
+    sliced = api.score(project.folder, "run", metric="slices", options={"by": "class"})
+    assert [(each["slice"], each["field"]) for each in sliced["cells"]] == [
+        ("hotel", "total"),
+        ("train", "total"),
+        ("hotel", "nights"),
+        ("train", "seat"),
+    ]
+    alone = api.score(project.folder, "run", metric="slices", options={"class": "TRAIN"})
+    assert [each["field"] for each in alone["cells"]] == ["total", "seat"]
+    assert api.score(project.folder, "run", metric="tables", options={"class": "train"})["cells"]["true"] == 0

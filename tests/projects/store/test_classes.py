@@ -1,11 +1,14 @@
 import random
 
 import pytest
+from click.testing import CliRunner
 
 from evaluation.testsets.content import counted_content
 from evaluation.testsets.left_out import left_out_of
 from labeler import api
+from labeler.cli import main
 from projects.covered import CoveredProject
+from projects.overview import status_json
 from projects.store.documents import Filter
 from projects.store.queries import by_field
 from projects.store.schemas import Loss
@@ -13,7 +16,7 @@ from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.values.renames import Renames
-from tests.projects.travel import CHARGES, label, labelled_travel, store_run, travel_project
+from tests.projects.travel import CHARGES, label, labelled_travel, store_run, travel_project, write_pdfs
 from tests.schema.nesting.samples import TRAVEL
 
 
@@ -132,3 +135,19 @@ def test_exports_and_frozen_sets_leave_out_other_classes_labels(project, tmp_pat
     left_out = left_out_of(project, content)
     assert (left_out.awaiting_class, left_out.unchecked) == (["train-2 seat"], ["train-2 class"])
     assert (left_out.unlabelled, left_out.unlabelled_documents) == ([], ["menu-3"])
+
+
+def test_adding_sets_the_class_in_any_case_and_refuses_an_unknown_one(project, tmp_path):
+    (new,), known = write_pdfs(tmp_path, "train"), tmp_path / "train-2.pdf"
+    result = CliRunner().invoke(main, ["add", str(project.folder), str(new), "--class", "ship"])
+    assert "There is no class named ship. The classes are: hotel, train." in result.output
+    assert project.documents.counts().documents == 3
+    result = CliRunner().invoke(main, ["add", str(project.folder), str(new), str(known), "--class", "HOTEL"])
+    assert "Kept the class that 1 duplicate had already." in result.output
+    api.add(project.folder, tmp_path / "menu-3.pdf", class_name="Train")
+    assert progress(project)[1:] == [
+        ("train", 3, 3, "checked"),
+        ("train", 0, 3, "unlabelled"),
+        ("hotel", 0, 3, "unlabelled"),
+    ]
+    assert status_json(project)["classes"] == {"hotel": 2, "train": 2}

@@ -1,5 +1,7 @@
 """Tables: counts by column, and the shown document's grid with its failing cells."""
 
+from typing import Any
+
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout
 
 from evaluation.scoring.cases import Case, Selection
@@ -11,10 +13,12 @@ from labeler.window.evaluate.views.tables_grid import GridView
 from labeler.window.kit.choice import NameDropDown
 from labeler.window.kit.widgets import Text
 from labeler.window.session.session import Session
+from schema.runs import Run
 
 
 class TablesView(CountsView):
     metric_name = "tables"
+    takes_class = True
     nothing = "No table is scored"
     failures = Figure("", selection=Selection(verdicts=("wrong", "missing", "extra")), title="failing cells")
 
@@ -38,6 +42,9 @@ class TablesView(CountsView):
         self.middle.addLayout(column, 2)
         self.grid.chosen.connect(self._go_to_cell)
         self.tables.activated.connect(lambda: self._show_grid(self.tables.currentText()))
+
+    def options(self, run: Run) -> dict[str, Any]:
+        return {"class": self.class_name} if self.class_name else {}
 
     def show_result(self, result: Counted) -> None:
         super().show_result(result)

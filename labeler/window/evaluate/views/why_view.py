@@ -94,6 +94,7 @@ class GroupTree(QTreeWidget):
 
 
 class WhyView(View):
+    takes_class = True
     keeps_focus = True
 
     def __init__(self, session: Session) -> None:

@@ -70,7 +70,7 @@ class HistoryDialog(Dialog):
         editor = self._editor
         then = editor.session.project.schemas.as_of(event.at)
         if editor.edit(
-            lambda _: {event.name: restored(editor.labels.schema, event.name, event.after, then)}, "restore"
+            lambda _: {event.name: restored(editor.session.schema, event.name, event.after, then)}, "restore"
         ):
             if Slot(event.name) in editor.labels.slots:
                 editor.select(Slot(event.name))

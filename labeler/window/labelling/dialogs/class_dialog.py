@@ -1,0 +1,57 @@
+"""Setting the class of the open document, the selected ones, or all that are listed."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QVBoxLayout, QWidget
+
+from labeler.window.editor.label_editor import LabelEditor
+from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.widgets import Text
+from labeler.window.labelling.dialogs.scopes import Scope, ScopeChoice
+from schema.labels import Slot
+from schema.values.class_labels import with_class
+from schema.wording import plural
+
+_EXPLAINED = "Type a class's first letters, then Enter. Labels that the class doesn't have are kept, and count nowhere."
+
+
+class ClassDialog(Dialog):
+    def __init__(self, editor: LabelEditor, scopes: Sequence[Scope], parent: QWidget) -> None:
+        """The first scope is chosen, and the open document's class, or else the one suggested."""
+        super().__init__(parent)
+        self.setWindowTitle("Set the class")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(420, 460)
+        self._editor = editor
+        self._schema = schema = editor.session.schema
+        self._slot = Slot(schema.class_field or "")
+        shown = editor.labels.shown(self._slot)
+        self.classes = QListWidget()
+        self.classes.setAccessibleName("Classes")
+        self.classes.addItems(schema.classes)
+        if shown and shown.value in schema.classes:
+            self.classes.setCurrentRow(schema.classes.index(shown.value))
+        self.scope = ScopeChoice(scopes)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        layout = QVBoxLayout(self)
+        for widget in (Text(_EXPLAINED, "muted", wrap=True), self.classes, self.scope, buttons):
+            layout.addWidget(widget)
+        buttons.addButton("Set", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.classes.doubleClicked.connect(self.accept)
+        self.classes.setFocus()
+
+    def accept(self) -> None:
+        if not self.classes.selectedItems():
+            return
+        editor, name = self._editor, self._schema.classes[self.classes.currentRow()]
+        ids = [key for key in self.scope.chosen.ids() if key not in editor.session.project.covered]
+        super().accept()
+        if editor.document and ids in ([], [editor.document.id]):
+            is_saved = editor.edit(lambda who: with_class(self._schema, editor.labels.truth, name, who), "set class")
+        elif is_saved := editor.session.act(lambda who: editor.session.editor.set_class(ids, name, who)):
+            editor.session.said.emit(f"The class of {plural(len(ids), 'document')} is now {name}. Ctrl+Z undoes that.")
+        if is_saved and editor.slot == self._slot:
+            editor.move_on()
