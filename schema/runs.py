@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from schema.answers import Reply
 from schema.errors import Refusal
@@ -56,6 +56,11 @@ class Setup(Model):
     """The reader is asked for every class's fields, and to name the document's class."""
     options: dict[str, Any] = {}
     """The reader's own settings. Never a key."""
+
+    @model_serializer(mode="wrap")
+    def _without_unset_class(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Leaves `name_class` out while it is off, since it means nothing to a project without classes."""
+        return {key: value for key, value in dump(self).items() if key != "name_class" or value}
 
 
 class Round(NamedTuple):
