@@ -13,13 +13,11 @@ from tests.benchmarks.docubench import failures, judged, scored
         ("nda/gold/*.json", "../schema.json", 83),
     ],
 )
-def test_each_gold_file_has_no_failure_against_itself(shared_data, tmp_path, gold, schema, files):
+def test_each_gold_file_has_no_failure_against_itself(shared_data, gold, schema, files):
     paths = sorted(shared_data.glob(gold))
     assert len(paths) == files
     for path in paths:
-        answers = tmp_path / path.name.replace(".gold", "")
-        answers.write_bytes(path.read_bytes())
-        scores = scored(path.parent / schema.format(name=path.name), path, answers, ".")
+        scores = scored(path.parent / schema.format(name=path.name), path, path)
         tables = scores.tables()
         assert (path.name, failures(scores)) == (path.name, [])
         assert scores.counts().correct + (tables.cells()["match"] if tables else 0) > 0

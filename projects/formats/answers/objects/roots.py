@@ -48,12 +48,20 @@ def opened(given: Any) -> Any:
     return decoded(fenced[1] if fenced else given)
 
 
+def _is_a_row(shapes: ClassShapes, labelled: str | None, given: Any, path: str) -> bool:
+    """Returns whether the path leads to a list's item, and the answer has values outside that the item lacks."""
+    item = at_root(given, path).values
+    if not (path.rpartition(".")[2].isdecimal() and isinstance(given, dict) and isinstance(item, dict)):
+        return False
+    return shapes.known_members(labelled, given | item) > shapes.known_members(labelled, item)
+
+
 def likely_root(shapes: ClassShapes, labelled: str | None, given: Any) -> str | None:
     """Returns the member under which the values plainly sit, or None if they are the object's own or nowhere."""
     own = shapes.known_members(labelled, given) if isinstance(given, dict) else 0
     inner = {path: shapes.known_members(labelled, value) for path, value in islice(_objects(given), _MOST_LOOKED_AT)}
     best = max(inner, key=inner.__getitem__, default=None)
-    return best if best and inner[best] > 2 * own else None
+    return best if best and inner[best] > 2 * own and not _is_a_row(shapes, labelled, given, best) else None
 
 
 def _objects(given: Any) -> Iterator[tuple[str, dict[str, Any]]]:

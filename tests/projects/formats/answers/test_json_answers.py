@@ -74,6 +74,11 @@ def test_the_root_is_named_and_then_followed(tmp_path, root, given):
     assert not read(tmp_path, {"a.json": given}, root=".")["a"].tables
 
 
+def test_an_item_of_a_list_is_no_root_where_the_answer_has_values_beside_it(tmp_path):
+    given = {"officials": ["Ada Reed"], "days": [{"event": MEET_JSON["event"], "heats": MEET_JSON["heats"]}]}
+    assert list(read(tmp_path, {"a.json": given})["a"].tables) == ["officials"]
+
+
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
