@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 
 from labeler.window.editor import row_edits
 from labeler.window.editor.label_editor import LabelEditor
-from labeler.window.editor.looks import cell_alignment, column_tooltip, slot_look, slot_text
+from labeler.window.editor.looks import cell_alignment, column_tooltip, slot_look, slot_text, value_text
 from labeler.window.kit.list_model import Index, ListModel, Role
 from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import Text, tool_button, tooltip
@@ -32,6 +32,7 @@ from schema.nesting.numbering import heads_objects, lists_from
 from schema.per_row import per_row
 
 _WIDEST_COLUMN = 150
+_LONGEST_IN_HEADING = 9
 _CAPTIONS = {
     "draw_grid": ("Draw grid", "Draw grid"),
     "delete_row": ("Delete row", "Remove"),
@@ -150,6 +151,10 @@ class _Cells(ListModel[Row]):
         number = "  " * number.count(".") + number
         if not shown.cells:
             return f"{number} +" if self.table.definition.lists else "+"
+        if self.table.definition.lists and (self._is_parent(shown.id) or len(shown.cells) == 1):
+            # Its own column is often scrolled out of view.
+            value = value_text(next(iter(shown.cells.values())))
+            number += f" {value}" if len(value) <= _LONGEST_IN_HEADING else f" {value[: _LONGEST_IN_HEADING - 1]}…"
         if shown.id in self.table.proposed:
             return f"{number} ?"
         return f"{number} ○" if self.table.row_is_open(shown.id) else f"{number} ✓"

@@ -53,7 +53,15 @@ def roles_of(schema: Schema, table: TableDef, given: Sequence[Cells] = ()) -> Ro
     def first(kind: str) -> FieldDef | None:
         return next((column for column in table.columns if column.kind == kind and column is not amount), None)
 
-    return Roles(first("text"), first("number"), first("money"), amount)
+    worded = (column for column in table.columns if column.kind == "text" and not holds_figures(column, given))
+
+    return Roles(next(worded, first("text")), first("number"), first("money"), amount)
+
+
+def holds_figures(column: FieldDef, given: Sequence[Cells]) -> bool:
+    """Returns whether a text column's labelled cells are mostly bare numbers, as ranks and times often are."""
+    shown = [cells[column.name] for cells in given if column.name in cells]
+    return 2 * sum(len(tokens) == 1 and tokens[0].number is not None for tokens in shown) > len(shown)
 
 
 def _amount_by_schema(schema: Schema, table: TableDef) -> FieldDef | None:
