@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from projects.editing.grid_edits import column_names, with_headers
+from projects.editing.grid_outline import names_a_parent
+from schema.fields import TableDef
 from schema.geometry import Box, Grid
+from schema.page.flows import flow_of
 from schema.page.grid_cells import cell_words, shape
 from schema.page.layout import reading_order, rows, text_of
 from schema.text import letters
@@ -22,18 +25,38 @@ def repeated_headers(grid: Grid, page: PageWords, earlier: Grid, earlier_page: P
     return with_headers(grid, (row for row, words in _row_words(grid, page).items() if _is_among(page, words, known)))
 
 
-def region_after(grid: Grid, page: PageWords, following: PageWords, tables: Sequence[Box]) -> Box | None:
-    """Returns where the table goes on, given the tables found on the following page. None if nothing is there."""
+def region_after(
+    grid: Grid, page: PageWords, following: PageWords, tables: Sequence[Box], table: TableDef | None = None
+) -> Box | None:
+    """Returns where the table goes on, given the tables found on the following page. None if nothing is there.
+
+    One with lists inside its rows takes in every small table there, each with its heading.
+    """
     shift = _shift(grid, page, following)
     strip = Box(max(grid.xs[0] + shift, 0.0), 0.0, min(grid.xs[-1] + shift, 1.0), 1.0)
     lines = _lines(following, strip.left, strip.right)
     known = _header_texts(grid, page)
-    header = next((box for box, words in lines if _is_among(following, words, known)), None)
-    upright = [box.turned(following.turn) for box in tables]
-    found = _first_table(upright, strip, header) or _first_block([box for box, _ in lines], header)
+    boxes = [box for box, _ in lines]
+    headers = [box for box, words in lines if _is_among(following, words, known)]
+    found = None
+    if table and table.lists:
+        headings = [box for box, words in lines if names_a_parent(table, grid, flow_of(following, words).text)]
+        found = _small_tables(boxes, headers + headings)
+    found = found or _first_table_or_block([box.turned(following.turn) for box in tables], strip, boxes, headers)
     if found is None:
         return None
     return strip._replace(top=found.top, bottom=found.bottom).turned(-following.turn)
+
+
+def _small_tables(lines: list[Box], starts: list[Box]) -> Box | None:
+    """Returns the extent from the first of the lines that start a table to the end of the last one's table."""
+    last = _first_block(lines, max(starts, key=lambda box: box.top)) if starts else None
+    return last._replace(top=min(box.top for box in starts)) if last else None
+
+
+def _first_table_or_block(tables: list[Box], strip: Box, lines: list[Box], headers: list[Box]) -> Box | None:
+    header = next(iter(headers), None)
+    return _first_table(tables, strip, header) or _first_block(lines, header)
 
 
 def _first_table(tables: list[Box], strip: Box, header: Box | None) -> Box | None:

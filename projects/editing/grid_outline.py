@@ -48,6 +48,11 @@ def heading_cells(schema: Schema, table: TableDef, grid: Grid, page: PageWords) 
     return found
 
 
+def names_a_parent(table: TableDef, grid: Grid, text: str) -> bool:
+    """Returns whether a line has a parent's value after its caption."""
+    return any(_after_caption(column, text) for column in _parent_columns(table, grid))
+
+
 def _parent_columns(table: TableDef, grid: Grid) -> list[FieldDef]:
     """Returns the columns that the grid lacks, of the lists above those that it has. The nearest list is first."""
     given = [column for column in table.columns if column.name in column_names(grid)]

@@ -106,6 +106,8 @@ def adopted(table: TableDef, before: Sequence[Row], after: Sequence[Row]) -> lis
     """Returns the numbers of the rows that an edit has taken from a parent that is still there."""
     if not table.lists or before is after:
         return []
+    if NumberedRows(table, before).started is NumberedRows(table, after).started:  # the outline is the same
+        return []
     old, new = _items_by_start(table, before), _items_by_start(table, after)
     numbers: dict[int, str] = {}
     for key, item in new.items():

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from schema.fields import TableDef
 from schema.labels import Row
+from schema.members import ListDef
 from schema.nesting.outline import OutlineItem, lists_of_row, outline
 from schema.per_row import per_row
 
@@ -33,23 +35,15 @@ class NumberedItem:
 
 
 class NumberedRows:
+    items: list[NumberedItem]
+    """The table's own."""
+    started: list[list[NumberedItem]]
+    """The items that each row starts, outermost first. Both lists are shared, so don't change them."""
+
     def __init__(self, table: TableDef, rows: Sequence[Row]) -> None:
         self.table, self.rows = table, rows
-        self.started: list[list[NumberedItem]] = [[] for _ in rows]
-        """The items that each row starts, outermost first."""
-        lists = per_row(rows, lambda row: lists_of_row(table, row), table)
-        self.items = self._numbered("", outline(table, lists), None)
-        """The table's own."""
-
-    def _numbered(self, name: str, items: list[OutlineItem], parent: NumberedItem | None) -> list[NumberedItem]:
-        numbered = []
-        for number, item in enumerate(items, 1):
-            own = NumberedItem(name, item.row, (*parent.numbers, number) if parent else (number,), parent, [])
-            self.started[item.row].append(own)
-            for inner, children in item.inner.items():
-                own.children += self._numbered(inner, children, own)
-            numbered.append(own)
-        return numbered
+        lists = per_row(rows, lambda row: frozenset(lists_of_row(table, row)), table)
+        self.items, self.started = _numbered(table.lists, tuple(lists))
 
     def item(self, at: int, list_name: str) -> NumberedItem | None:
         """Returns the item of this list that a row starts or lies in."""
@@ -70,6 +64,25 @@ class NumberedRows:
         """Returns the id of the row that each row lies under, by its own id. It is empty at the top."""
         above = (items[0].parent if items else None for items in self.started)
         return {row.id: self.rows[item.row].id if item else "" for row, item in zip(self.rows, above, strict=True)}
+
+
+@lru_cache(maxsize=4)  # an edit asks several times, and seldom changes the outline
+def _numbered(
+    lists: tuple[ListDef, ...], rows: tuple[frozenset[str], ...]
+) -> tuple[list[NumberedItem], list[list[NumberedItem]]]:
+    started: list[list[NumberedItem]] = [[] for _ in rows]
+
+    def numbered(name: str, items: list[OutlineItem], parent: NumberedItem | None) -> list[NumberedItem]:
+        result = []
+        for number, item in enumerate(items, 1):
+            own = NumberedItem(name, item.row, (*parent.numbers, number) if parent else (number,), parent, [])
+            started[item.row].append(own)
+            for inner, children in item.inner.items():
+                own.children += numbered(inner, children, own)
+            result.append(own)
+        return result
+
+    return numbered("", outline(TableDef.model_construct(lists=lists), rows), None), started
 
 
 def holds_values(table: TableDef, list_name: str) -> bool:

@@ -147,7 +147,7 @@ class GridEditor(QObject):
         def carry() -> None:
             pages = self.draft.pages
             region = grid_carry.region_after(
-                self.draft.grids[page], pages[page], pages[following], self.found[following]
+                self.draft.grids[page], pages[page], pages[following], self.found[following], self.draft.known_table
             )
             if region:
                 self._propose(following, region, lambda proposed: self.draft.carry(page, proposed))

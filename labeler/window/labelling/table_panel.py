@@ -103,7 +103,7 @@ class _Cells(ListModel[Row]):
         if not (table and slot.row == table.blank.id and slot == self._editor.labels.first_cell(slot.name)):
             return ""
         if table.is_plain:
-            return "Click or drag on the page to add a value"
+            return "Click or drag on the page to add a value" if self._editor.table is table else "Add a value"
         return "new" if table.definition.lists else ""
 
     def _tooltip(self, slot: Slot) -> str | None:

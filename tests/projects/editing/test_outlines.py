@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from projects.editing import grid_edits, outline_rows
+from projects.editing.grid_carry import region_after
 from projects.editing.grid_rows import redrawn
 from projects.editing.table_labels import NewItem, TableLabels
 from projects.review.likeness import differing_cells, likeness
@@ -140,6 +141,14 @@ def test_a_row_can_be_marked_as_a_parent_and_a_repeated_parent_is_one():
     assert drawn([[("Juniors",), ("Cy",)]], (NAME, RECORDS), mark) == [("Juniors", [("Cy", [])])]
     beside = [("25", "Cy"), ("25", "Di"), ("30", "Ed")]
     assert drawn([beside], ("age_group", NAME)) == [("25", [("Cy", []), ("Di", [])]), ("30", [("Ed", [])])]
+
+
+def test_a_grid_goes_on_over_all_the_small_tables_of_the_next_page():
+    grid = Grid(page=1, xs=(0.1, 0.3, 0.5), ys=(0.1, 0.2, 0.3), header_rows=(0,), columns=(NAME, RECORDS))
+    header = ("Name", "Records")
+    following = page_of(("Results",), ("Age group: 30",), header, ("Di",), ("Age group: 35",), header, number=2)
+    region = region_after(grid, page_of(header, ("Cy",)), following, [], HEATS)
+    assert (round(region.top, 2), round(region.bottom, 2)) == (0.24, 0.66)
 
 
 BASE = rows_of(as_json([("25", [("A", None)]), (None, [("B", None)]), ("30", [("C", None)])]))
