@@ -161,10 +161,12 @@ class DocumentLabels:
         """Returns the next line or row, or the one before. It stays in the column if that row's level has it."""
         here = slot[:2] if slot else None
         other = next((each for each in self.after(slot)[::by] if each[:2] != here), None)
-        if other is None or not other.row:
-            return other
-        own = [column.name for column in self.tables[other.name].own_columns(other.row)] or [other.column]
-        return other._replace(column=slot.column if slot and slot.name == other.name and slot.column in own else own[0])
+        return self._own_cell(other, slot) if other and other.row else other
+
+    def _own_cell(self, slot: Slot, like: Slot | None) -> Slot:
+        """Returns the cell of this slot's row that is in the other's column, or else its first own one."""
+        own = [cell for cell in self._in_row(slot) if self._is_own(cell)] or [slot]
+        return next((cell for cell in own if like and (cell.name, cell.column) == (like.name, like.column)), own[0])
 
     def next_to_fill(self, slot: Slot) -> Slot | None:
         """Returns the next field that has no label, or the row's next empty cell. A plain list waits for more."""
@@ -192,8 +194,8 @@ class DocumentLabels:
 
     def unfinished(self) -> Slot | None:
         """Returns the first slot that keeps the document from being checked. An optional table must be begun."""
-        optional = {name for name, table in self.tables.items() if not (table.label or table.definition.needs_label)}
-        first = self.missing_class or self.first_open(slot for slot in self.slots if slot.name not in optional)
+        left_out = {name for name, table in self.tables.items() if table.is_left_out}
+        first = self.missing_class or self.first_open(slot for slot in self.slots if slot.name not in left_out)
         cells = self._in_row(first) if first and first.row else []
         return next((slot for slot in cells if self.label(slot) and self.is_open(slot)), first)
 

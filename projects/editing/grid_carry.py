@@ -38,14 +38,15 @@ def region_after(
     known = _header_texts(grid, page)
     boxes = [box for box, _ in lines]
     headers = [box for box, words in lines if _is_among(following, words, known)]
-    found = None
-    if table and table.lists:
-        headings = [box for box, words in lines if names_a_parent(table, grid, flow_of(following, words).text)]
-        found = _small_tables(boxes, headers + headings)
+    found = _small_tables(boxes, headers + _headings(table, grid, following, lines)) if table and table.lists else None
     found = found or _first_table_or_block([box.turned(following.turn) for box in tables], strip, boxes, headers)
     if found is None:
         return None
     return strip._replace(top=found.top, bottom=found.bottom).turned(-following.turn)
+
+
+def _headings(table: TableDef, grid: Grid, page: PageWords, lines: list[tuple[Box, list[int]]]) -> list[Box]:
+    return [box for box, words in lines if names_a_parent(table, grid, flow_of(page, words).text)]
 
 
 def _small_tables(lines: list[Box], starts: list[Box]) -> Box | None:

@@ -1,15 +1,15 @@
 """What a grid's rows mean in a table with lists inside its rows: headings are parents, and a cell may hold a list."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import regex
 
 from projects.editing.grid_edits import column_names, is_heading
+from projects.editing.levels import owner_list
 from schema.fields import FieldDef, Schema, TableDef
 from schema.geometry import Grid
 from schema.labels import Label
-from schema.nesting.numbering import heads_objects, holds_values, lists_from
-from schema.nesting.outline import lists_above
+from schema.nesting.numbering import heads_objects, lists_from
 from schema.nesting.tree import keys_of
 from schema.normalise import normalise
 from schema.page.captions import captions_of, find_captions
@@ -36,16 +36,16 @@ def heading_cells(schema: Schema, table: TableDef, grid: Grid, page: PageWords) 
     if not columns:
         return {}
     whole_rows = grid.but(xs=(grid.xs[0], grid.xs[-1]), merges=())
-    found = {}
-    for (row, _), words in cell_words(whole_rows, page).items():
-        flow = flow_of(page, words)
-        spans = {column.name: _after_caption(column, flow.text) for column in columns}
-        if not any(spans.values()) and is_heading(grid, row):
-            spans[columns[0].name] = (0, len(flow.text))
-        labels = {each.name: _label(schema, each, flow, *span) for each in columns if (span := spans[each.name])}
-        if cells := {name: label for name, label in labels.items() if label}:
-            found[row] = cells
-    return found
+    words = {row: indices for (row, _), indices in cell_words(whole_rows, page).items()}
+    found = {row: _heading(schema, columns, flow_of(page, own), is_heading(grid, row)) for row, own in words.items()}
+    return {row: cells for row, cells in found.items() if cells}
+
+
+def _heading(schema: Schema, columns: list[FieldDef], flow: Flow, is_marked: bool) -> Cells:
+    spans = [(column, span) for column in columns if (span := _after_caption(column, flow.text))]
+    if is_marked and not spans:
+        spans = [(columns[0], (0, len(flow.text)))]
+    return {column.name: label for column, span in spans if (label := _label(schema, column, flow, *span))}
 
 
 def names_a_parent(table: TableDef, grid: Grid, text: str) -> bool:
@@ -55,11 +55,10 @@ def names_a_parent(table: TableDef, grid: Grid, text: str) -> bool:
 
 def _parent_columns(table: TableDef, grid: Grid) -> list[FieldDef]:
     """Returns the columns that the grid lacks, of the lists above those that it has. The nearest list is first."""
-    given = [column for column in table.columns if column.name in column_names(grid)]
-    inner = {column.within for column in given if column.within and not holds_values(table, column.within)}
-    above = {name for own in inner for name in ("", *lists_above(table, own)[:-1])}
-    columns = (column for name in lists_from(table)[::-1] if name in above for column in table.columns_within(name))
-    return [column for column in columns if column not in given]
+    names = column_names(grid)
+    inner = {owner_list(table, column.within) for column in table.columns if column.name in names}
+    above = [name for name in lists_from(table) if not inner.isdisjoint(lists_from(table, name)[1:])]
+    return [column for name in reversed(above) for column in table.columns_within(name) if column.name not in names]
 
 
 def _after_caption(column: FieldDef, text: str) -> tuple[int, int] | None:
@@ -95,18 +94,35 @@ def without_repeated_parents(table: TableDef, rows: Sequence[tuple[int, Cells]])
 
     That is one printed beside each of its children, or as a heading again at the top of the next page.
     """
-    levels = [name for name in lists_from(table) if heads_objects(table, name)]
-    latest: dict[str, Mapping[str, str | None]] = {}
+    parents = _Parents(table)
     last_page = 0
     for page, cells in rows:
-        left = dict(cells)
-        for name in levels:
-            own = {each.name: cells[each.name].value for each in table.columns_within(name) if each.name in cells}
-            may_repeat = page != last_page or len(own) < len(cells)
-            if own and own == latest.get(name) and may_repeat:
-                left = {column: cell for column, cell in left.items() if column not in own}
-            elif own:
-                latest = {other: values for other, values in latest.items() if other not in lists_from(table, name)}
-                latest[name] = own
-        last_page = page if left else last_page
+        left = parents.new_in(cells, at_top=page != last_page)
+        if left:
+            last_page = page
         yield left
+
+
+class _Parents:
+    """The values of the latest item in each of the lists that have objects beneath them."""
+
+    def __init__(self, table: TableDef) -> None:
+        self._table = table
+        self._lists = [name for name in lists_from(table) if heads_objects(table, name)]
+        self._latest: dict[str, dict[str, str | None]] = {}
+
+    def new_in(self, cells: Cells, *, at_top: bool) -> Cells:
+        left = dict(cells)
+        for name in self._lists:
+            own = {each.name: cells[each.name].value for each in self._table.columns_within(name) if each.name in cells}
+            if own == self._latest.get(name) and (at_top or len(own) < len(cells)):
+                for column in own:
+                    del left[column]
+            elif own:
+                self._start(name, own)
+        return left
+
+    def _start(self, list_name: str, values: dict[str, str | None]) -> None:
+        for name in lists_from(self._table, list_name):
+            self._latest.pop(name, None)
+        self._latest[list_name] = values

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from projects.editing.outline_rows import neighbour
-from schema.fields import TableDef
+from schema.fields import FieldDef, TableDef
 from schema.labels import Row
 from schema.nesting.numbering import NumberedItem, NumberedRows, holds_values
 
@@ -50,9 +50,9 @@ def fullest_level(table: TableDef) -> TableDef:
     return table.but(columns=tuple(column.but(within="") for column in columns), lists=(), groups=())
 
 
-def rows_in(level: TableDef, rows: Iterable[Row]) -> list[Row]:
+def rows_in(columns: Iterable[FieldDef], rows: Iterable[Row]) -> list[Row]:
     """Returns the rows that have cells in these columns, with just those cells."""
-    names = {column.name for column in level.columns}
+    names = {column.name for column in columns}
     own = (row for row in rows if not names.isdisjoint(row.cells))
     return [row if names >= row.cells.keys() else row.with_columns_named({name: name for name in names}) for row in own]
 
@@ -65,8 +65,5 @@ def at_one_level(table: TableDef, proposal: Sequence[Row]) -> tuple[str, list[Ro
     lists = {column.name: owner_list(table, column.within) for column in table.columns}
     uses = Counter(lists[name] for row in proposal for name in row.cells if name in lists)
     level = max(uses, key=uses.__getitem__, default="")
-    own = {column.name for column in table.columns_within(level)}
-    rows = (row for row in proposal if not own.isdisjoint(row.cells))
-    return level, [
-        row.but(cells={name: cell for name, cell in row.cells.items() if lists.get(name) == level}) for row in rows
-    ]
+    beginning = [row for row in proposal if any(column.name in row.cells for column in table.columns_within(level))]
+    return level, rows_in((column for column in table.columns if lists[column.name] == level), beginning)

@@ -211,10 +211,14 @@ class TableLabels:
         return min(((place.page, self._upright(place).top) for place in row.places), default=None)
 
     @property
+    def is_left_out(self) -> bool:
+        """Whether it is optional and nobody has begun it."""
+        return self.label is None and not self.definition.needs_label
+
+    @property
     def suggests_no_rows(self) -> bool:
         """Whether nothing was proposed for an optional table. Of any other, that says too little."""
-        found_none = self.proposal is not None and not self.proposal
-        return self.label is None and found_none and not self.definition.needs_label
+        return self.is_left_out and self.proposal is not None and not self.proposal
 
     @property
     def is_open(self) -> bool:

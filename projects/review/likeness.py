@@ -92,24 +92,28 @@ def _cells_differ(column: FieldDef, row: Row, partner: Row) -> bool:
 
 
 def _rows_of(table: TableDef, label: TableLabel) -> list[_Row]:
-    def compared(number: int, row: Row, cells: dict[str, Label]) -> _Row:
-        values = tuple(value_of(column, cells.get(column.name)) for column in table.columns)
-        return _Row(number, row, values, tuple(column.name not in row.unlabelled for column in table.columns))
+    if table.lists or table.ordered:
+        return _items_of(table, label.rows)
+    return [_compared(table, number, row, row.cells) for number, row in enumerate(label.rows)]
 
-    if not (table.lists or table.ordered):
-        return [compared(number, row, row.cells) for number, row in enumerate(label.rows)]
 
+def _compared(table: TableDef, number: int, row: Row, cells: dict[str, Label]) -> _Row:
+    values = tuple(value_of(column, cells.get(column.name)) for column in table.columns)
+    return _Row(number, row, values, tuple(column.name not in row.unlabelled for column in table.columns))
+
+
+def _items_of(table: TableDef, rows: Sequence[Row]) -> list[_Row]:
     def own_cells(item: NumberedItem) -> dict[str, Label]:
-        cells = label.rows[item.row].cells
+        cells = rows[item.row].cells
         return {each.name: cells[each.name] for each in table.columns_within(item.list_name) if each.name in cells}
 
-    rows: dict[NumberedItem, _Row] = {}
-    for item in (each for top in NumberedRows(table, label.rows).items for each in top.family()):
+    items: dict[NumberedItem, _Row] = {}
+    for item in (each for top in NumberedRows(table, rows).items for each in top.family()):
         cells = {name: cell for each in item.lineage() for name, cell in own_cells(each).items()}
-        own = compared(len(rows), label.rows[item.row].but(cells=own_cells(item)), cells)
+        own = _compared(table, len(items), rows[item.row].but(cells=own_cells(item)), cells)
         turn = item.numbers[-1] if table.list_named(item.list_name).ordered else None
-        rows[item] = own._replace(parent=rows[item.parent].number if item.parent else None, turn=turn)
-    return list(rows.values())
+        items[item] = own._replace(parent=items[item.parent].number if item.parent else None, turn=turn)
+    return list(items.values())
 
 
 def _paired_rows(a: list[_Row], b: list[_Row]) -> list[_Pair]:

@@ -95,10 +95,8 @@ def slot_text(labels: DocumentLabels, slot: Slot) -> str:
 
 def _table_text(table: TableLabels) -> str:
     stored, proposed = len(table.stored), len(table.proposed)
-    if table.is_plain and (stored or proposed):
-        return _values_text(table)
     if table.is_plain:
-        return "none" if table.label or table.suggests_no_rows else ""
+        return _values_text(table)
     if stored or proposed:
         rows = plural(stored or proposed, "row")
         return f"{rows}, {proposed} more proposed" if stored and proposed else rows
@@ -107,6 +105,8 @@ def _table_text(table: TableLabels) -> str:
 
 def _values_text(table: TableLabels) -> str:
     rows = list((table.stored or table.proposed).values())
+    if not rows:
+        return "none" if table.label or table.suggests_no_rows else ""
     values = "; ".join(value_text(cell) for row in rows[:_MOST_VALUES] for cell in row.cells.values())
     return f"({len(rows)}) {values}" if len(rows) > 1 else values
 

@@ -19,7 +19,12 @@ def accept(editor: LabelEditor, seen: Callable[[Label], bool]) -> None:
         _accept_values(editor, slot.name, seen)
     elif slot.row:
         accept_row(editor)
-    elif (first := _next_row(editor, slot)).row:
+    else:
+        _accept_table(editor, table, slot)
+
+
+def _accept_table(editor: LabelEditor, table: TableLabels, slot: Slot) -> None:
+    if (first := _next_row(editor, slot)).row:
         editor.select(first)
     elif table.is_open and (table.label or table.suggests_no_rows):
         if editor.edit(lambda who: {slot.name: table.closed_by(who)}, "check table"):
@@ -131,12 +136,14 @@ def delete_row(editor: LabelEditor) -> None:
     item = table.stored_item(slot.row, slot.column)
     gone = {table.stored_outline.rows[each.row].id for each in item.family()} if item else {slot.row}
     dismissing = replace(editor.labels, dismissed=editor.labels.dismissed | gone, new_item=None)
-    if item is None:
-        editor.show_labels(dismissing)
-    else:
+    if slot.row in table.stored:
         editor.labels = dismissing  # shown with the edit, so that the row is not proposed again
-        if not _store_rows(editor, table, outline_rows.without_item(table.stored_outline, item), "delete row"):
+        others = [row for row in table.stored.values() if row.id != slot.row]
+        rows = outline_rows.without_item(table.stored_outline, item) if item else others
+        if not _store_rows(editor, table, rows, "delete row"):
             return
+    else:
+        editor.show_labels(dismissing)
     editor.select(editor.slot)
     if item and len(gone) > 1:
         beneath = plural(len(gone) - 1, "row")

@@ -201,7 +201,7 @@ _WHOLE_DOCUMENT_ACTIONS = (
     ),
     _table(
         "add_outer",
-        "Start the next outer item",
+        "Start the next parent",
         lambda v: row_edits.add_outer_item(v.label_editor, v.rows.table_name),
         "O",
         enabled=_has_outline,

@@ -25,20 +25,6 @@ def key_hints(editor: LabelEditor, *, typing: bool) -> str:
     return "     ".join(hints)
 
 
-def _list_hints(table: TableLabels, slot: Slot) -> tuple[str, ...]:
-    """Returns the keys of a plain list or an outline that is being labelled."""
-    if table.is_plain and table.row(slot.row).cells:
-        return "Click or drag: replace this value", "E: type", "Enter: check", "X: remove", "+: add a value", "?: keys"
-    if table.is_plain and (table.is_open or slot.row):
-        done = "Enter: that's all" if table.stored else "N: there are none"
-        return "Click or drag: add a value", "Shift+click: add words", "E: type one", done, "?: keys"
-    if table.definition.lists and slot.row:
-        return "Enter: check the row", "Click: pick", "N: empty", "+: add an item", "O: outer item", "X: delete"
-    if table.definition.lists and table.is_open and table.stored:
-        return "Click: begin the next row", "O: start an outer item", "Enter: these are all the rows", "G: grid"
-    return ()
-
-
 def _slot_hints(editor: LabelEditor, slot: Slot) -> tuple[str, ...]:
     labels = editor.labels
     finish = f"Ctrl+Enter: {editor.finish_verb}"
@@ -47,25 +33,35 @@ def _slot_hints(editor: LabelEditor, slot: Slot) -> tuple[str, ...]:
         return *accept, "K: choose the class", "A, D: previous, next document", "?: keys"
     if readings := labels.to_choose(slot):
         return *choice_hints(readings), "E: type", "Ctrl+L: set the locale", "?: keys"
-    if hints := editor.table and _list_hints(editor.table, slot):
-        return hints
-    if slot.row:
-        return (
-            "Enter: check the row",
-            "Click: pick this cell",
-            "Arrows: cells",
-            "N: empty",
-            "X: delete the row",
-            "G: grid",
-        )
+    if editor.table and slot.row:
+        return _row_hints(editor.table, slot)
     if not any(map(labels.is_open, labels.slots)):
         return "All checked", "Enter: next document to do", "A, D: previous, next", "T: add a test", "?: keys"
-    if editor.table and not editor.table.label:
-        return "Click: begin the first row", "N: no rows", "G: draw a grid", finish, "?: keys"
     if editor.table:
-        return "Enter: these are all the rows", "N: no more rows", "G: draw a grid", finish, "?: keys"
+        return *_table_hints(editor.table), finish, "?: keys"
     if labels.suggestion(slot):
         return "Enter: accept", "S: next suggestion", "Click or drag: pick", "E: type", "N: not printed", "?: keys"
     if editor.field and editor.field.kind == "checkbox":
         return "Click the checkbox", "Y: tick or untick", "Enter: check", finish, "?: keys"
     return "Click or drag: pick", "E: type", "Enter: check", "N: not printed", finish, "?: keys"
+
+
+def _row_hints(table: TableLabels, slot: Slot) -> tuple[str, ...]:
+    if table.is_plain and table.row(slot.row).cells:
+        return "Click or drag: replace this value", "E: type", "Enter: check", "X: remove", "+: add a value"
+    if table.is_plain:
+        return _table_hints(table)
+    if table.definition.lists:
+        return "Enter: check the row", "Click: pick", "N: empty", "+: add an item", "O: next parent", "X: delete"
+    return "Enter: check the row", "Click: pick this cell", "Arrows: cells", "N: empty", "X: delete the row", "G: grid"
+
+
+def _table_hints(table: TableLabels) -> tuple[str, ...]:
+    if table.is_plain:
+        done = "Enter: that's all" if table.stored else "N: there are none"
+        return "Click or drag: add a value", "Shift+click: add words", "E: type one", done
+    if not table.stored:
+        return "Click: begin the first row", "N: no rows", "G: draw a grid"
+    if table.definition.lists:
+        return "Click: next row", "O: next parent", "Enter: these are all the rows", "G: draw a grid"
+    return "Enter: these are all the rows", "N: no more rows", "G: draw a grid"

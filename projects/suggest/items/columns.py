@@ -61,7 +61,11 @@ def roles_of(schema: Schema, table: TableDef, given: Sequence[Cells] = ()) -> Ro
 def holds_figures(column: FieldDef, given: Sequence[Cells]) -> bool:
     """Returns whether a text column's labelled cells are mostly bare numbers, as ranks and times often are."""
     shown = [cells[column.name] for cells in given if column.name in cells]
-    return 2 * sum(len(tokens) == 1 and tokens[0].number is not None for tokens in shown) > len(shown)
+    return 2 * sum(map(is_figure, shown)) > len(shown)
+
+
+def is_figure(tokens: Sequence[Token]) -> bool:
+    return len(tokens) == 1 and tokens[0].number is not None
 
 
 def _amount_by_schema(schema: Schema, table: TableDef) -> FieldDef | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, groupby, pairwise, product
 
 from projects.suggest.items.body import TableLayout, find_anchors
-from projects.suggest.items.columns import ONE_TOKEN_KINDS, Band, extent, fits, holds_figures
+from projects.suggest.items.columns import ONE_TOKEN_KINDS, Band, extent, fits, holds_figures, is_figure
 from projects.suggest.items.grouping import group_lines
 from projects.suggest.items.tokens import LONGEST_COUNT, Token, TokenLine, factors
 from projects.suggest.rules.captions import hits
@@ -184,15 +184,18 @@ class _RowReader:
         """Returns whether a piece is of the kind of a column's labelled cells. Cells may lie over one another."""
         first = piece[0]
         if column.kind == "text":
-            if first.number is not None and len(piece) == 1 and holds_figures(column, self._layout.patterns):
-                return True
-            return first.line.has_text and any(token.is_wordy for token in piece)
+            return self._is_like_given_text(column, piece)
         shown = [cells[column.name][0] for cells in self._layout.patterns if column.name in cells]
         if not any(token.line.has_text == first.line.has_text for token in shown):
             return False
         if column.kind == "code":
             return has_digit(first.key) or not has_digit(shown[0].key)
         return fits(column, first)
+
+    def _is_like_given_text(self, column: FieldDef, piece: list[Token]) -> bool:
+        if is_figure(piece) and holds_figures(column, self._layout.patterns):
+            return True
+        return piece[0].line.has_text and any(token.is_wordy for token in piece)
 
     def _put_in_band(self, band: Band, piece: list[Token]) -> None:
         column = band.column

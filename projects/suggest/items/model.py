@@ -70,7 +70,7 @@ class ItemModel:
         self.forget(key)
         schema = self._schema.in_locale(locale or document_locale(pages))
         lines = token_lines(schema, pages)
-        rows = rows_in(self._table, label.rows)
+        rows = rows_in(self._table.columns, label.rows)
         matched = match_rows(schema, self._table, lines, rows)
         printed = sum(cell.state == "found" for row in rows for cell in row.cells.values())
         if lines and 2 * sum(map(len, matched)) >= printed:
@@ -90,9 +90,10 @@ class ItemModel:
         """Returns the rows besides those given, in reading order. None is no opinion, and empty says: no more."""
         if self._is_plain:  # one column is no table: every line of prose would pass for a row
             return None
-        layout = self._layout(pages, rows_in(self._table, given), fields, locale or document_locale(pages))
-        if not layout.lines:
-            return None
+        layout = self._layout(pages, rows_in(self._table.columns, given), fields, locale or document_locale(pages))
+        return self._rows_besides(layout, given) if layout.lines else None
+
+    def _rows_besides(self, layout: TableLayout, given: Sequence[Row]) -> tuple[Row, ...] | None:
         nearest = self._nearest(layout.lines)
         tags, groups = self._corrected(layout, nearest) if nearest else _drafted(layout)
         source = "learned" if nearest else "rules"

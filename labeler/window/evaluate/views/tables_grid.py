@@ -20,7 +20,8 @@ from schema.nesting.numbering import heads_objects
 from schema.nesting.outline import lists_above
 from schema.text import clean
 
-_NARROWEST = 44
+_NARROWEST = 80
+"""A column with longer texts is not squeezed below this. The grid scrolls instead."""
 _LONGEST = 200
 
 
@@ -120,7 +121,10 @@ class GridView(QTableView):
             self.setRowHeight(row, line * (1 if pair.verdict == "whole" else 2) + 6)
         self._fit()
         failing = (row for row, pair in enumerate(self.cells.items) if pair.verdict != "whole")
-        self.scrollTo(self.cells.index(next(failing, 0), 0))
+        row = next(failing, 0)
+        wrong = self.cells.items[row].failing_columns if self.cells.items else []
+        column = next((at for at, each in enumerate(self.cells.columns) if each.name in wrong), 0)
+        self.scrollTo(self.cells.index(row, column))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -133,12 +137,13 @@ class GridView(QTableView):
         widths = [max(self.sizeHintForColumn(each), header.sectionSizeHint(each)) for each in columns]
         if not widths:
             return
+        least = [min(width, _NARROWEST) for width in widths]
         spare = self.viewport().width() - sum(widths)
         widths[widths.index(max(widths))] += max(0, spare)
         for _ in range(-spare):
             widths[widths.index(max(widths))] -= 1
         for column, width in enumerate(widths):
-            self.setColumnWidth(column, max(width, _NARROWEST))
+            self.setColumnWidth(column, max(width, least[column]))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
