@@ -240,7 +240,7 @@ def run(
     object. It runs in a thread of this process. Python can't stop a thread, so a call that passes the deadline is
     stored as a timeout and left to end by itself, while the next one starts.
 
-    `prices` has `input_tokens` and `output_tokens` (each for a million), `page` and `currency`.
+    `prices` has `input_tokens`, `output_tokens` and `cached_tokens` (each for a million), `page` and `currency`.
     """
     if (reader is None) == (command is None):
         raise Refusal("Give either a reader or a command.")

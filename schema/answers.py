@@ -1,6 +1,7 @@
 """What a reader says of one document."""
 
 from decimal import Decimal
+from typing import Any
 
 from pydantic import Field
 
@@ -68,6 +69,8 @@ class Reply(Model):
     output_tokens: int | None = None
     cached_tokens: int | None = None
     """Those of the input that came from the endpoint's cache."""
+    usage: dict[str, Any] | None = None
+    """An endpoint's own account of these, whole."""
     stderr: str | None = None
     image_hashes: tuple[str, ...] = ()
     """SHA-256 of each page image, as it was sent."""

@@ -26,6 +26,8 @@ class Prices(Model):
     input_tokens: BoundedDecimal = Field(default=Decimal(0), ge=0)
     """For a million, as is `output_tokens`."""
     output_tokens: BoundedDecimal = Field(default=Decimal(0), ge=0)
+    cached_tokens: BoundedDecimal | None = Field(default=None, ge=0)
+    """For a million input tokens that came from the endpoint's cache. Without it they cost what the others do."""
     page: BoundedDecimal = Field(default=Decimal(0), ge=0)
     currency: str = "USD"
 
@@ -38,7 +40,13 @@ class Prices(Model):
         priced = list(zip((self.input_tokens, self.output_tokens), counts, strict=True))
         if any(price and count is None for price, count in priced) or (failed and counts == (None, None)):
             return None
-        return self.page * pages + sum((price * (count or 0) for price, count in priced), Decimal(0)) / 1_000_000
+        tokens = sum((price * (count or 0) for price, count in priced), Decimal(0)) - self._saved_by_cache(reply)
+        return self.page * pages + tokens / 1_000_000
+
+    def _saved_by_cache(self, reply: Reply | None) -> Decimal:
+        if reply is None or self.cached_tokens is None:
+            return Decimal(0)
+        return (self.input_tokens - self.cached_tokens) * min(reply.cached_tokens or 0, reply.input_tokens or 0)
 
 
 class Setup(Model):

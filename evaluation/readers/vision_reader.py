@@ -9,6 +9,7 @@ from evaluation.readers.vision import client, prompts
 from evaluation.readers.vision.options import VisionOptions, vision_options
 from evaluation.readers.vision.replies import parse_answers, parse_transcript
 from evaluation.readers.vision.request import document_parts
+from evaluation.readers.vision.respelling import Respelling
 from projects.pages.source import Source
 from schema.answers import Reading
 from schema.errors import Refusal
@@ -33,11 +34,16 @@ class VisionReader(Reader):
 
     def record(self, schema: Schema, setup: Setup) -> dict[str, Any]:
         options = vision_options(setup.options)
+        # A document with a class is asked for that class alone.
+        classes = () if setup.name_class else schema.classes
+        own = {name: schema.of_class(name).without_classes() for name in classes}
+        texts = [f"=== {name} ===\n{prompts.render(options.prompt, each, options)}" for name, each in own.items()]
+        formats = {name: prompts.response_format(each, options) for name, each in own.items()}
         return {
             "packages": versions("openai", "pillow", "pymupdf"),
             "models": {"vision": options.model},
-            "prompt": prompts.render(options.prompt, schema, options),
-            "response_format": prompts.response_format(schema, options),
+            "prompt": "\n\n".join(texts) or prompts.render(options.prompt, schema, options),
+            "response_format": formats or prompts.response_format(schema, options),
         }
 
     def check(self, setup: Setup) -> None:
@@ -73,7 +79,11 @@ class VisionReader(Reader):
             reply = client.chat(options, messages, timeout=setup.timeout, response_format=shape)
             if prompts.transcribes(options):
                 return parse_transcript(reply.raw, len(sent)).but(reply=reply)
-            return parse_answers(reply.raw, schema, options.boxes, sent).but(reply=reply)
+            strict = prompts.asked_schema(schema, options)
+            respelling = Respelling(
+                options.boxes, sent, options.confidence, bool(strict and strict.has_numbers_as_text)
+            )
+            return parse_answers(reply.raw, schema, respelling).but(reply=reply)
         except client.Failed as failure:
             return Reading(error=str(failure), reply=failure.reply)
         except Refusal as error:

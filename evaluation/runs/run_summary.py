@@ -116,7 +116,7 @@ class RunSummary:
             "Started": run.started,
             "Setup": _pairs(run.setup.model_dump(mode="json", exclude={"options", "prices"}, exclude_none=True)),
             "Settings": _pairs({name: json.dumps(value, ensure_ascii=False) for name, value in settings.items()}),
-            "Prices": run.setup.prices and _pairs(run.setup.prices.model_dump(mode="json")),
+            "Prices": run.setup.prices and _pairs(run.setup.prices.model_dump(mode="json", exclude_none=True)),
             "Packages": _pairs(self.packages),
             "Models": _pairs(self.models),
             "Machine": run.record.get("machine"),

@@ -25,6 +25,7 @@ _OPTIONS = (
     click.option("--name-class", is_flag=True, default=None, help="Ask for every class's fields, and for the class."),
     click.option("--price-in", metavar="AMOUNT", help="For a million input tokens."),
     click.option("--price-out", metavar="AMOUNT", help="For a million output tokens."),
+    click.option("--price-cached", metavar="AMOUNT", help="For a million cached input tokens, if they cost less."),
     click.option("--price-page", metavar="AMOUNT", help="For a page."),
     click.option("--currency", metavar="CODE", help="Of the prices (USD)."),
 )
@@ -48,7 +49,8 @@ def typed_setup(project: "Project", given: dict[str, Any], *, approve: bool = Fa
     """Makes a setup from the values of `setup_options`."""
     from evaluation.runs.setups import compose
 
-    names = {"input_tokens": "price_in", "output_tokens": "price_out", "page": "price_page", "currency": "currency"}
+    names = {"input_tokens": "price_in", "output_tokens": "price_out", "cached_tokens": "price_cached"}
+    names |= {"page": "price_page", "currency": "currency"}
     prices = {member: given[option] for member, option in names.items() if given[option] is not None}
     if list(prices) == ["currency"]:
         raise click.UsageError("--currency goes with --price-in, --price-out or --price-page.")

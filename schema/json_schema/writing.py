@@ -21,11 +21,11 @@ def json_schema_of(schema: Schema, class_name: str | None = None) -> dict[str, A
     """Returns the JSON Schema of one class's documents, or of all. That of all reads back as an equal schema."""
     head = {"$schema": _DRAFT, "title": schema.name}
     if class_name is not None and schema.class_field:
-        return head | {"title": class_name} | _document(schema, class_name)
+        return head | {"title": class_name} | document_schema(schema, class_name)
     if schema.class_field:
         written = head | {"anyOf": [_branch(schema, name) for name in schema.classes]}
     else:
-        written = head | _document(schema, None) | head
+        written = head | document_schema(schema, None) | head
     try:
         settings = root_settings(schema_from_json(written, SchemaNotes()), schema)
     except Refusal as refusal:
@@ -39,13 +39,14 @@ def json_schema_text(schema: Schema, class_name: str | None = None) -> str:
 
 def _branch(schema: Schema, class_name: str) -> dict[str, Any]:
     """Returns a class's document. It names its class if no member can tell it from the others."""
-    written = _document(schema, class_name)
+    written = document_schema(schema, class_name)
     field = schema.field(schema.class_field or "")
     is_told = len(schema.classes) > 1 and field is not None and not field.form.hidden and len(keys_of(field)) == 1
     return written if is_told else written | {OWN: {"class": class_name}}
 
 
-def _document(schema: Schema, class_name: str | None) -> dict[str, Any]:
+def document_schema(schema: Schema, class_name: str | None = None) -> dict[str, Any]:
+    """Returns one document's shape, without the head and the settings of a whole file."""
     own = schema.of_class(class_name)
     fields = [field.but(choices=(class_name,)) if field.name == schema.class_field else field for field in own.fields]
     tree = tree_of(own.but(fields=tuple(fields)))

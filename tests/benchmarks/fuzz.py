@@ -24,6 +24,7 @@ from tempfile import TemporaryDirectory
 from evaluation.metrics.text.markup import bare
 from evaluation.readers.vision.replies import parse_answers, parse_transcript
 from evaluation.readers.vision.request import Sent
+from evaluation.readers.vision.respelling import Respelling
 from projects.formats.answers.mapping import read_mapping
 from projects.formats.answers_json import answers_line
 from projects.formats.tabular.truth_table import read_truth_table
@@ -99,7 +100,7 @@ def replies(random):
     text = f"<think>So.</think>Here:\n```json\n{body}\n```"
     text = (mutate.text(random, text) if random.random() < 0.5 else text).encode(errors="replace").decode()
     convention = random.choice(("gemini", "qwen3", "qwen2.5", "qwen2"))
-    _storable(parse_answers(text, SCHEMA, convention, [Sent((100, 200), 90)] * random.choice((1, 2))))
+    _storable(parse_answers(text, SCHEMA, Respelling(convention, [Sent((100, 200), 90)] * random.choice((1, 2)))))
 
 
 def transcripts(random):

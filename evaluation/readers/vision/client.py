@@ -8,27 +8,29 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 from evaluation.limits import MAX_REPLY_MB
+from evaluation.readers.vision.completions import answer_in, error_in, member_at, parsed_json, status_of, text_at
 from evaluation.readers.vision.keys import key_for
 from evaluation.readers.vision.options import Endpoint
+from projects.formats.usage import with_usage
 from schema.answers import Reply
 from schema.errors import Refusal
 from schema.runs import DEFAULT_TIMEOUT
-
-if TYPE_CHECKING:
-    from openai import APIStatusError
+from schema.text import storable
 
 USUAL_WAIT = 1.0
 _QUOTED_CHARACTERS = 300
 _KEPT_OF_ERROR = 20_000
 _SHORTEST_KEY, _SHORTEST_KEY_IN_ANSWERS = 4, 12
 """Local servers take any word for a key, and the document may print that word."""
+_SERVER_FAULTS = ("error", "abort")
 _STATUSES = {
     400: "rejected the request",
     401: "didn't accept the key",
+    402: "says that the account has no credit left",
     403: "doesn't allow this key to do that",
     404: "has no such model or path",
     413: "finds the request too large",
@@ -65,7 +67,8 @@ def chat(
         request["temperature"] = options.temperature
     if response_format:
         request["response_format"] = response_format
-    return _completion(_post(options, key, request, timeout), options, key)
+    body, headers = _post(options, key, request, timeout)
+    return _completion(body, headers, options, key)
 
 
 def warm_up() -> None:
@@ -76,7 +79,7 @@ def warm_up() -> None:
     keyring.get_keyring()
 
 
-def _post(options: Endpoint, key: str | None, request: dict[str, Any], timeout: float) -> str:
+def _post(options: Endpoint, key: str | None, request: dict[str, Any], timeout: float) -> tuple[str, Mapping[str, str]]:
     import httpx2
     import openai
 
@@ -103,11 +106,14 @@ def _post(options: Endpoint, key: str | None, request: dict[str, Any], timeout: 
     except (openai.APITimeoutError, httpx2.TimeoutException):
         raise late from None
     except openai.APIStatusError as error:
-        raise _status_failure(error, key) from None
+        said = _hidden(error.response.text, key)[:_KEPT_OF_ERROR]
+        raise _failure(
+            error.status_code, Reply(raw=said, status=error.status_code), error.response.headers, key
+        ) from None
     except (openai.APIConnectionError, httpx2.HTTPError) as error:
         cause = _hidden(str(error.__cause__ or error), key).rstrip(".")
         raise Failed(f"The connection to {options.base_url} failed: {cause}.", Reply(retry_after=USUAL_WAIT)) from None
-    return body.decode(errors="replace")
+    return body.decode(errors="replace"), response.headers
 
 
 def _headers(options: Endpoint, key: str | None) -> dict[str, Any]:
@@ -122,17 +128,17 @@ def _headers(options: Endpoint, key: str | None) -> dict[str, Any]:
     return headers | options.headers
 
 
-def _status_failure(error: "APIStatusError", key: str | None) -> Failed:
-    status, headers = error.status_code, error.response.headers
-    raw = _hidden(error.response.text, key)[:_KEPT_OF_ERROR]
+def _failure(status: int, reply: Reply, headers: Mapping[str, str], key: str | None) -> Failed:
+    """Returns the failure that a status stands for, which is the reply's own or that of an error inside it."""
     worth_retrying = headers.get("x-should-retry", str(status in (408, 409, 429) or status >= 500)).lower() == "true"
     what = _STATUSES.get(status, "failed")
-    if status == 429 and "insufficient_quota" in raw:
+    if status == 429 and "insufficient_quota" in reply.raw:
         what, worth_retrying = "says that the account has no credit left (insufficient_quota)", False
     elif status < 400:
         what = f"redirects to {_hidden(headers.get('location', 'another address'), key)}, and nothing was sent there"
-    reply = Reply(raw=raw, status=status, retry_after=_wait(headers) if worth_retrying else None)
-    return Failed(f"HTTP {status}: the endpoint {what}. {_complaint(raw, key)}".strip(), reply)
+    code = f"HTTP {status}" if status == reply.status else f"Error {status}, inside HTTP {reply.status}"
+    reply = reply.but(retry_after=_wait(headers) if worth_retrying else None)
+    return Failed(f"{code}: the endpoint {what}. {_complaint(reply.raw, key)}".strip(), reply)
 
 
 def _wait(headers: Mapping[str, str]) -> float:
@@ -145,52 +151,57 @@ def _wait(headers: Mapping[str, str]) -> float:
     return USUAL_WAIT
 
 
-def _completion(body: str, options: Endpoint, key: str | None) -> Reply:
-    record = _json(body)
-    choice = _at(record, "choices", 0)
-    content = _at(choice, "message", "content")
-    if isinstance(content, list):
-        content = "".join(_text(_at(part, "text")) for part in content)
-    content = _hidden(_text(content), key, is_answer=True)
+def _completion(body: str, headers: Mapping[str, str], options: Endpoint, key: str | None) -> Reply:
+    record = parsed_json(body)
+    choice = member_at(record, "choices", 0)
+    error = error_in(record)
+    content = "" if error else _hidden(answer_in(body), key, is_answer=True)
     reply = Reply(
         raw=content if content.strip() else _hidden(body, key),
         status=200,
-        finish_reason=_hidden(_text(_at(choice, "finish_reason")), key, is_answer=True) or None,
-        model=_hidden(_text(_at(record, "model")), key, is_answer=True) or None,
-        input_tokens=_tokens(record, "prompt_tokens"),
-        output_tokens=_tokens(record, "completion_tokens"),
+        finish_reason=_hidden(text_at(choice, "finish_reason"), key, is_answer=True) or None,
+        model=_hidden(text_at(record, "model"), key, is_answer=True) or None,
+        usage=_usage(record, key),
     )
+    reply = with_usage(reply, member_at(record, "usage"))
+    if error and (status := status_of(error)):
+        raise _failure(status, reply, headers, key)
+    if error:
+        wait = USUAL_WAIT if reply.finish_reason in _SERVER_FAULTS else None
+        raise Failed(f"The endpoint reports an error: {_complaint(reply.raw, key)}", reply.but(retry_after=wait))
     _require_whole(choice, reply, options, key)
     if not content.strip():
         raise Failed("The reply is empty.", reply)
     return reply
 
 
-def _tokens(record: Any, name: str) -> int | None:
-    count = _at(record, "usage", name)
-    return count if isinstance(count, int) and 0 <= count < 2**31 else None
+def _usage(record: Any, key: str | None) -> dict[str, Any] | None:
+    """Returns the reply's `usage` as it can be stored."""
+    text = _hidden(storable(json.dumps(member_at(record, "usage"), ensure_ascii=False)), key, is_answer=True)
+    usage = parsed_json(text[:_KEPT_OF_ERROR])
+    return usage if isinstance(usage, dict) else None
 
 
 def _require_whole(choice: Any, reply: Reply, options: Endpoint, key: str | None) -> None:
     """Raises `Failed` if the model refused, or its reply was stopped before its end."""
-    if not isinstance(_at(choice, "message"), dict):
+    if not isinstance(member_at(choice, "message"), dict):
         raise Failed(f"The reply is unparsable: it is no chat completion. {_complaint(reply.raw, key)}".strip(), reply)
-    if refusal := _text(_at(choice, "message", "refusal")):
+    if refusal := text_at(choice, "message", "refusal"):
         raise Failed(f"The model refused: {_short(_hidden(refusal, key))}", reply)
     if reply.finish_reason in ("length", "max_tokens"):
         limit = options.token_limit
         raise Failed(f"The reply was cut off. Raise the token limit ({limit}), or the server's context size.", reply)
     if reply.finish_reason in ("content_filter", "refusal"):
         raise Failed("The endpoint's content filter stopped the reply.", reply)
-    if reply.finish_reason in ("error", "abort"):
+    if reply.finish_reason in _SERVER_FAULTS:
         raise Failed("The reply was cut off by a fault in the server.", reply.but(retry_after=USUAL_WAIT))
 
 
 def _complaint(body: str, key: str | None) -> str:
-    record = _json(body)
-    record = _at(record, 0) or record  # Gemini puts it in a list
-    said = (_at(record, "error", "message"), _at(record, "error"), _at(record, "message"), _at(record, "detail"), body)
-    return _short(_hidden(next(filter(None, map(_text, said)), ""), key))
+    record = parsed_json(body)
+    error = error_in(record)
+    said = (text_at(error, "message"), text_at(error), text_at(record, "message"), text_at(record, "detail"), body)
+    return _short(_hidden(next(filter(None, said), ""), key))
 
 
 def _hidden(text: str, key: str | None, *, is_answer: bool = False) -> str:
@@ -203,27 +214,3 @@ def _hidden(text: str, key: str | None, *, is_answer: bool = False) -> str:
 
 def _short(text: str) -> str:
     return " ".join(text.split())[:_QUOTED_CHARACTERS]
-
-
-def _text(value: Any) -> str:
-    """Returns a text as it can be stored, or "" for any other value.
-
-    A cut-off reply may end in half of a surrogate pair.
-    """
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
-
-
-def _json(body: str) -> Any:
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError):
-        return None
-
-
-def _at(record: Any, *path: str | int) -> Any:
-    for step in path:
-        if isinstance(record, dict):
-            record = record.get(step)
-        else:
-            record = record[0] if isinstance(record, list) and record and step == 0 else None
-    return record

@@ -101,6 +101,11 @@ class VisionOptions(Endpoint):
         title="Boxes",
         description="Asks for each value's place in this model family's convention, which the numbers don't show.",
     )
+    confidence: bool = Field(
+        default=False,
+        title="Confidences",
+        description="Asks how sure the model is of each value.",
+    )
     detail: Literal["auto", "low", "high"] = Field(
         default="auto", title="Image detail", description="How closely OpenAI's models look. Others ignore it."
     )
@@ -133,6 +138,11 @@ def tidy_url(url: str) -> str:
         or re.search(r"[\s\\]", url.strip())
     ):
         raise ValueError("an endpoint starts with http:// or https://, as in http://localhost:11434/v1")
+    if "api-version" in parts.query.lower():
+        raise ValueError(
+            "for Azure OpenAI, give https://RESOURCE.openai.azure.com/openai/v1 with no ?api-version, "
+            "and the deployment's name as the model"
+        )
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise ValueError("an endpoint's address is kept in the project, so it can't hold a password or a ?query")
     return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/').removesuffix('/chat/completions')}"

@@ -2,59 +2,75 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from evaluation.readers.vision.boxes import box_of
-from evaluation.readers.vision.options import Convention
-from evaluation.readers.vision.prompts import keys
-from evaluation.readers.vision.request import Sent
-from projects.formats.answers_json import DECODER, JsonNumber
-from schema.answers import Answer, PageText, Reading
+from evaluation.readers.vision.asking import asked_trees
+from evaluation.readers.vision.respelling import Respelling, members_meant
+from evaluation.readers.vision.thinking import without_thinking
+from projects.formats.answers_json import DECODER
+from projects.formats.shaped_answers import ClassShapes, shaped_reading
+from schema.answers import PageText, Reading
 from schema.errors import Refusal
-from schema.fields import FieldDef, Schema
-from schema.labels import Place
-from schema.text import storable
+from schema.fields import Schema
+from schema.nesting.tree import ListNode, ObjectNode
 
-_THOUGHT_START = re.compile(r"\s*<(think|thinking|thought|reasoning)>", re.IGNORECASE)
-_THOUGHT_END = re.compile(r"</(think|thinking|thought|reasoning)>", re.IGNORECASE)
 _OBJECT_START = re.compile(r"""\{\s*(["']|\w+\s*:|//)""")
 _BRACE_OR_STRING = re.compile(r'[{}]|"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _FENCED = re.compile(r"```\w*\n(.*?)\n?```", re.DOTALL)
 _PAGE_MARK = re.compile(r"^[ \t#*]*=+ *page +(\d{1,4}) *=+[ \t*]*$", re.IGNORECASE | re.MULTILINE)
-_BOX_KEYS = ("box_2d", "bbox_2d", "box", "bbox")
 _WRAPPERS = 2
+_ARGUMENTS = ("arguments", "parameters")
 
 
-def parse_answers(text: str, schema: Schema, convention: Convention, sent: Sequence[Sent]) -> Reading:
-    members = _answered_object(text, schema)
-
-    def answers(fields: Sequence[FieldDef], given: dict[str, Any]) -> dict[str, Answer]:
-        return {each.name: _answer(each, given[each.name], convention, sent) for each in fields if each.name in given}
-
-    tables = {}
-    for table in (table for table in schema.tables if table.name in members):
-        names = [column.name for column in table.columns]
-        rows = (answers(table.columns, _cells(row, names)) for row in _rows(members[table.name], names))
-        tables[table.name] = tuple(row for row in rows if any(cell.value for cell in row.values()))
-    return Reading(fields=answers(schema.fields, members), tables=tables)
-
-
-def _answered_object(text: str, schema: Schema) -> dict[str, Any]:
-    """Returns the members of the one object in the reply that answers what was asked."""
-    objects = _objects(text if text.lstrip().startswith("{") else _after_thinking(text))
-    answered = list(filter(None, (_asked(record, schema) for record in objects)))
+def parse_answers(text: str, schema: Schema, respelling: Respelling) -> Reading:
+    """Returns the reading in the one object of the reply that answers what was asked."""
+    answered = _answering_objects(without_thinking(text), schema)
     if not answered:
         raise Refusal("The reply answers none of the fields that were asked for.")
-    members, *others = answered
-    if any(other != members for other in others):
+    shapes = ClassShapes(schema)
+    reading, *others = (_reading(shapes, given, respelling) for given in answered)
+    if any(other != reading for other in others):
         raise Refusal("The reply is unparsable: it holds several JSON objects that answer differently.")
-    return members
+    return reading
+
+
+def _answering_objects(text: str, schema: Schema) -> list[dict[str, Any]]:
+    trees = list(asked_trees(schema).values())
+    any_class = ObjectNode(trees[0].group, {key: node for tree in trees for key, node in tree.members.items()})
+    records = _bare_list(text, any_class) or _objects(text)
+    return list(filter(None, (_asked(_called(record, any_class), any_class) for record in records)))
+
+
+def _reading(shapes: ClassShapes, given: dict[str, Any], respelling: Respelling) -> Reading:
+    # The class may be named under a key that is spelt otherwise.
+    shared = respelling.of(shapes.of_class(None).tree, given) if shapes.schema.classes else given
+    own, tree = shapes.chosen(None, shared)
+    return shaped_reading(own, respelling.of(tree, given))
+
+
+def _bare_list(text: str, tree: ObjectNode) -> list[dict[str, Any]]:
+    """Returns a reply that is a list of the schema's only table as an object, or else nothing."""
+    if len(tree.members) == 1 and isinstance(next(iter(tree.members.values())), ListNode):
+        with suppress(ValueError, Refusal):
+            rows = DECODER.decode(_unfenced(text))
+            if isinstance(rows, list) and not any(isinstance(row, dict) and members_meant(tree, row) for row in rows):
+                return [dict.fromkeys(tree.members, rows)]
+    return []
+
+
+def _called(record: dict[str, Any], tree: ObjectNode) -> dict[str, Any]:
+    """Returns the arguments of a tool call that came as text, whose `name` is the tool's, or else the object itself."""
+    key = next((key for key in _ARGUMENTS if key in record and key not in tree.members), None)
+    if key is None or not record.keys() <= {key, "name", "type", "id"}:
+        return record
+    arguments = _objects(record[key])[:1] if isinstance(record[key], str) else [record[key]]
+    return next((each for each in arguments if isinstance(each, dict)), record)
 
 
 def parse_transcript(text: str, pages: int) -> Reading:
-    before, *marked = _PAGE_MARK.split(_unfenced(_after_thinking(text)))
+    before, *marked = _PAGE_MARK.split(_unfenced(without_thinking(text)))
     texts = {1: before} if before.strip() else {}
     for number, part in zip(marked[::2], marked[1::2], strict=True):
         texts[int(number)] = texts.get(int(number), "") + part
@@ -68,15 +84,6 @@ def parse_transcript(text: str, pages: int) -> Reading:
 def _unfenced(text: str) -> str:
     fenced = _FENCED.fullmatch(text.strip())
     return fenced[1] if fenced and "```" not in fenced[1] else text.strip()
-
-
-def _after_thinking(text: str) -> str:
-    # Some chat templates write the opening tag themselves, so only the closing one arrives.
-    if end := _THOUGHT_END.search(text):
-        return text[end.end() :]
-    if _THOUGHT_START.match(text):
-        raise Refusal("The reply was cut off while the model was still thinking.")
-    return text
 
 
 def _objects(text: str) -> list[Any]:
@@ -102,81 +109,19 @@ def _braced(text: str) -> Iterator[str]:
         yield text[start.start() : end]
 
 
-def _asked(record: dict[str, Any], schema: Schema, depth: int = _WRAPPERS) -> dict[str, Any]:
-    """Returns the members that have the schema's names, also from inside wrappers such as "fields" or "receipt"."""
-    found = _named(record, schema.names)
-    if depth and not found:
-        inner = [_asked(each, schema, depth - 1) for each in record.values() if isinstance(each, dict)]
-        found = {name: value for each in inner for name, value in each.items()}
-        if len(found) < sum(map(len, inner)):
-            raise Refusal("The reply is unparsable: it answers a field more than once.")
-    elif depth:
-        for key in {"fields", "tables"} - set(schema.names):
-            if isinstance(record.get(key), dict):
-                found = _named(record[key], schema.names) | found
-    return found
+def _asked(record: dict[str, Any], tree: ObjectNode, depth: int = _WRAPPERS) -> dict[str, Any]:
+    """Returns the members that answer the schema, also from inside wrappers such as "fields" or "receipt"."""
+    if members_meant(tree, record):
+        return _with_sections(record, tree)
+    inner = [_asked(each, tree, depth - 1) for each in record.values() if depth and isinstance(each, dict)]
+    paths = [path for each in inner for path, _ in members_meant(tree, each).values()]
+    if len(set(paths)) < len(paths):
+        raise Refusal("The reply is unparsable: it answers a field more than once.")
+    return {key: value for each in inner for key, value in each.items()}
 
 
-def _named(record: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
-    """Returns the members by the names that their keys mean.
-
-    A key may differ in case, spaces and punctuation, so long as it can mean only one name.
-    """
-    found = {name: record[key] for name, key in keys(names).items() if key in record}
-    found |= {name: record[name] for name in names if name in record and name not in found}
-    by_fold: dict[str, list[str]] = {}
-    for name in names:
-        by_fold.setdefault(_folded(name), []).append(name)
-    for key, value in record.items():
-        if len(meant := by_fold.get(_folded(key), [])) == 1:
-            found.setdefault(meant[0], value)
-    return found
-
-
-def _folded(name: str) -> str:
-    return re.sub(r"[\s_.:-]", "", name.casefold())
-
-
-def _rows(given: Any, names: Sequence[str]) -> list[Any]:
-    if isinstance(given, dict) and not _named(given, names):
-        given = given.get("rows", given.get("value", given))
-    if given is None:
-        return []
-    return given if isinstance(given, list) else [given]
-
-
-def _cells(row: Any, names: Sequence[str]) -> dict[str, Any]:
-    if isinstance(row, dict):
-        return _named(row, names)
-    return dict(zip(names, row if isinstance(row, list) else [row], strict=False))
-
-
-def _answer(field: FieldDef, given: Any, convention: Convention, sent: Sequence[Sent]) -> Answer:
-    members = {key.lower(): each for key, each in given.items()} if isinstance(given, dict) else {}
-    value = members.get("value") if members.keys() & {"value", "reason"} else given
-    if value is None or value in ("", [], {}):
-        reason = members.get("reason")
-        return Answer(reason=reason if isinstance(reason, str) and reason else None)
-    return Answer(
-        value=storable(_as_text(field, value)),
-        number=isinstance(value, JsonNumber),
-        places=_places(members, convention, sent),
-    )
-
-
-def _as_text(field: FieldDef, value: Any) -> str:
-    if isinstance(value, list) and field.kind == "text" and all(isinstance(line, str) for line in value):
-        return " ".join(value)
-    return str(value) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def _places(members: dict[str, Any], convention: Convention, sent: Sequence[Sent]) -> tuple[Place, ...]:
-    """Returns an answer's place, if it gives one. A box that makes no sense is left out, and the value stands."""
-    page = 1 if len(sent) == 1 else 0
-    with suppress(ValueError):
-        page = page or int(str(members.get("page")))
-    if convention == "none" or not 1 <= page <= len(sent):
-        return ()
-    size, turn = sent[page - 1]
-    box = box_of(next((members[key] for key in _BOX_KEYS if members.get(key)), None), convention, size)
-    return (Place(page=page, box=box.turned(-turn)),) if box else ()
+def _with_sections(record: dict[str, Any], tree: ObjectNode) -> dict[str, Any]:
+    """Returns an object's members, with those under "fields" and "tables" in place of these two."""
+    sections = [key for key in ("fields", "tables") if key not in tree.members and isinstance(record.get(key), dict)]
+    inside = {name: value for key in sections for name, value in record[key].items()}
+    return inside | {key: value for key, value in record.items() if key not in sections}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -36,6 +36,8 @@ def control(annotation: Any, value: Any, changed: Changed, hint: str) -> QWidget
         return _switch(value, changed, hint)
     is_optional = get_origin(annotation) in (Union, UnionType) and NoneType in get_args(annotation)
     if is_optional:
+        annotation = get_args(annotation)[0]
+    if get_origin(annotation) is Annotated:  # pydantic unwraps only one that isn't optional
         annotation = get_args(annotation)[0]
     if annotation in (str, int, float, Decimal):
         return _line(value, _none_if_empty(changed) if is_optional else changed, hint)

@@ -52,6 +52,7 @@ def request_text(run: Run, request: Request) -> str:
         "Error": request.error,
         "Status": reply.status,
         "Model": reply.model,
+        "Usage": reply.usage and json.dumps(reply.usage, ensure_ascii=False),
         "File (SHA-256)": request.file_hash,
         **{f"Page image {number}": digest for number, digest in enumerate(reply.image_hashes, 1)},
     }

@@ -28,6 +28,7 @@ _REQUESTS = {
 _PRICES = {
     "input_tokens": "A million input tokens",
     "output_tokens": "A million output tokens",
+    "cached_tokens": "A million cached input tokens",
     "page": "A page",
     "currency": "Currency",
 }

@@ -36,6 +36,16 @@ FAULTS = [
     (completion('{"items": [{"total": "1.00"}, {"total'), "unparsable", None),
     (completion({"answer": "9.00"}), "none of the fields", None),
     (Response("<html>Sign in</html>"), "no chat completion", None),
+    (failure(200, "Slow down.", 429, headers={"Retry-After": "3"}), "rate of requests. Slow down.", 3),
+    (failure(200, f"Bad key {KEY}", "401"), "didn't accept the key", None),
+    (failure(200, "Busy.", "server_error"), "Error 500, inside HTTP 200", 1),
+    (failure(200, "Pay up.", "insufficient_quota"), "no credit", None),
+    (Response({"error": "No such model."}), "reports an error: No such model.", None),
+    (
+        Response({"choices": [{"error": {"code": 502, "message": "Gone."}, "message": {"content": '{"total": 1}'}}]}),
+        "Gone.",
+        1,
+    ),
     (Response({"choices": []}), "no chat completion", None),
 ]
 
@@ -180,3 +190,41 @@ def test_a_transcript_becomes_the_pages_text(make_project):
         reading = read(project, server.setup(prompt="transcribe"))
         assert "unparsable" in read(project, server.setup(prompt="transcribe")).error
     assert [(page.page, page.text) for page in reading.pages] == [(1, "One"), (2, "Two")] and not reading.fields
+
+
+def call(arguments):
+    return {"type": "function", "function": {"name": "document", "arguments": arguments}}
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"content": None, "tool_calls": [call('{"total": 189.00}')]},
+        {"content": 'A draft: {"total": 1}', "tool_calls": [call({"total": "NUMBER"})]},
+        {"function_call": {"arguments": '{"total": 189.00}'}},
+        {"content": [{"type": "tool_use", "input": {"total": "NUMBER"}}]},
+        {"content": [{"type": "reasoning", "text": '{"total": 1}'}, {"type": "text", "text": '{"total": 189.00}'}]},
+    ],
+)
+def test_the_answer_may_be_a_tool_call_or_follow_a_part_that_thinks(make_project, message):
+    body = json.dumps({"error": None, "choices": [{"finish_reason": "tool_calls", "message": message}]})
+    with Loopback(Response(body.replace('"NUMBER"', "189.00"))) as server:
+        total = read(make_project(["Total"]), server.setup()).fields["total"]
+    assert (total.value, total.number) == ("189.00", True)
+
+
+@pytest.mark.parametrize(("cached_price", "cost"), [(None, "0.022"), ("0.5", "0.0214")])
+def test_hidden_thinking_and_cached_tokens_are_billed_and_the_usage_is_kept(make_project, cached_price, cost):
+    usage = {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 3000, "cost": 0.25}
+    usage["prompt_tokens_details"] = {"cached_tokens": 400, "audio_tokens": None}
+    project = make_project(["Total 9.00"])
+    with Loopback(Response(GOOD.body | {"usage": usage})) as server:
+        prices = Prices(input_tokens=2, output_tokens=10, cached_tokens=cached_price)
+        (request,) = project.runs.requests(run(project, server.setup().but(prices=prices)).id)
+    assert (request.reply.output_tokens, request.reply.usage, request.cost) == (2000, usage, Decimal(cost))
+
+
+def test_azure_s_dated_address_names_the_one_that_works():
+    address = "https://mine.example/openai/deployments/m/chat/completions?api-version=2024-10-21"
+    with pytest.raises(Refusal, match="/openai/v1"):
+        vision_options({"base_url": address, "model": "m"})

@@ -9,6 +9,7 @@ from evaluation.readers.vision import boxes, prompts
 from evaluation.readers.vision.options import VisionOptions
 from evaluation.readers.vision.replies import parse_answers
 from evaluation.readers.vision.request import Sent
+from evaluation.readers.vision.respelling import Respelling
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.schema_file import load_schema
@@ -18,7 +19,7 @@ OPTIONS = VisionOptions(base_url="http://127.0.0.1/v1", model="m")
 
 
 def parse(text, schema=RECEIPT, convention="none"):
-    return parse_answers(text, schema, convention, [Sent((2000, 1000))])
+    return parse_answers(text, schema, Respelling(convention, [Sent((2000, 1000))]))
 
 
 @pytest.mark.parametrize(
@@ -28,6 +29,13 @@ def parse(text, schema=RECEIPT, convention="none"):
         'Here it is {as asked}:\n```json\n{"Total": {"value": 189.00, "reason": null}}\n```\nAnything else?',
         '<think>Perhaps {"total": 1}, or {"total": </think>{"total": 189.00}',
         'Perhaps {"total": 1}.</think>\n[{"total": 189.00}]',
+        '[THINK]Perhaps {"total": 1}[/THINK]{"total": 189.00}',
+        '◁think▷{"total": 1}◁/think▷\n{"total": 189.00}',
+        '{"total": 1} is a draft.[/THINK]{"total": 189.00}',
+        'Well. <think>{"total": 1}</think><seed:think>{"total": 2}</seed:think>{"total": 189.00}<think>Or 3?</think>',
+        '<|channel|>analysis<|message|>{"total": 1}<|end|><|channel|>final<|message|>{"total": 189.00}',
+        '<|channel>thought {"total": 1}<channel|>```json\n{"vendor": "[think]", "total": 189.00}\n```',
+        '<tool_call>{"name": "document", "arguments": "{\\"total\\": 189.00}"}</tool_call>',
         '{"receipt": {"fields": {"total": 189.00}}}',
         '{"vendor": "A } </think> \\" {", "total": 189.00}',
     ],
@@ -41,6 +49,9 @@ def test_what_surrounds_the_json_is_forgiven_and_numbers_stay_as_written(text):
     "text",
     [
         '<think>Perhaps {"total": 1}',
+        '[THINK]{"total": 1}',
+        'Let me see. ◁think▷{"total": 1}',
+        '<think>No.</think><think>{"total": 1}',
         '{"vendor": oops, "items": [{"total": "1"}]}',
         '{"total": "1"} or {"total": "2"}',
         '{"total": "1", "total": "2"}',

@@ -190,3 +190,14 @@ def test_running_a_reader_that_needs_settings_opens_a_setup_for_it(qtbot, person
     click(bar, "Run reader")
     assert shown(qtbot, person.window, SetupsDialog).draft.reader == "command"
     assert not person.project.runs.names()
+
+
+def test_cached_input_has_a_price_only_once_one_is_typed(person, open_setups):
+    dialog = open_setups(a=VISION)
+    fill(dialog, {"prices.input_tokens": "2", "prices.cached_tokens": "0.5"})
+    click(dialog, "Save")
+    assert person.project.setups.all()["a"].prices.cached_tokens == Decimal("0.5")
+    dialog = open_setups()
+    fill(dialog, {"prices.cached_tokens": ""})
+    click(dialog, "Save")
+    assert person.project.setups.all()["a"].prices.cached_tokens is None
