@@ -77,16 +77,17 @@ def _folder_schemas(folder: Path) -> list[Path]:
     """Returns the files that are named as schemas, in the folder or right below it. With none, all its files are."""
     entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$")))
     files = [entry for entry in entries if entry.suffix.lower() in _SUFFIXES and entry.is_file()]
-    if named := [file for file in files if file.stem.lower() == _USUAL_STEM][:1]:
-        return named
-    if schemas := _marked_schemas(entries, files) or files:
+    if schemas := _named_schemas(files) or _schemas_below(entries) or files:
         return schemas
     raise Refusal(f"The folder {folder} holds no schema: no file in it ends in .json or .toml.")
 
 
-def _marked_schemas(entries: list[Path], files: list[Path]) -> list[Path]:
-    if marked := [file for file in files if _stem(file) != file.stem]:
-        return marked
+def _named_schemas(files: list[Path]) -> list[Path]:
+    only = [file for file in files if file.stem.lower() == _USUAL_STEM][:1]
+    return only or [file for file in files if _stem(file) != file.stem]
+
+
+def _schemas_below(entries: list[Path]) -> list[Path]:
     if inner := [entry for entry in entries if entry.name.lower() == _USUAL_FOLDER and entry.is_dir()]:
         return _folder_schemas(inner[0])
     return [file for entry in entries if (file := entry / f"{_USUAL_STEM}.json").is_file()]

@@ -10,19 +10,14 @@ from schema.json_schema.unions import not_null, united
 
 def classes_of(variants: list[Variant], resolver: Resolver) -> tuple[str | None, dict[str, Variant]]:
     """Returns the key that says a document's class, if one does, and each class's branch. One shape has no classes."""
-    named = [_said(variant, OWN, "class") for variant in variants]
-    if not any(named):
+    if not any(_said(variant, OWN, "class") for variant in variants):
         if len(variants) < 2 or any(variant.types != {"object"} for variant in variants):
             return None, {}
         declared = _said(variants[0], "discriminator", "propertyName")
         for key in [declared] if declared else variants[0].properties:
             if by_class := _by_value(variants, key, resolver, is_declared=bool(declared)):
                 return key, by_class
-    names = FreeNames()
-    return None, {
-        names.take(name or _title(variant) or f"class {number}"): variant
-        for number, (name, variant) in enumerate(zip(named, variants, strict=True), 1)
-    }
+    return None, _by_title(variants)
 
 
 def _said(variant: Variant, keyword: str, key: str) -> str:
@@ -31,8 +26,13 @@ def _said(variant: Variant, keyword: str, key: str) -> str:
     return str(members.get(key, "")) if isinstance(members, dict) else ""
 
 
-def _title(variant: Variant) -> str:
-    return str(variant.keywords.get("title", "")).strip() or variant.reference.rpartition("/")[2]
+def _by_title(variants: list[Variant]) -> dict[str, Variant]:
+    names = FreeNames()
+    by_class = {}
+    for number, variant in enumerate(variants, 1):
+        title = _said(variant, OWN, "class") or str(variant.keywords.get("title", "")).strip()
+        by_class[names.take(title or variant.reference.rpartition("/")[2] or f"class {number}")] = variant
+    return by_class
 
 
 def _by_value(variants: list[Variant], key: str, resolver: Resolver, *, is_declared: bool) -> dict[str, Variant]:

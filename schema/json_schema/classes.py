@@ -1,13 +1,14 @@
 """Joining the schemas of several classes into one, in which what means the same is shared."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, SumDef, TableDef
 from schema.json_schema.naming import FreeNames
 from schema.members import GroupDef, InClass, JsonForm
 from schema.nesting.tree import keys_of, tree_of
+from schema.normalise import AMOUNTS
 
 _HIDDEN_NAME = "class"
 
@@ -17,7 +18,7 @@ class _Shared:
     """One field or table, with each class's own definition of it."""
 
     name: str
-    by_class: dict[str, FieldDef | TableDef] = field(default_factory=dict)
+    by_class: dict[str, FieldDef | TableDef]
 
 
 def joined_classes(schemas: dict[str, Schema], class_key: str | None = None) -> Schema:
@@ -25,31 +26,41 @@ def joined_classes(schemas: dict[str, Schema], class_key: str | None = None) -> 
     classes = tuple(schemas)
     _refuse_unfit(schemas)
     names = FreeNames()
-    shared: dict[str, _Shared] = {}
-    sums: list[SumDef] = []
-    for class_name, schema in schemas.items():
-        new_names = {}
-        for part in _parts(schema, class_key, classes):
-            meaning = _meaning(part)
-            if meaning not in shared:
-                shared[meaning] = _Shared(
-                    names.take(f"{part.name} ({class_name})" if part.name in names else part.name)
-                )
-            shared[meaning].by_class[class_name] = part
-            new_names[part.name] = shared[meaning].name
-        sums += [_renamed_sum(rule, schema, new_names) for rule in schema.sums]
-    parts = [_one_part(each, classes) for each in shared.values()]
+    shared, sums = _shared_parts(schemas, class_key, names)
+    parts = [_one_part(each, classes) for each in shared]
     fields = [part for part in parts if isinstance(part, FieldDef)]
     if class_key is None:
         name = _hidden_name(names, schemas.values())
         fields.insert(0, FieldDef(name=name, kind="choice", choices=classes, json=JsonForm(hidden=True)))
+    else:
+        name = next(each.name for each in fields if keys_of(each) == (class_key,))
     return Schema(
         field=tuple(fields),
         table=tuple(part for part in parts if isinstance(part, TableDef)),
-        sum=tuple(dict.fromkeys(sums)),
+        sum=sums,
+        checks_needed=max(schema.checks_needed for schema in schemas.values()),
         group=_groups(schemas),
-        class_field=next(each.name for each in fields if class_key is None or keys_of(each) == (class_key,)),
+        class_field=name,
     )
+
+
+def _shared_parts(
+    schemas: dict[str, Schema], class_key: str | None, names: FreeNames
+) -> tuple[list[_Shared], tuple[SumDef, ...]]:
+    """Returns each field and table once, under a free name, and the sums in those names."""
+    shared: dict[str, _Shared] = {}
+    sums: list[SumDef] = []
+    for class_name, schema in schemas.items():
+        new_names = {}
+        for part in _parts(schema, class_key, tuple(schemas)):
+            meaning = _meaning(part)
+            if meaning not in shared:
+                wanted = f"{part.name} ({class_name})" if part.name in names else part.name
+                shared[meaning] = _Shared(names.take(wanted), {})
+            shared[meaning].by_class[class_name] = part
+            new_names[part.name] = shared[meaning].name
+        sums += [_renamed_sum(rule, schema, new_names) for rule in schema.sums]
+    return list(shared.values()), tuple(dict.fromkeys(sums))
 
 
 def _refuse_unfit(schemas: dict[str, Schema]) -> None:
@@ -63,16 +74,22 @@ def _refuse_unfit(schemas: dict[str, Schema]) -> None:
 
 def _parts(schema: Schema, class_key: str | None, classes: tuple[str, ...]) -> list[FieldDef | TableDef]:
     """Returns a class's fields and tables, ready to be compared with those of others."""
-    fields = []
-    for each in schema.fields:
-        if keys_of(each) == (class_key,):
-            each = each.but(kind="choice", choices=classes)
-        elif each.kind == "date":
-            each = each.but(date_order=each.date_order or schema.date_order)
-        elif each.kind in ("money", "number"):
-            each = each.but(decimal_mark=each.decimal_mark or schema.decimal_mark)
-        fields.append(each)
-    return [*fields, *schema.tables]
+    fields = [
+        each.but(kind="choice", choices=classes) if keys_of(each) == (class_key,) else _with_conventions(each, schema)
+        for each in schema.fields
+    ]
+    tables = [
+        table.but(columns=tuple(_with_conventions(column, schema) for column in table.columns))
+        for table in schema.tables
+    ]
+    return [*fields, *tables]
+
+
+def _with_conventions(field: FieldDef, schema: Schema) -> FieldDef:
+    """Returns the field with its schema's date order or decimal mark, which other classes may not share."""
+    if field.kind == "date":
+        return field.but(date_order=field.date_order or schema.date_order)
+    return field.but(decimal_mark=field.decimal_mark or schema.decimal_mark) if field.kind in AMOUNTS else field
 
 
 def _meaning(part: FieldDef | TableDef) -> str:

@@ -1,5 +1,6 @@
 """The wrappers and spellings of model vendors, OpenAPI and older drafts, as today's JSON Schema has them."""
 
+import re
 from typing import Any
 
 from schema.errors import Refusal
@@ -22,6 +23,8 @@ _RESPELLED = {
     "additional_properties": "additionalProperties",
     "x-nullable": "nullable",
 }
+_DIGITS = re.compile(r"[0-9]{1,19}")
+"""Gemini writes counts as text."""
 _BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
 _COUNTS = ("minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties")
 
@@ -58,16 +61,18 @@ def respelled(written: dict[str, Any]) -> dict[str, Any]:
         for key, value in written.items()
         if value is not None or key in ("const", "default")
     }
-    for key in _COUNTS:
-        count = keywords.get(key)
-        if isinstance(count, str) and count.isdecimal() and len(count) < 20:
-            keywords[key] = int(count)
+    keywords |= {key: int(keywords[key]) for key in _COUNTS if _DIGITS.fullmatch(str(keywords.get(key)))}
+    if keywords.get("format") == "enum":
+        del keywords["format"]
+    _move_exclusive_bounds(keywords)
+    return keywords
+
+
+def _move_exclusive_bounds(keywords: dict[str, Any]) -> None:
+    """Rewrites draft 4's and OpenAPI 3.0's `"exclusiveMinimum": true`, which qualifies the minimum beside it."""
     for exclusive, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
         if isinstance(keywords.get(exclusive), bool) and keywords.pop(exclusive) and bound in keywords:
             keywords[exclusive] = keywords.pop(bound)
-    if keywords.get("format") == "enum":
-        del keywords["format"]
-    return keywords
 
 
 def is_malformed(keyword: str, value: Any) -> bool:

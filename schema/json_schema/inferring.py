@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from itertools import chain
 from typing import Any
 
 from schema.errors import Refusal
@@ -27,15 +28,19 @@ def inferred_json_schema(values: Sequence[Any], *, may_be_null: bool = False) ->
 
     Where objects, lists and plain values are mixed, it describes the commonest. What is always empty is text.
     """
-    objects = [value for value in values if isinstance(value, dict) and value]
+    objects = [value for value in filter(None, values) if isinstance(value, dict)]
     lists = [value for value in values if isinstance(value, list)]
-    plain = [value for value in values if not isinstance(value, dict | list | None) and value != ""]
+    plain = list(filter(_is_plain, values))
     filled_lists = sum(map(bool, lists))
     if objects and len(objects) >= max(filled_lists, len(plain)):
         return {"type": ["object", "null"] if may_be_null else "object", "properties": _properties(objects)}
     if lists and filled_lists >= len(plain):
-        return {"type": ["array", "null"], "items": inferred_json_schema([item for each in lists for item in each])}
+        return {"type": ["array", "null"], "items": inferred_json_schema(list(chain(*lists)))}
     return _plain_schema(plain)
+
+
+def _is_plain(value: Any) -> bool:
+    return not isinstance(value, dict | list | None) and value != ""
 
 
 def _plain_schema(plain: list[Any]) -> dict[str, Any]:

@@ -35,14 +35,14 @@ def kind_settings(variant: Variant) -> tuple[dict[str, Any], dict[str, Any]]:
     """Returns a field's kind with its choices, and the keywords that these don't stand for."""
     keywords, types = dict(variant.keywords), types_of(variant)
     settings: dict[str, Any] = {"kind": plain_kind(types, keywords)}
-    if variant.enum is not None:  # an empty text is no choice, so it stays among the keywords
-        values = list({json.dumps(value): value for value in variant.enum if value is not None}.values())
-        if choices := _choices([value for value in values if value != ""], types):
-            settings = {"kind": "choice", "choices": choices}
-            values = [value for value in values if value == ""]
-        elif settings["kind"] == "text":
-            settings["case_counts"] = True
-        keywords |= {"enum": values} if values else {}
+    values = list({json.dumps(value): value for value in variant.enum or () if value is not None}.values())
+    if choices := _choices(values, types):
+        settings = {"kind": "choice", "choices": choices}
+        values = [""] if "" in values else []  # an empty text is no choice, so it stays among the keywords
+    elif values and settings["kind"] == "text":
+        settings["case_counts"] = True
+    if values:
+        keywords["enum"] = values
     if settings["kind"] == "date":
         del keywords["format"]
     return settings, keywords
@@ -63,14 +63,13 @@ def plain_kind(types: tuple[str, ...], keywords: dict[str, Any]) -> Kind:
 
 def _choices(values: list[Any], types: tuple[str, ...]) -> tuple[str, ...]:
     """Returns the values as choices, or none if one of them would not come back as it is."""
-    if len(values) > MAX_SCHEMA_FIELDS or not all(type_of(value) in ("string", "integer") for value in values):
+    values = [value for value in values if value != ""]
+    if len(values) > MAX_SCHEMA_FIELDS or not set(map(type_of, values)) <= {"string", "integer"}:
         return ()
     choices = tuple(value if isinstance(value, str) else str(int(value)) for value in values)
     spellings = names_of(choices, ())
-    for choice, value in zip(choices, values, strict=True):
-        if clean(choice) != choice or spellings.whole(choice) != choice or choice_value(choice, types) != value:
-            return ()
-    return choices
+    read = [choice_value(clean(spellings.whole(choice) or ""), types) for choice in choices]
+    return choices if read == values else ()
 
 
 def choice_value(choice: str, types: tuple[str, ...]) -> str | int:

@@ -19,7 +19,7 @@ from schema.limits import MAX_NAME_CHARACTERS, TOO_DEEP
 from schema.text import storable
 
 
-def schema_from_json(given: Any, notes: SchemaNotes, name: str = "untitled", path: str = "") -> Schema:
+def schema_from_json(given: Any, notes: SchemaNotes, name: str = "", path: str = "") -> Schema:
     """Returns the schema that parsed JSON describes, under `name` if it gives none. Notes' paths start with `path`.
 
     A `Refusal` has a message that goes after the file's name.
@@ -39,9 +39,13 @@ def schema_from_json(given: Any, notes: SchemaNotes, name: str = "untitled", pat
         raise Refusal(TOO_DEEP) from None
     except ValidationError as error:
         raise Refusal(explain(error)) from None
-    names = [title, *(each.get("name") for each in (root, *reversed(wrappers))), name, "untitled"]
-    name = next(each for each in names if isinstance(each, str) and each.strip())
-    return with_settings(schema.but(name=storable(name).strip()[:MAX_NAME_CHARACTERS]), settings)
+    name = _first_name([title, *(each.get("name") for each in (root, *reversed(wrappers))), name])
+    return with_settings(schema.but(name=name), settings)
+
+
+def _first_name(names: list[Any]) -> str:
+    name = next((each for each in names if isinstance(each, str) and each.strip()), "untitled")
+    return storable(name).strip()[:MAX_NAME_CHARACTERS]
 
 
 def _described(resolver: Resolver, notes: SchemaNotes, path: str) -> Schema:

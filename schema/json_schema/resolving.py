@@ -171,16 +171,19 @@ def _own_variant(keywords: dict[str, Any], above: frozenset[int]) -> Variant:
     enum = [keywords["const"]] if "const" in keywords else keywords.get("enum")
     if not isinstance(properties, dict) or not isinstance(enum, list | None):
         raise NotCarried("it is not written as a schema")
-    others = {key: value for key, value in keywords.items() if key not in _READ_APART}
-    others |= {key: keywords[key] for key in ("anyOf", "oneOf") if keywords.get(key) and _is_condition(keywords[key])}
     return Variant(
         types=_types(keywords),
         enum=enum,
         properties={key: Subschema(each, above) for key, each in properties.items()},
         required=tuple(map(str, required)) if isinstance(required, list) else (),
         items=Subschema(keywords["items"], above) if "items" in keywords else None,
-        keywords=others,
+        keywords={key: value for key, value in keywords.items() if _is_kept(key, value)},
     )
+
+
+def _is_kept(keyword: str, value: Any) -> bool:
+    """Returns whether a keyword is one of those that a variant only carries along."""
+    return bool(value) and _is_condition(value) if keyword in ("anyOf", "oneOf") else keyword not in _READ_APART
 
 
 def _types(keywords: dict[str, Any]) -> frozenset[str]:
@@ -190,6 +193,10 @@ def _types(keywords: dict[str, Any]) -> frozenset[str]:
     types = frozenset(str(each).lower() for each in (written if isinstance(written, list) else [written]))
     if unknown := types - ANY_TYPE:
         raise NotCarried(f"{min(unknown)!r} is no type of JSON Schema")
+    return _with_integer(types)
+
+
+def _with_integer(types: frozenset[str]) -> frozenset[str]:
     return types | {"integer"} if "number" in types else types
 
 
@@ -199,8 +206,7 @@ def _both(first: Variant, second: Variant) -> Variant:
     enum = _common_values(first.enum, second.enum)
     if enum is not None:
         enum = [value for value in enum if type_of(value) in types]
-        given = {type_of(value) for value in enum}
-        types &= given | ({"integer"} if "number" in given else set())
+        types &= _with_integer(frozenset(map(type_of, enum)))
     shared = first.properties.keys() & second.properties.keys()
     joined = {key: combined("allOf", [first.properties[key], second.properties[key]]) for key in shared}
     items = [each for each in (first.items, second.items) if each]

@@ -35,15 +35,19 @@ def _members(schema: Schema) -> dict[str, Any]:
 def _difference(described: dict[str, Any], whole: dict[str, Any]) -> dict[str, Any]:
     """Returns the members that differ, with null for one that has its default."""
     changes: dict[str, Any] = {key: whole.get(key) for key in whole | described if whole.get(key) != described.get(key)}
-    for key in [key for key in _NAMED if key in changes]:
+    for key in _NAMED:
+        changes.pop(key, None)
         old, new = _by_name(described, key), _by_name(whole, key)
-        changed = {name: _difference(old.get(name, {}), part) for name, part in new.items() if part != old.get(name)}
-        changes[key] = changed | {name: None for name in old if name not in new}
-        if not changes[key]:
-            del changes[key]
+        if old != new:
+            changes[key] = _changed_parts(old, new)
         if list(old) != list(new):
             changes.setdefault("order", {})[key] = list(new)
     return changes
+
+
+def _changed_parts(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    changed = {name: _difference(old.get(name, {}), part) for name, part in new.items() if part != old.get(name)}
+    return changed | {name: None for name in old if name not in new}
 
 
 def _overlaid(described: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

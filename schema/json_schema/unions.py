@@ -1,6 +1,8 @@
 """From the variants that a value may be to the one object, list or plain value that stands for them."""
 
+from collections import ChainMap
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from schema.json_schema.notes import NotCarried
@@ -42,14 +44,16 @@ def united(variants: list[Variant]) -> Variant:
         raise NotCarried("it is a union of plain values, objects or lists")
     if len(variants) == 1:
         return variants[0]
+    join = _plain_union if types <= set(PLAIN_TYPES) else _loose_union
+    return join(variants, types, _common_keywords(variants))
+
+
+def _common_keywords(variants: list[Variant]) -> dict[str, Any]:
+    """Returns the keywords that all variants have, and the description if just one has any."""
     first, *others = variants
     common = {key: value for key, value in first.keywords.items() if all(_has(each, key, value) for each in others)}
-    # A description on just one branch is the only one that the value has.
     described = [each.keywords["description"] for each in variants if "description" in each.keywords]
-    common |= {"description": described[0]} if len(described) == 1 else {}
-    if types <= set(PLAIN_TYPES):
-        return _plain_union(variants, types, common)
-    return _loose_union(variants, types, common)
+    return common | {"description": described[0]} if len(described) == 1 else common
 
 
 def _has(variant: Variant, key: str, value: Any) -> bool:
@@ -71,17 +75,18 @@ def _loose_union(variants: list[Variant], types: frozenset[str], common: dict[st
 
 
 def _plain_union(variants: list[Variant], types: frozenset[str], common: dict[str, Any]) -> Variant:
-    rests = [
-        {key: value for key, value in each.keywords.items() if key not in common and not is_annotation(key)}
-        for each in variants
-    ]
+    rests = [_own_constraints(variant, common) for variant in variants]
     enums = [each.enum for each in variants if each.enum is not None]
     if len(enums) == len(variants) and not any(rests):
-        return Variant(types, [value for enum in enums for value in enum], keywords=common)
+        return Variant(types, list(chain(*enums)), keywords=common)
     if not enums and _keep_to_their_types(variants, rests):
-        return Variant(types, keywords=common | {key: value for rest in rests for key, value in rest.items()})
+        return Variant(types, keywords=common | dict(ChainMap(*rests)))
     branches = [_branch(variant, rest) for variant, rest in zip(variants, rests, strict=True)]
     return Variant(types, keywords=common | {"anyOf": [*branches, {"type": "null"}]})
+
+
+def _own_constraints(variant: Variant, common: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in variant.keywords.items() if key not in common and not is_annotation(key)}
 
 
 def _keep_to_their_types(variants: list[Variant], rests: list[dict[str, Any]]) -> bool:
