@@ -150,11 +150,11 @@ def _json_text(source: Any) -> str:
 def _parsed(text: str) -> Any:
     if not text.strip():
         raise Refusal("it is empty")
-    decoded(text)  # for its refusals. It keeps numbers as text, which keywords can't be.
     try:
+        decoded(text)  # for its checks. It keeps numbers as text, which keywords can't be.
         return json.loads(text)
-    except ValueError:
-        raise Refusal("one of its numbers is too long") from None
+    except (Refusal, ValueError) as error:
+        raise Refusal(f"it is not valid JSON: {error}") from None
 
 
 @contextmanager

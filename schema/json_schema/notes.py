@@ -2,7 +2,7 @@
 
 from schema.wording import some
 
-_MOST_PATHS = 12
+_MOST_PATHS = 8
 
 
 class NotCarried(Exception):
@@ -13,10 +13,16 @@ class SchemaNotes:
     """Gathers paths under what is said of them, so that a long schema has few notes."""
 
     def __init__(self) -> None:
-        self._paths: dict[str, dict[str, None]] = {}
+        self._left_out: dict[str, list[str]] = {}
+        self._others: dict[str, dict[str, None]] = {}
+
+    def leave_out(self, cause: NotCarried, path: str) -> None:
+        self._left_out.setdefault(f"Left out, as {cause}", []).append(path)
 
     def add(self, said: str, path: str) -> None:
-        self._paths.setdefault(said, {})[path or "the document"] = None
+        self._others.setdefault(said, {})[path or "the document"] = None
 
     def lines(self) -> tuple[str, ...]:
-        return tuple(f"{said}: {some(list(paths), _MOST_PATHS)}." for said, paths in self._paths.items())
+        """Returns what is left out, with every path, and then the rest in short."""
+        left_out = [f"{said}: {', '.join(paths)}." for said, paths in self._left_out.items()]
+        return *left_out, *(f"{said}: {some(list(paths), _MOST_PATHS)}." for said, paths in self._others.items())

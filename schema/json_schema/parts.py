@@ -130,7 +130,8 @@ class PartsReader:
         try:
             self._member(variant.properties[key], own)
         except NotCarried as cause:
-            self._notes.add(f"Left out, as {cause}", path)
+            self._count()
+            self._notes.leave_out(cause, path)
             return False
         return True
 
@@ -155,10 +156,13 @@ class PartsReader:
             members |= {"column": columns, "list": shelf.lists, "group": shelf.groups, "needs_label": True}
             spot.shelf.tables.append(_made(TableDef, members, spot))
 
-    def _value(self, variant: Variant, spot: _Spot) -> None:
+    def _count(self) -> None:
         self._fields += 1
         if self._fields > MAX_SCHEMA_FIELDS:
             raise Refusal(f"it has more than the limit of {MAX_SCHEMA_FIELDS:,} fields and columns")
+
+    def _value(self, variant: Variant, spot: _Spot) -> None:
+        self._count()
         settings, keywords = kind_settings(variant)
         members = settings | self._members(keywords, spot)
         members["help"] = members["help"] or _telling_title(variant, spot)

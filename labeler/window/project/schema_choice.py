@@ -67,6 +67,7 @@ class SchemaChoice:
 
 def _text_box() -> QPlainTextEdit:
     box = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+    box.setMinimumHeight(7 * box.fontMetrics().lineSpacing())
     box.setFrameShape(QFrame.Shape.NoFrame)
     box.viewport().setBackgroundRole(QPalette.ColorRole.Window)
     box.viewport().setCursor(Qt.CursorShape.ArrowCursor)
