@@ -1,13 +1,15 @@
 """A reader's answers for one document, in the shape of the user's JSON Schema."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from projects.formats.answers_json import answer_from, json_text, leaf_members
+from projects.formats.answers_json import JSON_NUMBER, JsonNumber, answer_from, json_text, leaf_members
 from schema.answers import Answer, Reading
 from schema.errors import Refusal
-from schema.fields import Schema
+from schema.fields import FieldDef, Schema
+from schema.json_schema.kinds import is_decimal
 from schema.nesting.flattening import Flat, FlatRow, WrongShape, flatten
 from schema.nesting.tree import ObjectNode, tree_of
 from schema.text import letters
@@ -61,20 +63,37 @@ def _fit(flat: Flat) -> tuple[int, int]:
 
 def shaped_reading(schema: Schema, given: dict[str, Any]) -> Reading:
     """Returns the reading in an object from `answers_json.DECODER`. The schema is that of the document's class."""
-    return flat_reading(flatten(tree_of(schema), given))
+    return flat_reading(schema, flatten(tree_of(schema), given))
 
 
-def flat_reading(flat: Flat) -> Reading:
+def flat_reading(schema: Schema, flat: Flat) -> Reading:
     """Returns the values as answers. Members that the schema lacks are kept under their paths, so scores name them."""
     notices: set[str] = set()
     fields = {name: _answer(value, set()).but(wrong_shape=False) for name, value in flat.unknown.items()}
-    fields |= {name: _answer(value, notices) for name, value in flat.fields.items()}
-    tables = {name: tuple(_row(row, notices) for row in rows or ()) for name, rows in flat.tables.items()}
+    fields |= _answers(schema.fields, flat.fields, notices)
+    columns = {table.name: table.columns for table in schema.tables}
+    tables = {
+        name: tuple(_row(columns[name], row, notices) for row in rows or ()) for name, rows in flat.tables.items()
+    }
     return Reading(fields=fields, tables=tables, notices=tuple(notices))
 
 
-def _row(row: FlatRow, notices: set[str]) -> dict[str, Answer]:
-    cells = {name: _answer(value, notices) for name, value in row.cells.items()}
+def is_number_for(field: FieldDef, given: Any) -> bool:
+    """Returns whether a value is a JSON number, or a decimal that its schema writes as text."""
+    is_text = isinstance(given, str)
+    return isinstance(given, JsonNumber) or bool(is_text and is_decimal(field) and JSON_NUMBER.fullmatch(given))
+
+
+def _answers(fields: Iterable[FieldDef], values: dict[str, Any], notices: set[str]) -> dict[str, Answer]:
+    answers = {name: _answer(value, notices) for name, value in values.items()}
+    for field in fields:
+        if (answer := answers.get(field.name)) and is_number_for(field, answer.value):
+            answers[field.name] = answer.but(number=True)
+    return answers
+
+
+def _row(columns: Iterable[FieldDef], row: FlatRow, notices: set[str]) -> dict[str, Answer]:
+    cells = _answers(columns, row.cells, notices)
     if row.starts:
         first = next(iter(cells))
         cells[first] = cells[first].but(starts=tuple(row.starts))

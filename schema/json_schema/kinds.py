@@ -22,6 +22,12 @@ def json_types(field: FieldDef) -> tuple[JsonType, ...]:
     return field.form.types or usual_types(field.kind)
 
 
+def is_decimal(field: FieldDef) -> bool:
+    """Returns whether the JSON may hold a number as text, such as "1.500", whose point is then a decimal mark."""
+    types = field.form.types
+    return "string" in types and plain_kind(types, json.loads(field.form.keywords or "{}")) == "number"
+
+
 def usual_types(kind: str) -> tuple[JsonType, ...]:
     return (_TYPES.get(kind, "string"),)
 

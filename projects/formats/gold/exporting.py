@@ -6,10 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from jsonschema import Draft202012Validator, FormatChecker
-from jsonschema.exceptions import best_match
-from referencing import Registry
-
 from projects.formats.answers_json import json_text
 from projects.formats.gold.layout import (
     GOLD_SUFFIX,
@@ -28,6 +24,7 @@ from projects.formats.sets import Export, file_stem
 from projects.system.paths import free_stem, is_litter
 from schema.errors import Refusal
 from schema.fields import Schema
+from schema.json_schema.validating import chief_fault
 from schema.json_schema.writing import json_schema_of, json_schema_text
 from schema.labels import Truth
 from schema.nesting.nested import nested
@@ -60,7 +57,8 @@ def write_set(export: Export) -> None:
             file = _file_name(file_stem(document, taken))
             _write(export.path / file, text)
             index.append(IndexLine(file=file, document=document.name, class_name=class_name))
-            invalid += [f"{document.name} ({fault})" for fault in _faults(json_schemas[class_name], text)]
+            if fault := chief_fault(json_schemas[class_name], json.loads(text)):
+                invalid.append(f"{document.name} ({fault})")
             report.documents += 1
             report.labels += len(schema.of_class(class_name).names)
     _write(export.path / INDEX_FILE, "\n".join(line.to_json() for line in index))
@@ -104,14 +102,6 @@ def _file_name(stem: str) -> str:
     """Returns `NAME.json`, unless that would be taken for a schema or for another document's gold."""
     plain = Path(f"{stem}.json")
     return plain.name if gold_paths(Path(), [plain]) and document_name(plain) == stem else stem + GOLD_SUFFIX
-
-
-def _faults(json_schema: dict[str, Any], text: str) -> list[str]:
-    """Returns the chief reason why the JSON isn't valid, if there is one."""
-    # With a registry of its own, the validator fetches no reference.
-    validator = Draft202012Validator(json_schema, registry=Registry(), format_checker=FormatChecker(["date"]))
-    fault = best_match(validator.iter_errors(json.loads(text)))
-    return [f"{fault.json_path.removeprefix('$.')}: {fault.message[:100]}"] if fault else []
 
 
 def _indented(value: Any, indent: str = "") -> str:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from projects.formats.answers_json import DECODER, JSON_NUMBER, JsonNumber, json_text
+from projects.formats.shaped_answers import is_number_for
 from schema.fields import FieldDef, Schema
 from schema.json_schema.kinds import json_types
 from schema.labels import Label
@@ -17,7 +18,7 @@ def label_from(schema: Schema, field: FieldDef, given: str | bool | None) -> Lab
     text = clean(json_text(given) if isinstance(given, bool) else given or "")
     if not text:
         return Label.absent(origin="imported").but(given=None if given is None else json_text(given))
-    is_number = isinstance(given, JsonNumber)
+    is_number = is_number_for(field, given)
     if field.kind in BY_CONVENTION:
         value = normalise(schema, field, text, number=is_number)
     else:

@@ -6,7 +6,9 @@ from jsonschema import Draft202012Validator
 
 from labeler import api
 from labeler.cli import main
+from projects.formats.gold.values import json_of, label_from
 from projects.formats.schema_sources import read_schema
+from projects.formats.shaped_answers import shaped_reading
 from schema.errors import Refusal
 from schema.json_schema.writing import json_schema_of
 from schema.nesting.tree import tree_of
@@ -88,3 +90,12 @@ def test_docubench_loads_as_one_schema_whose_classes_keep_their_own_shapes(share
         )
         assert after == before, name
         assert all(value is None for _, value in after), name
+
+
+def test_a_decimal_written_as_text_reads_one_way_in_gold_and_answers():
+    schema, _ = read_schema({"properties": {"weight": {"type": ["number", "string"]}}})
+    label = label_from(schema, schema.field("weight"), "1.500")
+    assert (label.value, label.two_ways) == ("1.5", False)
+    assert json_of(schema, schema.field("weight"), label) == "1.500"
+    assert shaped_reading(schema, {"weight": "1.500"}).fields["weight"].number
+    assert not shaped_reading(schema, {"weight": "1,500"}).fields["weight"].number

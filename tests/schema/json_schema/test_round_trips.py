@@ -6,6 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from projects.formats.schema_sources import read_schema
+from schema.json_schema.validating import chief_fault
 from schema.json_schema.writing import json_schema_of
 from schema.schema_file import built_in_names, built_in_schema, parse_schema, schema_toml
 from tests.schema.nesting.samples import MEET, TRAVEL
@@ -120,3 +121,19 @@ def test_a_json_schema_accepts_and_refuses_the_same_documents_when_written_back(
             verdicts.append(before.is_valid(document))
             assert after.is_valid(document) == verdicts[-1], (original, document)
     assert 0.3 < sum(verdicts) / len(verdicts) < 0.8
+
+
+@pytest.mark.parametrize(
+    ("keywords", "value", "fault"),
+    [
+        ({"pattern": r"^\p{L}+$"}, "Zoë", ""),
+        ({"pattern": r"^\p{L}+$"}, "Z0", "a: 'Z0' does not match"),
+        ({"pattern": "^(a|a)+$"}, "a" * 60 + "!", "a: the pattern '^(a|a)+$' takes too long"),
+        ({"pattern": "("}, "a", "it can't be checked"),
+        ({"not": 5}, "a", "it can't be checked"),
+    ],
+)
+def test_no_keyword_stops_the_check_of_a_document(keywords, value, fault):
+    schema, _ = read_schema({"properties": {"a": {"type": "string"} | keywords}})
+    found = chief_fault(json_schema_of(schema), {"a": value})
+    assert found.startswith(fault) and bool(found) == bool(fault)

@@ -55,7 +55,8 @@ class OneAnswer:
             return own_reading(self._shapes, self._labelled, values)
         if not isinstance(values, dict):
             values = self._in_an_object(values)
-        return flat_reading(flatten(self._shapes.chosen(self._labelled, values).tree, values))
+        shape = self._shapes.chosen(self._labelled, values)
+        return flat_reading(shape.schema, flatten(shape.tree, values))
 
     def _in_an_object(self, values: Any) -> dict[str, Any]:
         """Returns a bare list under the name of the schema's only member, if that is a table."""

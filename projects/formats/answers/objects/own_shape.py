@@ -64,7 +64,7 @@ def _values(shape: ClassShape, fields: dict[str, Any], tables: dict[str, Any]) -
             rows[name] = tuple({name: _answer(name, cell) for name, cell in row.items()} for row in given or [])
         else:
             nested[key] = given
-    shaped = flat_reading(flatten(shape.tree, nested))
+    shaped = flat_reading(shape.schema, flatten(shape.tree, nested))
     return shaped.but(fields=shaped.fields | answers, tables=shaped.tables | rows)
 
 
