@@ -62,4 +62,4 @@ def parsed(schema: Schema, reply: Reply) -> Reading:
     """Reads the answers in a reply, in the schema's shape or as an answers object."""
     from projects.formats.answers.objects.one_answer import replied_reading
 
-    return replied_reading(schema, None, reply)
+    return replied_reading(schema, reply)

@@ -11,7 +11,7 @@ from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.json_schema.kinds import is_decimal
 from schema.nesting.flattening import Flat, FlatRow, WrongShape, flatten
-from schema.nesting.tree import ObjectNode, tree_of
+from schema.nesting.tree import ObjectNode, root_list, tree_of
 from schema.text import letters
 
 _LEFT_OUT = "Some boxes or confidences were left out. A box is four numbers in 0..1, and a confidence is a number."
@@ -46,9 +46,20 @@ class ClassShapes:
             return self.of_class(named)
         return max(map(self.of_class, classes), key=lambda shape: _fit(flatten(shape.tree, given)))
 
-    def known_members(self, labelled: str | None, given: dict[str, Any]) -> int:
-        """Returns how many of the object's values and lists the schema has."""
-        return _fit(flatten(self.chosen(labelled, given).tree, given))[0]
+    def as_object(self, labelled: str | None, given: Any) -> Any:
+        """Returns a bare list as an object that holds it, if the document's JSON is a list. All else stays as it is."""
+        if not isinstance(given, list):
+            return given
+        classes = [labelled] if labelled in self.schema.classes else self.schema.classes or [None]
+        for shape in map(self.of_class, classes):
+            if table := root_list(shape.tree):
+                return {key: given for key, member in shape.tree.members.items() if member is table}
+        return given
+
+    def known_members(self, labelled: str | None, given: Any) -> int:
+        """Returns how many of the values and lists in it the schema has."""
+        given = self.as_object(labelled, given)
+        return _fit(flatten(self.chosen(labelled, given).tree, given))[0] if isinstance(given, dict) else 0
 
     def _named(self, given: dict[str, Any]) -> str | None:
         shared = flatten(self.of_class(None).tree, given).fields

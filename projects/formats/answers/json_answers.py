@@ -72,7 +72,7 @@ class JsonAnswers:
                 votes[None] += 1
             elif root := likely_root(shapes, labelled, given):
                 votes[root] += 1
-            elif isinstance(given, dict) and not OneAnswer(shapes, labelled, given).envelope.failure():
+            elif not OneAnswer(shapes, labelled, given).envelope.failure():
                 votes[None] += bool(shapes.known_members(labelled, given))
         return next((root for root, count in votes.most_common(1) if count), None)
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from projects.formats.answers.answer_lines import json_lines
 from projects.formats.answers.objects.envelope import name_member
-from projects.formats.answers_json import decoded, json_text
+from projects.formats.answers.objects.roots import opened
+from projects.formats.answers_json import json_text
 from projects.formats.files import read_annotation, read_text
 from projects.formats.gold.layout import GOLD_SUFFIX, is_schema_name
 from projects.formats.set_files import answer_files, is_json
@@ -94,7 +95,7 @@ def _document_name(file: Path, catalogue: Catalogue) -> str:
 
 def _one_object(title: str, text: str) -> GivenObject:
     try:
-        return GivenObject(title, decoded(text), text)
+        return GivenObject(title, opened(text), text)
     except Refusal as refusal:
         return GivenObject(title, raw=text, problem=f"not valid JSON ({refusal})" if text.strip() else "it is empty")
 

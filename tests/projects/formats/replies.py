@@ -6,4 +6,4 @@ from schema.fields import Schema
 
 
 def reading_of(printed: str, schema: Schema | None = None) -> Reading:
-    return replied_reading(schema or Schema(), None, Reply(raw=printed)).but(reply=None)
+    return replied_reading(schema or Schema(), Reply(raw=printed)).but(reply=None)

@@ -27,7 +27,7 @@ _STATUS = re.compile("status|state")
 _SUCCESS = re.compile("ok|success|succeeded")
 _FAILED = re.compile("error|errored|fail|failed|failure|timeout|timedout|cancell?ed|incomplete|exception")
 _NAME = re.compile("(document|doc|file)(name|id|path)?")
-_AMOUNT = re.compile(r"[0-9]{1,9}(\.[0-9]{1,30})?([eE]-[0-9]{1,2})?")
+_AMOUNT = re.compile(r"[0-9]{1,9}(\.[0-9]{1,30})?([eE](-[0-9]{1,2}|\+?0?[0-9]))?")
 _LONGEST_SECONDS = 86_400
 """A greater number is a time of day, or in another unit."""
 _DEEPEST = 3

@@ -5,7 +5,7 @@ from typing import Any
 from projects.formats.answers.objects.envelope import Envelope, is_about_the_run
 from projects.formats.answers.objects.own_shape import is_own_shape, own_reading
 from projects.formats.answers.objects.roots import WHOLE, at_root, likely_root, opened
-from projects.formats.answers_json import decoded, json_text
+from projects.formats.answers_json import json_text
 from projects.formats.shaped_answers import ClassShapes, flat_reading
 from schema.answers import Reading, Reply
 from schema.errors import Refusal
@@ -53,35 +53,28 @@ class OneAnswer:
         values = opened(self._values) if self._root else self._values
         if is_own_shape(self._shapes, self._labelled, values):
             return own_reading(self._shapes, self._labelled, values)
+        values = self._shapes.as_object(self._labelled, values)
         if not isinstance(values, dict):
-            values = self._in_an_object(values)
+            raise Refusal(f"{self._root or 'it'} is {json_text(values)[:_QUOTED_CHARACTERS]}, and not an object")
         shape = self._shapes.chosen(self._labelled, values)
         return flat_reading(shape.schema, flatten(shape.tree, values))
 
-    def _in_an_object(self, values: Any) -> dict[str, Any]:
-        """Returns a bare list under the name of the schema's only member, if that is a table."""
-        schema, tree = self._shapes.of_class(self._labelled)
-        tables = [key for key in tree.members if schema.table(key)]
-        if isinstance(values, list) and len(tables) == 1 and all(field.form.hidden for field in schema.fields):
-            return {tables[0]: values}
-        raise Refusal(f"{self._root or 'it'} is {json_text(values)[:_QUOTED_CHARACTERS]}, and not an object")
 
-
-def replied_reading(schema: Schema, labelled: str | None, reply: Reply) -> Reading:
+def replied_reading(schema: Schema, reply: Reply) -> Reading:
     """Returns the reading in what a program printed or a function returned. What can't be used is its error."""
     shapes = ClassShapes(schema)
     try:
-        given = decoded(reply.raw.removeprefix("\ufeff"))
+        given = opened(reply.raw.removeprefix("\ufeff"))
     except Refusal as refusal:
         return Reading(error=f"The answers are not one JSON object: {refusal}.", reply=reply)
-    answer = OneAnswer(shapes, labelled, given)
+    answer = OneAnswer(shapes, None, given)
     try:
-        if is_own_shape(shapes, labelled, given):
-            return answer.with_figures(own_reading(shapes, labelled, given), reply)
-        if root := likely_root(shapes, labelled, given):
+        if is_own_shape(shapes, None, given):
+            return answer.with_figures(own_reading(shapes, None, given), reply)
+        if root := likely_root(shapes, None, given):
             raise Refusal(f'the values are under {root}. Give that member alone, or call it "fields"')
-        if isinstance(given, dict) and not shapes.known_members(labelled, given) and not answer.envelope.failure():
-            return answer.with_figures(own_reading(shapes, labelled, given), reply)  # it may be a page's text
+        if isinstance(given, dict) and not shapes.known_members(None, given) and not answer.envelope.failure():
+            return answer.with_figures(own_reading(shapes, None, given), reply)  # it may be a page's text
         return answer.reading(reply)
     except Refusal as refusal:
         return answer.with_figures(Reading(error=f"The answers can't be used: {refusal}."), reply)

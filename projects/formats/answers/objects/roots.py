@@ -58,14 +58,14 @@ def _is_a_row(shapes: ClassShapes, labelled: str | None, given: Any, path: str) 
 
 def likely_root(shapes: ClassShapes, labelled: str | None, given: Any) -> str | None:
     """Returns the member under which the values plainly sit, or None if they are the object's own or nowhere."""
-    own = shapes.known_members(labelled, given) if isinstance(given, dict) else 0
+    own = shapes.known_members(labelled, given)
     inner = {path: shapes.known_members(labelled, value) for path, value in islice(_objects(given), _MOST_LOOKED_AT)}
     best = max(inner, key=inner.__getitem__, default=None)
     return best if best and inner[best] > 2 * own and not _is_a_row(shapes, labelled, given, best) else None
 
 
-def _objects(given: Any) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yields the objects inside, the outer ones first. Of a list, only the first few items are looked into."""
+def _objects(given: Any) -> Iterator[tuple[str, Any]]:
+    """Yields the objects and lists inside, the outer ones first. Of a list, it looks into only the first few items."""
     level = [("", given)]
     for _ in range(_DEEPEST):
         level = [
@@ -74,11 +74,11 @@ def _objects(given: Any) -> Iterator[tuple[str, dict[str, Any]]]:
             for key, value in _steps(holder[:3] if isinstance(holder, list) else holder).items()
         ]
         level = [(path, value) for path, value in level if isinstance(value, dict | list)]
-        yield from ((path, value) for path, value in level if isinstance(value, dict))
+        yield from level
 
 
 def _if_json(given: Any) -> Any:
-    if isinstance(given, str) and given.lstrip().startswith(("{", "```")):
+    if isinstance(given, str) and given.lstrip().startswith(("{", "[", "```")):
         with suppress(Refusal):
             return opened(given)
     return given

@@ -6,6 +6,7 @@ import pytest
 from projects.formats.answers.answer_lines import read_answer_lines
 from projects.formats.answers.json_answers import read_json_answers
 from projects.formats.answers_json import answers_line, as_decoded
+from projects.formats.schema_sources import read_schema
 from projects.formats.shaped_answers import shaped_reading
 from schema.answers import Answer, Spent
 from schema.errors import Refusal
@@ -101,7 +102,7 @@ def test_a_broken_or_failed_file_is_that_documents_error(tmp_path, given, cause)
 @pytest.mark.parametrize(
     ("around", "spent"),
     [
-        ({"time_sec": 1.5, "cost": 0.02}, Spent(seconds=1.5, cost=Decimal("0.02"))),
+        ({"time_sec": "1.5E+0", "cost": 0.02}, Spent(seconds=1.5, cost=Decimal("0.02"))),
         ({"meta": {"latencyMs": 250, "cost_usd": 2e-05}}, Spent(seconds=0.25, cost=Decimal("0.00002"), currency="USD")),
         ({"cost": {"total": "0.5", "currency": "eur"}}, Spent(cost=Decimal("0.5"), currency="EUR")),
         ({"time": 1790000000, "cost": None, "duration": -1}, None),
@@ -136,6 +137,15 @@ def test_the_shape_is_the_labels_else_the_answers_else_the_best_fit():
     answers = {"labelled": charges | {"class": "hotel"}, "named": charges | {"class": "Train"}, "fitted": charges}
     readings = read_json_answers(answers, TRAVEL, {"labelled": "train", "named": None, "fitted": None}).readings
     assert [name for name, reading in readings.items() if reading.tables] == ["fitted"]
+
+
+def test_a_document_may_be_a_list_and_a_file_may_be_fenced(tmp_path):
+    schema = read_schema({"type": "array", "items": {"type": "object", "properties": {"n": {"type": "string"}}}}).schema
+    rows = {schema.tables[0].name: ({"n": Answer(value="x")},)}
+    assert read(tmp_path, {"a.json": '```json\n[{"n": "x"}]\n```'}, schema)["a"].tables == rows
+    assert reading_of('[{"n": "x"}]', schema).tables == rows
+    with pytest.raises(Refusal, match="--root data"):
+        read(tmp_path, {"a.json": {"data": [{"n": "x"}]}}, schema)
 
 
 def test_json_lines_and_programs_may_nest_their_fields(tmp_path):
