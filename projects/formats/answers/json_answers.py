@@ -92,8 +92,19 @@ class JsonAnswers:
             readings[name] = _reading(answer, given)
             if name in classes:
                 sources = answer.envelope.sources | sources
-        notes = list(_notes({name: readings[name] for name in classes}))
+        own = {name: readings[name] for name in classes}
+        notes = [*self._all_missing(schema, classes, own), *_notes(own)]
         return ReadAnswers(readings, notes + [f"The {what} is taken from {path}." for what, path in sources.items()])
+
+    def _all_missing(
+        self, schema: Schema, classes: Mapping[str, str | None], readings: Mapping[str, Reading]
+    ) -> Iterator[str]:
+        """Yields a warning if the answers have members, and the schema has none of them."""
+        given = {name for reading in readings.values() for name in (*reading.fields, *reading.tables)}
+        if given and given.isdisjoint(schema.names):
+            likely = self.likely_root(schema, classes)
+            fix = f"The values are under {likely} (--root {likely})." if likely else "Are they for another schema?"
+            yield f"No member of the answers is in the schema, so every value counts as missing. {fix}"
 
     def _readable(self, classes: Mapping[str, str | None]) -> dict[str, Any]:
         """Returns the documents' objects or, where none means a document, all."""

@@ -75,7 +75,7 @@ class Envelope:
             if (amount := _amount(value)) is not None:
                 seconds = float(amount) / (1000 if match["thousandths"] else 1)
                 if seconds <= _LONGEST_SECONDS:
-                    self.sources["time"] = f"{path}, in {'milliseconds' if match['thousandths'] else 'seconds'}"
+                    self.sources["time"] = f"{json_text(path)}, in {'milliseconds' if match['thousandths'] else 'seconds'}"
                     return seconds
         return None
 
@@ -85,7 +85,7 @@ class Envelope:
                 beside = value if isinstance(value, dict) else members
                 given = beside.get("total", beside.get("amount")) if isinstance(value, dict) else value
                 if (amount := _amount(given)) is not None:
-                    self.sources["cost"] = path
+                    self.sources["cost"] = json_text(path)
                     currency = match["currency"] or beside.get("cost_currency") or beside.get("currency")
                     return amount, currency.upper()[:10] if isinstance(currency, str) else None
         return None, None

@@ -72,7 +72,8 @@ def test_the_root_is_named_and_then_followed(tmp_path, root, given):
         with pytest.raises(Refusal, match=f"--root {root}"):
             read(tmp_path, {"a.json": given}, root=wrong)
     assert values(read(tmp_path, {"a.json": given}, root=root)["a"]) == MEET_READING
-    assert not read(tmp_path, {"a.json": given}, root=".")["a"].tables
+    notes = read_json_answers(tmp_path / "out", MEET, {"a": None}, ".").notes
+    assert f"every value counts as missing. The values are under {root}" in notes[0]
 
 
 def test_an_item_of_a_list_is_no_root_where_the_answer_has_values_beside_it(tmp_path):
