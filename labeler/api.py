@@ -32,6 +32,8 @@ from projects import adding
 from projects.formats import exporting
 from projects.formats.answers.json_answers import AnswersSource
 from projects.formats.answers_json import answers_line
+from projects.formats.gold.checked_values import flat_values, nested_values
+from projects.formats.registry import SetSource
 from projects.formats.schema_sources import SchemaSources, read_schema
 from projects.formats.storing import importing
 from projects.formats.storing.previewing import preview_set
@@ -126,14 +128,17 @@ def add(
 
 def import_set(
     project: StrPath,
-    path: StrPath,
-    format: str,
+    path: SetSource,
+    format: str = "json",
     *,
     checked_by: str | None = None,
     force: bool = False,
     options: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """Adds a labelled set. Gives the counts `documents`, `labels` and `kept`, `unmatched` rows and `failed` files."""
+    """Adds a labelled set. Gives the counts `documents`, `labels` and `kept`, `unmatched` rows and `failed` files.
+
+    `path` may also be a dict of gold by document name, each a dict or a pydantic model. Any `notes` are given too.
+    """
     report = importing.import_set(project, path, format, checked_by=checked_by, overwrite=force, options=options)
     _back_up(backing.folder_of(project))
     return ImportedJson(
@@ -142,11 +147,11 @@ def import_set(
         kept=len(report.kept),
         unmatched=report.unmatched,
         failed=_reasons(report.failed),
-    ).as_json()
+    ).as_json() | _notes(report.notes)
 
 
 def preview_import(
-    project: StrPath, path: StrPath, format: str, *, options: Mapping[str, Any] | None = None
+    project: StrPath, path: SetSource, format: str = "json", *, options: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
     """Returns what `import_set` would do, and changes nothing."""
     return preview_set(project, path, format, options=options).to_json()
@@ -199,19 +204,14 @@ def merge(project: StrPath, *packages: StrPath, dry_run: bool = False) -> dict[s
         return merging.merge(opened, packages, dry_run=dry_run).to_json()
 
 
-def labels(project: StrPath) -> dict[str, dict[str, str | None]]:
+def labels(project: StrPath, *, tables: bool = False, nested: bool = False) -> dict[str, Any]:
     """Returns the checked values by document and field. None is absent; a field with no checked label is left out.
 
-    So is an amount that still reads two ways, which would look like a number.
+    So is an amount that still reads two ways, which would look like a number. `tables` adds each table's rows.
+    `nested` gives the wholly checked documents in the schema's JSON shape instead, as an export would.
     """
     with Project.open(project) as opened:
-        truths = dict(opened.labels.all(checked_only=True, in_class=True))
-        return {
-            document.name: {
-                name: label.value for name, label in truths[document.id].fields.items() if not label.looks_settled
-            }
-            for document in opened.documents.many(list(truths))
-        }
+        return nested_values(opened, warnings.warn) if nested else flat_values(opened, tables=tables)
 
 
 def run(
@@ -236,9 +236,9 @@ def run(
 ) -> str:
     """Runs a reader, a saved setup, a callable, or a command such as `myreader {}`. Gives the run's name.
 
-    A callable gets the document's `Path` (with `input="images"`, a list of page images) and returns an answers
-    object. It runs in a thread of this process. Python can't stop a thread, so a call that passes the deadline is
-    stored as a timeout and left to end by itself, while the next one starts.
+    A callable gets the document's `Path` (with `input="images"`, a list of page images) and returns its values as a
+    dict or a pydantic model, or an answers object. It may be async, and is then cancelled at the deadline. Python
+    can't stop a thread, so a plain one is stored as a timeout and left to end by itself, while the next one starts.
 
     `prices` has `input_tokens`, `output_tokens` and `cached_tokens` (each for a million), `page` and `currency`.
     """
@@ -317,6 +317,7 @@ def import_run(
     """Stores answers made elsewhere. Gives the lists `unknown_documents`, `unknown_fields` and `omitted`.
 
     `path` may also be a dict of answers by document name, each a dict or a pydantic model in the schema's shape.
+    Any `notes` are given too.
     """
     with _changing(project) as opened:
         report = running.import_run(
@@ -332,7 +333,7 @@ def import_run(
         )
     return ImportedRunJson(
         unknown_documents=report.unknown_documents, unknown_fields=report.unknown_fields, omitted=report.omitted
-    ).as_json()
+    ).as_json() | _notes(report.notes)
 
 
 def answers(project: StrPath, run: str, *, repeat: int = 1) -> list[dict[str, Any]]:
@@ -593,6 +594,10 @@ def _back_up(folder: Path) -> None:
 
 def _listed(texts: Sequence[str]) -> list[str]:
     return [texts] if isinstance(texts, str) else list(texts)
+
+
+def _notes(notes: list[str]) -> dict[str, list[str]]:
+    return {"notes": notes} if notes else {}
 
 
 def _reasons(failed: Iterable[tuple[Path, str]]) -> dict[str, str]:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from evaluation.files.truths import GivenTruth
 from projects.formats.answers.answer_lines import AnswerLines
 from projects.formats.answers.json_answers import AnswersSource, JsonAnswers
+from projects.formats.answers.objects.roots import opened
 from projects.formats.answers.storing import NO_OBJECT, OMITTED
-from projects.formats.answers_json import decoded
 from projects.formats.files import read_annotation
 from projects.formats.set_files import is_json
 from schema.answers import Reading
@@ -47,7 +47,7 @@ def _likely_format(truth: GivenTruth, path: Path, root: str | None) -> str:
 
 def _problem(file: Path) -> str | None:
     try:
-        decoded(read_annotation(file))
+        opened(read_annotation(file))
     except Refusal as refusal:
         return f"The answer can't be read. {file.name}: {str(refusal).rstrip('.')}."
     return None
@@ -58,8 +58,8 @@ def _shaped(truth: GivenTruth, answers: JsonAnswers, root: str | None, *, is_pai
         documents, warnings = dict(zip(answers.names, truth.truths, strict=True)), list[str]()
     else:
         documents, warnings = truth.named(answers.names, answers.path)
-    readings, notes = answers.read(truth.schema, _classes(truth, documents), root)
-    return GivenAnswers(_renamed(readings, documents), warnings, notes)
+    read = answers.read(truth.schema, _classes(truth, documents), root)
+    return GivenAnswers(_renamed(read.readings, documents), warnings + read.warnings, read.notes)
 
 
 def _lines(truth: GivenTruth, path: Path, root: str | None) -> GivenAnswers:

@@ -7,9 +7,7 @@ from typing import Any
 
 from evaluation.testsets.against import Citation
 from evaluation.testsets.verifying import FrozenSet
-from projects.formats.answers_json import as_decoded
-from projects.formats.gold.reading import gold_notes, read_gold
-from projects.formats.gold.truths import gold_truth
+from projects.formats.gold.reading import read_gold
 from projects.formats.schema_sources import SchemaSources, read_schema
 from projects.formats.set_files import is_json
 from projects.formats.tabular.truth_table import UNTYPED, TruthRow, read_truth_table
@@ -72,26 +70,12 @@ def truth_of_files(schema_source: SchemaSources, source: TruthSource, locale: st
 
 
 def _gold(schema: Schema, source: TruthSource) -> tuple[dict[str, Truth], list[str]]:
-    if isinstance(source, Mapping):
-        return _from_python(schema, source)
-    gold = read_gold(Path(source), schema)
+    gold = read_gold(source if isinstance(source, Mapping) else Path(source), schema)
     if gold.failed:  # scoring the rest would pass a gate on less than was asked
         file, cause = gold.failed[0]
         more = f" {plural(len(gold.failed) - 1, 'more file')} can't be used either." if gold.failed[1:] else ""
         raise Refusal(f"The truth in {file} can't be used: {cause}{more}")
     return gold.truths, gold.notes
-
-
-def _from_python(schema: Schema, given: Mapping[str, Any]) -> tuple[dict[str, Truth], list[str]]:
-    golds = {}
-    for name, value in given.items():
-        try:
-            if not isinstance(members := as_decoded(value), dict):
-                raise Refusal("it must be a dict or a pydantic model, under its document's name")
-            golds[str(name)] = gold_truth(schema, members, str(name))
-        except Refusal as refusal:
-            raise Refusal(f"The truth of {name} can't be used: {refusal}.") from None
-    return {name: gold.truth for name, gold in golds.items()}, list(gold_notes(golds))
 
 
 def _checked(truth: Truth) -> Truth:

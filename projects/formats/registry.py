@@ -32,6 +32,9 @@ from schema.wording import plural, some
 if TYPE_CHECKING:  # listing the formats, as `--help` does, shouldn't load what adds documents
     from projects.formats.sets import LabelledSet
 
+SetSource = str | Path | Mapping[str, Any]
+"""A file or a folder; or, for the format `json`, dicts and pydantic models by document name."""
+
 
 class Format(NamedTuple):
     title: str
@@ -196,7 +199,7 @@ def existing_project(folder: str | Path | Project, stack: ExitStack) -> Project 
 
 def read_set(
     folder_or_project: str | Path | Project,
-    path: str | Path,
+    path: SetSource,
     format: str,
     *,
     options: Mapping[str, Any] | None = None,
@@ -205,12 +208,12 @@ def read_set(
     """Returns what an import would store, without changing the project. The caller closes the result's `scratch`."""
     chosen = format_named(IMPORTS, format)
     settings = chosen.options(options)
-    if not Path(path).exists():
-        raise Refusal(f"{path} does not exist.")
+    source = _existing(path, format)
     try:
-        labelled = _call_read_set(chosen.load(), folder_or_project, Path(path), settings, monitor or Monitor())
+        labelled = _call_read_set(chosen.load(), folder_or_project, source, settings, monitor or Monitor())
     except ValidationError as error:  # the format allows it, but it makes no field, label or place
-        raise Refusal(f"{Path(path).name} holds something that can't be imported: {explain(error)}.") from None
+        title = source.name if isinstance(source, Path) else "The dict"
+        raise Refusal(f"{title} holds something that can't be imported: {explain(error)}.") from None
     for item in labelled.items:
         if item.file.name and not item.file.name.isascii():
             item.file = item.file._replace(name=storable(item.file.name))
@@ -218,8 +221,22 @@ def read_set(
     return labelled
 
 
+def _existing(source: SetSource, format: str) -> Path | Mapping[str, Any]:
+    if isinstance(source, Mapping):
+        if format.lower() != "json":
+            raise Refusal("Truth that is given as a dict is in the json format.")
+        return source
+    if not Path(source).exists():
+        raise Refusal(f"{source} does not exist.")
+    return Path(source)
+
+
 def _call_read_set(
-    module: ModuleType, folder_or_project: str | Path | Project, path: Path, settings: Model | None, monitor: Monitor
+    module: ModuleType,
+    folder_or_project: str | Path | Project,
+    path: SetSource,
+    settings: Model | None,
+    monitor: Monitor,
 ) -> "LabelledSet":
     """Calls the module's `read_set` with the arguments that it takes."""
     arguments = (path, monitor, settings) if settings else (path, monitor)

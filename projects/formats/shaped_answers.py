@@ -10,7 +10,7 @@ from schema.answers import Answer, Reading
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.json_schema.kinds import is_decimal
-from schema.nesting.flattening import Flat, FlatRow, WrongShape, flatten
+from schema.nesting.flattening import Flat, FlatRow, WrongShape, as_object, flatten
 from schema.nesting.tree import ObjectNode, root_list, tree_of
 from schema.text import letters
 
@@ -52,8 +52,8 @@ class ClassShapes:
             return given
         classes = [labelled] if labelled in self.schema.classes else self.schema.classes or [None]
         for shape in map(self.of_class, classes):
-            if table := root_list(shape.tree):
-                return {key: given for key, member in shape.tree.members.items() if member is table}
+            if root_list(shape.tree):
+                return as_object(shape.tree, given)
         return given
 
     def known_members(self, labelled: str | None, given: Any) -> int:

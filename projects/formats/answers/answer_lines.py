@@ -11,7 +11,6 @@ from projects.formats.answers.objects.own_shape import own_reading
 from projects.formats.answers_json import DECODER, members_of
 from projects.formats.files import read_text
 from projects.formats.shaped_answers import ClassShapes
-from projects.names.answered import rows_named
 from schema.answers import Reading, Reply
 from schema.errors import Refusal
 from schema.fields import Schema
@@ -81,17 +80,6 @@ class AnswerLines:
 
     def _refusal(self, line: JsonLine, cause: str) -> Refusal:
         return Refusal(f"{self._title}, line {line.number}: {cause}.")
-
-
-def read_answer_lines(path: str | Path, schema: Schema, classes: Mapping[str, str | None]) -> dict[str, Reading]:
-    """Returns the readings by the names in `classes`: every document of the truth, with its class or None.
-
-    An answer to any other document keeps its own name.
-    """
-    lines = AnswerLines(path)
-    rows = rows_named(lines.names, classes, Path(path))
-    readings = lines.readings(schema, {name: classes[row] for name, row in rows.items()})
-    return {rows.get(name, name): reading for name, reading in readings.items()}
 
 
 def _with_figures(reading: Reading, record: dict[str, Any]) -> Reading:

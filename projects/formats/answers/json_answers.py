@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 from projects.formats.answers.json_files import GivenObject, given_objects
 from projects.formats.answers.objects.one_answer import OneAnswer
 from projects.formats.answers.objects.own_shape import is_own_shape
-from projects.formats.answers.objects.roots import WHOLE, at_root, likely_root
+from projects.formats.answers.objects.roots import WHOLE, at_root, likely_root, opened
 from projects.formats.answers_json import as_decoded, json_text
 from projects.formats.reports import listing
 from projects.formats.shaped_answers import ClassShapes
-from projects.names.answered import rows_catalogue, rows_named
 from projects.names.known import Catalogue
 from projects.system.progress import Monitor
 from schema.answers import Reading, Reply
@@ -30,21 +29,10 @@ _SAMPLED = 20
 class ReadAnswers(NamedTuple):
     readings: dict[str, Reading]
     """Each has its tokens and model in `reply`, and its time and cost in `spent`."""
+    warnings: list[str]
+    """Such as which values have the wrong shape."""
     notes: list[str]
-    """Which values have the wrong shape, and which members gave the time and the cost."""
-
-
-def read_json_answers(
-    source: AnswersSource, schema: Schema, classes: Mapping[str, str | None], root: str | None = None
-) -> ReadAnswers:
-    """Returns the readings, by the names in `classes`: every document of the truth, with its class or None.
-
-    An answer to any other document keeps its own name.
-    """
-    answers = JsonAnswers(source, rows_catalogue(classes))
-    rows = rows_named(answers.names, classes, answers.path)
-    readings, notes = answers.read(schema, {name: classes[row] for name, row in rows.items()}, root)
-    return ReadAnswers({rows.get(name, name): reading for name, reading in readings.items()}, notes)
+    """Which members gave the time and the cost."""
 
 
 class JsonAnswers:
@@ -93,8 +81,8 @@ class JsonAnswers:
             if name in classes:
                 sources = answer.envelope.sources | sources
         own = {name: readings[name] for name in classes}
-        notes = [*self._all_missing(schema, classes, own), *_notes(own)]
-        return ReadAnswers(readings, notes + [f"The {what} is taken from {path}." for what, path in sources.items()])
+        warnings = [*self._all_missing(schema, classes, own), *_warnings(own)]
+        return ReadAnswers(readings, warnings, [f"The {what} is taken from {path}." for what, path in sources.items()])
 
     def _all_missing(
         self, schema: Schema, classes: Mapping[str, str | None], readings: Mapping[str, Reading]
@@ -130,7 +118,7 @@ class JsonAnswers:
             )
 
 
-def _notes(readings: Mapping[str, Reading]) -> Iterator[str]:
+def _warnings(readings: Mapping[str, Reading]) -> Iterator[str]:
     misshapen = [f"{value} in {name}" for name, reading in readings.items() for value in _of_wrong_shape(reading)]
     yield from listing("Of the wrong shape, so never correct", misshapen)
     for notice in dict.fromkeys(notice for reading in readings.values() for notice in reading.notices):
@@ -163,7 +151,7 @@ def _from_python(name: str, value: Any) -> GivenObject:
     if isinstance(value, BaseException):
         value = {"fields": {}, "error": f"{type(value).__name__}: {value}"}
     try:
-        given = as_decoded(value)
+        given = opened(as_decoded(value))
     except Refusal as refusal:
-        return GivenObject(name, problem=str(refusal))
+        return GivenObject(name, problem=f"not valid JSON ({refusal})")
     return GivenObject(name, given, json_text(given))

@@ -10,7 +10,7 @@ from projects.formats.answers.objects.envelope import name_member
 from projects.formats.answers.objects.roots import opened
 from projects.formats.answers_json import json_text
 from projects.formats.files import read_annotation, read_text
-from projects.formats.gold.layout import GOLD_SUFFIX, is_schema_name
+from projects.formats.gold.layout import is_marked, is_schema_name
 from projects.formats.set_files import answer_files, is_json
 from projects.names.known import Catalogue
 from projects.system.progress import Monitor
@@ -77,12 +77,8 @@ def _named_files(folder: Path, catalogue: Catalogue) -> list[tuple[Path, str]]:
     files = sorted(filter(is_json, answer_files(folder)))
     named = [(file, _document_name(file.relative_to(folder), catalogue)) for file in files]
     named = [(file, name) for file, name in named if not is_schema_name(file) or catalogue.has(file.stem)]
-    answered = {name for file, name in named if not _is_gold(file)}
-    return [(file, name) for file, name in named if not (_is_gold(file) and name in answered)]
-
-
-def _is_gold(file: Path) -> bool:
-    return file.name.lower().endswith(GOLD_SUFFIX)
+    answered = {name for file, name in named if not is_marked(file)}
+    return [(file, name) for file, name in named if not (is_marked(file) and name in answered)]
 
 
 def _document_name(file: Path, catalogue: Catalogue) -> str:
@@ -107,22 +103,29 @@ def _of_file(file: Path, catalogue: Catalogue) -> list[tuple[str, GivenObject]]:
     if catalogue.has(name) and is_json(file):
         return [(name, _one_object(title, read_annotation(file)))]
     text = read_text(file)
-    lines = list(json_lines(text, title))
-    only = lines[0].record if len(lines) == 1 else None
-    if isinstance(only, dict) and not _names_a_document(only, catalogue):
-        if not any(map(catalogue.has, only)):
-            return [(name, GivenObject(title, only, text))]
-        return [(key, GivenObject(f"{title}, {key}", value, json_text(value))) for key, value in only.items()]
+    is_fenced = text.lstrip().startswith("`")
+    lines = [] if is_fenced else list(json_lines(text, title))
+    if not any(_names_a_document(line.record, catalogue) for line in lines):
+        whole = _one_object(title, text)
+        if _is_by_document(whole.value, catalogue):
+            return [(key, GivenObject(f"{title}, {key}", each, json_text(each))) for key, each in whole.value.items()]
+        if is_fenced or not whole.problem:
+            return [(name, whole)]
     return [_named_object(f"{title}, line {line.number}", line.record) for line in lines]
 
 
-def _names_a_document(record: dict[str, Any], catalogue: Catalogue) -> bool:
+def _is_by_document(given: Any, catalogue: Catalogue) -> bool:
+    is_of_objects = isinstance(given, dict) and all(isinstance(each, dict | list | None) for each in given.values())
+    return is_of_objects and any(map(catalogue.has, given))
+
+
+def _names_a_document(record: Any, catalogue: Catalogue) -> bool:
     key = name_member(record)
     return key is not None and catalogue.has(record[key])
 
 
 def _named_object(title: str, record: Any) -> tuple[str, GivenObject]:
-    key = name_member(record) if isinstance(record, dict) else None
+    key = name_member(record)
     if key is None:
         raise Refusal(f'{title}: among several objects, each needs a "document" that names its document.')
     return record[key].strip(), GivenObject(title, record, json_text(record))

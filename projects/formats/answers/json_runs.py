@@ -91,7 +91,7 @@ def import_json_runs(
             options = {"format": "json"} | ({"root": run.root} if run.root else {})
             report = store_run(project, new, read.readings, named, options)
             errors = [f"{name}: {error}" for name in named.documents if (error := read.readings[name].error)]
-            report.notes += read.notes + errors[:_SHOWN_ERRORS]
+            report.notes += read.warnings + read.notes + errors[:_SHOWN_ERRORS]
             if len(errors) > _SHOWN_ERRORS:
                 report.notes.append(f"The run's record lists {plural(len(errors) - _SHOWN_ERRORS, 'more error')}.")
             reports.append(report)

@@ -50,7 +50,7 @@ def write_set(export: Export) -> None:
     invalid: list[str] = []
     for document, truth in replace(export, everything=False).documents():
         class_name = truth.class_name(schema)
-        if why := _why_unfinished(schema, truth):
+        if why := why_unfinished(schema, truth):
             unfinished.append(f"{document.name} ({why})")
         else:
             text = _indented(gold_json(schema, truth))
@@ -67,7 +67,7 @@ def write_set(export: Export) -> None:
     report.notes += listing("Written, but not valid under the schema", invalid, 20)
 
 
-def _why_unfinished(schema: Schema, truth: Truth) -> str:
+def why_unfinished(schema: Schema, truth: Truth) -> str:
     """Returns what a document's checked labels lack, if anything."""
     class_name = truth.class_name(schema)
     if not truth.entries:

@@ -1,16 +1,16 @@
 """Importing gold JSON: a file for each document."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import Field
 
 from projects.adding import NewFile
 from projects.formats.gold.growing import grown
 from projects.formats.gold.layout import document_folders, gold_folder, schemas_near
-from projects.formats.gold.reading import GoldFile, gold_files, gold_notes
+from projects.formats.gold.reading import GoldFile, gold_files, gold_notes, gold_objects
 from projects.formats.gold.truths import Gold, GoldTruth, Omitted, class_of, flattened, gold_truth
 from projects.formats.reports import listing
 from projects.formats.schema_sources import read_schema
@@ -51,11 +51,17 @@ class _Matched(NamedTuple):
     class_name: str | None
 
 
-def read_set(path: Path, monitor: Monitor, options: Options, project: Project | None = None) -> LabelledSet:
+def read_set(
+    source: Path | Mapping[str, Any], monitor: Monitor, options: Options, project: Project | None = None
+) -> LabelledSet:
     labelled = LabelledSet(Schema(), has_places=False, named_by="gold file")
-    path = path if options.only else gold_folder(path)
-    folder = path if path.is_dir() else path.parent
-    golds = gold_files(path, labelled.failed, options.only)
+    if isinstance(source, Path):
+        path = source if options.only else gold_folder(source)
+        folder = path if path.is_dir() else path.parent
+        golds = gold_files(path, labelled.failed, options.only)
+    else:
+        path, folder = Path("the dict"), None
+        golds = gold_objects(source, labelled.failed)
     _refuse_if_none(golds, labelled, path)
     schema = _schema(folder, golds, options, project, labelled.notes)
     matched = _with_classes(schema, _with_documents(golds, folder, options, project, labelled), project, labelled)
@@ -88,25 +94,29 @@ def _refuse_if_none(found: Sequence[object], labelled: LabelledSet, path: Path) 
     )
 
 
-def _schema(folder: Path, golds: list[GoldFile], options: Options, project: Project | None, notes: list[str]) -> Schema:
+def _schema(
+    folder: Path | None, golds: list[GoldFile], options: Options, project: Project | None, notes: list[str]
+) -> Schema:
     """Returns the schema that was named, the project's, the one by the gold, or else an inferred one."""
     named = [options.json_schema] if options.json_schema else list(options.class_schemas)
     if project and project.schema.names and not named:
         return project.schema
-    if sources := named or schemas_near(folder, folder.resolve().parent):
+    if sources := named or (folder and schemas_near(folder, folder.resolve().parent)):
         found = read_schema(sources)
         notes += [f"The schema is from {some(list(map(str, sources)), 3)}.", *found.notes]
         return found.schema
     notes.append("No JSON Schema lies by the gold, so the schema is inferred from the gold's values.")
-    return inferred([gold.given for gold in golds]).but(name=storable(folder.resolve().name) or "untitled")
+    name = storable(folder.resolve().name) if folder else ""
+    return inferred([gold.given for gold in golds]).but(name=name or "untitled")
 
 
 def _with_documents(
-    golds: list[GoldFile], folder: Path, options: Options, project: Project | None, labelled: LabelledSet
+    golds: list[GoldFile], folder: Path | None, options: Options, project: Project | None, labelled: LabelledSet
 ) -> list[tuple[GoldFile, NewFile]]:
     if options.documents and not options.documents.is_dir():
         raise Refusal(f"{options.documents} is not a folder. Choose the one that holds the documents.")
-    documents = RowFiles(project, *([options.documents] if options.documents else document_folders(folder)))
+    near = document_folders(folder) if folder else []
+    documents = RowFiles(project, *([options.documents] if options.documents else near))
     labelled.notes += documents.match(gold.name for gold in golds)
     found = []
     for gold in golds:

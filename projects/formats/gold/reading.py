@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from projects.formats.answers_json import DECODER
+from projects.formats.answers_json import DECODER, as_decoded
 from projects.formats.files import read_annotation
 from projects.formats.gold.layout import IndexLine, document_name, gold_folder, gold_paths, index_of
 from projects.formats.gold.truths import Gold, GoldTruth, Omitted, gold_truth
@@ -16,6 +16,7 @@ from projects.formats.set_files import link_left_out, set_files
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Truth
+from schema.text import storable
 from schema.wording import some
 
 _TWO_WAYS = "Can be read in two ways, so kept as written"
@@ -45,11 +46,16 @@ class GoldSet:
     notes: list[str] = field(default_factory=list)
 
 
-def read_gold(path: Path, schema: Schema, omitted: Omitted = "absent") -> GoldSet:
-    """Returns the labels in a gold file, or in a folder of them. A broken file goes to `failed`."""
+def read_gold(source: Path | Mapping[str, Any], schema: Schema, omitted: Omitted = "absent") -> GoldSet:
+    """Returns the labels in a gold file, a folder of them, or objects by name. A broken one goes to `failed`."""
     found = GoldSet()
     golds = {}
-    for file in gold_files(gold_folder(path), found.failed):
+    files = (
+        gold_files(gold_folder(source), found.failed)
+        if isinstance(source, Path)
+        else gold_objects(source, found.failed)
+    )
+    for file in files:
         try:
             golds[file.name] = gold_truth(schema, file.given, file.name, file.class_name, omitted)
         except Refusal as refusal:
@@ -72,6 +78,20 @@ def gold_files(path: Path, failed: list[tuple[Path, str]], only: Sequence[Path] 
             files.append(GoldFile(line.document or document_name(written), each, _gold_in(each), line.class_name))
         except Refusal as refusal:
             failed.append((each, str(refusal)))
+    return files
+
+
+def gold_objects(given: Mapping[str, Any], failed: list[tuple[Path, str]]) -> list[GoldFile]:
+    """Returns dicts and pydantic models, by document name, as if each had come from a file of that name."""
+    files = []
+    for key, value in given.items():
+        name = storable(str(key))
+        try:
+            if not isinstance(members := as_decoded(value), dict | list):
+                raise Refusal("it must be a dict or a pydantic model, under its document's name")
+            files.append(GoldFile(name, Path(name), members))
+        except Refusal as refusal:
+            failed.append((Path(name), f"It can't be used: {refusal}."))
     return files
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from projects.adding import NewFile, add_new_files
-from projects.formats.registry import IMPORTS, format_named, read_set
+from projects.formats.registry import IMPORTS, SetSource, format_named, read_set
 from projects.formats.reports import ImportReport
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.storing.placing import placed
@@ -62,7 +62,7 @@ class MergeRules(NamedTuple):
 
 def import_set(
     folder_or_project: str | Path | Project,
-    path: str | Path,
+    path: SetSource,
     format: str,
     *,
     checked_by: str | None = None,

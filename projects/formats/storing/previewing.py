@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from projects.covered import HIDDEN
-from projects.formats.registry import IMPORTS, existing_project, format_named, read_set
+from projects.formats.registry import IMPORTS, SetSource, existing_project, format_named, read_set
 from projects.formats.reports import listing
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.storing.importing import ImportedDocument, MergeRules, join_twin, own_document
@@ -135,7 +135,7 @@ class ImportForecast:
 
 def preview_set(
     folder_or_project: str | Path | Project,
-    path: str | Path,
+    path: SetSource,
     format: str,
     *,
     overwrite: bool = False,

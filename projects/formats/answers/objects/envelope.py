@@ -26,6 +26,8 @@ _ERROR = re.compile("errors?|error(message|msg)|exception")
 _STATUS = re.compile("status|state")
 _SUCCESS = re.compile("ok|success|succeeded")
 _FAILED = re.compile("error|errored|fail|failed|failure|timeout|timedout|cancell?ed|incomplete|exception")
+_SUCCEEDED = re.compile("ok|success|successful|succeeded|done|completed?|finished")
+_OTHER_FIGURES = re.compile("totaltokens|totaltokencount|costcurrency")
 _NAME = re.compile("(document|doc|file)(name|id|path)?")
 _AMOUNT = re.compile(r"[0-9]{1,9}(\.[0-9]{1,30})?([eE](-[0-9]{1,2}|\+?0?[0-9]))?")
 _LONGEST_SECONDS = 86_400
@@ -75,7 +77,9 @@ class Envelope:
             if (amount := _amount(value)) is not None:
                 seconds = float(amount) / (1000 if match["thousandths"] else 1)
                 if seconds <= _LONGEST_SECONDS:
-                    self.sources["time"] = f"{json_text(path)}, in {'milliseconds' if match['thousandths'] else 'seconds'}"
+                    self.sources["time"] = (
+                        f"{json_text(path)}, in {'milliseconds' if match['thousandths'] else 'seconds'}"
+                    )
                     return seconds
         return None
 
@@ -92,14 +96,21 @@ class Envelope:
 
 
 def is_about_the_run(key: str, value: Any) -> bool:
-    """Returns whether a member that the schema lacks belongs to the envelope, and so is no stray answer."""
-    patterns = (_HOLDER, _TIME, _COST, _MODEL, _ERROR, _STATUS, _SUCCESS, _NAME)
-    return any(pattern.fullmatch(letters(key)) for pattern in patterns) or with_usage(Reply(), {key: value}) != Reply()
+    """Returns whether a member that the schema lacks belongs to the envelope. Any other is a stray answer."""
+    folded = letters(key)
+    alone = Envelope([("", {key: value})])
+    if alone.spent or alone.failure() or alone.on(Reply()) != Reply():
+        return True
+    if _STATUS.fullmatch(folded):
+        return isinstance(value, str) and _SUCCEEDED.fullmatch(letters(value)) is not None
+    is_empty = not value and any(pattern.fullmatch(folded) for pattern in (_HOLDER, _TIME, _COST, _MODEL))
+    return is_empty or any(pattern.fullmatch(folded) for pattern in (_ERROR, _SUCCESS, _NAME, _OTHER_FIGURES))
 
 
-def name_member(record: dict[str, Any]) -> str | None:
+def name_member(record: Any) -> str | None:
     """Returns the key of the member that names the record's document."""
-    keys = [key for key, value in record.items() if isinstance(value, str) and value.strip()]
+    members = record if isinstance(record, dict) else {}
+    keys = [key for key, value in members.items() if isinstance(value, str) and value.strip()]
     named = [key for key in keys if _NAME.fullmatch(letters(key))]
     return next(iter(named or [key for key in keys if key.lower() == "id"]), None)
 

@@ -3,11 +3,12 @@ from decimal import Decimal
 
 import pytest
 
-from projects.formats.answers.answer_lines import read_answer_lines
-from projects.formats.answers.json_answers import read_json_answers
+from projects.formats.answers.answer_lines import AnswerLines
+from projects.formats.answers.json_answers import JsonAnswers
 from projects.formats.answers_json import answers_line, as_decoded
 from projects.formats.schema_sources import read_schema
 from projects.formats.shaped_answers import shaped_reading
+from projects.names.answered import rows_catalogue, rows_named
 from schema.answers import Answer, Spent
 from schema.errors import Refusal
 from schema.schema_file import parse_schema
@@ -23,6 +24,13 @@ def folder_of(tmp_path, files):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content if isinstance(content, str) else json.dumps(content), encoding="utf-8")
     return tmp_path / "out"
+
+
+def read_json_answers(source, schema, classes, root=None):
+    answers = JsonAnswers(source, rows_catalogue(classes))
+    rows = rows_named(answers.names, classes, answers.path)
+    found = answers.read(schema, {name: classes[row] for name, row in rows.items()}, root)
+    return found._replace(readings={rows.get(name, name): reading for name, reading in found.readings.items()})
 
 
 def read(tmp_path, files, schema=MEET, root=None, names="ab"):
@@ -72,7 +80,7 @@ def test_the_root_is_named_and_then_followed(tmp_path, root, given):
         with pytest.raises(Refusal, match=f"--root {root}"):
             read(tmp_path, {"a.json": given}, root=wrong)
     assert values(read(tmp_path, {"a.json": given}, root=root)["a"]) == MEET_READING
-    notes = read_json_answers(tmp_path / "out", MEET, {"a": None}, ".").notes
+    notes = read_json_answers(tmp_path / "out", MEET, {"a": None}, ".").warnings
     assert f"every value counts as missing. The values are under {root}" in notes[0]
 
 
@@ -106,7 +114,7 @@ def test_a_broken_or_failed_file_is_that_documents_error(tmp_path, given, cause)
         ({"time_sec": "1.5E+0", "cost": 0.02}, Spent(seconds=1.5, cost=Decimal("0.02"))),
         ({"meta": {"latencyMs": 250, "cost_usd": 2e-05}}, Spent(seconds=0.25, cost=Decimal("0.00002"), currency="USD")),
         ({"cost": {"total": "0.5", "currency": "eur"}}, Spent(cost=Decimal("0.5"), currency="EUR")),
-        ({"time": 1790000000, "cost": None, "duration": -1}, None),
+        ({"status": "ok", "error": None, "cost": None, "doc_id": "a"}, None),
     ],
 )
 def test_time_and_cost_are_kept(tmp_path, around, spent):
@@ -114,6 +122,12 @@ def test_time_and_cost_are_kept(tmp_path, around, spent):
     reading = read(tmp_path, {"a.json": MEET_JSON | around | meta})["a"]
     assert values(reading) == MEET_READING
     assert (reading.spent, reading.reply.model, reading.reply.output_tokens) == (spent, "m-1", 3)
+
+
+def test_what_only_looks_like_the_runs_is_an_unknown_member(tmp_path):
+    given = {"time": 1790000000, "state": "CA", "cost": "high", "metadata": {"author": "Ada"}}
+    reading = read(tmp_path, {"a.json": MEET_JSON | given})["a"]
+    assert (reading.spent, reading.fields.keys() - MEET_READING.fields.keys()) == (None, given.keys())
 
 
 def test_a_member_of_the_schema_is_never_taken_for_the_runs(tmp_path):
@@ -144,6 +158,8 @@ def test_a_document_may_be_a_list_and_a_file_may_be_fenced(tmp_path):
     schema = read_schema({"type": "array", "items": {"type": "object", "properties": {"n": {"type": "string"}}}}).schema
     rows = {schema.tables[0].name: ({"n": Answer(value="x")},)}
     assert read(tmp_path, {"a.json": '```json\n[{"n": "x"}]\n```'}, schema)["a"].tables == rows
+    alone = read_json_answers(folder_of(tmp_path, {"new.json": [{"n": "x"}]}) / "new.json", schema, {"a": None})
+    assert alone.readings["new"].tables == rows
     assert reading_of('[{"n": "x"}]', schema).tables == rows
     with pytest.raises(Refusal, match="--root data"):
         read(tmp_path, {"a.json": {"data": [{"n": "x"}]}}, schema)
@@ -152,9 +168,7 @@ def test_a_document_may_be_a_list_and_a_file_may_be_fenced(tmp_path):
 def test_json_lines_and_programs_may_nest_their_fields(tmp_path):
     nested = json.dumps({"document": "a", "fields": MEET_JSON})
     for line in (nested, answers_line("a", MEET_READING)):
-        assert read_answer_lines(folder_of(tmp_path, {"a.jsonl": line}) / "a.jsonl", MEET, {"a": None}) == {
-            "a": MEET_READING
-        }
+        assert AnswerLines(folder_of(tmp_path, {"a.jsonl": line}) / "a.jsonl").readings(MEET, {}) == {"a": MEET_READING}
         assert reading_of(line, MEET) == MEET_READING
     assert reading_of(json.dumps(MEET_JSON), MEET) == MEET_READING
 
