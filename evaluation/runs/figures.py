@@ -42,10 +42,7 @@ class Timing(Model):
         timed = _timed(_of_sweep(requests, run.measure[0]) if run.measure else requests)
         median, p95 = _spread([(each.seconds or 0) / each.pages for each in timed])
         replies = [each.reply for each in requests if each.reply]
-        priced = [each for each in requests if each.cost is not None]
-        currencies = {run.setup.prices.currency} if run.setup.prices else {each.currency for each in priced}
-        if len(currencies) > 1:  # they don't add up
-            priced, currencies = [], set()
+        priced, currency = _priced(run, requests)
         cost, cost_per_page = _costs(priced)
         return cls(
             median=median,
@@ -59,7 +56,7 @@ class Timing(Model):
             cost=cost,
             cost_per_page=cost_per_page,
             unpriced=len(requests) - len(priced),
-            currency=next(iter(currencies), None),
+            currency=currency,
         )
 
     @property
@@ -143,6 +140,13 @@ def tokens_in_words(sent: int | None, received: int | None, cached: int | None) 
 
 def _of_sweep(requests: Sequence[Request], level: int) -> list[Request]:
     return [each for each in requests if each.sweep == level]
+
+
+def _priced(run: Run, requests: Sequence[Request]) -> tuple[list[Request], str | None]:
+    """Returns the requests whose cost is known, and their currency. Costs in several currencies don't add up."""
+    priced = [each for each in requests if each.cost is not None]
+    currencies = {run.setup.prices.currency} if run.setup.prices else {each.currency for each in priced}
+    return (priced, currencies.pop()) if len(currencies) == 1 else ([], None)
 
 
 def _costs(priced: Sequence[Request]) -> tuple[Decimal | None, Decimal | None]:

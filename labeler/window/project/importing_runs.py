@@ -21,6 +21,7 @@ from projects.formats.answers.mapping import Pairs, remembered
 from projects.formats.answers.survey import Survey
 from projects.formats.datasets.tagged_answers import MARGIN, MOST_MARGIN
 from projects.formats.reports import RunReport, RunReports
+from projects.project import Project
 from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.wording import plural, some
@@ -177,9 +178,7 @@ class ImportRunDialog(FormDialog):
         # Before the preview has come, the file's ending and the remembered mapping decide.
         format = self.format.currentData() if self._format_is_chosen or self._has_looked else None
         runs = self.json.runs(source, name)
-        if not all(run.name for run in runs):
-            raise Refusal("A run needs a name.")
-        taken = [run.name for run in runs if project.runs.named(run.name)]
+        taken = _taken_names(project, runs)
         if taken and not confirm(self, _replacing(taken), "Replace"):
             return
         mapping = dict(self._chosen) if format else None
@@ -243,6 +242,12 @@ def _holds(seen: SeenAnswers) -> str:
     others = f" and {seen.unknown:,} that the project lacks" if seen.unknown else ""
     under = f", with the values under {seen.root}" if seen.root else ""
     return f"{plural(seen.documents, 'document')}{others}{under}"
+
+
+def _taken_names(project: Project, runs: list[JsonRun]) -> list[str]:
+    if not all(run.name for run in runs):
+        raise Refusal("A run needs a name.")
+    return [run.name for run in runs if project.runs.named(run.name)]
 
 
 def _replacing(names: list[str]) -> str:

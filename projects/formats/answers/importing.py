@@ -1,6 +1,6 @@
 """Importing a run in any format, and showing the mapping that an import would use."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -145,20 +145,23 @@ def is_mapped(format: str) -> bool:
 
 def format_at(path: Path) -> str | None:
     """Returns the format that a file, or a folder's first files, can be recognised as."""
+    starts = list(_starts(path))
+    for name in LISTS_OF_BOXES:
+        if any(map(RUN_FORMATS[name].load().recognises, starts)):
+            return name
+    has_own_lines = any('"document"' in start.lower() for start in starts)
+    is_a_pipelines = path.is_dir() or (is_json(path) and not has_own_lines)
+    return service_at(path) or ("json" if is_a_pipelines else None)
+
+
+def _starts(path: Path) -> Iterator[str]:
     files = [path]
     if path.is_dir():
         folder = path.resolve()
         files = [file for file in sorted(folder.glob("*.json"))[:2] if holds(folder, file)]
-    has_own_lines = False
     for file in filter(Path.is_file, files):
         with suppress(OSError), file.open(encoding="utf-8-sig", errors="replace") as opened:
-            start = opened.read(100_000)
-            for name in LISTS_OF_BOXES:
-                if RUN_FORMATS[name].load().recognises(start):
-                    return name
-            has_own_lines |= '"document"' in start.lower()
-    is_a_pipelines = path.is_dir() or (is_json(path) and not has_own_lines)
-    return service_at(path) or ("json" if is_a_pipelines else None)
+            yield opened.read(100_000)
 
 
 def _chosen(project: Project, format: str, mapping: str | Path | Pairs | None) -> Pairs:

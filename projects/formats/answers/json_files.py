@@ -103,15 +103,18 @@ def _of_file(file: Path, catalogue: Catalogue) -> list[tuple[str, GivenObject]]:
     if catalogue.has(name) and is_json(file):
         return [(name, _one_object(title, read_annotation(file)))]
     text = read_text(file)
-    is_fenced = text.lstrip().startswith("`")
-    lines = [] if is_fenced else list(json_lines(text, title))
+    lines = [] if text.lstrip().startswith("`") else list(json_lines(text, title))
     if not any(_names_a_document(line.record, catalogue) for line in lines):
         whole = _one_object(title, text)
-        if _is_by_document(whole.value, catalogue):
-            return [(key, GivenObject(f"{title}, {key}", each, json_text(each))) for key, each in whole.value.items()]
-        if is_fenced or not whole.problem:
-            return [(name, whole)]
+        if not (whole.problem and lines):
+            return _parted(name, whole, catalogue)
     return [_named_object(f"{title}, line {line.number}", line.record) for line in lines]
+
+
+def _parted(name: str, whole: GivenObject, catalogue: Catalogue) -> list[tuple[str, GivenObject]]:
+    if not _is_by_document(whole.value, catalogue):
+        return [(name, whole)]
+    return [(key, GivenObject(f"{whole.title}, {key}", each, json_text(each))) for key, each in whole.value.items()]
 
 
 def _is_by_document(given: Any, catalogue: Catalogue) -> bool:

@@ -48,9 +48,7 @@ def store_run(
     """Stores the readings of the project's documents as a run. `options` are recorded in its setup."""
     unknown = [given for given in readings if given not in named.documents]
     refuse_answering_twice(named.documents, new.file_name)
-    if not named.documents:
-        cause = " ".join(named.notes) or "A name is the file's stem."
-        raise Refusal(f"{new.file_name} names no document of this project: {some(unknown)}. {cause}")
+    _refuse_if_none(named, new, unknown)
     speller = _Speller(project.schema, is_exact=new.is_shaped)
     matched: dict[int, Reading] = {}
     for given, known in named.documents.items():
@@ -61,6 +59,12 @@ def store_run(
     _save(project, new, matched, Setup(reader=IMPORTED, options={"file": storable(new.file_name), **(options or {})}))
     omitted_names = [each.name for each in omitted]
     return RunReport(project.runs.get(new.name), unknown, list(speller.unknown), omitted_names, list(named.notes))
+
+
+def _refuse_if_none(named: AnsweredDocuments, new: NewRun, unknown: list[str]) -> None:
+    if not named.documents:
+        cause = " ".join(named.notes) or "A name is the file's stem."
+        raise Refusal(f"{new.file_name} names no document of this project: {some(unknown)}. {cause}")
 
 
 def labelled_classes(project: Project, named: AnsweredDocuments) -> dict[str, str | None]:

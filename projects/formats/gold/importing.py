@@ -106,6 +106,10 @@ def _schema(
         notes += [f"The schema is from {some(list(map(str, sources)), 3)}.", *found.notes]
         return found.schema
     notes.append("No JSON Schema lies by the gold, so the schema is inferred from the gold's values.")
+    return _inferred(golds, folder)
+
+
+def _inferred(golds: list[GoldFile], folder: Path | None) -> Schema:
     name = storable(folder.resolve().name) if folder else ""
     return inferred([gold.given for gold in golds]).but(name=name or "untitled")
 

@@ -51,8 +51,7 @@ class Envelope:
         """Returns what it says went wrong, if it does."""
         for path, _, value in _matching(self._around, _ERROR):
             if value and letters(str(value)) not in ("0", "none", "null"):
-                said = value.get("message", value) if isinstance(value, dict) else value
-                return (said if isinstance(said, str) else f"{path} is {json_text(said)}")[:_QUOTED_CHARACTERS]
+                return _message(path, value)[:_QUOTED_CHARACTERS]
         for path, _, value in _matching(self._around, _STATUS):
             if isinstance(value, str) and _FAILED.fullmatch(letters(value)):
                 return f"{path} is {json_text(value)}"
@@ -129,6 +128,11 @@ def _matching(objects: _Objects, pattern: re.Pattern[str]) -> Iterator[tuple[str
         for key, value in members.items():
             if match := pattern.fullmatch(letters(key)):
                 yield prefix + key, match, value
+
+
+def _message(path: str, error: Any) -> str:
+    said = error.get("message", error) if isinstance(error, dict) else error
+    return str(said) if isinstance(said, str) else f"{path} is {json_text(said)}"
 
 
 def _amount(value: Any) -> Decimal | None:

@@ -78,22 +78,19 @@ def _is_leaf(node: Node | None, given: Any) -> bool:
 
 def _is_flat_table(node: Node | None, given: Any) -> bool:
     """Returns whether it is rows of cells by their columns' names, as Truthdesk writes a table."""
-    if not given:
-        return True
-    if not isinstance(given, list) or not all(isinstance(row, dict) for row in given):
-        return False
-    if not isinstance(node, ListNode):
-        return all(_is_leaf(None, cell) for row in given for cell in row.values())
-    columns = {column.name for column in node.table.columns}
-    item = node.item
-    for row in given:
-        for key, cell in row.items():
-            if key not in columns and not isinstance(item, ObjectNode):
-                return False
-            inner = member_of(item, key, row) if isinstance(item, ObjectNode) and key not in columns else None
-            if not _is_leaf(inner, cell):
-                return False
-    return True
+    rows = given or []
+    return isinstance(rows, list) and all(isinstance(row, dict) and _is_flat_row(node, row) for row in rows)
+
+
+def _is_flat_row(node: Node | None, row: dict[str, Any]) -> bool:
+    return all(_is_leaf(_in_row(node, key), cell) for key, cell in row.items())
+
+
+def _in_row(node: Node | None, key: str) -> Node | None:
+    """Returns what a row's key means, if it is no column's name. In a list of plain values, that is the list itself."""
+    if not isinstance(node, ListNode) or any(column.name == key for column in node.table.columns):
+        return None
+    return member_of(node.item, key, {}) if isinstance(node.item, ObjectNode) else node
 
 
 def _answer(name: str, given: Any) -> Answer:
