@@ -102,7 +102,7 @@ class Request(Model):
     reply: Reply | None = None
     cost: Decimal | None = None
     currency: str | None = None
-    """Of a cost that the answer itself gave. One from prices is in theirs."""
+    """None where an answer gave its cost without one, and in the requests of older versions."""
     recognisers: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
     """Like `recognisers`, as in a `Reading`."""

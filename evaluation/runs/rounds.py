@@ -202,7 +202,7 @@ class Runner:
             error=error and _storable(error),
             reply=reply and reply.but(raw=_storable(reply.raw), stderr=reply.stderr and _storable(reply.stderr)),
             cost=prices.of(len(document.pages), reply, failed=error is not None) if prices else spent.cost,
-            currency=None if prices else spent.currency,
+            currency=prices.currency if prices else spent.currency,
             recognisers=attempt.reading.recognisers,
             notices=attempt.reading.notices,
         )

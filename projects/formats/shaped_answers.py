@@ -96,7 +96,11 @@ def is_number_for(field: FieldDef, given: Any) -> bool:
 
 
 def _answers(fields: Iterable[FieldDef], values: dict[str, Any], notices: set[str]) -> dict[str, Answer]:
-    answers = {name: _answer(value, notices) for name, value in values.items()}
+    return with_decimals(fields, {name: _answer(value, notices) for name, value in values.items()})
+
+
+def with_decimals(fields: Iterable[FieldDef], answers: dict[str, Answer]) -> dict[str, Answer]:
+    """Marks as numbers the decimals that their schema writes as text."""
     for field in fields:
         if (answer := answers.get(field.name)) and is_number_for(field, answer.value):
             answers[field.name] = answer.but(number=True)

@@ -5,10 +5,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from projects.formats.answers_json import answer_from, json_text, leaf_members, members_of, pages_from
-from projects.formats.shaped_answers import ClassShape, ClassShapes, flat_reading
+from projects.formats.shaped_answers import ClassShape, ClassShapes, flat_reading, with_decimals
 from schema.answers import Answer, Reading
 from schema.errors import Refusal, explain
-from schema.fields import FieldDef
+from schema.fields import FieldDef, TableDef
 from schema.nesting.flattening import flatten, member_of
 from schema.nesting.tree import ListNode, Node, ObjectNode
 
@@ -60,12 +60,16 @@ def _values(shape: ClassShape, fields: dict[str, Any], tables: dict[str, Any]) -
     for key, given in tables.items():
         node = member_of(shape.tree, key, tables)
         if _is_flat_table(node, given):
-            name = node.table.name if isinstance(node, ListNode) else key
-            rows[name] = tuple({name: _answer(name, cell) for name, cell in row.items()} for row in given or [])
+            table = node.table if isinstance(node, ListNode) else None
+            rows[table.name if table else key] = tuple(_cells(table, row) for row in given or [])
         else:
             nested[key] = given
     shaped = flat_reading(shape.schema, flatten(shape.tree, nested))
-    return shaped.but(fields=shaped.fields | answers, tables=shaped.tables | rows)
+    return shaped.but(fields=shaped.fields | with_decimals(shape.schema.fields, answers), tables=shaped.tables | rows)
+
+
+def _cells(table: TableDef | None, row: dict[str, Any]) -> dict[str, Answer]:
+    return with_decimals(table.columns if table else (), {name: _answer(name, cell) for name, cell in row.items()})
 
 
 def _is_leaf(node: Node | None, given: Any) -> bool:
