@@ -1,6 +1,5 @@
 """The rows that each edit makes of an outline's. Every item stays under the parent that it had."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from uuid import uuid4
 
@@ -8,38 +7,7 @@ from schema.fields import TableDef
 from schema.labels import Row
 from schema.nesting.numbering import NumberedItem, NumberedRows, lists_from
 from schema.nesting.outline import lists_above, lists_of_row
-
-
-def still_starting(table: TableDef, old: Row, new: Row) -> Row:
-    """Returns the changed row, which goes on starting its items even if it has lost their last cells."""
-    return new.but(starts=tuple(lists_of_row(table, old))) if table.lists else new
-
-
-def tidied(table: TableDef, rows: Sequence[Row]) -> tuple[Row, ...]:
-    """Drops the rows and items that hold nothing. An item with no value of its own is started by its first child."""
-    starts: dict[int, list[str]] = defaultdict(list)
-    null_lists: dict[int, list[str]] = defaultdict(list)
-
-    def first_row(item: NumberedItem) -> int | None:
-        row, name = rows[item.row], item.list_name
-        below = [at for at in map(first_row, item.children) if at is not None]
-        has_value = not row.starts or name in lists_of_row(table, row.but(starts=()))
-        at = item.row if has_value else min(below, default=None)
-        if at is not None and not has_value and name in row.starts:
-            starts[at].insert(0, name)
-        if at is not None and row.null_lists:
-            null_lists[at] += [each.name for each in table.lists_within(name) if each.name in row.null_lists]
-        return at
-
-    for item in NumberedRows(table, rows).items:
-        first_row(item)
-    return tuple(_with_marks(row, starts[at], null_lists[at]) for at, row in enumerate(rows) if row.cells)
-
-
-def _with_marks(row: Row, starts: list[str], null_lists: list[str]) -> Row:
-    if (set(row.starts), set(row.null_lists)) == (set(starts), set(null_lists)):
-        return row
-    return row.but(starts=tuple(starts), null_lists=tuple(null_lists))
+from schema.nesting.tidying import tidied
 
 
 def place_after(table: TableDef, rows: Sequence[Row], at: int, list_name: str) -> int:

@@ -15,6 +15,7 @@ from schema.labels import Check, Label, Place, Row, TableLabel, pages_of
 from schema.model import now
 from schema.nesting.headings import columns_by_level
 from schema.nesting.numbering import NumberedItem, NumberedRows, holds_values, lists_from
+from schema.nesting.tidying import still_starting, tidied
 from schema.per_row import per_row
 
 _BANDS = 100
@@ -256,7 +257,7 @@ class TableLabels:
         old = self.row(row_id)
         cells = {name: cell for name, cell in {**old.cells, column: label}.items() if cell}
         row = old.but(cells=cells).with_unlabelled(set(old.unlabelled) - {column})
-        return self.with_row(outline_rows.still_starting(self.definition, old, row))
+        return self.with_row(still_starting(self.definition, old, row))
 
     def with_row_checked(self, row_id: str, who: str) -> TableLabel | None:
         """Adds this person's word that the row's cells are right, and that its other columns are empty."""
@@ -271,7 +272,7 @@ class TableLabels:
             if row.id not in self.stored:
                 rows.insert(self._place_for(row, rows), row)
         if self.definition.lists:
-            return self.with_rows(outline_rows.tidied(self.definition, rows))
+            return self.with_rows(tidied(self.definition, rows))
         return self.with_rows([row for row in rows if row.cells or row.id not in by_id])
 
     def with_rows(self, rows: Sequence[Row]) -> TableLabel | None:

@@ -17,6 +17,7 @@ from schema.fields import Schema, TableDef
 from schema.labels import Entry, Label, TableLabel
 from schema.limits import STORED
 from schema.model import now
+from schema.nesting.tidying import with_columns_kept
 from schema.values.carrying import Definition, carried, is_read_alike
 from schema.values.renames import Renames, rekeyed
 
@@ -143,7 +144,7 @@ class Schemas:
         staying = self._staying(new, renames)
         is_first = not self.version
         for table, kept in self._changed_tables(new, renames):
-            self._rename_columns(table, kept, who)
+            self._rename_columns(table, new.table(renames.name(table)), kept, who)
         for labels in self._of_removed_classes(new, renames).values():
             for document_id in labels:
                 self._labels.save(document_id, {self.current.class_field or "": None}, who, "remove from schema")
@@ -194,9 +195,12 @@ class Schemas:
     def _count(self, name: str) -> tuple[int, int]:
         return self._rows(name, "count(*), coalesce(sum(checked), 0)")[0]
 
-    def _rename_columns(self, table: str, kept: dict[str, str], who: str) -> None:
+    def _rename_columns(self, table: str, new: TableDef | None, kept: dict[str, str], who: str) -> None:
+        old = self.current.table(table)
+        assert old and new
+
         def renamed(entry: Entry) -> Entry:
-            return entry.with_columns_named(kept) if isinstance(entry, TableLabel) else entry
+            return with_columns_kept(old, new, entry, kept) if isinstance(entry, TableLabel) else entry
 
         self._rewrite(table, renamed, who, CHANGE_COLUMNS)
         self._additions.rename_columns(table, kept)

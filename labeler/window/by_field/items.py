@@ -10,6 +10,7 @@ from projects.store.queries.by_field import FieldOrColumn, Spot
 from schema.documents import Document
 from schema.fields import FieldDef, Schema
 from schema.labels import Changes, Label, Place, Truth, first_printing
+from schema.nesting.tidying import with_cells_replaced
 from schema.normalise import Value
 from schema.values.readings import ReadingChoices
 from schema.words import PageWords
@@ -109,8 +110,5 @@ def changes(labelled: Sequence[tuple[TileItem, Label]]) -> Changes:
         return {
             item.target.name: label.but(test=item.stored.test) if item.stored else label for item, label in labelled
         }
-    table, labels = truth.tables[target.name], {item.row: label for item, label in labelled}
-    rows = (
-        row.but(cells={**row.cells, target.column: labels[row.id]}) if row.id in labels else row for row in table.rows
-    )
-    return {target.name: table.but(rows=tuple(rows))}
+    table, cells = labelled[0][0].schema.table(target.name), {item.row: label for item, label in labelled}
+    return {target.name: with_cells_replaced(table, truth.tables[target.name], target.column, cells)}

@@ -138,9 +138,7 @@ def delete_row(editor: LabelEditor) -> None:
     dismissing = replace(editor.labels, dismissed=editor.labels.dismissed | gone, new_item=None)
     if slot.row in table.stored:
         editor.labels = dismissing  # shown with the edit, so that the row is not proposed again
-        others = [row for row in table.stored.values() if row.id != slot.row]
-        rows = outline_rows.without_item(table.stored_outline, item) if item else others
-        if not _store_rows(editor, table, rows, "delete row"):
+        if not _store_rows(editor, table, _rows_without(table, slot.row, item), "delete row"):
             return
     else:
         editor.show_labels(dismissing)
@@ -148,6 +146,12 @@ def delete_row(editor: LabelEditor) -> None:
     if item and len(gone) > 1:
         beneath = plural(len(gone) - 1, "row")
         editor.session.said.emit(f"⚠ {item.number} was deleted with the {beneath} beneath it. Ctrl+Z undoes that.")
+
+
+def _rows_without(table: TableLabels, row_id: str, item: NumberedItem | None) -> Sequence[Row]:
+    if item is None:  # all its cells are absent
+        return [row for row in table.stored.values() if row.id != row_id]
+    return outline_rows.without_item(table.stored_outline, item)
 
 
 def join_item(editor: LabelEditor) -> None:

@@ -88,7 +88,7 @@ class _Header(QHeaderView):
         painter.setFont(looks.sized(self.font(), bold=not across and self._cells.matrix.rows[section].summary))
         painter.setPen(colour("muted") if across else self.palette().windowText().color())
         title = self._cells.headerData(section, self.orientation())
-        title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, rect.width() - 2)
+        title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, rect.width() - 2)
         painter.drawText(rect, Qt.AlignmentFlag.AlignCenter if across else Qt.AlignmentFlag.AlignVCenter, title)
 
 

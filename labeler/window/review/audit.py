@@ -362,7 +362,7 @@ class AuditView(QWidget):
 
         # A value may have been wrong because its box was, so a mend vouches for the value alone.
         def made(who: str) -> Changes:
-            return mending.changes(truth, suspect.slot, label.checked_by(who, place=False))
+            return mending.changes(session.schema, truth, suspect.slot, label.checked_by(who, place=False))
 
         if session.edit(suspect.document.id, truth, made, "mend"):
             session.write(lambda _: self._kept.add(suspect.document.id, suspect.slot, label))

@@ -5,6 +5,7 @@ from projects.review.audit.ranking import Suspect
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.labels import Changes, Label, Slot, Truth
+from schema.nesting.tidying import with_cells_replaced
 from schema.normalise import AMOUNTS, normalise
 from schema.text import unmistakable
 from schema.values.compare import matches
@@ -39,10 +40,9 @@ def _ways_to_type(field: FieldDef, label: Label) -> list[str]:
     return [unmistakable(way) for way in ways] if field.kind in AMOUNTS else ways
 
 
-def changes(truth: Truth, slot: Slot, label: Label) -> Changes:
+def changes(schema: Schema, truth: Truth, slot: Slot, label: Label) -> Changes:
     """Returns the changes that put a label in a slot."""
     if not slot.row:
         return {slot.name: label}
-    table = truth.tables[slot.name]
-    rows = (row.but(cells={**row.cells, slot.column: label}) if row.id == slot.row else row for row in table.rows)
-    return {slot.name: table.but(rows=tuple(rows))}
+    table = schema.table(slot.name)
+    return {slot.name: with_cells_replaced(table, truth.tables[slot.name], slot.column, {slot.row: label})}

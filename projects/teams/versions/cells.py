@@ -173,7 +173,10 @@ class _Merge:
     def _disputed_whole(self) -> MergedTable:
         """Shows the first version and offers each other one as it is, since mixing them would misplace rows."""
         shown, *rest = (self._tables[each].but(rows=tuple(self._rows[each].values())) for each in self._all)
-        others: dict[str, TableLabel | None] = dict(zip(self._uids[1:], rest, strict=True))
+        others: dict[str, TableLabel | None] = {}
+        for uid, table in zip(self._uids[1:], rest, strict=True):
+            if table not in (shown, *others.values()):
+                others[uid] = table
         disputed = [slot for table in rest for slot in differences(shown, table)]
         return MergedTable(held_back(shown, disputed).but(checks=()), shown, others)
 

@@ -4,18 +4,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from projects.editing import grid_edits, outline_rows
+from projects.editing.editor import Editor
 from projects.editing.grid_carry import region_after
 from projects.editing.grid_rows import redrawn
 from projects.editing.table_labels import NewItem, TableLabels
+from projects.project import Project
+from projects.review.disagreements import disagreements, keep, take
 from projects.review.likeness import differing_cells, likeness
+from projects.suggest.items.model import ItemModel
 from projects.teams.versions.cells import Base, EditedTable, merged
 from schema.geometry import Grid, Merge
 from schema.labels import Label, Place, Row, TableLabel, Truth
 from schema.nesting.flattening import flatten
 from schema.nesting.nested import nested
 from schema.nesting.numbering import NumberedRows, row_numbers
+from schema.nesting.tidying import with_cells_replaced
 from schema.nesting.tree import tree_of
 from tests.projects.editing.test_grids import page_of
+from tests.projects.teams.team import add, bring, hand_out, put
 from tests.schema.nesting.samples import MEET
 
 HEATS, TREE = MEET.table("heats"), tree_of(MEET)
@@ -154,6 +160,40 @@ def test_a_grid_goes_on_over_all_the_small_tables_of_the_next_page():
 BASE = rows_of(as_json([("25", [("A", None)]), (None, [("B", None)]), ("30", [("C", None)])]))
 
 
+def test_a_parent_that_is_marked_absent_keeps_its_children():
+    changed = with_cells_replaced(HEATS, TableLabel(rows=BASE), "age_group", {"r3": Label.absent()})
+    assert [(each["age_group"], len(each["results"])) for each in written(changed.rows)] == [
+        ("25", 1),
+        (None, 1),
+        (None, 1),
+    ]
+
+
+def test_children_keep_their_parents_when_the_schema_loses_the_parents_column(tmp_path):
+    with Project.create(tmp_path / "project", MEET) as project:
+        add(project, "meet")
+        project.labels.save(1, {"heats": TableLabel(rows=BASE)}, "Ada")
+        without = HEATS.but(columns=HEATS.columns[1:])
+        project.schemas.change(MEET.but(tables=(without,)), "Ada", accept_losses=True)
+        assert row_numbers(without, project.labels.get(1).rows("heats")) == ["1.1", "2.1", "3.1"]
+
+
+def test_either_side_of_a_dispute_over_parents_can_be_taken_whole(tmp_path):
+    added = (*BASE, Row(id="d", cells={NAME: Label(value="D")}))
+    for number, (settle, expected) in enumerate([(keep, BASE[:3]), (take, added)]):
+        with Project.create(tmp_path / str(number) / "project", MEET) as project:
+            add(project, "meet")
+            put(project, "lead", heats=TableLabel(rows=BASE))
+            (ann,) = hand_out(project, "ann")
+            put(project, "lead", heats=TableLabel(rows=BASE[:3]))
+            put(ann, "ann", heats=TableLabel(rows=added))
+            bring(project, ann)
+            ann.close()
+            assert not project.labels.get(1).tables["heats"].checked
+            settle(project, Editor(project), disagreements(project)[0], "judge")
+            assert written(project.labels.get(1).rows("heats")) == written(expected)
+
+
 def merge(one, other, table=HEATS, base=BASE):
     versions = [EditedTable("one", TableLabel(rows=one)), EditedTable("other", TableLabel(rows=other))]
     return merged(table, versions, lambda *_: Base("base", TableLabel(rows=base)) if base else Base())
@@ -193,3 +233,13 @@ def test_people_agree_only_if_the_children_have_the_same_parents():
     assert not likeness(MEET, "heats", table(first, second), crossed).agrees
     assert ("r1", NAME) in differing_cells(MEET, "heats", table(first, second), crossed)
     assert row_numbers(HEATS, crossed.rows) == ["1", "1.1", "2", "2.1", "2.1.2"]
+
+
+def test_rows_are_proposed_at_the_fullest_level_with_figures_in_text_columns():
+    table = HEATS.but(columns=tuple(column.but(kind="text") for column in HEATS.columns))
+    page = page_of(("Juniors",), ("1", "Cyril"), ("2", "Diana"), ("3", "Edgar"))
+    parent, rank, name = (Label(value=each.text, places=(Place(page=1, box=each.box),)) for each in page.words[:3])
+    labelled = [Row(cells={"age_group": parent}), Row(cells={"results.rank": rank, NAME: name})]
+    proposed = ItemModel(MEET, table).propose([page], labelled)
+    assert [[cell.value for cell in row.cells.values()] for row in proposed] == [["2", "Diana"], ["3", "Edgar"]]
+    assert ItemModel(MEET, MEET.table("officials")).propose([page], [Row(cells={"value": name})]) is None

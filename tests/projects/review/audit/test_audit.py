@@ -90,7 +90,7 @@ def test_each_kind_of_error_has_its_reason_and_mend(project):
     cell = found[3, "items row 2 amount"]
     assert cell.score == max(each.score for (at, _), each in found.items() if at == 3 and each.slot.row)
     truth = project.labels.get(3)
-    changed = mending.changes(truth, cell.slot, mending.mended(SCHEMA, cell, "2"))["items"]
+    changed = mending.changes(SCHEMA, truth, cell.slot, mending.mended(SCHEMA, cell, "2"))["items"]
     assert [row.cells["amount"].value for row in changed.rows] == ["31.25", "2.00"]
 
 
