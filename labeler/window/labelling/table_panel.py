@@ -154,7 +154,8 @@ class _Cells(ListModel[Row]):
         if self.table.definition.lists and (self._is_parent(shown.id) or len(shown.cells) == 1):
             # Its own column is often scrolled out of view.
             value = value_text(next(iter(shown.cells.values())))
-            number += f" {value}" if len(value) <= _LONGEST_IN_HEADING else f" {value[: _LONGEST_IN_HEADING - 1]}…"
+            short = value if len(value) <= _LONGEST_IN_HEADING else f"{value[: _LONGEST_IN_HEADING - 1]}…"
+            number += f" · {short}"
         if shown.id in self.table.proposed:
             return f"{number} ?"
         return f"{number} ○" if self.table.row_is_open(shown.id) else f"{number} ✓"

@@ -340,6 +340,8 @@ class _TableEnd:
         self._anchors = anchors
         self._known_sums = layout.known_sums
         self._numbers = [anchor.number or Decimal(0) for anchor in anchors]
+        if layout.roles.amount is None and self._numbers[:3] == [1, 2, 3]:  # the third rank is no total
+            self._numbers = [Decimal(0)] * len(anchors)
         self._sums = [Decimal(0), *accumulate(self._numbers)]
         """For each count of rows, their sum."""
         self._summaries = [at for at in range(1, len(anchors)) if _is_summary(layout, anchors[at].line)]

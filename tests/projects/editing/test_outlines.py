@@ -20,6 +20,7 @@ from schema.nesting.nested import nested
 from schema.nesting.numbering import NumberedRows, row_numbers
 from schema.nesting.tidying import with_cells_replaced
 from schema.nesting.tree import tree_of
+from schema.words import PageWords
 from tests.projects.editing.test_grids import page_of
 from tests.projects.teams.team import add, bring, hand_out, put
 from tests.schema.nesting.samples import MEET
@@ -237,7 +238,9 @@ def test_people_agree_only_if_the_children_have_the_same_parents():
 
 def test_rows_are_proposed_at_the_fullest_level_with_figures_in_text_columns():
     table = HEATS.but(columns=tuple(column.but(kind="text") for column in HEATS.columns))
-    page = page_of(("Juniors",), ("1", "Cyril"), ("2", "Diana"), ("3", "Edgar"))
+    words = page_of(("Juniors",), ("1", "Cyril"), ("2", "Diana"), ("3", "Edgar")).words
+    closer = (each.box._replace(top=each.box.top / 3, bottom=each.box.top / 3 + 0.02) for each in words)
+    page = PageWords(1, tuple(each._replace(box=box) for each, box in zip(words, closer, strict=True)))
     parent, rank, name = (Label(value=each.text, places=(Place(page=1, box=each.box),)) for each in page.words[:3])
     labelled = [Row(cells={"age_group": parent}), Row(cells={"results.rank": rank, NAME: name})]
     proposed = ItemModel(MEET, table).propose([page], labelled)
