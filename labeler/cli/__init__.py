@@ -21,6 +21,7 @@ _COMMANDS = {
     "merge": "teams.merge",
     "status": "documents.status",
     "words": "documents.words",
+    "suggest": "suggest.suggest",
     "readers": "setups.readers",
     "scripts": "scripts.scripts",
     "setup": "setups.setup",

@@ -1,0 +1,57 @@
+"""What the window would offer, for many documents at once and with no window."""
+
+from collections.abc import Iterator, Sequence
+
+from projects.document_words import read_words
+from projects.editing.suggestions import Suggestion, Suggestions
+from projects.project import Project
+from projects.suggest.learning import service
+from projects.system.progress import Monitor
+from projects.system.workers import Workers
+from schema.answers import Answer, Reading
+from schema.documents import Document
+from schema.fields import FieldDef, Schema
+from schema.values.stored import answer_of, row_answers
+
+
+def unchecked_documents(project: Project) -> list[Document]:
+    """Returns the documents that have no checked label, but for their class."""
+    checked = set()
+    for document_id, truth in project.labels.all(checked_only=True):
+        if any(entry.checked for name, entry in truth.entries.items() if name != project.schema.class_field):
+            checked.add(document_id)
+    return [document for document in project.documents if document.id not in checked]
+
+
+def offered(
+    project: Project, documents: Sequence[Document], monitor: Monitor
+) -> Iterator[tuple[Document, Suggestions]]:
+    """Yields each document with its suggestions, once its pages are read and every check has been learnt from."""
+    read_words(project, documents, monitor)
+    with Workers(1) as worker:
+        while (state := worker.submit(service.catch_up, project.folder).result()).waiting:
+            monitor.report(state.taught, state.taught + state.waiting, "Learning from the checked documents")
+        for done, document in enumerate(documents):
+            monitor.report(done, len(documents), "Suggesting")
+            yield document, worker.submit(service.suggest, project.folder, document.id).result()
+
+
+def as_reading(schema: Schema, suggestions: Suggestions) -> Reading:
+    """Returns the first suggestions as a reader's answers."""
+    fields = {
+        field.name: _first(field, suggestions.fields[field.name])
+        for field in schema.fields
+        if field.name in suggestions.fields
+    }
+    tables = {
+        table.name: tuple(row_answers(table, row.cells) for row in suggestions.tables[table.name])
+        for table in schema.tables
+        if table.name in suggestions.tables
+    }
+    return Reading(fields=fields, tables=tables)
+
+
+def _first(field: FieldDef, ranked: Sequence[Suggestion]) -> Answer:
+    if not ranked:
+        return Answer(reason="Nothing is suggested.")
+    return answer_of(field, ranked[0].label, confidence=ranked[0].confidence, reason=ranked[0].label.reason)

@@ -1,0 +1,121 @@
+"""Replays labelled sets through what `truthdesk suggest` prints. See docs/benchmarks.md.
+
+python -m tests.benchmarks.suggestions [SET...] [--held-out] [--taught N...] [--orders N] [--work FOLDER] [--each]
+"""
+
+import argparse
+import random
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from evaluation.scoring.row_pairing import pair_rows
+from projects.suggest.learning.offering import as_reading, offered
+from projects.system.progress import Monitor
+from schema.values.stored import answer_of
+from schema.values.verdicts import NO_ANSWER, score_answer
+from tests.benchmarks.support.labelled_sets import SETS, is_held_out, teach_only, unlabelled_copy
+
+SURE = 0.95
+RIGHT = ("correct", "correct_absent")
+FEWEST_SCORED = 5
+
+
+class Trial(NamedTuple):
+    field: str
+    right: bool
+    on_offer: bool
+    """The first suggestion or a runner-up is right."""
+    confidence: float | None
+    """None where nothing is suggested, which is never right."""
+    printed: bool
+
+
+def field_trials(schema, document, truth, suggestions, each):
+    reading = as_reading(schema, suggestions)
+    for field in schema.fields:
+        if label := truth.fields.get(field.name):
+            ranked = suggestions.fields.get(field.name, ())
+            outcomes = [score_answer(schema, field, label, answer_of(field, one.label)).outcome for one in ranked]
+            first = reading.fields.get(field.name, NO_ANSWER)
+            right = bool(ranked) and outcomes[0] in RIGHT
+            on_offer = any(outcome in RIGHT for outcome in outcomes)
+            if each and not right:
+                print(
+                    f"  {document.name} {field.name}: {label.value} | {first.value} at {first.confidence}, {on_offer=}"
+                )
+            yield Trial(field.name, right, on_offer, first.confidence, label.value is not None)
+
+
+def cell_verdicts(schema, truth, suggestions):
+    reading = as_reading(schema, suggestions)
+    for table in schema.tables:
+        if table.name in truth.tables:
+            for pair in pair_rows(schema, table, truth.rows(table.name), reading.tables.get(table.name, ())):
+                yield from ((table.name, cell.verdict) for cell in pair.cells.values())
+
+
+def share(part, whole):
+    return f"{part / whole:.1%} of {whole}" if whole else "none"
+
+
+def show(title, trials, cells):
+    def right(some):
+        return share(sum(trial.right for trial in some), len(some))
+
+    print(f"{title}: {right(trials)} right; of the printed values {right([each for each in trials if each.printed])}")
+    sure = [trial for trial in trials if (trial.confidence or 0) >= SURE]
+    on_offer = share(sum(trial.on_offer for trial in trials), len(trials))
+    nothing = sum(trial.confidence is None for trial in trials)
+    print(f"  on offer {on_offer}; from {SURE:.0%} sure, {right(sure)} right; nothing offered for {nothing}")
+    fields = dict.fromkeys(trial.field for trial in trials)
+    print("  " + "; ".join(f"{name} {right([each for each in trials if each.field == name])}" for name in fields))
+    for table in dict.fromkeys(table for table, _ in cells):
+        match, wrong, missing, extra = (cells[table, verdict] for verdict in ("match", "wrong", "missing", "extra"))
+        print(f"  {table}: {share(match, match + wrong + missing)} true cells proposed,", end=" ")
+        print(f"{share(match, match + wrong + extra)} proposed ones right")
+
+
+def replay(project, truths, count, options):
+    """Teaches from the studied half, and asks for the rest of that half or for the whole held-out one."""
+    studied = [pair for pair in truths if not is_held_out(pair[0])]
+    held_out = [pair for pair in truths if is_held_out(pair[0])]
+    count = max(0, min(count, len(studied) - (0 if options.held_out else FEWEST_SCORED)))
+    trials, cells = [], Counter()
+    for seed in range(options.orders if 0 < count < len(studied) else 1):
+        order = random.Random(seed).sample(studied, len(studied))
+        teach_only(project, truths, order[:count])
+        asked = {
+            document.id: (document, truth) for document, truth in (held_out if options.held_out else order[count:])
+        }
+        for document, suggestions in offered(project, [document for document, _ in asked.values()], Monitor()):
+            schema = project.schema.in_locale_named(document.locale)
+            trials += field_trials(schema, document, asked[document.id][1], suggestions, options.each)
+            cells.update(cell_verdicts(schema, asked[document.id][1], suggestions))
+    return count, trials, cells
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("sets", nargs="*", help=f"of {', '.join(SETS)}; all unless given")
+    parser.add_argument("--held-out", action="store_true", help="ask for the half that nobody may study")
+    parser.add_argument("--taught", type=int, nargs="+", default=[0, 5, 25])
+    parser.add_argument("--orders", type=int, default=1, help="how many draws of the taught documents to pool")
+    parser.add_argument("--work", type=Path, help="keeps the sets' projects, so that pages are read only once")
+    parser.add_argument("--each", action="store_true", help="list every wrong suggestion")
+    options = parser.parse_args()
+    if unknown := set(options.sets) - set(SETS):
+        parser.error(f"there is no set named {', '.join(unknown)}")
+    if options.each and options.held_out:
+        parser.error("the held-out half is for figures alone")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in options.sets or SETS:
+            with unlabelled_copy(options.work or Path(scratch) / "work", name, Path(scratch)) as (project, truths):
+                for wanted in options.taught:
+                    count, trials, cells = replay(project, truths, wanted, options)
+                    show(f"{name}, {count} taught", trials, cells)
+
+
+if __name__ == "__main__":
+    main()
