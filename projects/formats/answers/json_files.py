@@ -69,7 +69,7 @@ def _of_folder(folder: Path, catalogue: Catalogue, monitor: Monitor) -> Iterator
         try:
             yield name, _one_object(title, read_annotation(file))
         except Refusal as refusal:
-            yield name, GivenObject(title, problem=str(refusal).removeprefix(f"{file.name} ").rstrip("."))
+            yield name, GivenObject(title, problem=str(refusal).replace(f"{file.name} is ", "it is ", 1).rstrip("."))
 
 
 def _named_files(folder: Path, catalogue: Catalogue) -> list[tuple[Path, str]]:

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from projects.formats.answers import azure, google, textract
 from projects.formats.answers.responses import Node, Response, failure
 from projects.formats.answers_json import DECODER
+from projects.formats.files import read_annotation
 from projects.formats.set_files import answer_files, is_json
 from projects.limits import MAX_FILE_BYTES
 from projects.names.answered import AnsweredDocuments, answered_documents
@@ -45,7 +46,7 @@ def service_at(path: Path) -> str | None:
     with suppress(Refusal):
         for file in _files(path)[:5]:
             with suppress(Refusal):
-                if service := service_of(_objects(read_limited(file, MAX_FILE_BYTES))[0]):
+                if service := service_of(_objects(read_annotation(file))[0]):
                     return service
     return None
 

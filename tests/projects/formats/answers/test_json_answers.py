@@ -46,6 +46,13 @@ def test_a_file_is_named_after_its_document(tmp_path, file):
     assert values(read(tmp_path, {file: MEET_JSON, ".DS_Store": "x"})["a"]) == MEET_READING
 
 
+def test_a_file_past_the_limit_is_not_read(tmp_path, monkeypatch):
+    monkeypatch.setattr("projects.formats.files.MAX_ANNOTATION_BYTES", 100)
+    assert "b.json: it is larger than the limit" in read(tmp_path, {"a.json": {}, "b.json": MEET_JSON})["b"].error
+    with pytest.raises(Refusal, match="larger than the limit"):
+        read(tmp_path, {"a.json": MEET_JSON})
+
+
 def test_a_gold_file_beside_an_answer_is_passed_over(tmp_path):
     assert values(read(tmp_path, {"a.gold.json": {}, "a.json": MEET_JSON})["a"]) == MEET_READING
 
