@@ -170,8 +170,9 @@ class Confidences:
         if selection.what in _LEFT_OUT:
             return [each.case() for each in self._left_out[selection.what]]
         taken = [each for each in self._rated if selection.takes(each.value.title, each.value.verdict.outcome)]
-        if selection.what == "passed":
-            taken = [each for each in taken if each.confidence >= self.threshold]
+        if selection.what in ("passed", "clean"):
+            least = self.threshold if selection.what == "passed" else selection.cutoff
+            taken = [each for each in taken if each.confidence >= least]
         elif selection.what == "bin":
             taken = [each for each in taken if each.bin == selection.cutoff]
         return [_case(each) for each in sorted(taken, key=lambda each: (each.is_correct, -each.confidence))]
@@ -185,8 +186,7 @@ class Confidences:
         rows = []
         for title, counted in [*self._fields.items(), (None, self._whole)]:
             cells: list[MatrixCell] = [(figure,) for figure in self._figures(title, counted)]
-            clean = counted.clean_threshold
-            cells.append(() if clean is None else (Figure(f"{clean:g}", "passes no wrong value on this set"),))
+            cells.append(_clean_cell(title, counted.clean_threshold))
             rows.append(MatrixRow(title or ALL_VALUES, cells, summary=title is None))
         return Matrix(["correct", "pass", "wrong, pass", "calibration error", "clean from"], rows)
 
@@ -231,6 +231,13 @@ class Confidences:
 
     def text(self) -> str:
         return counted_text(self) if self.why_empty else counted_text(self, table_text(self.bins()))
+
+
+def _clean_cell(title: str | None, threshold: float | None) -> MatrixCell:
+    if threshold is None:
+        return ()
+    selection = Selection("clean", title, cutoff=threshold)
+    return (Figure(f"{threshold:g}", "passes only correct values", selection, f"{title or ALL_VALUES} · clean"),)
 
 
 def _case(rated: _Rated) -> Case:

@@ -10,9 +10,7 @@ from collections import Counter
 
 import pytest
 
-from evaluation.files.truths import truth_of_files
 from labeler import api
-from projects.project import Project
 from schema.schema_file import schema_toml
 from tests.labeler.cli.test_commands import ROOT, truthdesk
 from tests.labeler.window.person import write_pdf
@@ -54,9 +52,7 @@ def printed(*arguments, status=0):
 def test_files_give_the_numbers_of_a_project_and_of_its_test_set(here):
     api.init("p", "meet.toml")
     api.add("p", *(write_pdf(here / f"{name}.pdf", [f"Results of the meet {name}, in all its heats"]) for name in "ab"))
-    with Project.open("p") as project:
-        for document in list(project.documents):
-            project.labels.save(document.id, truth_of_files(MEET, "gold").truths[document.name].entries, "Ada")
+    api.import_set("p", "gold", "json", checked_by="Ada")
     for name in ("old", "new"):
         api.import_run("p", f"results/{name}", name, format="json")
     api.freeze("p", "v1", "v1")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QDoubleSpinBox, QVBoxLayout
+from PySide6.QtWidgets import QDoubleSpinBox
 
 from evaluation.metrics.values.confidence import WRONG_PASSING, Confidences, Options
 from evaluation.scoring.figures import Counted, Figure
@@ -21,13 +21,11 @@ class ConfidenceView(CountsView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.matrix.setAccessibleName("What would pass, by field")
-        self.bins = FigureTable("Values by confidence", "fitted")
+        self.bins = FigureTable("Values by confidence", "numbers")
         self.threshold = QDoubleSpinBox(decimals=3, minimum=0, maximum=1, singleStep=0.01, value=Options().threshold)
         self.threshold.setAccessibleName("Confidence at which a value passes")
         self.threshold.setKeyboardTracking(False)
-        beside = QVBoxLayout()
-        beside.addWidget(self.bins)
-        self.middle.addLayout(beside, 1)
+        self.middle.addWidget(self.bins, 1)
         self.foot.addWidget(Text("Pass at", "muted"))
         self.foot.addWidget(self.threshold)
         self.bins.chosen.connect(self.choose)

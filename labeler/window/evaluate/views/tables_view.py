@@ -39,7 +39,8 @@ class TablesView(CountsView):
         over.addWidget(self.tables)
         column.addLayout(over)
         column.addWidget(self.grid, 1)
-        self.middle.addLayout(column, 2)
+        self.middle.addLayout(column, 3)
+        self.middle.setStretch(0, 4)
         self.grid.chosen.connect(self._go_to_cell)
         self.tables.activated.connect(lambda: self._show_grid(self.tables.currentText()))
 
