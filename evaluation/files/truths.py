@@ -53,29 +53,27 @@ def truth_of_files(schema_source: SchemaSources, source: TruthSource, locale: st
     locale = locale_named(locale).tag if locale else None
     is_file = isinstance(source, str | Path) and not Path(source).is_dir()
     is_gold = not is_file or is_json(Path(str(source)))
-    if is_gold:
-        truths, notes = _gold(schema.in_locale_named(locale), source)
-        rows = [TruthRow(name, UNTYPED, _checked(truth)) for name, truth in truths.items()]
-    else:
-        rows, notes = read_truth_table(str(source), schema.in_locale_named(locale)), []
+    local = schema.in_locale_named(locale)
+    rows, notes = _gold_rows(local, source) if is_gold else (read_truth_table(str(source), local), [])
     return GivenTruth(
         schema=schema,
         documents=[_document(number, row, locale) for number, row in enumerate(rows, 1)],
         truths={row.name: row.truth for row in rows},
         catalogue=rows_catalogue(row.name for row in rows),
-        warnings=[*schema_notes, *(f"In the truth: {note}" for note in notes)],
+        warnings=[*schema_notes, *notes],
         is_gold=is_gold,
         is_one_file=is_gold and is_file,
     )
 
 
-def _gold(schema: Schema, source: TruthSource) -> tuple[dict[str, Truth], list[str]]:
+def _gold_rows(schema: Schema, source: TruthSource) -> tuple[list[TruthRow], list[str]]:
     gold = read_gold(source if isinstance(source, Mapping) else Path(source), schema)
     if gold.failed:  # scoring the rest would pass a gate on less than was asked
         file, cause = gold.failed[0]
         more = f" {plural(len(gold.failed) - 1, 'more file')} can't be used either." if gold.failed[1:] else ""
         raise Refusal(f"The truth in {file} can't be used: {cause}{more}")
-    return gold.truths, gold.notes
+    rows = [TruthRow(name, UNTYPED, _checked(truth)) for name, truth in gold.truths.items()]
+    return rows, [f"In the truth: {note}" for note in gold.notes]
 
 
 def _checked(truth: Truth) -> Truth:

@@ -14,6 +14,7 @@ from projects.formats.answers.json_files import systems_in
 from projects.formats.answers.storing import IMPORTED, imported_request
 from projects.system.progress import Monitor
 from schema.answers import Reading
+from schema.documents import Document
 from schema.errors import Refusal
 from schema.runs import Run, Setup
 from schema.text import storable
@@ -52,12 +53,15 @@ def compared_view(
         given = given_answers(truth, source, format, root)
         _add_run(view, truth, name, given, f"{name}: ")
         notes |= dict.fromkeys(given.notes)
-    requests = (request for run in view.runs for request in view.runs.requests(run.id))
-    if not truth.citation and any(each.seconds or each.cost for each in requests):
+    if not truth.citation and _has_spent(view):
         notes["With no documents to count pages in, each counts as one page."] = None
     if notes:
         view.warnings.append(" ".join(notes))
     return view
+
+
+def _has_spent(view: InMemory) -> bool:
+    return any(request.seconds or request.cost for run in view.runs for request in view.runs.requests(run.id))
 
 
 def named_answers(truth: GivenTruth, paths: Sequence[str | Path]) -> dict[str, AnswersSource]:
@@ -94,29 +98,41 @@ def _empty_view(truth: GivenTruth) -> InMemory:
 
 
 def _add_run(view: InMemory, truth: GivenTruth, name: str, given: GivenAnswers, prefix: str) -> None:
-    """Adds the answers as a run. A document without one is an error, so that leaving hard ones out never pays."""
-    ids = {document.name: document.id for document in truth.documents}
-    others = count(max(ids.values(), default=0) + 1)
-    # A reading of another document only shows the reader's habits.
-    readings = {ids[each] if each in ids else next(others): reading for each, reading in given.readings.items()}
-    readings |= {key: Reading(error=given.lacking) for key in ids.values() if key not in readings}
-    errors = sum(readings[key].error is not None for key in ids.values())
-    number, size = len(view.runs.names()) + 1, len(ids)
+    readings = _by_id(truth, given)
+    size = len(truth.documents)
     run = Run(
-        id=number, name=name, setup=Setup(reader=IMPORTED), started="", planned=size, finished=size, errors=errors
+        id=len(view.runs.names()) + 1,
+        name=name,
+        setup=Setup(reader=IMPORTED),
+        started="",
+        planned=size,
+        finished=size,
+        errors=sum(readings[each.id].error is not None for each in truth.documents),
     )
-    answered = (each for each in truth.documents if each.name in given.readings)
+    answered = [each for each in truth.documents if each.name in given.readings]
     requests = [imported_request(each, readings[each.id], run.started) for each in answered]
     view.runs.add(run, [RepeatInMemory(readings)], requests)
     view.unknown_documents[name] = [each for each in given.readings if each not in truth.truths]
-    view.warnings += [prefix + each for each in (*given.warnings, *_error_warnings(truth, given.readings))]
+    warnings = [*given.warnings, *_lacking_warning(truth, given), *_failed_warning(answered, readings)]
+    view.warnings += [prefix + each for each in warnings]
 
 
-def _error_warnings(truth: GivenTruth, readings: Mapping[str, Reading]) -> Iterator[str]:
-    names = [document.name for document in truth.documents]
-    if lacking := [name for name in names if name not in readings]:
+def _by_id(truth: GivenTruth, given: GivenAnswers) -> dict[int, Reading]:
+    """Returns the readings. A document without one is an error, so that leaving hard ones out never pays."""
+    ids = {document.name: document.id for document in truth.documents}
+    others = count(max(ids.values(), default=0) + 1)  # a reading of another document only shows the reader's habits
+    readings = {ids[name] if name in ids else next(others): reading for name, reading in given.readings.items()}
+    return readings | {key: Reading(error=given.lacking) for key in ids.values() if key not in readings}
+
+
+def _lacking_warning(truth: GivenTruth, given: GivenAnswers) -> Iterator[str]:
+    if lacking := [each.name for each in truth.documents if each.name not in given.readings]:
         documents = plural(len(lacking), "document") + (" of the test set" if truth.citation else "")
         yield f"There are no answers for {documents}, and each counts as an error: {some(lacking)}."
-    if failed := [name for name in names if name in readings and readings[name].error is not None]:
-        more = f" So do {some(failed[1:])}." if failed[1:] else ""
-        yield f"{failed[0]} counts as an error: {str(readings[failed[0]].error).rstrip('.')}.{more}"
+
+
+def _failed_warning(answered: Sequence[Document], readings: Mapping[int, Reading]) -> Iterator[str]:
+    if failed := [each for each in answered if readings[each.id].error is not None]:
+        first, *others = failed
+        more = f" More errors: {some([each.name for each in others])}." if others else ""
+        yield f"{first.name} counts as an error: {str(readings[first.id].error).rstrip('.')}.{more}"

@@ -120,7 +120,7 @@ def _clean_threshold(rated: Sequence[_Rated]) -> float | None:
 
 def _calibration(rated: Sequence[_Rated], threshold: float) -> CalibrationJson:
     bins = _bins(rated)
-    passed = [each for each in rated if each.confidence >= threshold]
+    passed = [each.is_correct for each in rated if each.confidence >= threshold]
     gaps = sum(abs(each.correct - each.mean_confidence * each.values) for each in bins)
     return CalibrationJson(
         values=len(rated),
@@ -128,7 +128,7 @@ def _calibration(rated: Sequence[_Rated], threshold: float) -> CalibrationJson:
         mean_confidence=fmean(each.confidence for each in rated) if rated else None,
         calibration_error=gaps / len(rated) if rated else None,
         passed=len(passed) if rated else None,
-        passed_wrong=sum(not each.is_correct for each in passed) if rated else None,
+        passed_wrong=passed.count(False) if rated else None,
         clean_threshold=_clean_threshold(rated),
         bins=bins,
     )
@@ -169,13 +169,14 @@ class Confidences:
         """Returns the cases, failures first and then the surest. Of a `bin`, `cutoff` is its number."""
         if selection.what in _LEFT_OUT:
             return [each.case() for each in self._left_out[selection.what]]
-        taken = [each for each in self._rated if selection.takes(each.value.title, each.value.verdict.outcome)]
-        if selection.what in ("passed", "clean"):
-            least = self.threshold if selection.what == "passed" else selection.cutoff
-            taken = [each for each in taken if each.confidence >= least]
-        elif selection.what == "bin":
-            taken = [each for each in taken if each.bin == selection.cutoff]
+        taken = [each for each in self._rated if self._takes(selection, each)]
         return [_case(each) for each in sorted(taken, key=lambda each: (each.is_correct, -each.confidence))]
+
+    def _takes(self, selection: Selection, rated: _Rated) -> bool:
+        if selection.what == "bin":
+            return rated.bin == selection.cutoff
+        least = self.threshold if selection.what == "passed" else selection.cutoff
+        return rated.confidence >= least and selection.takes(rated.value.title, rated.value.verdict.outcome)
 
     def headline(self) -> list[Figure]:
         correct, passed, wrong, error = self._figures(None, self._whole)
