@@ -179,6 +179,9 @@ class Picker(QObject):
         editor = self._editor
         if not found.value:
             return
+        if slot.name == editor.labels.schema.class_field:
+            editor.session.said.emit("The class is not picked from the page. Press K to choose it.")
+            return
         label = gestures.picked(editor.labels.schema, field, editor.labels.label(slot), found)
         if not editor.save(slot, lambda _: label, "pick") or slot != editor.slot:
             return

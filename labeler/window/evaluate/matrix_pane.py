@@ -31,6 +31,7 @@ class MatrixPane(View):
         super().__init__(session)
         self._scores: Scores | None = None
         self._listed = ALL_FAILURES
+        self._lists_anew = False
         self._own_labels: str | None = None
         self.headline = FigureRow(FigureTile)
         self.left_out = FigureRow(FigureButton)
@@ -65,10 +66,18 @@ class MatrixPane(View):
         elif at >= 0 and not self.session.schema.classes:
             self.across.removeItem(at)
 
+    def choose_class(self, name: str | None) -> None:
+        super().choose_class(name)
+        self._lists_anew = True
+
     def show_run(self, run: Run, scores: Scores) -> None:
         self._scores = scores
-        self._show_numbers()
-        self.relisted.emit(self._listed_cases())
+        if self._lists_anew:
+            self._lists_anew = False
+            self.choose(ALL_FAILURES)
+        else:
+            self._show_numbers()
+            self.relisted.emit(self._listed_cases())
         project = self.session.project
         now = Scores(scores.schema)
         now.documents = dict(scores.documents)  # the thread must not see the next edit arrive

@@ -49,6 +49,10 @@ class View(QWidget):
         """Shows the run. It is called while the view is visible, whenever the run, its answers or the labels change."""
         raise NotImplementedError
 
+    def choose_class(self, name: str | None) -> None:
+        """Takes the class that the next `show_run` is of. The cases that were listed belong to another."""
+        self.class_name = name
+
     def show_document(self, document_id: int | None) -> None:
         """Follows the document whose page is shown."""
 

@@ -134,7 +134,8 @@ class ViewTabs(QWidget):
         if self._shown and self.title not in self._fed:
             self._fed.add(self.title)
             view, (run, scores) = self.view, self._shown
-            view.class_name = self.classes.currentData() if view.takes_class else None
+            if view.takes_class and view.class_name != self.classes.currentData():
+                view.choose_class(self.classes.currentData())
             view.show_run(run, of_class(scores, view.class_name))
 
     def _show_busy(self, title: str, busy: bool) -> None:

@@ -28,8 +28,8 @@ def key_hints(editor: LabelEditor, *, typing: bool) -> str:
 def _slot_hints(editor: LabelEditor, slot: Slot) -> tuple[str, ...]:
     labels = editor.labels
     finish = f"Ctrl+Enter: {editor.finish_verb}"
-    if editor.is_at_class and labels.is_open(slot):
-        accept = ("Enter: accept",) if editor.shown else ()
+    if editor.is_at_class and any(map(labels.is_open, labels.slots)):
+        accept = ("Enter: accept",) if editor.shown and labels.is_open(slot) else ()
         return *accept, "K: choose the class", "A, D: previous, next document", "?: keys"
     if readings := labels.to_choose(slot):
         return *choice_hints(readings), "E: type", "Ctrl+L: set the locale", "?: keys"

@@ -44,6 +44,10 @@ class TablesView(CountsView):
         self.grid.chosen.connect(self._go_to_cell)
         self.tables.activated.connect(lambda: self._show_grid(self.tables.currentText()))
 
+    def choose_class(self, name: str | None) -> None:
+        super().choose_class(name)
+        self._listed, self._is_listed = self.failures, False
+
     def options(self, run: Run) -> dict[str, Any]:
         return {"class": self.class_name} if self.class_name else {}
 

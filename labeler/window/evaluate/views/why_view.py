@@ -115,6 +115,10 @@ class WhyView(View):
         fill(self, self._unguided, self.tree, self._unread, stretch=self.tree)
         self.tree.chosen.connect(self._choose)
 
+    def choose_class(self, name: str | None) -> None:
+        super().choose_class(name)
+        self._listed = None
+
     def show_run(self, run: Run, scores: Scores) -> None:
         if self._shown is None or self._shown[0].id != run.id:
             self.causes = None

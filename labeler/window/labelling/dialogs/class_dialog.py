@@ -47,9 +47,10 @@ class ClassDialog(Dialog):
         if not self.classes.selectedItems():
             return
         editor, name = self._editor, self._schema.classes[self.classes.currentRow()]
-        ids = [key for key in self.scope.chosen.ids() if key not in editor.session.project.covered]
+        chosen = list(self.scope.chosen.ids())
+        ids = [key for key in chosen if key not in editor.session.project.covered]  # a blind sample's stay as they are
         super().accept()
-        if editor.document and ids in ([], [editor.document.id]):
+        if editor.document and chosen == [editor.document.id]:
             is_saved = editor.edit(lambda who: with_class(self._schema, editor.labels.truth, name, who), "set class")
         elif is_saved := editor.session.act(lambda who: editor.session.editor.set_class(ids, name, who)):
             editor.session.said.emit(f"The class of {plural(len(ids), 'document')} is now {name}. Ctrl+Z undoes that.")

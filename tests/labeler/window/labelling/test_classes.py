@@ -42,6 +42,8 @@ def classes(person):
 
 def test_a_document_asks_for_its_class_and_then_shows_just_its_fields(ada, said):
     assert (ada.label_editor.slot.name, lines(ada)) == ("class", ["class", "total"])
+    ada.click("Guest")
+    assert said[-1] == "The class is not picked from the page. Press K to choose it."
     ada.press("N")
     ada.press("Ctrl+Return")
     assert (ada.label_editor.document.id, ada.saved("class")) == (1, None)
@@ -109,5 +111,7 @@ def test_the_matrix_goes_by_class_and_shows_one_alone(person, tmp_path):
     person.wait(pane.matrix.isVisible)
     person.choose(pane.across, "By class")
     assert pane.matrix.cells.matrix.columns == ["hotel", "train", "all documents", "exact"]
+    assert person.window.evaluate.position.text() == "1 of 1"
     person.choose(tabs.classes, "train")
+    assert person.window.evaluate.position.text() != "1 of 1"
     assert [row.title for row in pane.matrix.cells.matrix.rows] == ["total", "seat", "all fields", "complete"]
