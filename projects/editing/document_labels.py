@@ -89,9 +89,9 @@ class DocumentLabels:
             cell = table.proposed[slot.row].cells.get(slot.column) if slot.row in table.proposed else None
             return Suggestion.model_construct(label=cell, confidence=None, from_memory=False) if cell else None
         options = self.suggestions.fields.get(slot.name)
-        if not options or (slot.name in self.truth.fields and slot.name not in self.choices):
-            return None
-        return options[self.choices.get(slot.name, 0) % len(options)]
+        if options and slot.name in self.choices:
+            return options[self.choices[slot.name] % len(options)]
+        return None if slot.name in self.truth.fields else self.suggestions.first(slot.name)
 
     def shown(self, slot: Slot) -> Label | None:
         suggestion = self.suggestion(slot)

@@ -4,6 +4,8 @@ from schema.labels import Label, Row
 from schema.model import Model
 
 DOUBT_BELOW = 0.8
+FLOOR = 0.1
+"""A suggestion with less confidence is a guess, which is shown only to a person who asks."""
 
 
 class Suggestion(Model):
@@ -24,3 +26,9 @@ class Suggestions(Model):
     """Best first, then the runners-up."""
     tables: dict[str, tuple[Row, ...]] = {}
     """Proposed rows in reading order, with cells like a suggestion's label. Empty proposes that there are none."""
+
+    def first(self, name: str) -> Suggestion | None:
+        """Returns what is offered for a field unasked: its best suggestion, unless that is a mere guess."""
+        best = next(iter(self.fields.get(name, ())), None)
+        is_guess = best and best.confidence is not None and best.confidence < FLOOR
+        return None if is_guess else best

@@ -39,7 +39,7 @@ def field_trials(schema, document, truth, suggestions, each):
             ranked = suggestions.fields.get(field.name, ())
             outcomes = [score_answer(schema, field, label, answer_of(field, one.label)).outcome for one in ranked]
             first = reading.fields.get(field.name, NO_ANSWER)
-            right = bool(ranked) and outcomes[0] in RIGHT
+            right = bool(suggestions.first(field.name)) and outcomes[0] in RIGHT
             on_offer = any(outcome in RIGHT for outcome in outcomes)
             if each and not right:
                 print(

@@ -141,7 +141,7 @@ class LabelListing(QObject):
             self._requests[document.id] = self._session.suggester.request(document, partial(self._arrived, document.id))
         if (suggestions := self._suggested.get(document.id)) is None:
             return replace(item, waiting=True)
-        return replace(item, suggestion=next(iter(suggestions.fields.get(item.target.name, ())), None))
+        return replace(item, suggestion=suggestions.first(item.target.name))
 
     def _arrived(self, document_id: int, suggestions: Suggestions) -> None:
         # The first stays: a value must not change between the person's glance and their key.

@@ -223,6 +223,9 @@ class FieldCard(QWidget):
             return f"⚠ {warning}", "warning"
         if label:
             return printed_note(label) + provenance(label), "muted"
+        if guesses := labels.suggestions.fields.get(slot.name):
+            shown = "the one guess" if len(guesses) == 1 else f"{len(guesses)} guesses"
+            return f"Nothing is likely enough to suggest. S shows {shown}.", "muted"
         return "", "muted"
 
 

@@ -39,7 +39,7 @@ def offered(
 def as_reading(schema: Schema, suggestions: Suggestions) -> Reading:
     """Returns the first suggestions as a reader's answers."""
     fields = {
-        field.name: _first(field, suggestions.fields[field.name])
+        field.name: _answer(field, suggestions.first(field.name))
         for field in schema.fields
         if field.name in suggestions.fields
     }
@@ -51,7 +51,7 @@ def as_reading(schema: Schema, suggestions: Suggestions) -> Reading:
     return Reading(fields=fields, tables=tables)
 
 
-def _first(field: FieldDef, ranked: Sequence[Suggestion]) -> Answer:
-    if not ranked:
+def _answer(field: FieldDef, first: Suggestion | None) -> Answer:
+    if first is None:
         return Answer(reason="Nothing is suggested.")
-    return answer_of(field, ranked[0].label, confidence=ranked[0].confidence, reason=ranked[0].label.reason)
+    return answer_of(field, first.label, confidence=first.confidence, reason=first.label.reason)

@@ -63,10 +63,24 @@ def test_retyping_a_misread_suggestion_keeps_its_box_and_another_value_does_not(
         assert (ada.saved("number").value, ada.saved("number").places) == (text, places)
 
 
-def suggest(ada, name, label):
-    ada.label_editor.show_labels(
-        replace(ada.label_editor.labels, suggestions=Suggestions(fields={name: (Suggestion(label=label),)}))
-    )
+def suggest(ada, name, label, confidence=None):
+    suggestions = Suggestions(fields={name: (Suggestion(label=label, confidence=confidence),)})
+    ada.label_editor.show_labels(replace(ada.label_editor.labels, suggestions=suggestions))
+
+
+def test_a_wild_guess_is_shown_only_to_a_person_who_asks(ada):
+    ada.press("2")
+    ada.click("C800")
+    picked = ada.saved("number")
+    ada.press("Ctrl+Z")
+    suggest(ada, "number", picked, confidence=0.04)
+    ada.press("1", "2")
+    assert (ada.label_editor.shown, ada.label_editor.shown_places) == (None, ())
+    assert ada.view.card.note.text() == "Nothing is likely enough to suggest. S shows the one guess."
+    ada.press("S")
+    assert "4% sure" in ada.view.card.note.text()
+    ada.press("Return")
+    assert (ada.saved("number").value, ada.saved("number").checked) == ("C800035863", True)
 
 
 def test_a_letter_typed_without_e_never_turns_a_checked_value_into_a_checked_absence(ada):
