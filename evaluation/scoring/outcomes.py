@@ -255,9 +255,7 @@ class _ClassScorer:
         written = tuple(answers or ())
         spellings = self._match(written).spellings
         error, unasked = inputs.error, inputs.unasked.names
-        # Only a reader that names the class is scored on it. But where it is all there is, an error must not vanish.
-        is_named = self._schema.class_field in spellings or (error is not None and len(self._schema.names) == 1)
-        unnamed = None if is_named else self._schema.class_field
+        unnamed = self._unnamed_class(spellings, error)
         verdicts = []
         for name, scorer in self._scorers_for(subject).items():
             label = labels.get(name)
@@ -274,6 +272,11 @@ class _ClassScorer:
                 verdicts.append(scorer.verdict(label, answer, shown))
         return FieldVerdicts(written, tuple(verdicts))
 
+    def _unnamed_class(self, spellings: Mapping[str, str], error: str | None) -> str | None:
+        """Returns the class field if the reader is not scored on it. Where it is all there is, an error counts."""
+        name = self._schema.class_field
+        return None if name in spellings or (error is not None and len(self._schema.names) == 1) else name
+
     def _scorers_for(self, subject: ScoredDocument) -> dict[str, FieldScorer]:
         key = subject.locale, subject.habit
         if key not in self._field_scorers:
@@ -286,10 +289,14 @@ class _ClassScorer:
             self._matched_names[written] = match_parts(self._fields, written, self._whole.fields)
         return self._matched_names[written]
 
+    def _by_name(self, found: Sequence[Verdict]) -> dict[str, Verdict]:
+        """Returns the verdicts by field, without a class that the reader has not named."""
+        unnamed = self._schema.class_field, UNREAD
+        pairs = zip(self._fields, found, strict=True)
+        return {field.name: verdict for field, verdict in pairs if (field.name, verdict) != unnamed}
+
     def _summarise(self, found: Sequence[Verdict]) -> _Summary:
-        verdicts = {field.name: verdict for field, verdict in zip(self._fields, found, strict=True)}
-        if verdicts.get(self._schema.class_field or "") == UNREAD:
-            del verdicts[self._schema.class_field or ""]
+        verdicts = self._by_name(found)
         outcomes = {name: verdict.outcome for name, verdict in verdicts.items()}
         counted = {name for name, outcome in outcomes.items() if outcome in COUNTED}
         # What was not asked can't have been invented, so only a required field has to have been.

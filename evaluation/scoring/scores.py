@@ -256,14 +256,8 @@ class Scores:
 
     def to_json(self) -> dict[str, Any]:
         slices = self.slices
-        optional: dict[str, Any] = {}
-        hits = self.counts().hits
-        if tables := self.tables():
-            optional["tables"] = tables.summary()
-        if self.schema.class_field:
-            optional["classes"] = [part.class_json(name, tables) for name, part in self.by_class().items()]
-        if self.counts().loose:
-            optional["loose"] = list(chain.from_iterable(map(_loose_json, self.documents.values())))
+        hits, tables = self.counts().hits, self.tables()
+        optional = self._optional_json(tables)
         return ScoresJson(
             **(hits.plus(tables.hits()) if tables else hits).shares(),
             all_fields=F1Json(**hits.shares()),
@@ -278,6 +272,16 @@ class Scores:
             per_document={each.subject.name: _document_json(each) for each in self.documents.values() if each.scored},
             **optional,
         ).as_json()
+
+    def _optional_json(self, tables: TableScores | None) -> dict[str, Any]:
+        optional: dict[str, Any] = {}
+        if tables:
+            optional["tables"] = tables.summary()
+        if self.schema.class_field:
+            optional["classes"] = [part.class_json(name, tables) for name, part in self.by_class().items()]
+        if self.counts().loose:
+            optional["loose"] = list(chain.from_iterable(map(_loose_json, self.documents.values())))
+        return optional
 
     def class_json(self, name: str, tables: TableScores | None) -> ClassJson:
         """Returns the totals of one class's scores. `tables` are those of all classes."""

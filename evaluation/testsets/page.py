@@ -92,7 +92,7 @@ class _DocumentTests:
         self.places: list[pictures.NumberedPlace] = []
         self._phrases = phrases
         truth = member.truth
-        fields = truth.field_defs(schema)
+        fields = truth.field_defs(truth.own_schema(schema))
         self._fields = [
             self._test(number, field.name, truth.fields[field.name])
             for number, field in enumerate(fields, 1)

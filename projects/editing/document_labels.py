@@ -195,7 +195,7 @@ class DocumentLabels:
     def unfinished(self) -> Slot | None:
         """Returns the first slot that keeps the document from being checked. An optional table must be begun."""
         left_out = {name for name, table in self.tables.items() if table.is_left_out}
-        first = self.missing_class or self.first_open(slot for slot in self.slots if slot.name not in left_out)
+        first = self.first_open(slot for slot in self.slots if slot.name not in left_out)
         cells = self._in_row(first) if first and first.row else []
         return next((slot for slot in cells if self.label(slot) and self.is_open(slot)), first)
 

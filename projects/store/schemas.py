@@ -107,10 +107,9 @@ class Schemas:
         kept = rekeyed({each: each for each in self.current.classes}, new_names)
         staying = {old for now_named, old in kept.items() if now_named in new.classes}
         gone: dict[str, dict[int, bool]] = {each: {} for each in self.current.classes if each not in staying}
-        if gone:
-            for document_id, value, checked in self._rows(name, "document_id, json_extract(body, '$.value'), checked"):
-                if value in gone:
-                    gone[value][document_id] = checked
+        for document_id, value, checked in self._rows(name, "document_id, json_extract(body, '$.value'), checked"):
+            if value in gone:
+                gone[value][document_id] = checked
         return gone
 
     def _column_losses(self, table: str, kept: Mapping[str, str]) -> list[Loss]:

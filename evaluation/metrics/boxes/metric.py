@@ -340,9 +340,9 @@ def _turns(project: TruthAndAnswers, document: Document) -> list[int]:
 
 
 def _labels(schema: Schema, truth: Truth) -> Iterator[tuple[Slot, Label]]:
-    """Yields the labels of fields and cells, in the schema's order."""
+    """Yields the labels of fields and cells, in the schema's order. The class is printed nowhere."""
     for field in truth.field_defs(schema):
-        if label := truth.fields.get(field.name):
+        if (label := truth.fields.get(field.name)) and field.name != schema.class_field:
             yield Slot(field.name), label
     for table in schema.tables:
         for row, column in product(truth.rows(table.name), table.columns):
@@ -366,7 +366,7 @@ def _values(schema: Schema, read: LabelledReading, reading: Reading) -> Iterator
     schema = score.schema
     for field in truth.field_defs(schema):
         slot = Slot(field.name)
-        if slot in labels and field.name in score.verdicts:
+        if slot in labels:
             answer = score.answers.get(field.name, NO_ANSWER)
             right = score.verdicts[field.name].outcome == "correct"
             yield _Value(score.row(field.name), slot, field, CheckedPlace(labels[slot], everywhere), answer, right)

@@ -73,7 +73,7 @@ def printed_values(schema: Schema, truth: Truth) -> list[PrintedValue]:
     values = [
         PrintedValue(Slot(field.name), field.name, field, truth.fields[field.name])
         for field in truth.field_defs(schema)
-        if field.name in truth.fields
+        if field.name in truth.fields and field.name != schema.class_field
     ]
     for table in schema.tables:
         values += _cells(table, truth)

@@ -405,7 +405,7 @@ class LabelEditor(QObject):
             return
         if not self.edit(lambda who: self.labels.all_checked_by(who, seen), "check"):
             return
-        if not (unfinished := self.labels.unfinished()):
+        if not (unfinished := self.labels.missing_class or self.labels.unfinished()):
             self.finished.emit()
             return
         self.select(unfinished)
@@ -425,9 +425,7 @@ class LabelEditor(QObject):
         if not (field and slot):
             return
         say = self.session.said.emit
-        if self.is_at_class:
-            say("Every document has a class. Press K to choose it, or add one with File > Edit schema.")
-        elif reason not in field.absent:
+        if reason not in field.absent:
             say(f"{absence_rule(field)} Press I if it follows from what is printed, or use File > Edit schema.")
         elif self.moves_on and old and old.value and old.checks:
             self._replace_checked_with_absent(slot, f"{field.name} was checked as “{old.value}”", reason)

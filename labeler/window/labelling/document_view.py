@@ -255,7 +255,9 @@ class DocumentView(QWidget):
 
     def mark_absent(self, reason: Reason) -> None:
         self.typing.cancel()
-        if self.label_editor.table and reason == "not_printed":
+        if self.label_editor.is_at_class:
+            self.label_editor.session.said.emit("Every document has a class. Press K to choose it.")
+        elif self.label_editor.table and reason == "not_printed":
             row_edits.mark_none(self.label_editor)
         else:
             self.label_editor.mark_absent(reason)

@@ -155,8 +155,7 @@ class FieldCard(QWidget):
         self.help.say(parents + _help_text(field, slot, label) + about_list, "muted")
         self.value.setPlaceholderText(value_text(label) or "Press E to type")
         if editor.is_at_class:
-            self.help.say(field.help or "The class decides which fields the document has.", "muted")
-            self.value.setPlaceholderText(value_text(label) or "Press K to choose the class")
+            self._show_class(field)
         self._show_crop(slot, tone)
         if self._typing.text is not None:
             self.note.say(*self._typing_note(field))
@@ -166,6 +165,10 @@ class FieldCard(QWidget):
         other = other_reading_hint(editor.labels.readings.offered(field, label))
         unbroken = other.replace(" ", "\u00a0")
         self.note.say(f"{note} {unbroken}".strip(), note_tone)
+
+    def _show_class(self, field: FieldDef) -> None:
+        self.help.say(field.help or "The class decides which fields the document has.", "muted")
+        self.value.setPlaceholderText(value_text(self._editor.shown) or "Press K to choose the class")
 
     def _show_crop(self, slot: Slot, tone: Tone) -> None:
         editor = self._editor

@@ -12,6 +12,7 @@ _MODES = {
     "cell": ("Drag round the cell or form field that the value sits in", "Esc: never mind"),
 }
 _TYPING = ("Enter: store what you typed", "→: complete it", "↑ ↓: other matches", "Alt+Enter: inferred", "Esc: stop")
+_CLASS = ("K: choose the class", "A, D: previous, next document", "?: keys")
 _NO_FIELD = ("T: add a test", "G: draw a table's grid", "A, D: previous, next document", "?: keys")
 
 
@@ -20,6 +21,8 @@ def key_hints(editor: LabelEditor, *, typing: bool) -> str:
         hints: tuple[str, ...] = _TYPING
     elif editor.mode in _MODES:
         hints = _MODES[editor.mode]
+    elif editor.is_at_class and any(map(editor.labels.is_open, editor.labels.slots)):
+        hints = ("Enter: accept", *_CLASS) if editor.shown else _CLASS
     else:
         hints = _slot_hints(editor, editor.slot) if editor.slot else _NO_FIELD
     return "     ".join(hints)
@@ -28,9 +31,6 @@ def key_hints(editor: LabelEditor, *, typing: bool) -> str:
 def _slot_hints(editor: LabelEditor, slot: Slot) -> tuple[str, ...]:
     labels = editor.labels
     finish = f"Ctrl+Enter: {editor.finish_verb}"
-    if editor.is_at_class and any(map(labels.is_open, labels.slots)):
-        accept = ("Enter: accept",) if editor.shown and labels.is_open(slot) else ()
-        return *accept, "K: choose the class", "A, D: previous, next document", "?: keys"
     if readings := labels.to_choose(slot):
         return *choice_hints(readings), "E: type", "Ctrl+L: set the locale", "?: keys"
     if editor.table and slot.row:

@@ -10,6 +10,7 @@ from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Entry, Label, Row, TableLabel, Truth
 from schema.nesting.flattening import Flat, FlatRow, WrongShape, as_object, flatten
 from schema.nesting.tree import root_list, tree_of
+from schema.values.class_labels import class_label
 from schema.values.stored import value_of
 from schema.wording import some
 
@@ -38,8 +39,8 @@ def gold_truth(
     """Returns the labels in a document's gold. Refuses gold whose class can't be told, or that is another schema's."""
     class_name = class_of(schema, given, name, known_class)
     gold = _Reader(schema.of_class(class_name), omitted).read(given)
-    if schema.class_field and class_name and gold.truth.class_name(schema) != class_name:
-        gold.truth = gold.truth.changed({schema.class_field: Label(value=class_name, origin="imported")})
+    if schema.class_field and class_name:
+        gold.truth = gold.truth.changed({schema.class_field: class_label(class_name, "imported")})
     return gold
 
 
