@@ -15,6 +15,8 @@ class Suggestion(Model):
     """The chance that it is right."""
     from_memory: bool = False
     """The value is one that was checked on another document, and is not what this page's words say."""
+    why: str = ""
+    """For a person: what the value follows from, where the page doesn't plainly print it."""
 
     @property
     def doubtful(self) -> bool:

@@ -273,6 +273,8 @@ def _no_box_text(label: Label | None) -> str:
 
 def _suggestion_note(labels: DocumentLabels, slot: Slot, suggestion: Suggestion) -> str:
     parts = ["From memory, not from this page's words."] if suggestion.from_memory else []
+    if suggestion.why:
+        parts.append(suggestion.why)
     source = suggested_by(suggestion)
     if suggestion.confidence is not None and not labels.to_choose(slot):
         source += f", {min(suggestion.confidence, 0.99):.0%} sure"

@@ -61,7 +61,7 @@ def candidate_set_of(
 ) -> CandidateSet:
     """Returns all that the field's value could be, with the features of each. `more` adds to the options."""
     ruled = document.once(("rules", field.name), lambda: rules.candidates(schema, field, document.pages))
-    extra = [Option(each.value, each.parts) for each in ruled]
+    extra = [Option(each.value, each.parts, why=each.why) for each in ruled]
     extra += _like_neighbours(schema, field, document, neighbours)
     extra += more
     if is_free_text(field):

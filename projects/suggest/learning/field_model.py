@@ -134,8 +134,11 @@ class FieldModel:
             label = label_of(
                 option.value, printed=option.printed or None, places=option.places, origin="accepted", source=source
             )
+            if option.why:
+                label = label.but(state="inferred", printed=None)
             if option.value.key not in spellings:
-                yield Suggestion(label=label, confidence=min(chance, self._legibility(option, options)))
+                confidence = min(chance, self._legibility(option, options))
+                yield Suggestion(label=label, confidence=confidence, why=option.why)
                 continue
             for text, share in spellings[option.value.key]:
                 value = normalise(self.schema, self.field, text)

@@ -31,6 +31,8 @@ class Option(NamedTuple):
     """How the value was read from the parts, if not plainly."""
     checkbox: Place | None = None
     """Where it is a checkbox, which is not among the words."""
+    why: str = ""
+    """For a person: how the value follows from the parts, if it is inferred rather than printed there."""
 
     @property
     def printed(self) -> str:

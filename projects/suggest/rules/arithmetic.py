@@ -105,7 +105,8 @@ def _added_up(schema: Schema, field: FieldDef, strong: list[Candidate]) -> Candi
     if sums_of_the_rest and (len(group) > 2 or not _are_two_halves(*group)):
         return sums_of_the_rest[-1]._replace(score=score)
     value = normalise(schema, field, f"{total:f}", number=True)
-    return Candidate(value, tuple(each.parts[0] for each in group), score)
+    parts = tuple(each.parts[0] for each in group)
+    return Candidate(value, parts, score, why=f"The sum of {' + '.join(part.text for part in parts)}.")
 
 
 def _first_group(strong: list[Candidate]) -> list[Candidate]:

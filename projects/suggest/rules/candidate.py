@@ -21,6 +21,8 @@ class Candidate(NamedTuple):
     """Orders candidates. It is no probability."""
     beside: str = ""
     """The caption, as printed, if the value follows it on its line."""
+    why: str = ""
+    """For a person: how the value follows from its parts, if it is inferred rather than printed there."""
 
     @property
     def printed(self) -> str:
