@@ -11,12 +11,12 @@ from projects.names.fields import Names
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.json_schema.inferring import inferred
-from schema.nesting.flattening import as_object, member_of
+from schema.nesting.flattening import as_object, flatten, member_of
 from schema.nesting.tree import ListNode, Node, ObjectNode, keys_of, tree_of
 
 
 def grown(schema: Schema, by_class: Mapping[str | None, Sequence[Gold]]) -> tuple[Schema, list[str]]:
-    """Returns the schema with room for each class's gold, and the names that it gained.
+    """Returns the schema with room for each class's gold, and the paths of the members that it gained.
 
     What an object forbids, or what can't be fitted in, stays unknown.
     """
@@ -25,10 +25,12 @@ def grown(schema: Schema, by_class: Mapping[str | None, Sequence[Gold]]) -> tupl
         tree = tree_of(schema.of_class(class_name))
         if parts := [part for given in objects if (part := _unknown_part(tree, as_object(tree, given)))]:
             with suppress(Refusal):
-                merge = SchemaMerge(schema, _for_class(inferred(parts), schema, class_name))
-                schema = merge.schema
-                added += merge.added
-    return schema, added
+                schema = SchemaMerge(schema, _for_class(inferred(parts), schema, class_name)).schema
+            after = tree_of(schema.of_class(class_name))
+            for part in parts:
+                still_unknown = flatten(after, part).unknown
+                added += [path for path in flatten(tree, part).unknown if path not in still_unknown]
+    return schema, list(dict.fromkeys(added))
 
 
 def _unknown_part(node: Node, given: Any) -> Any:
