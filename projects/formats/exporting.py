@@ -61,7 +61,7 @@ def write_export(
     except OSError as error:
         raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None
     outlines = [table.name for table in project.schema.tables if table.lists and not format.nests]
-    report.notes += listing("Lists inside rows are written as further rows, which JSON would keep nested, in", outlines)
+    report.notes += listing("Lists inside rows become further rows, which may not show their item, in", outlines)
     if format.cannot_carry:
         report.notes.append(f"This format does not carry: {format.cannot_carry}.")
     return report

@@ -4,6 +4,7 @@ Each row is anchored at the printing of one of its cells that has most of the ot
 printings nearest to that, and no two rows get the same anchor.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import inf
@@ -27,6 +28,9 @@ _IN_ONE_COLUMN = 4.0
 """The distance that stands for any between two printings one over the other, as where rows run down the page."""
 _TIE = 0.02
 _ANCHORING_CELLS = 3
+_FEW_PRINTINGS = 12
+"""Trying every printing of a common value for every row would cost a long table the square of its rows."""
+_NEIGHBOURS = 3
 _SHORTEST_TELLING = 3
 """A shorter value, such as a count, is printed all over a page."""
 
@@ -134,7 +138,9 @@ class _Anchoring:
         self._rows = rows
         self._depths = depths
         self._taken: set[tuple[int, Box]] = set()
-        self._fits = [_fits(cells) for cells in rows]
+        keys = [tuple(map(id, cells)) for cells in rows]  # equal rows have the very same cells
+        fits = {key: _fits(cells) for key, cells in dict(zip(keys, rows, strict=True)).items()}
+        self._fits = [fits[key] for key in keys]
         for at in sorted(range(len(rows)), key=lambda at: -max((fit for fit, _ in self._fits[at]), default=0)):
             best = self._best_free(at)
             if best and all(spot.lines_from(best[0]) <= _SAME_LINE for spot in best):
@@ -180,13 +186,16 @@ def _following(tied: list[_Spot], before: _Spot | None, after: _Spot | None) -> 
 def _fits(cells: list[_Cell]) -> list[tuple[float, _Spot]]:
     """Returns each printing of a row's rarest cells, with how much of the row stands near it."""
     rarest = sorted(cells, key=lambda cell: (not cell.is_telling, len(cell.spots)))[:_ANCHORING_CELLS]
+    anchoring = rarest[:1] + [cell for cell in rarest[1:] if len(cell.spots) <= _FEW_PRINTINGS]
+    return [(sum(_nearness(cell, spot) for cell in cells), spot) for anchor in anchoring for spot in anchor.spots]
 
-    def nearness(cell: _Cell, anchor: _Spot) -> float:
-        spots = cell.by_page.get(anchor.page, ())
-        nearest = max((spot.quality / (1 + spot.distance(anchor)) for spot in spots), default=0)
-        return nearest * (1 if cell.is_telling else 0.4) * (1 + 1 / len(cell.spots))
 
-    return [(sum(nearness(cell, spot) for cell in cells), spot) for anchor in rarest for spot in anchor.spots]
+def _nearness(cell: _Cell, anchor: _Spot) -> float:
+    on_page = cell.by_page.get(anchor.page, [])
+    at = bisect_left(on_page, anchor.middle, key=lambda spot: spot.middle)
+    around = on_page[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
+    nearest = max((spot.quality / (1 + spot.distance(anchor)) for spot in around), default=0)
+    return nearest * (1 if cell.is_telling else 0.4) * (1 + 1 / len(cell.spots))
 
 
 class _Filling:

@@ -67,7 +67,7 @@ def test_members_that_the_schema_lacks_are_added_unless_it_forbids_them(tmp_path
     schema = {"properties": {"rows": rows, "shop": NAMED | {"additionalProperties": False}}}
     gold = {"rows": [{"name": "x", "size": 2, "tags": ["y"]}], "shop": {"name": "z", "city": "Ulm"}, "tip": 1}
     report = import_set(tmp_path / "p", write_set(tmp_path / "set", {"a": gold}, schema), "json", checked_by="Ann")
-    assert "so it gains: rows[].size, rows[].tags, tip." in report.details()
+    assert "so it gains: tip, rows[].size, rows[].tags." in report.details()
     assert "Not in the schema, so left out: shop.city (a)." in report.details()
     with Project.open(tmp_path / "p") as project:
         assert exported(project, tmp_path / "out")[0] == {"a": gold | {"shop": {"name": "z"}}}
@@ -168,4 +168,4 @@ def test_an_export_for_training_asks_only_for_the_fields_of_a_documents_class(tm
 
 
 def test_a_flat_export_says_that_it_does_not_nest(meet, tmp_path):
-    assert "would keep nested, in: heats." in export_set(meet, tmp_path / "studio", "label-studio").details()
+    assert "may not show their item, in: heats." in export_set(meet, tmp_path / "studio", "label-studio").details()

@@ -6,7 +6,10 @@ from projects.formats.answers_json import DECODER, json_text
 from projects.formats.gold.truths import gold_truth
 from schema.fields import FieldDef, Schema, TableDef
 from schema.geometry import Box
+from schema.labels import Label
+from schema.page.habits import Habits
 from schema.page.passages import passage_places
+from schema.page.printings import printings_of
 from schema.page.row_places import row_places
 from schema.words import PageWords, Word
 from tests.schema.nesting.samples import MEET
@@ -72,3 +75,16 @@ def test_a_passage_runs_over_pages_and_leaves_out_their_footers():
     places = passage_places(pages, "".join(lines[1:7]))
     assert [cell_of(place)[:2] for place in places] == [(1, 1), (1, 2), (1, 3), (2, 0), (2, 1), (2, 2)]
     assert passage_places(pages, lines[0] + " ".join(lines)[::-1]) == ()
+
+
+def test_a_text_that_is_a_date_is_found_in_the_pages_spelling():
+    lines = ["Tea 1 4.50 4.50", "30.03.2020 1 2.00 2.00"]
+    assert placed(BILL, "items", items("2020-03-30 1 2.00 2.00"), lines)[0][0] == (1, 1, 0)
+
+
+def test_a_fields_description_tells_which_printing_is_meant():
+    field = FieldDef(name="jurisdiction", help="The state whose law governs it.")
+    schema = Schema(fields=(field,))
+    pages = [page(["We sit in Ohio today"]), page(["It is governed by Ohio law"], 2)]
+    found = {field.name: printings_of(schema, field, pages, Label(value="Ohio"))}
+    assert cell_of(Habits().choose(schema, found)[field.name].places[0]) == (2, 0, 4)
