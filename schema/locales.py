@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Container
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, Literal
@@ -45,6 +46,16 @@ UNKNOWN = Locale()
 def language_data(name: str) -> dict[str, Any]:
     """Returns the lists in `resources/locales/NAME.toml`."""
     return tomllib.loads(files("resources").joinpath("locales", f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def captions_meaning(name: str, languages: Container[str] | None = None) -> list[str]:
+    """Returns the captions of an entry of `meanings.toml` in these languages, or in all, best first."""
+    entry = language_data("meanings")["meaning"][name]
+    lists = [each for language, each in entry.get("captions", {}).items() if not languages or language in languages]
+    # Each caption stands as far down the whole list as it does in its own language's.
+    placed = [((at + 0.5) / len(each), caption) for each in lists for at, caption in enumerate(each)]
+    merged = [caption for _, caption in sorted(placed, key=lambda pair: pair[0])]
+    return list(dict.fromkeys(merged + language_data("extras").get(entry.get("extra"), [])))
 
 
 @lru_cache(maxsize=1024)

@@ -11,10 +11,12 @@ from pydantic import ValidationError
 from schema.errors import Refusal, explain
 from schema.fields import Schema
 from schema.limits import MAX_SCHEMA_BYTES
-from schema.locales import language_data
+from schema.locales import captions_meaning, language_data
 from schema.text_files import parse_toml, read_limited
 
 _BUILT_IN = files("resources") / "schemas"
+_SHARED_LANGUAGES = ("en", "de", "fr", "es", "it", "nl")
+"""More would bury a schema's own settings. Suggestions know the others through the field's meaning."""
 
 
 def built_in_names() -> list[str]:
@@ -26,7 +28,7 @@ def built_in_schema(name: str) -> Schema:
 
 
 def _written_out(value: Any) -> Any:
-    """Returns parsed TOML with each `{ shared = NAME }` in a list replaced by that list of `locales/captions.toml`."""
+    """Returns parsed TOML with each `{ shared = NAME }` in a list replaced by the captions that it stands for."""
     if isinstance(value, dict):
         return {key: _written_out(member) for key, member in value.items()}
     if not isinstance(value, list):
@@ -34,9 +36,17 @@ def _written_out(value: Any) -> Any:
     entries: list[Any] = []
     for entry in value:
         is_shared = isinstance(entry, dict) and list(entry) == ["shared"]
-        shared = language_data("captions").get(str(entry["shared"])) if is_shared else None
+        shared = _shared(str(entry["shared"])) if is_shared else None
         entries += shared or [_written_out(entry)]
     return entries
+
+
+def _shared(name: str) -> list[str]:
+    """Returns the captions of a meaning or, with `not_` before its name, their look-alikes."""
+    entry = language_data("meanings")["meaning"].get(name.removeprefix("not_"))
+    if entry is None:
+        return []
+    return entry.get("not_captions", []) if name.startswith("not_") else captions_meaning(name, _SHARED_LANGUAGES)
 
 
 def load_schema(name_or_path: str | Path) -> Schema:

@@ -62,7 +62,7 @@ def _parent_columns(table: TableDef, grid: Grid) -> list[FieldDef]:
 
 
 def _after_caption(column: FieldDef, text: str) -> tuple[int, int] | None:
-    captions = captions_of(column.but(name=keys_of(column)[-1]))
+    captions = captions_of(column.but(name=keys_of(column)[-1]), column=True)
     for caption in find_captions(text, captions):
         begins_phrase = caption.start == 0 or text[caption.start - 1] in "\t\n"
         if begins_phrase and (value := _AFTER_CAPTION.match(text, caption.end)):

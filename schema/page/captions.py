@@ -10,6 +10,7 @@ import regex
 from schema.fields import FieldDef
 from schema.page.lookalikes import fold_lookalikes
 from schema.text import UNSPACED_SCRIPTS, find_phrase, fold
+from schema.values.meanings import meaning_named, meaning_of
 
 Forgiving = Literal["punctuation", "lookalikes", "slips"]
 """How a caption may differ. Each forgives what the one before does:
@@ -26,6 +27,10 @@ _SHORTEST_MISREAD = 5
 """One slip turns a shorter caption into some other word."""
 _SHORTEST_WITH_ANY_SLIP = 8
 _SHORTEST_WITH_TWO_SLIPS = 14
+_FEWEST_WRITTEN_OUT = 8
+"""A list with so many of its meaning's captions was written out from a shared one, so its order is nobody's wish."""
+_MOST_RANKS = 32
+"""The captions of a longer list share so many ranks."""
 
 
 class CaptionMatch(NamedTuple):
@@ -43,9 +48,42 @@ class CaptionMatch(NamedTuple):
         return self.start < other.end and other.start < self.end
 
 
-def captions_of(field: FieldDef) -> tuple[str, ...]:
-    """Returns the field's captions or, if it has none, its name as words."""
+def stated_captions(field: FieldDef) -> tuple[str, ...]:
+    """Returns the schema's captions for a field or, if it has none, its name as words. Scores rest on these alone."""
     return field.captions or (_BETWEEN_WORDS_OF_NAME.sub(" ", field.name),)
+
+
+def captions_of(field: FieldDef, *, column: bool = False) -> tuple[str, ...]:
+    """Returns the captions of a field or a table's column, best first: the stated ones, then those of its meaning."""
+    meaning = meaning_of(field, column=column)
+    if meaning is None:
+        return stated_captions(field)
+    return _with_meanings(stated_captions(field), bool(field.captions), field.not_captions, meaning.name)
+
+
+def not_captions_of(field: FieldDef) -> tuple[str, ...]:
+    """Returns the look-alikes that mark something else: the field's own, and those of its meaning."""
+    meaning = meaning_of(field)
+    return _with_look_alikes(field.not_captions, field.captions, meaning.name) if meaning else field.not_captions
+
+
+@lru_cache(maxsize=1024)
+def _with_meanings(stated: tuple[str, ...], is_listed: bool, unwanted: tuple[str, ...], name: str) -> tuple[str, ...]:
+    known = _without(meaning_named(name).captions, unwanted)
+    new = _without(stated, known)
+    keeps_order = is_listed and len(stated) - len(new) < _FEWEST_WRITTEN_OUT
+    first = stated if keeps_order else new
+    return first + _without(known, first)
+
+
+@lru_cache(maxsize=1024)
+def _with_look_alikes(own: tuple[str, ...], wanted: tuple[str, ...], name: str) -> tuple[str, ...]:
+    return own + _without(meaning_named(name).not_captions, own + wanted)
+
+
+def _without(captions: tuple[str, ...], others: tuple[str, ...]) -> tuple[str, ...]:
+    keys = _keys_of(others).ranks
+    return tuple(caption for caption in captions if _key(caption) not in keys)
 
 
 def find_captions(text: str, captions: Iterable[str], forgiving: Forgiving = "punctuation") -> list[CaptionMatch]:
@@ -61,7 +99,7 @@ def find_captions(text: str, captions: Iterable[str], forgiving: Forgiving = "pu
 
 def is_caption_of(field: FieldDef, text: str) -> bool:
     """Returns whether the text has one of the field's captions, and none of its `not_captions`."""
-    return not find_captions(text, field.not_captions) and bool(find_captions(text, captions_of(field)))
+    return not find_captions(text, field.not_captions) and bool(find_captions(text, stated_captions(field)))
 
 
 @lru_cache(maxsize=8192)
@@ -80,7 +118,8 @@ def caption_strength(text: str, captions: tuple[str, ...], not_captions: tuple[s
         return -1.0
     own_segment = text[text.rfind("\t", 0, last.start) + 1 :]
     share = sum(map(str.isalpha, text[last.start : last.end])) / max(1, sum(map(str.isalpha, own_segment)))
-    return 1 / (1 + 0.15 * last.rank) * (0.5 + 0.5 * share)  # "Total" says more than "Total savings"
+    rank = last.rank * min(1, _MOST_RANKS / len(captions))
+    return 1 / (1 + 0.15 * rank) * (0.5 + 0.5 * share)  # "Total" says more than "Total savings"
 
 
 def caption_words(text: str) -> list[str]:
@@ -100,9 +139,13 @@ class _CaptionKeys(NamedTuple):
 def _keys_of(captions: tuple[str, ...]) -> _CaptionKeys:
     ranks: dict[str, int] = {}
     for rank, caption in enumerate(captions):
-        ranks.setdefault("".join(map(_token_key, _TOKEN.findall(caption))), rank)
+        ranks.setdefault(_key(caption), rank)
     long = [key for key in ranks if len(key) >= _SHORTEST_MISREAD]
     return _CaptionKeys(ranks, long, max(map(len, ranks), default=0))
+
+
+def _key(caption: str) -> str:
+    return "".join(map(_token_key, _TOKEN.findall(caption)))
 
 
 @lru_cache(maxsize=65536)

@@ -10,7 +10,7 @@ from schema.fields import FieldDef
 from schema.geometry import Box
 from schema.labels import Place
 from schema.normalise import Span
-from schema.page.captions import caption_strength, captions_of
+from schema.page.captions import caption_strength, stated_captions
 from schema.page.finding import RunningText, WantedValue
 from schema.page.layout import (
     ABOVE,
@@ -130,7 +130,7 @@ class Flow(RunningText):
     def captioned(self, field: FieldDef, start: int) -> float:
         """Returns how well the words before or above a character name the field, as `caption_strength` does."""
         before = self.before(start)[-_CAPTION_REACH:]
-        captions = tuple(captions_of(field))
+        captions = tuple(stated_captions(field))
         if beside := caption_strength(before, captions, tuple(field.not_captions)):
             return beside
         strength = caption_strength(self.above(start), captions, tuple(field.not_captions))

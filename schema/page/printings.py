@@ -10,7 +10,7 @@ from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place
 from schema.locales import language_data
 from schema.normalise.units import is_currency
-from schema.page.captions import captions_of, find_captions
+from schema.page.captions import find_captions, stated_captions
 from schema.page.finding import ValueMatch
 from schema.page.flows import Flow
 from schema.page.locate import PageIndex, locate_matches, stands_alone
@@ -94,7 +94,9 @@ def _printing(schema: Schema, field: FieldDef, places: tuple[Place, ...], match:
 
 def _echoes(field: FieldDef, match: ValueMatch[Flow]) -> int:
     before = match.flow.text[max(0, match.start - _ECHO_REACH) : match.start]
-    return len(_stems(f"{captions_of(field)[0]} {field.help}") & _stems(f"{before} {match.flow.above(match.start)}"))
+    return len(
+        _stems(f"{stated_captions(field)[0]} {field.help}") & _stems(f"{before} {match.flow.above(match.start)}")
+    )
 
 
 def _stems(text: str) -> set[str]:

@@ -17,7 +17,7 @@ from projects.editing.extra_fields import JOINT
 from schema.fields import Schema
 from schema.labels import Slot
 from schema.normalise import AMOUNTS
-from schema.page.captions import captions_of
+from schema.page.captions import stated_captions
 from schema.text import letters
 from schema.values.compare import LocaleSource, no_locale, says
 
@@ -42,7 +42,7 @@ def grade_page(schema: Schema, text: str, values: list[PrintedValue], shown: Loc
 def _grade_fields(page: Transcript, values: list[PrintedValue]) -> dict[Slot, Grade]:
     parts = {value.name: _parts_of_name(value) for value in values}
     of_extra_fields = {part for value in values if value.label.test for part in parts[value.name]}
-    captions = page.captions(of_extra_fields.union(*map(captions_of, page.schema.fields)))
+    captions = page.captions(of_extra_fields.union(*map(stated_captions, page.schema.fields)))
     grades = {}
     for value in values:
         namesakes = [each for each in values if each is not value and parts[each.name] == parts[value.name]]
@@ -98,7 +98,7 @@ class _FieldGrader:
         def is_ruled_out(caption: CellStretch) -> bool:
             return any(caption.overlaps(other) and not caption.start < other.end <= caption.end for other in ruled_out)
 
-        own = self.page.captions(captions_of(self.field), self.every_caption + ruled_out)
+        own = self.page.captions(stated_captions(self.field), self.every_caption + ruled_out)
         return [caption for caption in own if not is_ruled_out(caption)]
 
     def grade(self) -> Grade:

@@ -11,7 +11,7 @@ from evaluation.metrics.text.search import Transcript
 from evaluation.metrics.text.structure import CellStretch, TextCell, TextTable
 from schema.fields import FieldDef, TableDef
 from schema.labels import Slot
-from schema.page.captions import captions_of
+from schema.page.captions import stated_captions
 from schema.text import letters
 
 _NAME_WEIGHT = 100
@@ -49,7 +49,7 @@ class _TableGrader:
         return misread
 
     def _headings(self, column: FieldDef) -> list[TextCell]:
-        captions = self.page.captions(captions_of(column))
+        captions = self.page.captions(stated_captions(column))
         return [each.cell for each in captions if each.cell.table and self.page.fills(each)]
 
     def _lines_of_rows(self) -> dict[int, range]:

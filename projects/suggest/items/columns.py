@@ -114,7 +114,7 @@ def header_bands(table: TableDef, roles: Roles, line: TokenLine) -> list[Band]:
 
 def _column_captions(table: TableDef, roles: Roles, line: TokenLine) -> list[tuple[Hit, FieldDef]]:
     """Returns the best caption on the line of each column that has one. No words serve two columns."""
-    found = [(hit, column) for column in table.columns for hit in hits(line.printed, captions_of(column))]
+    found = [(hit, column) for column in table.columns for hit in hits(line.printed, captions_of(column, column=True))]
     chosen: list[tuple[Hit, FieldDef]] = []
     for hit, column in sorted(found, key=lambda pair: _preference(pair[0], pair[1], roles)):
         is_inside_another = any(other.part != hit.part and other.covers(hit) for other, _ in found)

@@ -53,7 +53,7 @@ def _further_amount(layout: TableLayout, line: TokenLine) -> FieldDef | None:
         return None
     for column in layout.table.columns:
         is_further = column.kind == "money" and column not in (layout.roles.amount, layout.roles.price)
-        if is_further and any(hit.part.start == 0 for hit in hits(line.printed, captions_of(column))):
+        if is_further and any(hit.part.start == 0 for hit in hits(line.printed, captions_of(column, column=True))):
             return column
     return None
 

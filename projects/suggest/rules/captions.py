@@ -6,7 +6,7 @@ import regex
 
 from schema.fields import FieldDef, Schema
 from schema.normalise import amounts
-from schema.page.captions import caption_words, captions_of, find_captions
+from schema.page.captions import caption_words, captions_of, find_captions, not_captions_of
 from schema.page.lines import Line, LinePart
 
 _LAST_VALUE = regex.compile(r"(?r)\d[.,/:-]?\d\d\S*\s")
@@ -50,7 +50,7 @@ def has_caption_in(schema: Schema, field: FieldDef, part: LinePart) -> bool:
 
 def is_ruled_out(field: FieldDef, part: LinePart, caption: Hit | None = None) -> bool:
     """Returns whether one of the field's `not_captions` stands in this part, other than within the caption itself."""
-    against = (hit for hit in hits(part.line, field.not_captions) if hit.part.overlaps(part))
+    against = (hit for hit in hits(part.line, not_captions_of(field)) if hit.part.overlaps(part))
     return any(not (caption and _beats(caption, hit)) for hit in against)
 
 

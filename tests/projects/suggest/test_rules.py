@@ -156,6 +156,6 @@ def test_among_thousands_a_count_is_no_total():
 
 
 def test_a_total_with_an_unknown_caption_is_the_first_guess_if_the_change_settles_it():
-    text = "Tee          3.10\nKakku        4.40\nYhteensä     7.50\nKäteinen    10.00\nTakaisin     2.50"
+    text = "Tee          3.10\nKakku        4.40\nGuztira     7.50\nKäteinen    10.00\nTakaisin     2.50"
     assert candidates(RECEIPT, RECEIPT.field("total"), [page(text)])[0].printed == "7.50"
     assert values(text)["total"] is None
