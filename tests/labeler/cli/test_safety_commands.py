@@ -22,7 +22,7 @@ def test_only_a_command_that_writes_backs_up(folder):
     assert api.backups(folder) == []
     truthdesk("setup", "delete", folder, "cheap")
     (backup,) = json.loads(truthdesk("backups", folder, "--json").stdout)
-    assert backup["reason"] == "routine" and "3 documents, 9 labels" in truthdesk("backups", folder).stdout
+    assert backup["reason"] == "routine" and "3 documents, 12 labels" in truthdesk("backups", folder).stdout
 
 
 def test_the_api_backs_up_too(folder, tmp_path):

@@ -29,7 +29,7 @@ def test_a_backup_holds_an_open_projects_edits_and_is_skipped_when_nothing_chang
     edit(project, "just saved")
     backup = back_up_if_due(folder)
     assert back_up_if_due(folder) is None
-    assert backup.to_json().items() >= {"documents": 3, "labels": 9, "runs": 2, "reason": "routine"}.items()
+    assert backup.to_json().items() >= {"documents": 3, "labels": 12, "runs": 2, "reason": "routine"}.items()
     with closing(sqlite3.connect(backup.path)) as copy:
         assert ("just saved",) in copy.execute("SELECT value FROM field_labels").fetchall()
     edit(project, "later")

@@ -55,7 +55,7 @@ def test_backing_up_and_restoring(qtbot, window, folder):
         click(dialog, "Back up now")
     edit(window.session.project, "later")
     dialog = shown(qtbot, window, BackupsDialog)
-    assert [dialog.list.currentItem().text(column) for column in range(1, 6)] == ["Asked for", "3", "1", "9", "2"]
+    assert [dialog.list.currentItem().text(column) for column in range(1, 6)] == ["Asked for", "3", "1", "12", "2"]
     with answering("Cancel"):
         click(dialog, "Restore")
     assert vendor(folder) == "later"
