@@ -138,9 +138,7 @@ class _Anchoring:
         self._rows = rows
         self._depths = depths
         self._taken: set[tuple[int, Box]] = set()
-        keys = [tuple(map(id, cells)) for cells in rows]  # equal rows have the very same cells
-        fits = {key: _fits(cells) for key, cells in dict(zip(keys, rows, strict=True)).items()}
-        self._fits = [fits[key] for key in keys]
+        self._fits = _fits_of_all(rows)
         for at in sorted(range(len(rows)), key=lambda at: -max((fit for fit, _ in self._fits[at]), default=0)):
             best = self._best_free(at)
             if best and all(spot.lines_from(best[0]) <= _SAME_LINE for spot in best):
@@ -181,6 +179,12 @@ def _following(tied: list[_Spot], before: _Spot | None, after: _Spot | None) -> 
     low, high = before.position if before else 0, after.position if after else inf
     between = [spot for spot in tied if low <= spot.position <= high]
     return min(between or tied, key=lambda spot: abs(spot.position - low))
+
+
+def _fits_of_all(rows: list[list[_Cell]]) -> list[list[tuple[float, _Spot]]]:
+    keys = [tuple(map(id, cells)) for cells in rows]  # equal rows have the very same cells
+    fits = {key: _fits(cells) for key, cells in dict(zip(keys, rows, strict=True)).items()}
+    return [fits[key] for key in keys]
 
 
 def _fits(cells: list[_Cell]) -> list[tuple[float, _Spot]]:
