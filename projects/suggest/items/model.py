@@ -19,7 +19,6 @@ from schema.fields import Schema, TableDef
 from schema.labels import Label, Row, TableLabel
 from schema.locale.evidence import document_locale
 from schema.locales import Locale
-from schema.nesting.numbering import holds_values
 from schema.values.stored import value_of
 from schema.words import PageWords
 
@@ -60,7 +59,6 @@ _Weighted = list[tuple[_TaughtDocument, float]]
 class ItemModel:
     def __init__(self, schema: Schema, table: TableDef) -> None:
         self._schema = schema
-        self._is_plain = holds_values(table, "")
         self._table = fullest_level(table)
         self._classes = [NO_COLUMN, *(column.name for column in self._table.columns)]
         self._taught: dict[Hashable, _TaughtDocument] = {}
@@ -88,8 +86,6 @@ class ItemModel:
         locale: Locale | None = None,
     ) -> tuple[Row, ...] | None:
         """Returns the rows besides those given, in reading order. None is no opinion, and empty says: no more."""
-        if self._is_plain:  # one column is no table: every line of prose would pass for a row
-            return None
         layout = self._layout(pages, rows_in(self._table.columns, given), fields, locale or document_locale(pages))
         return self._rows_besides(layout, given) if layout.lines else None
 

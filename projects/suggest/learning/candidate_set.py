@@ -15,6 +15,7 @@ from projects.suggest.learning.document_text import DocumentText
 from projects.suggest.learning.example import Neighbours, TrainingExample
 from projects.suggest.learning.features import matrix, measures, step, table
 from projects.suggest.learning.options import USUAL_LINES, Option, between, is_free_text, options_of, parts_at, worded
+from projects.suggest.learning.prose.choosing import prose_options
 from projects.suggest.learning.spelling import ROUGHLY_ALIKE
 from projects.suggest.rules.weights import ENOUGH
 from projects.suggest.softmax import Floats
@@ -61,14 +62,21 @@ def candidate_set_of(
 ) -> CandidateSet:
     """Returns all that the field's value could be, with the features of each. `more` adds to the options."""
     ruled = document.once(("rules", field.name), lambda: rules.candidates(schema, field, document.pages))
+    if is_free_text(field):  # a caption's word in a sentence marks no text
+        ruled = [each for each in ruled if not document.in_paragraph(each.parts)]
     extra = [Option(each.value, each.parts, why=each.why) for each in ruled]
     extra += _like_neighbours(schema, field, document, neighbours)
     extra += more
+    in_sentences = [each for each in extra if document.in_paragraph(each.parts)]
+    extra = [each for each in extra if not document.in_paragraph(each.parts)]
     if is_free_text(field):
         options, described = _text_options(schema, field, document, extra, with_runs=bool(neighbours or more))
     else:
         shaped = document.once(("options", field.name), lambda: list(options_of(schema, field, document)))
         options, described = _described(field, document, [*shaped, *extra])
+    if document.prose:
+        spans, of_spans = prose_options(schema, field, document, [each for each, _ in neighbours], in_sentences)
+        options, described = spans + options, vstack([of_spans, described], format="csr")
     evidence = _by_rules(options, ruled) | _by_anchors(document, options, described, neighbours[:TEMPLATES])
     if field.kind in ("text", "choice"):
         evidence |= _by_memory(options, neighbours[:_REMEMBERED])

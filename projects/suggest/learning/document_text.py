@@ -7,6 +7,7 @@ from statistics import median
 from typing import Any, TypeVar
 
 from projects.suggest.learning.features import words_of
+from projects.suggest.learning.prose.text import Prose, is_running
 from schema.geometry import Box
 from schema.labels import Place
 from schema.locale.evidence import document_locale
@@ -30,7 +31,10 @@ class DocumentText:
         find_checkboxes: FindCheckboxes | None = None,
         tag: str | None = None,
         class_name: str | None = None,
+        prose: Prose | None = None,
     ) -> None:
+        self.prose = prose
+        """The text of every page, if the document is mostly paragraphs."""
         self.class_name = class_name
         self.locale = document_locale(pages, tag)
         self.pages = pages
@@ -62,6 +66,10 @@ class DocumentText:
         for page in self.pages:
             found += [(Place(page=page.page, box=box), ticked) for box, ticked in self._find_checkboxes(page.page)]
         return found
+
+    def in_paragraph(self, parts: Sequence[LinePart]) -> bool:
+        """Returns whether these words are judged by their sentence, and not by their place on the page."""
+        return bool(self.prose) and any(is_running(part.line) for part in parts)
 
     def box(self, part: LinePart) -> Box:
         """Returns the box of a part's whole words, on the upright page."""

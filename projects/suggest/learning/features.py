@@ -18,6 +18,7 @@ SIZE = 2**18
 PRIOR_WEIGHTS = {
     "rules": 5.0,
     "rules' first": 1.0,
+    "prose": 1.0,
     "crowd": -1.0,
     "absent": 2.5,
     "missed": 1.0,

@@ -80,6 +80,8 @@ class FieldModel:
         neighbours = self._neighbours(document_id, nearest)
         schema = self._schema_for(document)
         candidates = candidate_set_of(schema, self.field, document, neighbours, list(self._labelled(document, label)))
+        if document.prose and not label.place_checked:  # an import takes any printing, and a text has many
+            label = label.but(places=())
         found = self._right_options(candidates.options, label)
         right = np.zeros(candidates.features.shape[0], bool)
         right[found or self._row_off_the_page(candidates, label)] = True

@@ -14,7 +14,7 @@ from schema.page.lines import Line, LinePart, lines_of
 from schema.page.picking import words_in
 
 USUAL_LINES = 6
-_MOST_RUNS = 1500
+_MOST_RUNS, _MOST_RUNS_IN_PROSE = 1500, 300
 """On a long document, runs of lines get shorter rather than more."""
 _MOST_CODE_WORDS = 4
 _WORD = regex.compile(r"\S+")
@@ -53,16 +53,19 @@ def worded(schema: Schema, field: FieldDef, parts: Sequence[LinePart]) -> Option
 
 
 def options_of(schema: Schema, field: FieldDef, document: DocumentText) -> Iterator[Option]:
-    for line in document.lines:
+    """Yields the options outside paragraphs. Those inside are for `prose_options`."""
+    lines = [line for line in document.lines if not document.in_paragraph([line.whole])]
+    for line in lines:
         yield from _shaped(schema, field, line)
     if field.kind == "checkbox":
         for place, ticked in document.checkboxes:
             yield Option(normalise(schema, field, "yes" if ticked else "no"), (), checkbox=place)
     elif is_free_text(field):
-        for parts in _runs(document, max(field.lines, USUAL_LINES)):
-            yield worded(schema, field, parts)
+        for parts in _runs(document, lines, max(field.lines, USUAL_LINES)):
+            if not document.in_paragraph(parts):
+                yield worded(schema, field, parts)
     elif field.kind == "code" and not field.pattern:
-        for part in _short_parts(document):
+        for part in _short_parts(lines):
             yield worded(schema, field, [part])
 
 
@@ -106,18 +109,18 @@ def _shaped(schema: Schema, field: FieldDef, line: Line) -> Iterator[Option]:
                     yield Option(value, (LinePart(line, *match.span()),), "smudged mark")
 
 
-def _short_parts(document: DocumentText) -> Iterator[LinePart]:
+def _short_parts(lines: Sequence[Line]) -> Iterator[LinePart]:
     """Yields each segment, and what follows a caption in it, if that is short enough to be a code."""
-    for line in document.lines:
+    for line in lines:
         for segment in line.segments:
             yield from (part for part in (segment, *_tails(segment)) if part.text.count(" ") < _MOST_CODE_WORDS)
 
 
-def _runs(document: DocumentText, longest: int) -> Iterator[tuple[LinePart, ...]]:
+def _runs(document: DocumentText, lines: Sequence[Line], longest: int) -> Iterator[tuple[LinePart, ...]]:
     """Yields lines and segments, alone and with those beneath."""
-    starts = sum(len(line.segments) + 1 for line in document.lines)
-    longest = max(2, min(longest, _MOST_RUNS // max(1, starts)))
-    for line in document.lines:
+    starts = sum(len(line.segments) + 1 for line in lines)
+    longest = max(2, min(longest, (_MOST_RUNS_IN_PROSE if document.prose else _MOST_RUNS) // max(1, starts)))
+    for line in lines:
         whole_lines = [each.whole for each in (line, *line.following(longest - 1))]
         yield from _runs_from_top(whole_lines)
         for segment in line.segments:

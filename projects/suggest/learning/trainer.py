@@ -1,8 +1,9 @@
 """Keeping a learner in step with a project's checked labels."""
 
+import math
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from hashlib import sha256
 from itertools import chain, islice
@@ -23,11 +24,14 @@ from projects.suggest.learning.class_model import ClassModel
 from projects.suggest.learning.document_text import DocumentText, layout_of
 from projects.suggest.learning.example_cache import VERSION, ExampleCache
 from projects.suggest.learning.learner import Learner
+from projects.suggest.learning.prose.list_model import ListModel
+from projects.suggest.learning.prose.text import Prose, is_prose
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.geometry import Box
 from schema.labels import Label, Truth
 from schema.locale.evidence import document_locale
+from schema.nesting.numbering import holds_values
 
 MOST_TAUGHT = 1500
 """Beyond this many documents, the one that was taught first makes room."""
@@ -35,6 +39,7 @@ _MOST_TABLES = 200
 _MOST_OF_A_CLASS = 30
 _FIRST_PAGES, _LAST_PAGES, _MOST_PAGES = 3, 2, 12
 """A long document is read at its ends, and where its labels or those of other documents are."""
+_MOST_PROSE_PAGES, _SAMPLED_PAGES = 200, 5
 _KEPT_OPEN = 3
 
 
@@ -52,6 +57,10 @@ class Trainer:
         self._items = {
             table.name: ItemModel(self.schema.of_class(next(iter(table.classes), None)), table)
             for table in self.schema.tables
+            if not holds_values(table, "")
+        }
+        self._lists = {
+            table.name: ListModel(self.schema, table) for table in self.schema.tables if holds_values(table, "")
         }
         rules = f"{VERSION} {TEXT_VERSION} {self.schema.date_order} {self.schema.decimal_mark}"
         self._definitions = {name: rules + model.field.to_json() for name, model in self.learner.models.items()}
@@ -121,13 +130,16 @@ class Trainer:
         fields = self.learner.suggest(document_id, document)
         likeliest = {name: ranked[0].label for name, ranked in fields.items() if ranked}
         tables = {}
-        for name, model in self._items.items():
+        for name, model in (self._items | self._lists).items():
             stored = truth.tables.get(name)
             if (stored and stored.checked) or not truth.has_room_for(self.schema, name):
                 continue
             model.forget(document_id)
             given = stored.rows if stored else ()
-            rows = model.propose(cached_pages(source), given, likeliest | truth.fields, document.locale)
+            if isinstance(model, ListModel):
+                rows = model.propose(document, given)
+            else:
+                rows = model.propose(cached_pages(source), given, likeliest | truth.fields, document.locale)
             if rows is not None:
                 tables[name] = rows
         if self.schema.class_field:
@@ -138,7 +150,11 @@ class Trainer:
         return self._classes.suggest(document_id, layout_of(cached_pages(source, [1])))
 
     def page_numbers(self, source: Source, labels: Iterable[Label] = ()) -> list[int]:
-        """Returns the pages to look at: those of the labels, the first and last, and those of other documents'."""
+        """Returns the pages to look at. In running text, a value may be on any."""
+        return sorted({*self._chief_pages(source, labels), *_prose_pages(source)})
+
+    def _chief_pages(self, source: Source, labels: Iterable[Label]) -> list[int]:
+        """Returns the pages whose layout counts: those of the labels, the first and last, and those of other documents'."""
         numbers = source.page_numbers
         own = (place.page for label in labels for place in label.places)
         wanted = chain(own, numbers[:_FIRST_PAGES], numbers[-_LAST_PAGES:], sorted(self._label_pages))
@@ -146,11 +162,14 @@ class Trainer:
 
     def text_of(self, source: Source, labels: Iterable[Label] = (), class_name: str | None = None) -> DocumentText:
         """Returns a document's cached words. The last few are kept, with all that was worked out for them."""
-        pages = cached_pages(source, self.page_numbers(source, labels))
-        numbers = tuple(page.page for page in pages)
+        chief, running = self._chief_pages(source, labels), _prose_pages(source)
+        read = cached_pages(source, sorted({*chief, *running}))
+        pages = [page for page in read if page.page in chief]
+        numbers = tuple(page.page for page in pages + read)
         identity = (source.path, source.pages, source.locale, reading_key(source), numbers, class_name)
-        find_checkboxes = partial(_checkboxes, source)
-        document = self._texts.pop(identity, None) or DocumentText(pages, find_checkboxes, source.locale, class_name)
+        document = self._texts.pop(identity, None) or DocumentText(
+            pages, partial(_checkboxes, source), source.locale, class_name, Prose(read) if running else None
+        )
         self._texts[identity] = document
         if len(self._texts) > _KEPT_OPEN:
             del self._texts[next(iter(self._texts))]
@@ -262,7 +281,11 @@ class Trainer:
             return False
         pages = cached_pages(source, numbers)
         for name, table in truth.tables.items():
-            self._items[name].teach(document_id, pages, table, document_locale(pages, source.locale))
+            if name in self._lists:
+                text = self.text_of(source, (label for _, label in truth.walk()), truth.class_name(self.schema))
+                self._lists[name].teach(document_id, text, table.rows)
+            else:
+                self._items[name].teach(document_id, pages, table, document_locale(pages, source.locale))
         self._taught_tables[document_id] = _digest(*truth.tables.values())
         if len(self._taught_tables) > _MOST_TABLES:
             self._forget_tables(next(iter(self._taught_tables)))
@@ -278,8 +301,15 @@ class Trainer:
 
     def _forget_tables(self, document_id: int) -> None:
         self._taught_tables.pop(document_id, None)
-        for model in self._items.values():
+        for model in (self._items | self._lists).values():
             model.forget(document_id)
+
+
+def _prose_pages(source: Source) -> Sequence[int]:
+    """Returns a document's pages if a sample of those that have been read is running text, and otherwise none."""
+    numbers = source.page_numbers[:_MOST_PROSE_PAGES]
+    sample = numbers[:: math.ceil(len(numbers) / _SAMPLED_PAGES) or 1]
+    return numbers if is_prose(cached_pages(source, sample)) else ()
 
 
 def _has_words(source: Source, numbers: Iterable[int], may_read: bool) -> bool:

@@ -1,0 +1,1 @@
+"""Values inside the sentences of agreements, policies and letters."""
