@@ -74,10 +74,12 @@ def candidate_set_of(
     else:
         shaped = document.once(("options", field.name), lambda: list(options_of(schema, field, document)))
         options, described = _described(field, document, [*shaped, *extra])
+    spans: list[Option] = []
     if document.prose:
         spans, of_spans = prose_options(schema, field, document, [each for each, _ in neighbours], in_sentences)
         options, described = spans + options, vstack([of_spans, described], format="csr")
     evidence = _by_rules(options, ruled) | _by_anchors(document, options, described, neighbours[:TEMPLATES])
+    evidence["crowd"][: len(spans)] = 0  # a span's own score allows for that
     if field.kind in ("text", "choice"):
         evidence |= _by_memory(options, neighbours[:_REMEMBERED])
     votes = _votes(field, neighbours[:TEMPLATES])

@@ -154,7 +154,7 @@ class Trainer:
         return sorted({*self._chief_pages(source, labels), *_prose_pages(source)})
 
     def _chief_pages(self, source: Source, labels: Iterable[Label]) -> list[int]:
-        """Returns the pages whose layout counts: those of the labels, the first and last, and those of other documents'."""
+        """Returns the pages whose layout counts: the labels', the first and last, and other documents' labels'."""
         numbers = source.page_numbers
         own = (place.page for label in labels for place in label.places)
         wanted = chain(own, numbers[:_FIRST_PAGES], numbers[-_LAST_PAGES:], sorted(self._label_pages))

@@ -41,7 +41,7 @@ def quantities_in(text: str) -> Iterator[Quantity]:
 
 @cache
 def _pattern() -> regex.Pattern[str]:
-    words = rf"\L<numbers>(?:(?:[ -]|(?<=\L<hundred>) and )\L<numbers>){{0,4}}"
+    words = r"\L<numbers>(?:(?:[ -]|(?<=\L<hundred>) and )\L<numbers>){0,4}"
     return regex.compile(
         rf"(?<![\w.,/-])(?P<number>(?:(?P<words>{words})|(?P<words>(?P<ordinal>\L<ordinals>))(?=.{{1,8}}\L<anniversary>))"
         rf"(?: ?\((?P<digits>{_DIGITS})\p{{L}}{{0,2}}\))?|(?P<digits>{_DIGITS})(?: \({words}\))?)"

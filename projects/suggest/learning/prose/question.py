@@ -1,4 +1,4 @@
-"""What a field's name and help ask of a text, and how well a span answers. With nothing taught, that is all there is."""
+"""What a field's name and help ask of a text, and how well a span answers. It needs no teaching."""
 
 import math
 from bisect import bisect_left

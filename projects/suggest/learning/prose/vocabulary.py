@@ -23,7 +23,7 @@ def asking_for(sort: str) -> frozenset[str]:
 @cache
 def counting(name: str) -> dict[str, int]:
     """Returns each word of a list that counts, with its place in it from 1."""
-    places = {}
+    places: dict[str, int] = {}
     for language in language_data("prose").values():
         for place, words in enumerate(fold(language[name]).split(), 1):
             places |= dict.fromkeys(words.split("/"), place)
