@@ -1,10 +1,14 @@
 """The key by which texts are compared. It drops the punctuation between words, and keeps any that has a meaning."""
 
+from contextlib import suppress
+from datetime import datetime
+
 import regex
 
 from schema.text import code_key, fold, letters, numerals_apart, plain
 
 _ONLY_WORDS = regex.compile(r"[A-Za-z ,.&'()]*")
+_ZONED_TIME = regex.compile(r"(?i)\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[+-]\d\d:?\d\d)")
 _GAP = regex.compile(r"(?:[^\p{L}\p{M}\p{N}\p{Sm}\p{Sc}\p{So}]|[|~])+")
 _ADDRESS = regex.compile(r"(?<![\w.%+-])[\w.%+-]{1,64} ?@ ?[\w.-]{1,250}\.\p{L}{2,}|\b(?:https?://|www\.)\S{0,2000}\w")
 _IN_BRACKETS = regex.compile(r"\((\p{Sc}?\d[\d,.]{0,30}[.,]\d\d)\)")
@@ -23,6 +27,9 @@ def text_key(text: str) -> str:
     """Returns a key that is equal for texts which differ only in case, spaces and the punctuation between words."""
     if _ONLY_WORDS.fullmatch(text) and "www." not in text.lower():
         return letters(text) or code_key(text)
+    if _ZONED_TIME.fullmatch(text):
+        with suppress(ValueError):  # Z is +00:00, and programs differ in how many zeros they give the seconds
+            text = datetime.fromisoformat(text.upper()).isoformat()
     folded = plain(fold(numerals_apart(text))).replace("⁄", "/").replace("”", '"').replace("“", '"')
     if "(" in folded:
         folded = _IN_BRACKETS.sub(r" -\1 ", _ALL_IN_BRACKETS.sub(r"-\1", folded))

@@ -27,6 +27,8 @@ from schema.model import Model
 from schema.text import storable
 from schema.wording import some
 
+_GAINED = "The gold has members that the schema lacks. Readers are scored on them unless you remove them, as it gains"
+
 
 class Options(Model):
     omitted: Omitted = Field(
@@ -71,7 +73,7 @@ def read_set(
     labelled.schema, added = grown(schema, by_class)
     if added:
         check_field_count(len(labelled.schema.names))
-    labelled.notes += listing("The gold has members that the schema lacks, so it gains", added, 20)
+    labelled.notes += listing(_GAINED, added, 20)
     read: dict[str, GoldTruth] = {}
     for done, each in enumerate(matched):
         monitor.report(done, len(matched), "Reading the gold")

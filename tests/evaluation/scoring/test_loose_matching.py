@@ -185,6 +185,8 @@ def test_a_units_case_counts_where_it_makes_another_unit(kind, true, read, expec
         ("None", "", "missing"),
         ("None", "N/A", "missing"),
         ("BBB-", "BBB", "wrong"),
+        ("2026-03-04T10:00:00Z", "2026-03-04T10:00:00.000+00:00", "correct"),
+        ("2026-03-04T10:00:00Z", "2026-03-04T10:00:00-05:00", "wrong"),
         ("A- (stable)", "A (stable)", "wrong"),
         ("A-/A-2", "A/A-2", "wrong"),
         ("(1,234)", "1,234", "wrong"),

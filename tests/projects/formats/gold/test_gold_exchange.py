@@ -67,7 +67,7 @@ def test_members_that_the_schema_lacks_are_added_unless_it_forbids_them(tmp_path
     schema = {"properties": {"rows": rows, "shop": NAMED | {"additionalProperties": False}}}
     gold = {"rows": [{"name": "x", "size": 2, "tags": ["y"]}], "shop": {"name": "z", "city": "Ulm"}, "tip": 1}
     report = import_set(tmp_path / "p", write_set(tmp_path / "set", {"a": gold}, schema), "json", checked_by="Ann")
-    assert "so it gains: tip, rows[].size, rows[].tags." in report.details()
+    assert "as it gains: tip, rows[].size, rows[].tags." in report.details()
     assert "Not in the schema, so left out: shop.city (a)." in report.details()
     with Project.open(tmp_path / "p") as project:
         assert exported(project, tmp_path / "out")[0] == {"a": gold | {"shop": {"name": "z"}}}
