@@ -12,7 +12,7 @@ from projects.store.set_words import GivenWords
 from schema.answers import Reading
 from schema.documents import Document
 from schema.fields import Schema
-from schema.labels import Truth
+from schema.labels import Accepted, Truth
 from schema.runs import Request, Run
 from schema.values.unasked import Unasked
 
@@ -37,8 +37,8 @@ class LabelSource(Protocol):
     def all_counted(self) -> Iterator[tuple[int, Truth]]:
         """Yields the id and the counted truth of each document that has a label."""
 
-    def accepted(self) -> list[tuple[int, str, str]]:
-        """Returns the document, name and source of each field's label that was accepted from a suggestion."""
+    def accepted(self) -> list[Accepted]:
+        """Returns the checked labels and cells that were accepted from a suggestion."""
 
     def changed_between(self, start: str, end: str) -> list[int]:
         """Returns the documents in which a label was changed or removed between two times."""

@@ -98,6 +98,8 @@ class Label(Model):
     origin: Origin = "typed"
     source: str | None = None
     """The reader that it was accepted from, or the set that it was imported from."""
+    backers: tuple[str, ...] = ()
+    """The other readers that gave the value which was accepted."""
     checks: tuple[Check, ...] = ()
     test: ExtraField | None = None
     """Set if it is the label of an extra field. Projects store it under this name."""
@@ -119,6 +121,10 @@ class Label(Model):
     def checked(self) -> bool:
         """Whether anyone has checked its value. A project may need more before it counts: see `counts`."""
         return any(check.value for check in self.checks)
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (self.source, *self.backers) if self.source else ()
 
     @property
     def looks_settled(self) -> bool:
@@ -196,6 +202,8 @@ class TableLabel(Model):
     """What the rows were read from, if a person drew the table."""
     origin: Origin = "typed"
     source: str | None = None
+    backers: tuple[str, ...] = ()
+    """Like `source`, as in a `Label`."""
     checks: tuple[Check, ...] = ()
     """People's word that these are all the rows."""
     null: bool = False
@@ -294,6 +302,16 @@ class Slot(NamedTuple):
     column: str = ""
 
 
+class Accepted(NamedTuple):
+    """Values of a field or table that were accepted from the same readers' suggestions."""
+
+    document_id: int
+    name: str
+    sources: tuple[str, ...]
+    values: int = 1
+    """A table's cells. To say that it has no rows counts as one."""
+
+
 class Truth(Model):
     """Everything labelled in one document. A name that isn't here is unlabelled, which is not absent."""
 
@@ -316,6 +334,16 @@ class Truth(Model):
             for row in table.rows:
                 for column, cell in row.cells.items():
                     yield Slot(name, row.id, column), cell
+
+    def accepted(self, document_id: int) -> Iterator[Accepted]:
+        """Yields the checked labels and cells that were accepted from a suggestion."""
+        checked = self.only_checked(partial_tables=True)
+        for slot, label in checked.walk():
+            if label.origin == "accepted":
+                yield Accepted(document_id, slot.name, label.sources)
+        for name, table in checked.tables.items():
+            if table.origin == "accepted" and not table.rows:
+                yield Accepted(document_id, name, (table.source or "", *table.backers))
 
     def changed(self, changes: Changes) -> "Truth":
         entries = {**self.entries, **changes}

@@ -1,6 +1,6 @@
 """What makes a score or a comparison less than it seems."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from evaluation.comparing.cells import CELLS
@@ -10,12 +10,11 @@ from evaluation.scoring.outcomes import SCORED, DocumentScore
 from evaluation.scoring.scores import Scores
 from projects.formats.answers.storing import IMPORTED
 from projects.truth_and_answers import TruthAndAnswers
+from schema.labels import Accepted
 from schema.runs import Run
 from schema.wording import plural, some
 
 SATURATED = 0.95
-Accepted = Iterable[tuple[int, str, str]]
-"""Labels that were accepted from a suggestion: each one's document, name and source."""
 
 
 def self_scoring_warning(run: Run, scores: Scores, project: TruthAndAnswers | None = None) -> str | None:
@@ -25,32 +24,42 @@ def self_scoring_warning(run: Run, scores: Scores, project: TruthAndAnswers | No
     """
     if project is not None:
         return own_labels_warning(run, scores.documents, project.labels.accepted(), project.runs)
-    accepted = [
-        (key, name, label.source or "")
-        for key, document in scores.documents.items()
-        for name, label in document.truth.fields.items()
-        if label.origin == "accepted"
-    ]
+    accepted = [each for key, document in scores.documents.items() for each in document.truth.accepted(key)]
     return own_labels_warning(run, scores.documents, accepted, ())
 
 
 def own_labels_warning(
-    run: Run, documents: Mapping[int, DocumentScore], accepted: Accepted, runs: Iterable[Run]
+    run: Run, documents: Mapping[int, DocumentScore], accepted: Iterable[Accepted], runs: Iterable[Run]
 ) -> str | None:
-    scored: Counter[str] = Counter()
-    for key, name, source in accepted:
-        verdict = documents[key].verdicts.get(name) if key in documents else None
-        if verdict and verdict.outcome in SCORED:
-            scored[source] += 1
-    own = sorted(_own_sources(run, runs).intersection(scored)) if scored else []
+    scored = [each for each in accepted if each.document_id in documents and _is_scored(each, documents)]
+    own_sources = _own_sources(run, runs) if scored else set()
+    own = [each for each in scored if own_sources.intersection(each.sources)]
     if not own:
         return None
-    total = sum(verdict.outcome in SCORED for each in documents.values() for verdict in each.verdicts.values())
+    names = sorted(own_sources.intersection(source for each in own for source in each.sources))
     return (
-        f"{run.name} is scored on labels accepted from its own suggestions ({some(own)}): "
-        f"{sum(scored[source] for source in own):,} of {total:,}. A mistake that the checker let pass counts as "
-        "correct, so it may look better than it is."
+        f"{run.name} is scored on labels accepted from its own suggestions ({some(names)}): "
+        f"{_how_many(own, documents)}. A mistake that the checker let pass counts as correct, so it may look better "
+        "than it is."
     )
+
+
+def _is_scored(accepted: Accepted, documents: Mapping[int, DocumentScore]) -> bool:
+    document, name = documents[accepted.document_id], accepted.name
+    if verdict := document.verdicts.get(name):
+        return verdict.outcome in SCORED
+    is_answered = document.scored and document.error is None and name not in document.inputs.unasked.names
+    return is_answered and document.schema.table(name) is not None
+
+
+def _how_many(accepted: Sequence[Accepted], documents: Mapping[int, DocumentScore]) -> str:
+    fields = sum(each.name in documents[each.document_id].verdicts for each in accepted)
+    cells = sum(each.values for each in accepted) - fields
+    total = sum(verdict.outcome in SCORED for each in documents.values() for verdict in each.verdicts.values())
+    parts = [f"{fields:,} of {total:,}"] if fields else []
+    if cells:
+        parts.append(f"{plural(cells, 'value')} in tables")
+    return ", and ".join(parts)
 
 
 def _own_sources(run: Run, runs: Iterable[Run]) -> set[str]:

@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 
 from evaluation.comparing.counted import has_read_table
 from evaluation.comparing.shapes import CellCountsJson, ItemAnswerJson, ItemChangeJson, RowCountsJson, TableTotalsJson
-from evaluation.scoring import row_pairing
 from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.labelled_readings import LabelledReading
 from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.scores import Scores
 from evaluation.scoring.tables import Compared, TableScores
+from projects.pairing import row_pairing
 from schema.answers import Reading
 from schema.fields import Schema
 from schema.labels import TableLabel

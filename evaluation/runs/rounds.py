@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 
 from evaluation.readers.reader import Reader
 from evaluation.runs.request_worker import TIMEOUT, Attempt, RequestWorker
-from evaluation.scoring.names import match_names
 from projects.editing.extra_fields import asked_of
+from projects.pairing.names import match_names
 from projects.project import Project
 from projects.system.api_keys import hide
 from projects.system.progress import Monitor

@@ -14,7 +14,7 @@ from schema.answers import Reading
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
-from schema.labels import Truth
+from schema.labels import Accepted, Truth
 from schema.runs import Request, Run
 from schema.values.unasked import ALL_ASKED, Unasked
 
@@ -60,13 +60,8 @@ class LabelsInMemory:
     def all_counted(self) -> Iterator[tuple[int, Truth]]:
         return ((key, truth) for key, truth in self._truths.items() if truth.entries)
 
-    def accepted(self) -> list[tuple[int, str, str]]:
-        return [
-            (key, name, label.source or "")
-            for key, truth in self._truths.items()
-            for name, label in truth.fields.items()
-            if label.origin == "accepted"
-        ]
+    def accepted(self) -> list[Accepted]:
+        return [each for key, truth in self._truths.items() for each in truth.accepted(key)]
 
     def changed_between(self, start: str, end: str) -> list[int]:
         return []

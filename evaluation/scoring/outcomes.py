@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from evaluation.scoring.names import MatchedNames, match_parts
-from evaluation.scoring.row_pairing import is_table_right
 from projects.answer_locales import ScoredDocument
 from projects.editing.extra_fields import added_fields
+from projects.pairing.names import MatchedNames, match_parts
+from projects.pairing.row_pairing import is_table_right
 from projects.store.queries.answered import BareAnswers, BareLabels
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema, TableDef

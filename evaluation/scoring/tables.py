@@ -22,7 +22,6 @@ from evaluation.scoring.figures import (
 )
 from evaluation.scoring.labelled_readings import LabelledReading, labelled_readings
 from evaluation.scoring.precision import F1_COLUMNS, Hits
-from evaluation.scoring.row_pairing import CellVerdict, RowPair, pair_document_rows, rows_given
 from evaluation.scoring.shapes import (
     ColumnJson,
     FailedCellJson,
@@ -34,6 +33,7 @@ from evaluation.scoring.shapes import (
     TableSummaryJson,
 )
 from projects.answer_locales import ScoredDocument
+from projects.pairing.row_pairing import CellVerdict, RowPair, pair_document_rows, rows_given
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Reading

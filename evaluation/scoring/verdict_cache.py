@@ -82,6 +82,6 @@ def _rules_hash() -> bytes:
     Unlike a version number, nobody has to remember to raise it.
     """
     root = Path(__file__).parents[2]
-    patterns = ("evaluation/scoring/*.py", "schema/**/*.py", "resources/locales/*.toml")
+    patterns = ("evaluation/scoring/*.py", "projects/pairing/*.py", "schema/**/*.py", "resources/locales/*.toml")
     sources = sorted(path for pattern in patterns for path in root.glob(pattern))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources) + sys.version.encode()).digest()

@@ -156,7 +156,7 @@ def chosen(field: FieldDef, label: Label, reading: Value) -> Label:
 
 
 def inferred(label: Label, is_inferred: bool) -> Label:
-    return label.but(state="inferred" if is_inferred else "found", origin="typed", source=None, checks=())
+    return label.but(state="inferred" if is_inferred else "found", origin="typed", source=None, backers=(), checks=())
 
 
 def toggled(old: Label | None) -> Label:

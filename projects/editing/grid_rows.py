@@ -141,7 +141,7 @@ def redrawn(
     rows = tuple(line.row for line in lines)
     label = old.but(rows=rows, grids=tuple(sorted(grids, key=lambda grid: grid.page)))
     if rows != old.rows:
-        label = label.but(checks=(), origin="picked", source=None)
+        label = label.but(checks=(), origin="picked", source=None, backers=())
     return GridResult(label, lines, len(own) + len(removed), len(unclaimed) - len(fresh))
 
 

@@ -1,5 +1,6 @@
 """Labels and their history. Every change to a label goes through `Labels.save`."""
 
+import json
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
@@ -11,13 +12,24 @@ from projects.store.database.connections import Database
 from projects.store.people import People
 from projects.store.table_rows import Key, TableRows, head, rows_of, steps
 from schema.errors import Refusal
-from schema.labels import Changes, Entry, Label, TableLabel, Truth, counts
+from schema.labels import Accepted, Changes, Entry, Label, TableLabel, Truth, counts
 from schema.model import now
 
 CHANGE_COLUMNS, FOLLOW_SCHEMA, UPGRADE = "change columns", "follow schema", "upgrade"
 """The history's words for what is done to a label so that it goes on meaning the same."""
 
 _SELECT = "SELECT document_id, fields.name, role, body FROM whole_labels AS labels JOIN fields ON fields.id = field_id"
+_ACCEPTED = """
+SELECT document_id, name, json_extract(body, '$.source'), json_extract(body, '$.backers'), count(*) FROM (
+    SELECT document_id, field_id, body FROM labels WHERE checked AND instr(body, 'accepted') AND NOT EXISTS (
+        SELECT 1 FROM table_rows WHERE document_id = labels.document_id AND field_id = labels.field_id)
+    UNION ALL
+    SELECT document_id, field_id, cell.value
+    FROM table_rows JOIN labels USING (document_id, field_id), json_each(table_rows.body, '$.cells') AS cell
+    WHERE checked AND instr(table_rows.body, 'accepted')
+) JOIN fields ON fields.id = field_id
+WHERE role != 'removed' AND json_extract(body, '$.origin') = 'accepted' GROUP BY 1, 2, 3, 4
+"""
 
 
 class ChangedElsewhere(Refusal):
@@ -266,13 +278,12 @@ class Labels:
             WHERE history.id > ? AND history.id <= ? AND role != 'removed' ORDER BY history.id"""
         return [LabelEdit(*row) for row in self._database.execute(query, [after, until])]
 
-    def accepted(self) -> list[tuple[int, str, str]]:
-        """Returns the document, name and source of each field label that was accepted from a suggestion."""
-        return self._database.execute(
-            "SELECT document_id, name, coalesce(json_extract(body, '$.source'), '')"
-            " FROM labels JOIN fields ON fields.id = field_id"
-            " WHERE role != 'table' AND instr(body, 'accepted') AND json_extract(body, '$.origin') = 'accepted'"
-        ).fetchall()
+    def accepted(self) -> list[Accepted]:
+        """Returns the checked labels and cells that were accepted from a suggestion."""
+        return [
+            Accepted(document_id, name, (source or "", *json.loads(backers or "[]")), values)
+            for document_id, name, source, backers, values in self._database.execute(_ACCEPTED)
+        ]
 
     def changed_between(self, start: str, end: str) -> list[int]:
         """Returns the documents in which a label was changed or removed between two times."""

@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from evaluation.scoring.row_pairing import pair_rows
+from projects.pairing.row_pairing import pair_rows
 from projects.suggest.learning.offering import as_reading, offered
 from projects.system.progress import Monitor
 from schema.values.stored import answer_of

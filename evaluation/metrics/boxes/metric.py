@@ -24,11 +24,11 @@ from evaluation.scoring.figures import (
 )
 from evaluation.scoring.labelled_readings import LabelledReading, labelled_readings
 from evaluation.scoring.outcomes import EXTRA_FIELDS, score_document
-from evaluation.scoring.row_pairing import RowPair, pair_document_rows
 from projects.answer_locales import ScoredDocument
 from projects.document_words import cached_pages
 from projects.formats.answers.storing import IMPORTED
 from projects.pages.words import cached_words
+from projects.pairing.row_pairing import RowPair, pair_document_rows
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Answer, Reading

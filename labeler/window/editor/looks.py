@@ -177,6 +177,6 @@ def absence_rule(field: FieldDef) -> str:
 
 
 def provenance(label: Label) -> str:
-    origin = f"{label.origin} from {label.source}" if label.source else label.origin
+    origin = f"{label.origin} from {', '.join(label.sources)}" if label.source else label.origin
     checks = ", ".join(check.by for check in label.checks)
     return origin[0].upper() + origin[1:] + (f", checked by {checks}." if checks else ", not checked.")

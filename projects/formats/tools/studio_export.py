@@ -132,7 +132,7 @@ def _exported_labels(truth: Truth) -> tuple[ExportedLabel, ...]:
         ExportedLabel(
             title=f"{slot.name}.{slot.column}" if slot.column else slot.name,
             row=numbers.get((slot.name, slot.row)),
-            label=label.but(checks=(), origin="typed", source=None),
+            label=label.but(checks=(), origin="typed", source=None, backers=()),
         )
         for slot, label in truth.walk()
     )

@@ -1,6 +1,5 @@
 """Readers that agree against a label. Each counts by how often it agrees with this field's other labels."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
@@ -13,28 +12,15 @@ from projects.review.audit.clues import AuditedLabel, Clue, Clues, LabelId, Riva
 from projects.review.audit.misreading import Misreading, difference
 from projects.review.audit.page import NO_EVIDENCE, PageEvidence
 from projects.review.audit.votes import ReadingVotes, agrees
+from projects.suggest.weighing.voters import RULES, SHARE_IF_ALIKE, Voter, strength, voter_of, worth
 from schema.documents import Document
 from schema.fields import Schema
 from schema.locales import Locale
 from schema.normalise import normalise
-from schema.runs import Run
 from schema.values.compare import compare, matches
 
 _MOST_RETYPED = 2
 """How many letters a checker may have typed otherwise than our OCR read them, on purpose."""
-
-
-class Voter(NamedTuple):
-    name: str
-    engine: str
-    """What turns the page into text."""
-    chooser: str
-    """What picks the value from the text."""
-
-    @property
-    def make_up(self) -> tuple[str, str]:
-        """Voters with the same make-up are one witness."""
-        return self.engine, self.chooser
 
 
 class Vote(NamedTuple):
@@ -44,16 +30,6 @@ class Vote(NamedTuple):
     """The value that it votes for, which may be the label's own."""
 
 
-RULES = Voter("our rules", "rapidocr", "rules")
-_MAKE_UP = {
-    "text": ("text layer", "rules"),
-    "ocr": ("rapidocr", "rules"),
-    "ocr_prepared": ("rapidocr", "rules"),
-    "combined": ("rapidocr", "rules"),
-    "ocr-v4": ("rapidocr v4", "rules"),
-    "tesseract": ("tesseract", "rules"),
-    "learned": ("rapidocr", "learned"),
-}
 _Answers = dict[LabelId, list[tuple[Voter, Rival]]]
 
 
@@ -70,13 +46,13 @@ def reader_clues(
     answers: _Answers = defaultdict(list)
     for subject, voter, rival in chain(_of_rules(subjects, evidence), _of_runs(project, documents, labels, locales)):
         answers[subject.id].append((voter, rival))
-    worth = _worth_of_voters(subjects, answers)
+    worths = _worth_of_voters(subjects, answers)
     for subject in subjects:
         # A label that was accepted from a reader shows what that reader is worth, but gets no second opinion from it.
         votes = [
-            Vote(worth[voter, subject.column], voter, rival)
+            Vote(worths[voter, subject.column], voter, rival)
             for voter, rival in answers[subject.id]
-            if not (subject.label.source == voter.name and agrees(subject, rival))
+            if not (voter.name in subject.label.sources and agrees(subject, rival))
         ]
         for clue in _clues_from(schema, subject, votes, evidence.get(subject.id, NO_EVIDENCE)):
             yield subject.id, clue
@@ -101,19 +77,13 @@ def _of_runs(
     schema = project.schema
     pages = PageLocales(project, may_read=False)
     for run in project.runs:
-        voter = _voter(run)
+        voter = voter_of(run)
         habit = Habit.of_run(project, run.id)
         for document_id, reading in project.runs.readings(run.id).items():
             if document_id in documents:
                 votes = ReadingVotes(schema, documents[document_id], locales[document_id], pages, reading, habit)
                 for subject, rival in votes.on(labels[document_id]):
                     yield subject, voter, rival
-
-
-def _voter(run: Run) -> Voter:
-    setup = run.setup
-    own = f"{setup.reader} {setup.options.get('model') or setup.options.get('command') or run.name}"
-    return Voter(run.name, *_MAKE_UP.get(setup.reader, (own, own)))
 
 
 def _worth_of_voters(subjects: Sequence[AuditedLabel], answers: _Answers) -> dict[object, float]:
@@ -129,8 +99,7 @@ def _worth_of_voters(subjects: Sequence[AuditedLabel], answers: _Answers) -> dic
             if not agrees(subject, rival):
                 missed[voter, subject.column] += 1
     return {
-        key: min(-math.log((missed[key] + 1) / (count + 4)), weights.MOST_FOR_A_READER)
-        for key, count in answered.items()
+        key: min(worth((missed[key] + 1) / (count + 4)), weights.MOST_FOR_A_READER) for key, count in answered.items()
     }
 
 
@@ -219,24 +188,12 @@ def _who_reads(voters: list[Voter]) -> str:
 
 
 def _strength(votes: list[Vote]) -> float:
-    """Adds up votes, given heaviest first. One that shares its engine or chooser with an earlier one counts less."""
-    total = 0.0
-    heard: list[Voter] = []
-    for weight, voter, _ in votes:
-        if any(voter.make_up == earlier.make_up for earlier in heard):
-            continue
-        if any(voter.engine == earlier.engine for earlier in heard):
-            weight *= weights.SHARE_IF_ALIKE
-        if any(voter.chooser == earlier.chooser for earlier in heard):
-            weight *= weights.SHARE_IF_ALIKE
-        total += weight
-        heard.append(voter)
-    return total
+    return strength((vote.weight, vote.voter) for vote in votes)
 
 
 def _strength_of_engines(votes: list[Vote]) -> float:
     """Adds up votes on what is printed at a place. Each engine counts once, and ours has been heard already."""
     heaviest = {vote.voter.engine: vote.weight for vote in reversed(votes)}
     if RULES.engine in heaviest:
-        heaviest[RULES.engine] *= weights.SHARE_IF_ALIKE
+        heaviest[RULES.engine] *= SHARE_IF_ALIKE
     return sum(heaviest.values())

@@ -41,8 +41,6 @@ COPY_DIFFERS = 2.5
 # The share of its weight that a clue keeps.
 SHARE_IF_BACKING = 0.5
 """Readers that agree with a label count less than those against it."""
-SHARE_IF_ALIKE = 0.35
-"""An earlier voter has the same engine, or the same way of choosing."""
 SHARE_IF_LOOKALIKES = 0.35
 SHARE_IF_CONTESTED = 0.4
 SHARE_IF_EXPLAINED = 0.4

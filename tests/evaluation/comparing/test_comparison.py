@@ -10,7 +10,8 @@ from evaluation.scoring.cases import Selection
 from evaluation.scoring.loading import score_run
 from projects.project import Project
 from schema.answers import Answer, Reading
-from schema.labels import ExtraField, Label
+from schema.fields import FieldDef, TableDef
+from schema.labels import ExtraField, Label, Row, TableLabel
 from schema.runs import Setup
 from tests.evaluation.comparing.sets import add_run, make_set
 
@@ -169,3 +170,18 @@ def test_a_value_that_one_run_was_not_asked_hides_no_loss_in_its_document(projec
     assert (comparison.shared, dict(comparison.fields)) == (2, {"total": 2, "order": 2})
     assert "late has total right 1 time, and early 2" in regression_gate(comparison).text()
     assert "early was not asked for heading" in regression_gate(compare_runs(project, ["late", "early"])).text()
+
+
+def test_every_run_that_backed_a_value_or_a_cell_is_warned_of(project):
+    rows = TableDef(name="rows", columns=(FieldDef(name="what"), FieldDef(name="price", kind="money")))
+    project.schemas.change(project.schema.but(tables=(rows,)), "Ada")
+    value = Label(value="9.00", origin="accepted", source="a", backers=("b",))
+    table = TableLabel(rows=(Row(cells={"what": value.but(backers=("c",)), "price": value.but(backers=("c",))}),))
+    project.labels.save(1, {"total": value.checked_by("Ada"), "rows": table.checked_by("Ada")}, "Ada")
+    for name in "abcd":
+        add_run(project, name, "..", reader="imported")
+    for given in (project, None):
+        warnings = [self_scoring_warning(run, score_run(project, run.name), given) for run in project.runs]
+        counts = [each and each.split("): ")[1].split(". A")[0] for each in warnings]
+        assert counts == ["1 of 4, and 2 values in tables", "1 of 4", "2 values in tables", None]
+    assert {each[0] for each in warned(compare_runs(project), "its own suggestions")} == set("abc")

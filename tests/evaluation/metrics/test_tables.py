@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation.scoring import partners
 from evaluation.scoring.cases import Selection
 from evaluation.scoring.labelled_readings import LabelledReading
 from evaluation.scoring.tables import TableScores
 from projects.answer_locales import ScoredDocument
+from projects.pairing import partners
 from schema.answers import Answer, Reading
 from schema.labels import Label, Place, Row, TableLabel, Truth
 from schema.schema_file import parse_schema

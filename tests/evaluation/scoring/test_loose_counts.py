@@ -6,10 +6,10 @@ from evaluation.reports.csv_and_markdown import markdown_report
 from evaluation.scoring import verdict_cache
 from evaluation.scoring.loading import score_run
 from evaluation.scoring.matrix import matrix_text
-from evaluation.scoring.row_pairing import pair_rows
 from evaluation.testsets.content import said
 from labeler import api
 from projects.editing.accepted import stored_accepted, with_accepted
+from projects.pairing.row_pairing import pair_rows
 from projects.project import Project
 from projects.system.progress import Monitor
 from schema.answers import Answer, Reading

@@ -6,10 +6,10 @@ from itertools import permutations
 
 import pytest
 
-from evaluation.scoring import partners
-from evaluation.scoring.row_pairing import pair_rows
 from projects.formats.answers_json import DECODER
 from projects.formats.shaped_answers import shaped_reading
+from projects.pairing import partners
+from projects.pairing.row_pairing import pair_rows
 from schema.labels import Label, Row
 from tests.schema.nesting.samples import MEET, MEET_JSON
 

@@ -7,13 +7,13 @@ from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from evaluation.scoring.cases import CaseOutcome
-from evaluation.scoring.row_pairing import RowPair, ScoredCell
 from evaluation.scoring.tables import LOOKS, Compared
 from labeler.window.editor.looks import column_tooltip
 from labeler.window.evaluate import looks
 from labeler.window.kit.list_model import ListModel, Role
 from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import tooltip
+from projects.pairing.row_pairing import RowPair, ScoredCell
 from schema.fields import FieldDef
 from schema.nesting.headings import column_headings, columns_by_level
 from schema.nesting.numbering import heads_objects

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout
 
 from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import Counted, Figure
-from evaluation.scoring.row_pairing import RowPair
 from evaluation.scoring.tables import Compared, TableScores
 from labeler.window.evaluate.views.counts_view import CountsView
 from labeler.window.evaluate.views.tables_grid import GridView
 from labeler.window.kit.choice import NameDropDown
 from labeler.window.kit.widgets import Text
 from labeler.window.session.session import Session
+from projects.pairing.row_pairing import RowPair
 from schema.runs import Run
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from evaluation.scoring.row_weights import RowKey, RowWeigher
+from projects.pairing.row_weights import RowKey, RowWeigher
 from schema.errors import Refusal
 from schema.fields import TableDef
 from schema.nesting.outline import OutlineItem

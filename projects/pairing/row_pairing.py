@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
-from evaluation.scoring.names import match_names, match_parts
-from evaluation.scoring.partners import Partners, find_partners
-from evaluation.scoring.row_weights import ReadRow, RowWeigher
 from projects.answer_locales import ScoredDocument
+from projects.pairing.names import match_names, match_parts
+from projects.pairing.partners import Partners, find_partners
+from projects.pairing.row_weights import ReadRow, RowWeigher
 from schema.answers import Answer, Reading
 from schema.errors import Refusal
 from schema.fields import Schema, TableDef

@@ -1,0 +1,1 @@
+"""Weighing the stored runs together with the learner."""
