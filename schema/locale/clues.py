@@ -33,7 +33,12 @@ class CountryClue(NamedTuple):
     kind: str
     printed: str
     countries: frozenset[str]
-    weight: int
+    weight: float
+
+    @property
+    def is_printed(self) -> bool:
+        """Whether `printed` stands on the page, rather than naming something of the whole document."""
+        return self.kind not in ("language", "date order", "locale")
 
     @property
     def phrase(self) -> str:
@@ -174,6 +179,15 @@ def _names(text: str) -> Iterator[CountryClue]:
             yield _clue("address", end[2], [names[name]], FAIR if is_sure else WEAK)
         elif name in cities and follows_address:
             yield _clue("address", end[2], [cities[name]], FAIR)
+
+
+def cities_in(text: str) -> Iterator[CountryClue]:
+    """Yields a weak clue for each city that a line without a price names, as in Edinburgh Airport."""
+    unpriced = " ".join(line for line in text.splitlines() if not re.search(r"\d[.,]\d\d$", line))
+    words = f" {' '.join(bare_words(unpriced))} "
+    for city, code in _cities().items():
+        if f" {city} " in words:
+            yield _clue("address", city.title(), [code], WEAK)
 
 
 @cache

@@ -48,7 +48,7 @@ class CountryGuess(NamedTuple):
         return values.pop() if len(values) == 1 else None
 
     @property
-    def support(self) -> int:
+    def support(self) -> float:
         return _weight(self.clues)
 
     @property
@@ -91,7 +91,7 @@ def _by_country(clues: list[CountryClue]) -> dict[str, dict[str, CountryClue]]:
     return support
 
 
-def _weight(clues: Iterable[CountryClue]) -> int:
+def _weight(clues: Iterable[CountryClue]) -> float:
     return sum(clue.weight for clue in clues)
 
 

@@ -42,7 +42,7 @@ def document_locale(pages: Sequence[PageWords], tag: str | None = None) -> Local
     The one that a person set as `tag` comes first. The pages fill in where that says nothing or the print denies it.
     """
     given = locale_named(tag) if tag else UNKNOWN
-    text = _text(pages)
+    text = locale_text(pages)
     if not text:
         return given
     language, signs, amounts = language_of(text), printed_signs(text), printed_amounts(text)
@@ -63,7 +63,8 @@ def document_locale(pages: Sequence[PageWords], tag: str | None = None) -> Local
     )
 
 
-def _text(pages: Sequence[PageWords]) -> str:
+def locale_text(pages: Sequence[PageWords]) -> str:
+    """Returns the text in which clues to the locale are looked for."""
     read = [page for page in pages if page.page <= FIRST_PAGES]
     return "\n".join(plain(line) for page in read for line in _lines(page) if line)
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Set
 from functools import cache
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ def language_of(text: str) -> Language | None:
         folded = text.casefold()
         scores = {code: float(sum(map(folded.count, languages[code].get("words", "").split()))) for code in written}
     else:
-        scores = _scores_by_words(text)
+        scores = scores_by_words(text)
         if max(scores.values(), default=0) < _FEWEST_WORDS:
             return None
     best = max(scores, key=scores.__getitem__)
@@ -65,13 +66,19 @@ def _languages_of_script(text: str) -> list[str]:
     return [code for code, each in language_data("languages").items() if scripts & set(each.get("scripts", ()))]
 
 
-def _scores_by_words(text: str) -> dict[str, float]:
+def scores_by_words(text: str) -> dict[str, float]:
+    """Returns how many of each language's words the text has. Languages that share a word share its count."""
     scores: dict[str, float] = defaultdict(float)
     known = _languages_by_word()
     for word in sorted(known.keys() & set(bare_words(text))):
         for code in known[word]:
             scores[code] += 1 / len(known[word]) / (2 if len(word) < 4 else 1)  # OCR's noise makes short words
     return scores
+
+
+def common_words() -> Set[str]:
+    """Returns the bare words that receipts and invoices often print, in every language of Latin script."""
+    return _languages_by_word().keys()
 
 
 @cache

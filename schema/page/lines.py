@@ -8,7 +8,7 @@ from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Place
 from schema.normalise import AMOUNTS, Value, find_spans
-from schema.page import layout
+from schema.page import layout, mending
 from schema.page.flows import Flow
 from schema.words import PageWords, Word
 
@@ -117,8 +117,15 @@ class LinePart(NamedTuple):
     def values(self, schema: Schema, field: FieldDef) -> list[tuple["LinePart", Value]]:
         """Returns the parts of it that have the shape of the field's values, each with its value."""
         text = self.line.in_columns if field.kind in AMOUNTS else self.line.text
-        spans = find_spans(schema, field, text[self.start : self.end])
-        return [(LinePart(self.line, self.start + start, self.start + end), value) for start, end, value in spans]
+        text, longer = text[self.start : self.end], set[int]()
+        if field.kind == "money" and self.line.by_ocr:
+            text, longer = mending.with_cents_joined(text)
+        elif field.kind == "date" and self.line.by_ocr:
+            text = mending.with_dates_mended(text)
+        return [
+            (LinePart(self.line, self.start + start, self.start + end + (end + 1 in longer)), value)
+            for start, end, value in find_spans(schema, field, text)
+        ]
 
     def trimmed(self, characters: str = " :：") -> "LinePart":
         start = self.end - len(self.text.lstrip(characters))

@@ -25,6 +25,7 @@ from schema.normalise import own_rules
 from schema.normalise.text_keys import text_key
 from schema.page.lines import LinePart
 from schema.page.locate import locate
+from schema.values.meanings import means
 from schema.values.stored import stored_value
 
 TEMPLATES = 5
@@ -62,6 +63,8 @@ def candidate_set_of(
 ) -> CandidateSet:
     """Returns all that the field's value could be, with the features of each. `more` adds to the options."""
     ruled = document.once(("rules", field.name), lambda: rules.candidates(schema, field, document.pages))
+    if means(field, "currency"):
+        return _currencies(field, document, ruled, neighbours)
     if is_free_text(field):  # a caption's word in a sentence marks no text
         ruled = [each for each in ruled if not document.in_paragraph(each.parts)]
     extra = [Option(each.value, each.parts, why=each.why) for each in ruled]
@@ -82,6 +85,20 @@ def candidate_set_of(
     evidence["crowd"][: len(spans)] = 0  # a span's own score allows for that
     if field.kind in ("text", "choice"):
         evidence |= _by_memory(options, neighbours[:_REMEMBERED])
+    return _with_rows_off_the_page(field, options, described, evidence, neighbours)
+
+
+def _currencies(
+    field: FieldDef, document: DocumentText, ruled: Sequence[rules.Candidate], neighbours: Neighbours
+) -> CandidateSet:
+    """Returns just the currencies that the rules find or infer, since no other word is one."""
+    options, described = _described(field, document, [Option(each.value, each.parts, why=each.why) for each in ruled])
+    return _with_rows_off_the_page(field, options, described, _by_rules(options, ruled), neighbours)
+
+
+def _with_rows_off_the_page(
+    field: FieldDef, options: list[Option], described: csr_array, evidence: dict[str, Floats], neighbours: Neighbours
+) -> CandidateSet:
     votes = _votes(field, neighbours[:TEMPLATES])
     recalled = [value for value in votes if value]
     off_the_page = _off_the_page(field, recalled, votes, len(options))
@@ -158,11 +175,12 @@ def _placed_like(example: TrainingExample, document: DocumentText) -> Iterator[S
 
 
 def _votes(field: FieldDef, neighbours: Neighbours) -> dict[str | None, float]:
-    """Returns the neighbours' votes for absence and for unprinted text. No amount, date or code is recalled."""
+    """Returns the neighbours' votes for absence and for an unprinted text or currency. No other kind is recalled."""
+    may_be_recalled = field.kind in ("text", "choice") or means(field, "currency")
     votes: dict[str | None, float] = defaultdict(float)
     total = sum(likeness**2 for _, likeness in neighbours) + _SAME_LAYOUT
     for example, likeness in neighbours:
-        if example.value is None or (not example.places and field.kind in ("text", "choice")):
+        if example.value is None or (not example.places and may_be_recalled):
             votes[example.value] += likeness**2 / total
     return votes
 

@@ -29,6 +29,7 @@ from schema.labels import Label, Place
 from schema.normalise import normalise, own_rules
 from schema.normalise.text_keys import text_key
 from schema.values.compare import may_match
+from schema.values.meanings import means
 from schema.values.stored import label_of, stored_value, value_of
 
 _SHOWN = 6
@@ -188,7 +189,7 @@ class FieldModel:
         ]
 
     def _may_be_misread(self, option: Option) -> bool:
-        is_named = option.value.text in (*self.field.aliases, *self.field.choices)
+        is_named = option.value.text in (*self.field.aliases, *self.field.choices) or means(self.field, "currency")
         return is_free_text(self.field) and not is_named and option.parts[0].line.by_ocr
 
     def _labelled(self, document: DocumentText, label: Label) -> Iterator[Option]:

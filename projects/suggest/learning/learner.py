@@ -5,6 +5,7 @@ from projects.suggest.learning.document_text import DocumentText
 from projects.suggest.learning.example import TrainingExample
 from projects.suggest.learning.field_model import FieldModel
 from projects.suggest.learning.layouts import Layouts
+from projects.suggest.rules.inferring import with_likelier_reading
 from schema.fields import Schema, applies
 from schema.labels import Label
 
@@ -46,4 +47,9 @@ class Learner:
     def suggest(self, document_id: int, document: DocumentText) -> dict[str, tuple[Suggestion, ...]]:
         nearest = self.layouts.nearest(document.layout)
         own = (model for model in self.models.values() if applies(model.field, document.class_name))
-        return {model.field.name: model.suggest(document_id, document, nearest) for model in own}
+        suggestions = {}
+        for model in own:
+            ranked = model.suggest(document_id, document, nearest)
+            settled = (with_likelier_reading(model.field, each, document.pages, document.locale) for each in ranked)
+            suggestions[model.field.name] = tuple(settled)
+        return suggestions

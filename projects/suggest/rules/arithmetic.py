@@ -1,15 +1,18 @@
 """What a document's other amounts say about a candidate for an amount."""
 
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import regex
 
 from projects.suggest.rules import weights
+from projects.suggest.rules.amount_lines import AmountLines
 from projects.suggest.rules.candidate import Candidate
+from projects.suggest.rules.totals import weigh_totals
 from schema.fields import FieldDef, Schema
 from schema.normalise import amounts, normalise
 from schema.page.lines import Line
+from schema.values.meanings import means
 
 _CENTS = regex.compile(r"\d[.,] ?\d\d(?!\d)")
 _THOUSANDS = regex.compile(r"\d[.,]\d{3}(?!\d)")
@@ -21,11 +24,46 @@ _REACH = 4
 def weigh_amounts(schema: Schema, field: FieldDef, found: list[Candidate], lines: list[Line]) -> list[Candidate]:
     """Returns the candidates with new scores, and with the sum of several lines if the field adds up."""
     weighed = _weigh_forms(field, found, lines)
+    if field.add_up or (field.kind == "money" and means(field, "tax")):
+        return _with_sums(schema, field, weighed, AmountLines(schema, field, lines))
+    if field.kind == "money" and means(field, "total"):
+        return _with_last_total_first(schema, field, weighed, AmountLines(schema, field, lines))
     strong = [candidate for candidate in weighed if candidate.score >= weights.ENOUGH]
-    if not field.add_up:
-        return [each.plus(_weight_of_sums(schema, field, each, strong)) for each in weighed]
-    total = _added_up(schema, field, strong)
-    return [*weighed, total] if total else weighed
+    return [each.plus(_weight_of_sums(schema, field, each, strong)) for each in weighed]
+
+
+def _with_last_total_first(
+    schema: Schema, field: FieldDef, found: list[Candidate], printed: AmountLines
+) -> list[Candidate]:
+    """Returns the candidates for the amount to pay. A total that a tip or a voucher carries on to another trails it."""
+    weighed = weigh_totals(schema, found, printed)
+    captioned = {each.parts for each in found if each.score >= weights.ENOUGH}
+    strong = [each for each in weighed if each.parts in captioned and each.score >= weights.ENOUGH]
+    most: dict[str, float] = {}
+    for earlier, later in permutations(strong, 2):
+        if _leads_to(schema, field, earlier, later) and _number(later) not in printed.nets_of(_number(earlier)):
+            most[earlier.value.key] = later.score + weights.RUNNING_TOTAL
+    return [each._replace(score=min(each.score, most.get(each.value.key, each.score))) for each in weighed]
+
+
+def _with_sums(schema: Schema, field: FieldDef, found: list[Candidate], printed: AmountLines) -> list[Candidate]:
+    """Returns the candidates and their sum. Of taxes, those lead that the rates or the other amounts bear out."""
+    strong = [each for each in found if each.score >= weights.ENOUGH]
+    lead = max((each.score for each in strong), default=weights.ENOUGH + weights.BORNE_OUT)
+    sums = [_added_up(schema, field, _first_group(strong), lead)]
+    if not means(field, "tax"):
+        return [*found, *filter(None, sums)]
+    rated = [Candidate(each.amount.value, (each.amount.part,), lead) for each in printed.rated_taxes]
+    if len({each.rate for each in printed.rated_taxes}) == len(rated) > 1:
+        sums.append(_sum_of(schema, field, rated, lead + weights.BORNE_OUT))
+    every = [*found, *rated, *filter(None, sums)]
+    return [each.plus(weights.BORNE_OUT) if _makes_up_a_total(each, printed) else each for each in every]
+
+
+def _makes_up_a_total(tax: Candidate, printed: AmountLines) -> bool:
+    """Returns whether a likely tax is the difference between the largest amount that has a net one, and that."""
+    gross = max(filter(printed.nets_of, printed.sizes), default=None) if tax.score >= weights.ENOUGH else None
+    return gross is not None and gross - _number(tax) in printed.nets_of(gross)
 
 
 def _weigh_forms(field: FieldDef, found: list[Candidate], lines: list[Line]) -> list[Candidate]:
@@ -94,23 +132,29 @@ def _weight_of_next_lines(schema: Schema, field: FieldDef, candidate: Candidate)
     return weights.REPEATED_BELOW if own in map(abs, below) else 0.0
 
 
-def _added_up(schema: Schema, field: FieldDef, strong: list[Candidate]) -> Candidate | None:
-    """Returns the sum of the first group of neighbouring amounts. A summary further down only repeats them."""
-    group = _first_group(strong)
+def _added_up(schema: Schema, field: FieldDef, group: list[Candidate], lead: float) -> Candidate | None:
+    """Returns the sum of a group of neighbouring amounts, which may be one of them."""
     if not group:
         return None
     total = sum(map(_number, group))
-    score = max(each.score for each in strong) + weights.SUM_OF_LINES
+    score = lead + weights.SUM_OF_LINES
     sums_of_the_rest = [each for each in group if 2 * _number(each) == total]
     if sums_of_the_rest and (len(group) > 2 or not _are_two_halves(*group)):
         return sums_of_the_rest[-1]._replace(score=score)
-    value = normalise(schema, field, f"{total:f}", number=True)
+    return _sum_of(schema, field, group, score)
+
+
+def _sum_of(schema: Schema, field: FieldDef, group: list[Candidate], score: float) -> Candidate:
+    value = normalise(schema, field, f"{sum(map(_number, group)):f}", number=True)
     parts = tuple(each.parts[0] for each in group)
     return Candidate(value, parts, score, why=f"The sum of {' + '.join(part.text for part in parts)}.")
 
 
 def _first_group(strong: list[Candidate]) -> list[Candidate]:
-    """Returns the first two or more candidates that stand beside their captions on consecutive lines."""
+    """Returns the first two or more candidates that stand beside their captions on consecutive lines.
+
+    A summary further down only repeats them.
+    """
     distinct = {each.parts: each for each in strong if each.beside}
     groups: list[list[Candidate]] = []
     for candidate in sorted(distinct.values(), key=_reading_order):

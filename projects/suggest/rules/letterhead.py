@@ -1,29 +1,32 @@
 """Text with no caption, found by where it stands: a name, or a block of lines such as the address under it."""
 
 from collections.abc import Iterator, Set
-from itertools import chain
 from statistics import median
 
 import regex
 
-from projects.suggest.rules import captions, weights
+from projects.suggest.rules import captions, firm_names, weights
 from projects.suggest.rules.candidate import Candidate
+from projects.suggest.rules.firm_names import Mentions, has_legal_form, is_only_legal_form, is_only_trade
 from schema.fields import FieldDef, Schema
-from schema.locales import language_data
 from schema.normalise import dates, normalise
 from schema.page.lines import Line, LinePart
 from schema.text import digit_count, has_digit
+from schema.values.meanings import means
 
 _DEPTH = 12
 """How many lines from the edge of the document a letterhead reaches."""
 _MOST_NAME_WORDS = 9
 _LARGER_TYPE = 1.6
 """A line that is this many times as high as the one above starts something else."""
-_FORMS = "|".join(language_data("rules")["legal_forms"])
-_LEGAL_FORM = regex.compile(rf"(?i)(?<!\p{{L}})(?:{_FORMS})\W*$")
-_ONLY_FORM = regex.compile(rf"(?i)(?:\W*(?:{_FORMS}|\(\p{{L}}+\)))+\W*")
-_REGISTRATION = regex.compile(r"\s*\((?=(?:[^)]*\d){4})[^)]*\)?\W*$|\s+\p{L}{0,3}\d{5,}(?:-?\p{L})?\W*$")
+_LOGO = 1.5
+"""From this many times the usual height, lines of one size are one name."""
+_SAME_TYPE = 1.3
+_MOST_NAME_LINES = 3
+_SHORTEST_NAME = 4
+_Scored = tuple[list[LinePart], float]
 _POSTCODE = regex.compile(r"(?<![\d-])\d{4,6}(?![\d-])|\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\b")
+_ZIP_CODE = regex.compile(r" \d{4,6}$")
 _PRICED = regex.compile(r" \p{Sc}?\d+[.,]\d\d$")
 _LONG_NUMBER = regex.compile(r"\d{7}|\d{6}-\p{L}\b|(?<![\d-])\(?\d{2,4}\)?[ .-]{1,3}\d{3,4}[ .-]?\d{4}|@|\.com\b")
 
@@ -31,7 +34,7 @@ _LONG_NUMBER = regex.compile(r"\d{7}|\d{6}-\p{L}\b|(?<![\d-])\(?\d{2,4}\)?[ .-]{
 def letterhead(schema: Schema, field: FieldDef, lines: list[Line], taken: Set[LinePart]) -> Iterator[Candidate]:
     """Yields the names or blocks at the field's position. `taken` holds other fields' captions and texts."""
     near = lines[:_DEPTH] if field.position == "top" else lines[::-1][:_DEPTH]
-    found = _names(field, near) if field.lines == 1 else _blocks(field, near)
+    found = _Names(field, lines).scored(near) if field.lines == 1 else _blocks(field, near)
     for parts, score in found:
         first = parts[0]
         if not any(part.line is first.line and first.start <= part.start < first.end for part in taken):
@@ -39,66 +42,138 @@ def letterhead(schema: Schema, field: FieldDef, lines: list[Line], taken: Set[Li
             yield Candidate(value, tuple(parts), score)
 
 
-def _names(field: FieldDef, lines: list[Line]) -> Iterator[tuple[list[LinePart], float]]:
-    """Yields what could be a name, with its score. One that comes early and is set large scores best."""
-    usual_height = median(word.box.height for word in lines[0].page.upright.words) or 1e-9
-    earlier_names = 0
-    for segment in chain.from_iterable(line.segments for line in lines):
-        name = _name_in(segment)
-        if not _could_be_name(field, name) or _ONLY_FORM.fullmatch(name.text):
-            continue
-        parts, under = _with_second_line(field, name, segment.under())
-        size = max(-1.0, min(1.0, name.height / usual_height - 1))
-        score = weights.NAME + weights.PER_EARLIER_NAME * earlier_names + weights.LARGE_TYPE * size
-        score += _weight_of_form_and_print(parts)
-        if under and _starts_address(under):
-            score += weights.OVER_ADDRESS
-        if name != segment or (under and _is_number(under)):
-            score += weights.WITH_REGISTRATION
-        yield parts, score + _weight_of_wording(parts, segment)
-        earlier_names += 1
+def weigh_captioned_name(field: FieldDef, candidate: Candidate) -> Candidate:
+    """Marks down what follows a caption such as Seller or Merchant if it looks like a clerk's name or a number."""
+    if not (candidate.beside and means(field, "seller")):
+        return candidate
+    text = candidate.printed
+    is_doubtful = not has_legal_form(text) and (has_digit(text) or " " not in text)
+    return candidate.plus(weights.CLERK_OR_NUMBER) if is_doubtful else candidate
 
 
-def _with_second_line(
-    field: FieldDef, name: LinePart, under: LinePart | None
-) -> tuple[list[LinePart], LinePart | None]:
-    """Returns a name's one or two lines, and the segment under the last of them."""
-    if under:
-        rest = _without_registration(under)
-        if _continues(name, rest) and _could_be_name(field, rest):
-            return [name, rest], under.under()
-    return [name], under
+class _Names:
+    """The names on a document that could be its issuer's."""
+
+    def __init__(self, field: FieldDef, lines: list[Line]) -> None:
+        self._field = field
+        self._lines = lines
+        self._mentions = Mentions(lines)
+
+    def scored(self, near: list[Line]) -> Iterator[_Scored]:
+        """Yields the names on the lines near the edge, and those that stand out further along their page."""
+        yield from self._in_letterhead(near)
+        for line in near[0].page_lines:
+            for name in self._standing_out(line):
+                yield [name], weights.NAME_ELSEWHERE + self._weight_of_words([name])
+
+    def _in_letterhead(self, near: list[Line]) -> Iterator[_Scored]:
+        """Yields what could be a name. One that comes early, before the address, and is set large scores best."""
+        usual_height = median(word.box.height for word in near[0].page.upright.words) or 1e-9
+        earlier_names, passed = 0, 0.0
+        continuing: set[LinePart] = set()
+        for line in near:
+            if _PRICED.search(line.text):
+                passed = weights.AFTER_PRICES
+                continue
+            for name in self._names_on(line):
+                size = max(-1.0, min(1.0, name.height / usual_height - 1))
+                place = weights.NAME + weights.PER_EARLIER_NAME * earlier_names + weights.LARGE_TYPE * size + passed
+                if name in continuing:
+                    yield [name], min(place, weights.NAME) + weights.PART_OF_NAME
+                    continue
+                for parts, score in self._forms_of(name, is_large=size >= _LOGO - 1):
+                    continuing.update(parts[1:])
+                    yield parts, place + score
+                earlier_names += not firm_names.is_heading(name.text)
+                if earlier_names > 1 and _starts_address(name) and not has_legal_form(name.text):
+                    passed = min(passed, weights.AFTER_ADDRESS)
+
+    def _names_on(self, line: Line) -> list[LinePart]:
+        names = map(firm_names.name_in, line.segments)
+        return [name for name in names if _could_be_name(self._field, name) and not is_only_legal_form(name.text)]
+
+    def _forms_of(self, name: LinePart, *, is_large: bool) -> Iterator[_Scored]:
+        """Yields the name with the lines that continue it, and as runners-up without them or without an aside."""
+        segment = name.line.segment_at(name.start)
+        parts, under = self._with_further_lines(name, segment, is_large=is_large)
+        score = _weight_of_surroundings(parts, segment, under)
+        whole = self._weight_of_words(parts)
+        is_firm = has_legal_form(parts[-1].text) or self._mentions.is_domain(name.text)
+        if _starts_address(name) and not is_firm:
+            whole += weights.LIKE_ADDRESS
+        yield parts, score + whole
+        if len(parts) > 1:
+            yield [name], score + min(whole, self._weight_of_words([name])) + weights.PART_OF_NAME
+        elif (head := firm_names.before_aside(name)) and not has_digit(head.text):
+            is_named = self._mentions.shares_domain(head.text) or self._mentions.is_repeated([head])
+            yield [head], score + (self._weight_of_words([head]) if is_named else whole + weights.PART_OF_NAME)
+
+    def _with_further_lines(
+        self, name: LinePart, segment: LinePart, *, is_large: bool
+    ) -> tuple[list[LinePart], LinePart | None]:
+        """Returns a name's lines, and the segment under the last of them."""
+        parts, under = [name], segment.under()
+        while under and len(parts) < _MOST_NAME_LINES:
+            rest = firm_names.without_number(under)
+            if not (_could_be_name(self._field, rest) and self._continues(parts, rest, is_large=is_large)):
+                break
+            parts.append(rest)
+            under = under.under()
+        return parts, under
+
+    def _continues(self, parts: list[LinePart], rest: LinePart, *, is_large: bool) -> bool:
+        text = " ".join(part.text for part in parts)
+        if firm_names.is_cut_between(text, rest.text):
+            return True
+        if has_legal_form(text) or _starts_address(rest) or any(map(firm_names.is_heading, (text, rest.text))):
+            return False
+        if is_only_trade(text) or _is_set_alike(parts[-1], rest, is_large=is_large):
+            return not rest.text.casefold().startswith(text.casefold())
+        return self._mentions.is_repeated([*parts, rest]) or self._mentions.is_domain(f"{text} {rest.text}")
+
+    def _standing_out(self, line: Line) -> Iterator[LinePart]:
+        """Yields the names on a line that a domain, a greeting or a legal form marks as such."""
+        yield from self._mentions.domain_names(line)
+        yield from (name for name in self._names_on(line) if has_legal_form(name.text) or firm_names.is_greeted(name))
+
+    def _weight_of_words(self, parts: list[LinePart]) -> float:
+        """Returns what a name's own words, and their other mentions, say for it or against it."""
+        text = " ".join(part.text for part in parts)
+        score = weights.ILLEGIBLE * (1 - parts[0].legibility)
+        if has_legal_form(text):
+            score += weights.LEGAL_FORM
+        if firm_names.is_greeted(parts[0]):
+            score += weights.GREETED
+        if firm_names.is_heading(text):
+            score += weights.HEADING
+        elif self._mentions.is_repeated(parts):
+            score += weights.NAME_REPEATED
+        if is_only_trade(text):
+            return score + weights.HALF_A_NAME
+        if firm_names.names_a_trade(text):
+            score += weights.WITH_TRADE
+        return score + (weights.IN_DOMAIN if self._mentions.shares_domain(text) else _weight_of_spelling(text))
 
 
-def _weight_of_form_and_print(parts: list[LinePart]) -> float:
-    """Returns the gain for a legal form, less the loss for a name that OCR could hardly read."""
-    gain = weights.LEGAL_FORM if _LEGAL_FORM.search(parts[-1].text) else 0.0
-    return gain + weights.ILLEGIBLE * (1 - parts[0].legibility)
+def _weight_of_spelling(text: str) -> float:
+    if text.islower() or firm_names.is_sentence(text):
+        return weights.LOWER_CASE
+    return weights.SCRAP if text.isascii() and len(text) < _SHORTEST_NAME else 0.0
 
 
-def _weight_of_wording(parts: list[LinePart], segment: LinePart) -> float:
-    """Returns the loss for a name that reads like an address, or has no capitals."""
-    name = parts[0]
-    is_firm = _LEGAL_FORM.search(parts[-1].text) or (name != segment and not _POSTCODE.search(segment.text))
-    loss = 0.0
-    if _starts_address(name) and not is_firm:
-        loss += weights.LIKE_ADDRESS
-    if name.text.islower():
-        loss += weights.LOWER_CASE
-    return loss
+def _is_set_alike(last: LinePart, rest: LinePart, *, is_large: bool) -> bool:
+    """Returns whether lines in one type read as one name: the words of a logo, or a name over its trade."""
+    is_alike = max(rest.height, last.height) < _SAME_TYPE * min(rest.height, last.height)
+    return is_alike and (is_only_trade(rest.text) or (is_large and " " not in last.text))
 
 
-def _name_in(segment: LinePart) -> LinePart:
-    """Returns the segment without a registration number, or the address that follows a dash, dot or comma."""
-    for mark in regex.finditer(r" [-–|·•] |, ", segment.text):
-        if _LEGAL_FORM.search(segment.text[: mark.start()]):
-            return segment._replace(end=segment.start + mark.start())
-    return _without_registration(segment)
-
-
-def _without_registration(part: LinePart) -> LinePart:
-    number = _REGISTRATION.search(part.text)
-    return part._replace(end=part.start + number.start()) if number and number.start() else part
+def _weight_of_surroundings(parts: list[LinePart], segment: LinePart, under: LinePart | None) -> float:
+    """Returns the gain for an address under a name, and for a number of its own."""
+    score = weights.OVER_ADDRESS if under and _starts_address(under) else 0.0
+    has_own_number = has_digit(segment.line.text[parts[0].end : segment.end]) and not _ZIP_CODE.search(segment.text)
+    if has_own_number or (under and _is_number(under)):
+        score += weights.WITH_REGISTRATION
+    return score
 
 
 def _could_be_name(field: FieldDef, part: LinePart) -> bool:
@@ -106,12 +181,6 @@ def _could_be_name(field: FieldDef, part: LinePart) -> bool:
     if letters < 2 or letters < 2 * digit_count(part.text) or len(part.text.split()) > _MOST_NAME_WORDS:
         return False
     return ":" not in part.text and not captions.is_ruled_out(field, part) and not _LONG_NUMBER.search(part.text)
-
-
-def _continues(name: LinePart, rest: LinePart) -> bool:
-    if _LEGAL_FORM.search(name.text) and not _ONLY_FORM.fullmatch(rest.text):
-        return False
-    return bool(_ONLY_FORM.fullmatch(rest.text)) or name.text.endswith("&") or rest.text.startswith("&")
 
 
 def _is_number(part: LinePart) -> bool:
@@ -128,7 +197,7 @@ def _starts_address(part: LinePart) -> bool:
     return (has_digit(text) or "," in text) and not _PRICED.search(text)
 
 
-def _blocks(field: FieldDef, lines: list[Line]) -> Iterator[tuple[list[LinePart], float]]:
+def _blocks(field: FieldDef, lines: list[Line]) -> Iterator[_Scored]:
     """Yields what could be an address, with its score."""
     taken: set[Line] = set()
     for at, line in enumerate(lines):
@@ -152,8 +221,8 @@ def _starts_block(field: FieldDef, part: LinePart) -> bool:
     """Returns whether a part starts an address, and is no firm's name with a number."""
     if not _starts_address(part) or captions.is_ruled_out(field, part):
         return False
-    name = _without_registration(part)
-    return not (_LEGAL_FORM.search(name.text) or (name != part and "(" in part.text))
+    name = firm_names.without_number(part)
+    return not (has_legal_form(name.text) or (name != part and "(" in part.text))
 
 
 def _block_from(field: FieldDef, first: LinePart) -> list[LinePart]:

@@ -8,7 +8,8 @@ from projects.suggest.rules.arithmetic import weigh_amounts
 from projects.suggest.rules.candidate import Candidate
 from projects.suggest.rules.captioned import captioned
 from projects.suggest.rules.captions import own_hits
-from projects.suggest.rules.letterhead import letterhead
+from projects.suggest.rules.inferring import currencies
+from projects.suggest.rules.letterhead import letterhead, weigh_captioned_name
 from projects.suggest.rules.ticks import is_ticked
 from projects.suggest.rules.uncaptioned import uncaptioned
 from schema.answers import Answer, Reading
@@ -16,6 +17,7 @@ from schema.fields import FieldDef, Schema
 from schema.normalise import AMOUNTS
 from schema.page.lines import Line, LinePart, lines_of
 from schema.text import has_digit
+from schema.values.meanings import means
 from schema.words import PageWords
 
 _MOST_REPEATS = 3
@@ -36,19 +38,27 @@ def candidates(schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> l
     by_value: dict[str, list[Candidate]] = {}
     for candidate in sorted(_every_candidate(schema, field, lines), key=lambda each: -each.score):
         by_value.setdefault(candidate.value.key, []).append(candidate)
-    return sorted(map(_pooled, by_value.values()), key=lambda each: -each.score)
+    ranked = sorted(map(_pooled, by_value.values()), key=lambda each: -each.score)
+    excess = max(0.0, ranked[0].score - weights.MOST) if ranked else 0.0
+    return [each.plus(-excess) for each in ranked]
 
 
 def _every_candidate(schema: Schema, field: FieldDef, lines: list[Line]) -> list[Candidate]:
-    found = [candidate for line in lines for candidate in captioned(schema, field, line)]
-    if field.kind == "choice":
-        found = [candidate for candidate in found if is_ticked(candidate.parts[0]) is not False]
+    found = _with_captions(schema, field, lines)
+    if means(field, "currency"):
+        return list(currencies(schema, field, lines, found))
     found += uncaptioned(schema, field, lines)
     if field.kind == "text" and field.position and not field.pattern:
+        found = [weigh_captioned_name(field, each) for each in found]
         found += letterhead(schema, field, lines, _taken_by_others(schema, field, lines))
     elif field.kind in AMOUNTS:
         found = weigh_amounts(schema, field, found, lines)
     return found
+
+
+def _with_captions(schema: Schema, field: FieldDef, lines: list[Line]) -> list[Candidate]:
+    found = [candidate for line in lines for candidate in captioned(schema, field, line)]
+    return [each for each in found if field.kind != "choice" or is_ticked(each.parts[0]) is not False]
 
 
 def _taken_by_others(schema: Schema, field: FieldDef, lines: list[Line]) -> set[LinePart]:

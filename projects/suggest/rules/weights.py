@@ -2,6 +2,8 @@
 
 ENOUGH = 0.5
 """A candidate that scores less is worth showing to a person, but is no answer."""
+MOST = 1.2
+"""Where the best candidate scores more, all are lowered alike."""
 TIE = 0.002
 """Two candidates whose scores differ by less are equally likely."""
 PER_REPEAT = 0.03
@@ -39,6 +41,10 @@ ANY_SHAPE = 0.1
 AT_ITS_POSITION = 0.1
 """At the very top or bottom of the document. It falls to nothing at the other end."""
 
+# A currency scores its chance.
+SIGN_WITHOUT_COUNTRY = 0.45
+"""The most for a sign such as $ that several currencies share, where nothing points to a country."""
+
 # An amount among the document's other amounts.
 COUNT_AMONG_AMOUNTS = -0.45
 NOT_POSITIVE = -0.2
@@ -48,6 +54,25 @@ REPEATED_BELOW = 0.08
 RUNNING_TOTAL = -0.25
 SUM_OF_LINES = 0.05
 """What the sum has over the best of its parts."""
+BORNE_OUT = 0.2
+"""A tax is what its rate makes of an amount, or makes one amount up to another."""
+
+# The amount to pay.
+PAID = 0.25
+"""A card paid it, or it is the cash less the change."""
+WITH_TAX = 0.2
+SUM_OF_ITEMS = 0.12
+LARGE_AMOUNT = 0.12
+LARGEST_AMOUNT = 0.08
+PER_PRINTING = 0.04
+OTHER_PART_OF_SUM = -0.3
+"""It is the amount before tax, the cash or the change."""
+WELL_BORNE_OUT = 0.4
+"""Where so much speaks for one amount, any for which nothing does gets `NOT_BORNE_OUT`."""
+NOT_BORNE_OUT = -0.25
+OTHER_CURRENCY = -0.4
+PROPOSED_TOTAL = -0.4
+BEFORE_ROUNDING = -0.35
 
 # A name in a letterhead.
 NAME = 0.58
@@ -60,6 +85,20 @@ OVER_ADDRESS = 0.12
 WITH_REGISTRATION = 0.12
 LIKE_ADDRESS = -0.3
 LOWER_CASE = -0.2
+HEADING = -0.4
+SCRAP = -0.15
+"""It has so few letters that it may be what OCR made of a logo."""
+WITH_TRADE = 0.05
+HALF_A_NAME = -0.15
+IN_DOMAIN = 0.22
+GREETED = 0.15
+NAME_REPEATED = 0.1
+AFTER_ADDRESS = -0.2
+AFTER_PRICES = -0.3
+PART_OF_NAME = -0.1
+NAME_ELSEWHERE = 0.3
+"""In place of `NAME`, inside a sentence or beyond the letterhead."""
+CLERK_OR_NUMBER = -0.4
 
 # A block of lines in a letterhead.
 BLOCK = 0.45

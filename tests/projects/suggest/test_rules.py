@@ -155,7 +155,6 @@ def test_among_thousands_a_count_is_no_total():
     assert values("Tea          24.000\nRice         36.000\nTotal pcs         2")["total"] is None
 
 
-def test_a_total_with_an_unknown_caption_is_the_first_guess_if_the_change_settles_it():
+def test_a_total_with_an_unknown_caption_is_read_if_the_items_and_the_change_bear_it_out():
     text = "Tee          3.10\nKakku        4.40\nGuztira     7.50\nKäteinen    10.00\nTakaisin     2.50"
-    assert candidates(RECEIPT, RECEIPT.field("total"), [page(text)])[0].printed == "7.50"
-    assert values(text)["total"] is None
+    assert values(text)["total"] == "7.50"

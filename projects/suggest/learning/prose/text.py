@@ -17,7 +17,7 @@ from schema.page.lines import Line, LinePart, lines_of
 from schema.text import fold, letters
 from schema.words import PageWords
 
-LEGAL_FORM = rf"(?i:{'|'.join(language_data('rules')['legal_forms'])})(?![\w-])"
+LEGAL_FORM = rf"(?i:{'|'.join(language_data('firms')['legal_forms'])})(?![\w-])"
 
 _FEWEST_WORDS = 7
 """Of a running line."""

@@ -1,0 +1,99 @@
+"""What follows from a document's country rather than from its print: its currency, and how a two-way value reads."""
+
+from collections.abc import Iterator, Sequence
+
+import regex
+
+from projects.editing.suggestions import Suggestion
+from projects.suggest.rules import weights
+from projects.suggest.rules.candidate import Candidate
+from schema.fields import FieldDef, Schema
+from schema.locale.clues import CountryClue
+from schema.locale.evidence import locale_text
+from schema.locale.guessing import Guess, likely_currencies, likely_date_order
+from schema.locale.languages import bare_words
+from schema.locales import Locale
+from schema.normalise import Value, normalise, own_rules, read
+from schema.normalise.units import is_currency
+from schema.page.lines import Line, LinePart
+from schema.values.stored import value_of, with_reading
+from schema.words import PageWords
+
+_FAINT = 0.05
+"""A currency with less of a chance is not worth a person's glance."""
+_NOT_INSIDE_WORD = r"(?!(?<=\p{Latin})\p{Latin})"
+_PRICE = regex.compile(r"\d[.,]\d\d")
+_MOST_CLUES = 2
+_MOST_WITH_CLUES, _MOST_WITHOUT_CLUES = 0.78, 0.6
+"""The chance of a two-way value's likelier reading. What the locale leaves open stays doubtful."""
+
+
+def currencies(schema: Schema, field: FieldDef, lines: list[Line], captioned: list[Candidate]) -> Iterator[Candidate]:
+    """Yields the currencies that signs and the country speak for. `captioned` is what follows the field's captions."""
+    named = [each.printed for each in captioned if regex.fullmatch("[A-Z]{3}", each.printed)]
+    text = locale_text(list({line.page.page: line.page for line in lines}.values()))
+    for guess in likely_currencies(text, schema.locale.country, list(filter(is_currency, named))):
+        if guess.chance >= _FAINT and (value := _as_value(schema, field, guess)):
+            yield _currency(value, guess, lines)
+
+
+def with_likelier_reading(
+    field: FieldDef, suggestion: Suggestion, pages: Sequence[PageWords], locale: Locale
+) -> Suggestion:
+    """Returns a suggestion that reads two ways in its likelier reading. The window still asks, and puts that first."""
+    value = value_of(field, suggestion.label)
+    if not value.ambiguous:
+        return suggestion
+    key, chance, why = value.key, _MOST_WITHOUT_CLUES, value.note
+    if field.kind == "date":
+        guess = likely_date_order(locale_text(pages), locale.country)
+        key = read(own_rules(field)._replace(order="DMY" if guess.value == "DMY" else "MDY"), value.text).key
+        if guess.clues:
+            chance = min(guess.chance, _MOST_WITH_CLUES)
+            why = f"The {'day' if guess.value == 'DMY' else 'month'} likely comes first, by the {_listed(guess.clues)}."
+    reading = next((each for each in value.readings if each.key == key), value.readings[0])
+    confidence = round(chance * (suggestion.confidence or 0), 3)
+    return suggestion.but(label=with_reading(suggestion.label, reading), confidence=confidence, why=why)
+
+
+def _as_value(schema: Schema, field: FieldDef, guess: Guess) -> Value | None:
+    """Returns the currency by its code, or by its sign if the field's choices or pattern ask for that."""
+    spellings = [guess.value, guess.sign.printed] if guess.sign else [guess.value]
+    values = (normalise(schema, field, spelling) for spelling in spellings)
+    return next((value for value in values if value.fits), None)
+
+
+def _currency(value: Value, guess: Guess, lines: list[Line]) -> Candidate:
+    """Returns a currency at its printed code, or else inferred from its sign and the clues to its country."""
+    sign, clues, score = guess.sign, guess.clues[:_MOST_CLUES], guess.chance
+    if sign:
+        if sign.printed == value.text and (code := _printing(sign.printed, lines)):
+            return Candidate(value, (code,), score)
+        if len(sign.currencies) == 1:
+            clues = ()
+        elif not clues:
+            score = min(score, weights.SIGN_WITHOUT_COUNTRY)
+        clues = (CountryClue("sign", sign.printed, frozenset(), 0), *clues)
+    places = [_printing(clue.printed, lines) for clue in clues if clue.is_printed]
+    parts = tuple(dict.fromkeys(filter(None, places)))
+    return Candidate(value, parts or (lines[0].whole,), score, why=f"Follows from the {_listed(clues)}.")
+
+
+def _listed(clues: Sequence[CountryClue]) -> str:
+    *others, last = (clue.phrase for clue in clues[: _MOST_CLUES + 1])
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _printing(printed: str, lines: list[Line]) -> LinePart | None:
+    """Returns where a clue stands: preferably beside an amount, and as its whole segment if it is spelt otherwise."""
+    spaced = r"\s*".join(map(regex.escape, printed.rstrip("…").split()))
+    pattern = regex.compile(f"(?i){_NOT_INSIDE_WORD}{spaced}{_NOT_INSIDE_WORD}")
+    found = [LinePart(line, *match.span()) for line in lines if (match := pattern.search(line.text))]
+    found.sort(key=lambda part: not _PRICE.search(part.line.text))
+    return found[0] if found else _segment_with(printed, lines)
+
+
+def _segment_with(printed: str, lines: list[Line]) -> LinePart | None:
+    words = "".join(bare_words(printed))
+    segments = (segment for line in lines for segment in line.segments)
+    return next((each for each in segments if words and words in "".join(bare_words(each.text))), None)
