@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 import numpy as np
 import regex
@@ -131,6 +131,7 @@ def _of_span(prose: Prose, sentence: Sentence, span: ProseSpan) -> list[Bag]:
         bag("span holds", prose.stems_of(tokens.start, tokens.stop), 0.5),
         bag("led by", [" ".join(before[-count:]) for count in (1, 2, 3)]),
         bag("followed by", [" ".join(after[:count]) for count in (1, 2, 3)]),
+        bag("pairs before", map(" ".join, pairwise(before[-10:]))),
         bag("close before", before[-6:]),
         bag("close after", after[:6], 0.7),
         bag("far before", before),

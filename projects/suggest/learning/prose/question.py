@@ -8,7 +8,7 @@ import regex
 from projects.suggest.learning.options import is_free_text
 from projects.suggest.learning.prose.spans import ProseSpan
 from projects.suggest.learning.prose.text import Prose, Sentence
-from projects.suggest.learning.prose.vocabulary import asking_for, listed, stem
+from projects.suggest.learning.prose.vocabulary import alike, asking_for, listed, stem
 from schema.fields import FieldDef
 from schema.text import fold
 
@@ -17,27 +17,31 @@ _EXAMPLES = regex.compile(r"\([^)]*\)")
 _FITS = {
     "date": {"date": 0.0},
     "duration": {"duration": 0.0},
-    "place": {"name": 0.0},
+    "place": {"name": -1.0},
     "name": {"firm": 0.0, "name": -2.0},
     "": {"firm": -2.0, "name": -2.5, "duration": -2.0, "quantity": -2.5, "date": -2.5, "sentence": -2.0},
 }
 """For each sort that a text may be asked for, what the sorts of span score."""
 _MISFIT = -7.0
+_ALIKE = 0.7
+"""What a word of the same topic counts for, beside one of the field's own."""
 _REACH = 12
 """The tokens over which a word's bearing on a span falls to a third."""
 _OPENING_TOKENS = 250
 _NAMING_REACH, _DEFINING_REACH = 5, 25
 _WEIGHTS = {
-    "in prose": 1.5,
-    "sort asked for": 1.0,
-    "near the field's words": 3.0,
-    "named as the field": 3.0,
+    "in prose": -1.0,
+    "near the field's words": 2.5,
+    "named as the field": 2.0,
     "under the field's heading": 1.0,
+    "opens the text": 2.5,
     "repeats the question": -3.0,
-    "opens the text": 3.0,
-    "given a short name": 1.5,
-    "after a word for a place": 2.0,
-    "rewritten": 1.0,
+    "printed often": -1.0,
+    "no proper name": -3.0,
+    "given a short name": 3.0,
+    "has an initial": 2.0,
+    "after a word for a place": 3.0,
+    "not rewritten": -3.0,
 }
 
 
@@ -46,16 +50,16 @@ class Question:
 
     def __init__(self, field: FieldDef, prose: Prose) -> None:
         self._prose = prose
+        self._sentence_starts = {sentence.tokens.start for sentence in prose.sentences}
         self._is_free_text = is_free_text(field)
         name = _words(field.name.rpartition(".")[2])
         help_words = _words(_EXAMPLES.sub("", field.help))
         self._sort = _sort_asked(name + help_words) if self._is_free_text else field.kind
         self._names = [_stems(words) for words in (name, *map(_words, field.captions))]
-        own = {each for stems in self._names for each in stems}
-        asked = dict.fromkeys([*sorted(own), *_stems(help_words)])
-        self._weights = {each: self._rarity(each) for each in asked if each in prose.printings}
-        strongest = sum(sorted(self._weights.values())[-3:]) or 1
-        self._weights = {each: weight / strongest for each, weight in self._weights.items()}
+        asked = {each for stems in self._names for each in stems} | set(_stems(help_words))
+        shares = {other: _ALIKE for each in asked for other in alike(each)} | dict.fromkeys(asked, 1.0)
+        weights = {each: shares[each] * self._rarity(each) for each in sorted(shares) if each in prose.printings}
+        self._weights = {each: weight / math.log1p(len(prose.sentences)) for each, weight in weights.items()}
 
     def bearing(self, sentence: Sentence) -> float:
         """Returns how likely a sentence is to hold the answer, from 0 to about 2."""
@@ -65,23 +69,39 @@ class Question:
     def evidence(self, span: ProseSpan) -> dict[str, float]:
         """Returns what speaks for a span, and as `prose` what all that comes to."""
         tokens = self._prose.tokens(span.start, span.end)
-        own = self._stems_in(tokens)
         heading = self._stems_in(self._prose.sentence_at(span.start).heading)
-        is_name = span.sort in ("name", "firm")
         evidence: dict[str, float] = {
             "in prose": 1,
-            "sort asked for": _FITS[self._sort].get(span.sort, _MISFIT) if self._is_free_text else 0,
             "near the field's words": sum(self._nearness(each, tokens) * self._weights[each] for each in self._weights),
             "named as the field": self._is_named(tokens),
             "under the field's heading": any(stems and set(stems) <= set(heading) for stems in self._names),
-            "repeats the question": span.sort == "name" and not self._weights.keys().isdisjoint(own),
             "opens the text": _opening(tokens) if self._sort in ("date", "name", "money") else 0,
-            "given a short name": is_name and self._sort == "name" and self._is_defined(tokens),
-            "after a word for a place": is_name and self._sort == "place" and self._follows_a_place_word(tokens),
-            "rewritten": span.is_rewritten,
+            "not rewritten": span.has_other_form,
         }
-        total = sum(_WEIGHTS[name] * value for name, value in evidence.items())
-        return evidence | {"sort asked for": 0, "prose": total}
+        if span.sort in ("name", "firm", "other"):
+            evidence |= self._of_a_name(span, tokens)
+        fit = _FITS[self._sort].get(span.sort, _MISFIT) if self._is_free_text else 0
+        return evidence | {"prose": fit + sum(_WEIGHTS[name] * value for name, value in evidence.items())}
+
+    def _of_a_name(self, span: ProseSpan, tokens: range) -> dict[str, float]:
+        own = self._stems_in(tokens)
+        is_bare = span.sort == "name"
+        return {
+            "repeats the question": is_bare and not self._weights.keys().isdisjoint(own),
+            # All printings of a value add up, and a word that the text keeps using is not therefore the answer.
+            "printed often": math.log(min((len(self._prose.printings[each]) for each in own), default=1)) * is_bare / 2,
+            "no proper name": is_bare and self._may_be_common(tokens),
+            "given a short name": self._sort == "name" and self._is_defined(tokens),
+            "has an initial": self._sort == "name" and is_bare and "." in own[2:-1],
+            "after a word for a place": self._sort == "place" and self._follows_a_place_word(tokens),
+        }
+
+    def _may_be_common(self, tokens: range) -> bool:
+        """Returns whether the words may have capitals for another reason: "Nothing shall", "the Board", "Section 4"."""
+        starts_sentence = len(tokens) == 1 and tokens.start in self._sentence_starts
+        before = self._prose.stems_of(tokens.start - 1, tokens.start)
+        after = self._prose.stems_of(tokens.stop, tokens.stop + 1)
+        return starts_sentence or after == ["0"] or not listed("articles").isdisjoint(before)
 
     def _stems_in(self, tokens: range) -> list[str]:
         return self._prose.stems_of(tokens.start, tokens.stop)
@@ -112,9 +132,8 @@ class Question:
         return bool(regex.match(r'(?:[.,] )*(?:an? [^("]*)?\( (?:\w+ ){0,4}"', after))
 
     def _follows_a_place_word(self, tokens: range) -> bool:
-        return not set(_stems(list(asking_for("place")))).isdisjoint(
-            self._prose.stems_of(tokens.start - 2, tokens.start)
-        )
+        before = self._prose.stems_of(tokens.start - 2, tokens.start)
+        return len(before) == 2 and before[0] in map(stem, asking_for("place")) and before[1] in listed("joiners")
 
 
 def _words(text: str) -> list[str]:

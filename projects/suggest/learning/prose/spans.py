@@ -23,8 +23,8 @@ class ProseSpan(NamedTuple):
     value: Value
     sort: str
     """What it looks like, such as a name or a duration."""
-    is_rewritten: bool = False
-    """The value has digits where the page may have words."""
+    has_other_form: bool = False
+    """Another span has its value in digits."""
 
 
 def spans_in(schema: Schema, field: FieldDef, prose: Prose, sentence: Sentence) -> Iterator[ProseSpan]:
@@ -55,10 +55,10 @@ def _texts(schema: Schema, field: FieldDef, prose: Prose, sentence: Sentence) ->
         yield as_printed(schema, field, prose, start, end, "firm" if has_legal_form(prose.text[start:end]) else "name")
     for start, end, sort, in_digits in _rewritable(schema, prose, sentence):
         printed = as_printed(schema, field, prose, start, end, sort)
-        rewritten = printed._replace(value=normalise(schema, field, in_digits), is_rewritten=True)
+        rewritten = printed._replace(value=normalise(schema, field, in_digits))
         yield rewritten
         if printed.value.key != rewritten.value.key:
-            yield printed
+            yield printed._replace(has_other_form=True)
     if prose.text.count(" ", sentence.start, sentence.end) in _CLAUSE_WORDS:
         yield as_printed(schema, field, prose, sentence.start, sentence.end, "sentence")
 

@@ -30,6 +30,14 @@ def counting(name: str) -> dict[str, int]:
     return places
 
 
+@cache
+def alike(word: str) -> frozenset[str]:
+    """Returns the stems that share a topic with this one."""
+    topics = (fold(topic).split() for language in language_data("prose").values() for topic in language["alike"])
+    stemmed = [set(map(stem, topic)) for topic in topics]
+    return frozenset(each for topic in stemmed if word in topic for each in topic)
+
+
 def stem(word: str) -> str:
     """Returns what a folded word shares with its other forms, roughly. All numbers are one word."""
     if word[0].isdecimal():
