@@ -1,5 +1,6 @@
 """A field's options in running text: the spans of the likeliest sentences, each with its features."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, pairwise
@@ -20,6 +21,8 @@ from schema.fields import FieldDef, Schema
 _MOST_SPANS = 300
 _MOST_REMEMBERED, _MOST_PRINTINGS = 100, 10
 _MOST_FLANKS = 5
+_STRONG, _MIDDLING, _WEAK = 2.0, 1.4, 0.9
+"""The weights of features. They are greater than a form's, since sentences have fewer words in common."""
 _LIKEST = 30
 """The taught documents whose sentences pick this one's."""
 
@@ -46,7 +49,11 @@ def prose_options(
         ((question.evidence(span), span) for span in distinct.values()), key=lambda each: -each[0]["prose"]
     )
     options = [Option(span.value, prose.parts(span.start, span.end)) for _, span in weighed]
-    rows = [[measures(evidence), *_described(document, prose, span)] for evidence, span in weighed]
+    of_values = _of_values(prose, list(distinct.values()))
+    rows = [
+        [measures(evidence), *_described(document, prose, span), *of_values[span.value.key]]
+        for evidence, span in weighed
+    ]
     return options, matrix(rows)
 
 
@@ -96,8 +103,30 @@ def _flanked(
                 yield as_printed(schema, field, prose, *match.span(), "flanked")
 
 
+def _of_values(prose: Prose, spans: Sequence[ProseSpan]) -> dict[str, list[Bag]]:
+    """Describes each value by all its printings: whoever is named at the start often signs at the end."""
+    printings = defaultdict(list)
+    for span in spans:
+        printings[span.value.key].append(prose.tokens(span.start, span.end))
+    described = {}
+    for key, all_tokens in printings.items():
+        before = (each for tokens in all_tokens for each in prose.stems_of(tokens.start - 3, tokens.start))
+        after = (each for tokens in all_tokens for each in prose.stems_of(tokens.stop, tokens.stop + 3))
+        quarters = {4 * tokens.start // len(prose.stems) for tokens in all_tokens}
+        described[key] = [
+            bag("somewhere after", before, _MIDDLING),
+            bag("somewhere before", after, _MIDDLING),
+            flags(
+                f"printed {step(len(all_tokens), 2, 3, 6)}",
+                f"at the ends {0 in quarters} {3 in quarters}",
+                weight=_MIDDLING,
+            ),
+        ]
+    return described
+
+
 def _whole(prose: Prose, sentence: Sentence) -> Bag:
-    return bag("sentence", prose.stems_of(sentence.tokens.start, sentence.tokens.stop))
+    return bag("sentence", prose.stems_of(sentence.tokens.start, sentence.tokens.stop), _STRONG)
 
 
 def _described(document: DocumentText, prose: Prose, span: ProseSpan) -> list[Bag]:
@@ -110,12 +139,13 @@ def _of_sentence(prose: Prose, sentence: Sentence) -> list[Bag]:
     first = sentence.tokens.start
     return [
         _whole(prose, sentence),
-        bag("sentence starts", prose.stems_of(first, first + 4), 0.7),
-        bag("heading", prose.stems_of(sentence.heading.start, sentence.heading.stop), 0.7),
+        bag("sentence starts", prose.stems_of(first, first + 4), _MIDDLING),
+        bag("heading", prose.stems_of(sentence.heading.start, sentence.heading.stop), _MIDDLING),
         flags(
             f"sentence length {step(len(sentence.tokens), 8, 20, 40, 80)}",
             f"tokens before {step(first, 60, 150, 400)}",
             f"share before {4 * first // len(prose.stems)}",
+            weight=_WEAK,
         ),
     ]
 
@@ -126,14 +156,14 @@ def _of_span(prose: Prose, sentence: Sentence, span: ProseSpan) -> list[Bag]:
     after = prose.stems_of(tokens.stop, min(sentence.tokens.stop, tokens.stop + 15))
     printed = prose.text[span.start : span.end]
     return [
-        flags(f"sort {span.sort}", weight=1.0),
-        flags(f"words {step(printed.count(' '), 1, 2, 4, 8)}", f"span shape {shape(printed)[:4]}", weight=0.4),
-        bag("span holds", prose.stems_of(tokens.start, tokens.stop), 0.5),
-        bag("led by", [" ".join(before[-count:]) for count in (1, 2, 3)]),
-        bag("followed by", [" ".join(after[:count]) for count in (1, 2, 3)]),
-        bag("pairs before", map(" ".join, pairwise(before[-10:]))),
-        bag("close before", before[-6:]),
-        bag("close after", after[:6], 0.7),
-        bag("far before", before),
-        bag("far after", after, 0.7),
+        flags(f"sort {span.sort}", weight=_STRONG),
+        flags(f"words {step(printed.count(' '), 1, 2, 4, 8)}", f"span shape {shape(printed)[:4]}", weight=_WEAK),
+        bag("span holds", prose.stems_of(tokens.start, tokens.stop), _WEAK),
+        bag("led by", [" ".join(before[-count:]) for count in (1, 2, 3)], _STRONG),
+        bag("followed by", [" ".join(after[:count]) for count in (1, 2, 3)], _STRONG),
+        bag("pairs before", map(" ".join, pairwise(before[-10:])), _STRONG),
+        bag("close before", before[-6:], _STRONG),
+        bag("close after", after[:6], _MIDDLING),
+        bag("far before", before, _STRONG),
+        bag("far after", after, _MIDDLING),
     ]

@@ -10,6 +10,7 @@ from projects.suggest.learning.prose.vocabulary import listed
 from schema.text import fold, letters
 
 _WORD = regex.compile(r"(?<![\w'’.-])(?:\d*\p{Lu}|\p{Ll}\p{Lu})(?:\w|[&.-](?=\w)|['’](?![sS]\b)(?=\w))*")
+_LONGER_WORD = regex.compile(r"\w{2,}")
 _FORM = regex.compile(LEGAL_FORM)
 _ENDS_IN_FORM = regex.compile(rf"\w\W+{LEGAL_FORM}\.?$")
 _BETWEEN_WORDS = (" ", ". ", " & ")
@@ -25,10 +26,11 @@ def names_in(prose: Prose, sentence: Sentence) -> Iterator[_Stretch]:
     joined = [(start, end) for (start, gap), (after, end) in pairwise(runs) if _is_listed("joiners", text[gap:after])]
     for start, end in runs + joined:
         if _is_name(prose, text[start:end]):
-            yield start, end + (text[end : end + 1] == "." and _is_abbreviation(text[start:end].split()[-1]))
+            stop = end + (text[end : end + 1] == "." and _is_abbreviation(text[start:end].split()[-1]))
+            yield start, stop
             article = text[max(0, start - 5) : start].rpartition(" ")[0].rpartition(" ")[2]
-            if article.istitle() and _is_listed("articles", article) and has_legal_form(text[start:end]):
-                yield start - len(article) - 1, end
+            if article[:1].isupper() and _is_listed("articles", article) and has_legal_form(text[start:end]):
+                yield start - len(article) - 1, stop
 
 
 def has_legal_form(name: str) -> bool:
@@ -59,12 +61,9 @@ def _goes_on(name: str, gap: str, word: str) -> bool:
 
 def _is_name(prose: Prose, text: str) -> bool:
     """Returns whether capitalised words are more than a heading, a sentence's first word or a term of the document."""
-    words = fold(text).split()
-    if len(words) > _MOST_WORDS or len(text) < 2:
+    if text.count(" ") >= _MOST_WORDS or letters(text) in prose.defined_terms or _FORM.fullmatch(text):
         return False
-    if has_legal_form(text) and letters(text) not in prose.defined_terms:
-        return True
-    return letters(text) not in prose.defined_terms and not prose.common_words.issuperset(words)
+    return has_legal_form(text) or not prose.common_words.issuperset(_LONGER_WORD.findall(fold(text)))
 
 
 def _is_abbreviation(word: str) -> bool:

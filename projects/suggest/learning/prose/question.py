@@ -16,19 +16,19 @@ _WORD = regex.compile(r"\p{Lu}?\p{Ll}+|\p{L}+?(?=\p{Lu}\p{Ll}|\b|_|\d)")
 _EXAMPLES = regex.compile(r"\([^)]*\)")
 _FITS = {
     "date": {"date": 0.0},
-    "duration": {"duration": 0.0},
+    "duration": {"duration": 0.7},
     "place": {"name": -1.0},
-    "name": {"firm": 0.0, "name": -2.0},
+    "name": {"firm": 0.3, "name": -1.7},
     "": {"firm": -2.0, "name": -2.5, "duration": -2.0, "quantity": -2.5, "date": -2.5, "sentence": -2.0},
 }
 """For each sort that a text may be asked for, what the sorts of span score."""
-_MISFIT = -7.0
+_MISFIT = -10.0
 _ALIKE = 0.7
 """What a word of the same topic counts for, beside one of the field's own."""
 _REACH = 12
 """The tokens over which a word's bearing on a span falls to a third."""
 _OPENING_TOKENS = 250
-_NAMING_REACH, _DEFINING_REACH = 5, 25
+_NAMING_REACH, _DEFINING_REACH = 5, 40
 _WEIGHTS = {
     "in prose": -1.0,
     "near the field's words": 2.5,
@@ -40,7 +40,8 @@ _WEIGHTS = {
     "no proper name": -3.0,
     "given a short name": 3.0,
     "has an initial": 2.0,
-    "after a word for a place": 3.0,
+    "after a word for a place": 2.5,
+    "touches a field's word": 1.0,
     "not rewritten": -3.0,
 }
 
@@ -90,11 +91,18 @@ class Question:
             "repeats the question": is_bare and not self._weights.keys().isdisjoint(own),
             # All printings of a value add up, and a word that the text keeps using is not therefore the answer.
             "printed often": math.log(min((len(self._prose.printings[each]) for each in own), default=1)) * is_bare / 2,
+            "touches a field's word": not self._weights.keys().isdisjoint(self._beside(tokens)),
             "no proper name": is_bare and self._may_be_common(tokens),
-            "given a short name": self._sort == "name" and self._is_defined(tokens),
+            "given a short name": self._sort == "name" and self._is_defined(tokens, is_firm=span.sort == "firm"),
             "has an initial": self._sort == "name" and is_bare and "." in own[2:-1],
             "after a word for a place": self._sort == "place" and self._follows_a_place_word(tokens),
         }
+
+    def _beside(self, tokens: range) -> list[str]:
+        """Returns the word before and the word after. A joiner is passed over, as in "laws of Iowa"."""
+        before = self._prose.stems_of(tokens.start - 2, tokens.start)
+        before = [each for each in before if each not in listed("joiners")]
+        return before[-1:] + self._prose.stems_of(tokens.stop, tokens.stop + 1)
 
     def _may_be_common(self, tokens: range) -> bool:
         """Returns whether the words may have capitals for another reason: "Nothing shall", "the Board", "Section 4"."""
@@ -126,10 +134,14 @@ class Question:
                 return True
         return False
 
-    def _is_defined(self, tokens: range) -> bool:
-        """Returns whether a short name in brackets follows, as one does where a text introduces someone."""
-        after = " ".join(self._prose.stems_of(tokens.stop, tokens.stop + _DEFINING_REACH))
-        return bool(regex.match(r'(?:[.,] )*(?:an? [^("]*)?\( (?:\w+ ){0,4}"', after))
+    def _is_defined(self, tokens: range, *, is_firm: bool) -> bool:
+        """Returns whether a short name in brackets follows. A firm's seat and address may come between."""
+        reach = _DEFINING_REACH if is_firm else 2
+        after = self._prose.stems_of(tokens.stop, tokens.stop + reach)
+        if "(" not in after:
+            return False
+        bracket = tokens.stop + after.index("(")
+        return '"' in self._prose.stems_of(bracket, bracket + _NAMING_REACH)
 
     def _follows_a_place_word(self, tokens: range) -> bool:
         before = self._prose.stems_of(tokens.start - 2, tokens.start)
