@@ -11,7 +11,8 @@ from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.labelled_readings import LabelledReading
 from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.scores import Scores
-from evaluation.scoring.tables import Compared, TableScores
+from evaluation.scoring.table_cases import Compared
+from evaluation.scoring.tables import TableScores
 from projects.pairing import row_pairing
 from schema.answers import Reading
 from schema.fields import Schema

@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import Field
 
-from evaluation.scoring.cases import Case, Pointer, Selection, failures_first
+from evaluation.scoring.cases import Case, Selection, failures_first
 from evaluation.scoring.figures import (
     Figure,
     Matrix,
@@ -24,14 +24,13 @@ from evaluation.scoring.labelled_readings import LabelledReading, labelled_readi
 from evaluation.scoring.precision import F1_COLUMNS, Hits
 from evaluation.scoring.shapes import (
     ColumnJson,
-    FailedCellJson,
-    LooseMatchJson,
     TableCellsJson,
     TableJson,
     TableRowsJson,
     TableScoresJson,
     TableSummaryJson,
 )
+from evaluation.scoring.table_cases import ROW_WORDS, Compared
 from projects.answer_locales import ScoredDocument
 from projects.pairing.row_pairing import CellVerdict, RowPair, pair_document_rows, rows_given
 from projects.system.progress import Monitor
@@ -39,11 +38,11 @@ from projects.truth_and_answers import TruthAndAnswers
 from schema.answers import Reading
 from schema.errors import Refusal
 from schema.fields import Schema, TableDef
-from schema.labels import Place, Slot, TableLabel, Truth
+from schema.labels import Slot, TableLabel, Truth
 from schema.model import Model
 from schema.runs import Run
 from schema.values.unasked import Unasked
-from schema.values.verdicts import UNDECIDED, WRONG_SHAPE, Outcome, undecided_warning
+from schema.values.verdicts import Outcome, undecided_warning
 from schema.wording import plural, some
 
 LOOKS: dict[CellVerdict, Outcome] = {"match": "correct", "wrong": "wrong", "missing": "missing", "extra": "invented"}
@@ -52,7 +51,6 @@ _VERDICTS: dict[str, str] = {outcome: verdict for verdict, outcome in LOOKS.item
 ALL_CELLS = "all cells"
 _TRUE_CELLS = ("match", "wrong", "missing")
 _TRUE_ROWS = ("whole", "found", "missing")
-_ROW_WORDS = {"whole": "row right", "found": "row found", "missing": "row missing", "extra": "row extra"}
 _LEFT_OUT = {
     "undecided": ("undecided cell", ""),
     "unchecked": ("unchecked table", ""),
@@ -73,54 +71,11 @@ _WHY_LEFT_OUT = {
 """A case's verdict and its explanation, by the reason."""
 _GAPS = ("unlabelled_cells", "not_asked", "cells_not_asked")
 """The reasons for which something within the checked tables is left out."""
-_LONE_ROW = {"missing": "The reader has no such row.", "extra": "The truth has no such row."}
 
 
 class Options(Model):
     repeat: int = 1
     class_name: str | None = Field(default=None, alias="class", description="Only the documents of this class")
-
-
-class Compared(NamedTuple):
-    """One table of one document."""
-
-    subject: ScoredDocument
-    table: TableDef
-    pairs: list[RowPair]
-
-    def cell_case(self, pair: RowPair, column: str) -> Case:
-        verdict, label, answer, loose, _ = pair.cells[column]
-        remark = UNDECIDED if verdict == "undecided" else _LONE_ROW.get(pair.verdict, "")
-        why = f"{pair.title.capitalize()}. {WRONG_SHAPE if answer.wrong_shape else remark}".strip()
-        slot = Slot(self.table.name, pair.true.id, column) if pair.true else Slot(self.table.name)
-        failed = verdict not in ("match", "undecided")
-        case = Case.of(self.subject, slot, verdict, failed, why)._replace(
-            true=(label and label.value) or "",
-            read=answer.value or "",
-            pointers=_read_here(answer.places, failed),
-            outcome="undecided" if verdict == "undecided" else None,
-            answer=answer,
-        )
-        field = self.table.column(column)
-        return case.let_pass(field, loose, why) if field and loose else case
-
-    def row_case(self, pair: RowPair) -> Case:
-        cells = [self.cell_case(pair, column) for column in pair.cells]
-        first = failures_first(cells)[0]
-        why = f"{pair.title.capitalize()}."
-        if pair.verdict == "found":
-            why += f" Failing: {', '.join(pair.failing_columns)}."
-        return first._replace(
-            verdict=_ROW_WORDS[pair.verdict],
-            true=" | ".join(cell.true for cell in cells if cell.true),
-            read=" | ".join(cell.read for cell in cells if cell.read),
-            why=why,
-            pointers=_read_here(pair.read_places, first.failed),
-        )
-
-
-def _read_here(places: tuple[Place, ...], failed: bool) -> tuple[Pointer, ...]:
-    return (Pointer("read here", places, failed),) if places else ()
 
 
 def _hits(cells: Mapping[str, int]) -> Hits:
@@ -261,7 +216,7 @@ class TableScores:
             return failures_first(self._cell_cases(selection))
         if selection.what == "rows":
             rows = [compared.row_case(pair) for compared, pair in self._pairs() if selection.takes(None, pair.verdict)]
-            return sorted(rows, key=lambda each: (not each.failed, each.verdict == _ROW_WORDS["found"]))
+            return sorted(rows, key=lambda each: (not each.failed, each.verdict == ROW_WORDS["found"]))
         return self.errors if selection.what == "errors" else self.left_out.get(selection.what, [])
 
     def _cell_cases(self, selection: Selection) -> Iterator[Case]:
@@ -354,9 +309,8 @@ class TableScores:
         left_out = {reason: len(self.left_out.get(reason, ())) for reason in ("unchecked", "unlabelled", "unread")}
         if self.undecided:
             left_out["undecided"] = self.undecided
-        return TableScoresJson(
-            **self._common_json(), failures=list(self._failures_json()), left_out=left_out | self.gaps
-        ).as_json()
+        failures = [failure for each in self.compared for failure in each.failures_json()]
+        return TableScoresJson(**self._common_json(), failures=failures, left_out=left_out | self.gaps).as_json()
 
     def summary(self) -> TableSummaryJson:
         if self.gaps:
@@ -364,7 +318,7 @@ class TableScores:
         return TableSummaryJson(**self._common_json())
 
     def _common_json(self) -> dict[str, Any]:
-        loose = list(self._loose_json())
+        loose = [match for each in self.compared for match in each.loose_json()]
         return {
             **({"loose": loose} if loose else {}),
             **self.hits().shares(),
@@ -388,35 +342,6 @@ class TableScores:
     def _column_json(self, table: str, column: str) -> ColumnJson:
         cells = self.cells(table, column)
         return ColumnJson(column=column, **cells, **_hits(cells).shares())
-
-    def _failures_json(self) -> Iterator[FailedCellJson]:
-        for compared, pair in self._pairs():
-            for column, (verdict, label, answer, *_) in pair.cells.items():
-                if verdict not in ("match", "undecided"):
-                    yield FailedCellJson(
-                        document=compared.subject.name,
-                        table=compared.table.name,
-                        row=pair.true_number,
-                        read_row=pair.read_number,
-                        column=column,
-                        verdict=verdict,
-                        true=label.value if label else None,
-                        read=answer.value,
-                    )
-
-    def _loose_json(self) -> Iterator[LooseMatchJson]:
-        for compared, pair in self._pairs():
-            for column, cell in pair.cells.items():
-                if cell.loose:
-                    case = compared.cell_case(pair, column)
-                    yield LooseMatchJson(
-                        document=case.document,
-                        field=case.field,
-                        row=pair.true_number,
-                        rule=cell.loose,
-                        true=case.true,
-                        read=case.read,
-                    )
 
     def loose_texts(self) -> list[str]:
         """Returns the list of the loose matches for the terminal, if there are any."""

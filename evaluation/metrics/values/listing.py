@@ -8,7 +8,8 @@ from evaluation.scoring.cases import Case
 from evaluation.scoring.field_cases import case_in
 from evaluation.scoring.outcomes import COUNTED, DocumentScore
 from evaluation.scoring.scores import Scores
-from evaluation.scoring.tables import LOOKS, Compared, TableScores
+from evaluation.scoring.table_cases import Compared
+from evaluation.scoring.tables import LOOKS, TableScores
 from schema.answers import Answer
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Label, Slot

@@ -7,19 +7,17 @@ gives way to one that is not. Those that remain agree, or are in dispute. So the
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from itertools import product
-from typing import Literal, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from projects.teams.versions.disputes import ALL_ROWS, DisputedCell, differences, held_back, with_cell, with_id
-from projects.teams.versions.labels import content, joined_checks, labels_agree
+from projects.teams.versions.labels import joined_checks
 from projects.teams.versions.nesting import is_arranged_alike
+from projects.teams.versions.one_cell import Cell, CellMerge, MergeSide, cell_of, is_row_unchanged, remaining, upheld
 from projects.teams.versions.ordering import with_moves
 from projects.teams.versions.pairing import is_recognisable, paired
-from schema.fields import FieldDef, TableDef
+from schema.fields import TableDef
 from schema.geometry import Grid
 from schema.labels import Check, Label, Row, TableLabel
-
-Cell = Label | Literal["unlabelled"] | None
-T = TypeVar("T")
 
 
 class EditedTable(NamedTuple):
@@ -51,14 +49,6 @@ class MergedTable(NamedTuple):
     """The table with the other side of a dispute, by the uid of the version that stands for that side."""
 
 
-class _Choice(NamedTuple):
-    """What some versions, by their numbers, say of a cell or a row."""
-
-    versions: list[int]
-    holds: Cell | bool
-    """For a row, whether it stays."""
-
-
 def merged(definition: TableDef, versions: Sequence[EditedTable], base_of: Callable[[str, str], Base]) -> MergedTable:
     """Merges the versions. Of the sides of a dispute, the earliest version's is shown. `base_of` takes two uids."""
 
@@ -66,7 +56,7 @@ def merged(definition: TableDef, versions: Sequence[EditedTable], base_of: Calla
         is_removal = (one.table is None) != (other.table is None)
         return is_removal and one.table == base_of(one.uid, other.uid).table
 
-    standing = _remaining(versions, gives_way)
+    standing = remaining(versions, gives_way)
     tables = [each for each in standing if each.table]
     if len(tables) > 1:
         result = _Merge(definition, tables, base_of).run()
@@ -77,12 +67,6 @@ def merged(definition: TableDef, versions: Sequence[EditedTable], base_of: Calla
     if removal and result.label:
         return MergedTable(result.label.but(checks=()), result.shown, result.others | {removal.uid: None})
     return result
-
-
-def _remaining(sides: Sequence[T], gives_way: Callable[[T, T], bool]) -> list[T]:
-    """Returns those that give way to no other, or all if each gives way to one."""
-    left = [one for one in sides if not any(gives_way(one, other) for other in sides if other is not one)]
-    return left or list(sides)
 
 
 class _RowKeys:
@@ -143,7 +127,7 @@ class _Merge:
         self._undecided = [
             {DisputedCell(self._keys.key_of(slot.row), slot.column) for slot in each.undecided} for each in versions
         ]
-        self._disputes: dict[DisputedCell, list[_Choice]] = {}
+        self._disputes: dict[DisputedCell, list[MergeSide]] = {}
 
     def _history(self, number: int) -> list[tuple[str, TableLabel | None]]:
         """Returns the tables that a version shared with the others, oldest first, and then its own."""
@@ -183,7 +167,7 @@ class _Merge:
     def _other_sides(self, rows: dict[str, Row], shown: TableLabel) -> dict[str, TableLabel | None]:
         """Returns each different table that a version's choices would give, by that version's uid."""
         others: dict[str, TableLabel | None] = {}
-        offered: list[dict[DisputedCell, _Choice]] = [{}]
+        offered: list[dict[DisputedCell, MergeSide]] = [{}]
         for number in self._all:
             choices = self._choices_not_shown(number)
             if choices in offered:
@@ -194,7 +178,7 @@ class _Merge:
                 others[self._uids[number]] = table
         return others
 
-    def _choices_not_shown(self, number: int) -> dict[DisputedCell, _Choice]:
+    def _choices_not_shown(self, number: int) -> dict[DisputedCell, MergeSide]:
         choices = {}
         for slot, sides in self._disputes.items():
             for choice in sides[1:]:
@@ -229,11 +213,11 @@ class _Merge:
 
     def _weigh_removal(self, key: str, holders: list[int]) -> bool:
         """Returns whether anyone still wants a row that some versions lack. If not all do, that is a dispute."""
-        left = _remaining(self._deciding(self._all, DisputedCell(key)), partial(self._row_gives_way, key))
+        left = remaining(self._deciding(self._all, DisputedCell(key)), partial(self._row_gives_way, key))
         keeping = [each for each in left if each in holders]
         removing = [each for each in left if each not in holders]
         if keeping and removing:
-            self._disputes[DisputedCell(key)] = sorted([_Choice(keeping, True), _Choice(removing, False)])
+            self._disputes[DisputedCell(key)] = sorted([MergeSide(keeping, True), MergeSide(removing, False)])
         return bool(keeping)
 
     def _merge_cells(self, key: str, holders: list[int]) -> Row:
@@ -243,7 +227,7 @@ class _Merge:
             slot = DisputedCell(key, column.name)
             deciding = self._deciding(holders, slot, DisputedCell(key))
             rows = {each: self._rows[each][key] for each in deciding}
-            sides = _CellMerge(column, rows, partial(self._shared_cell, slot)).sides()
+            sides = CellMerge(column, rows, partial(self._shared_cell, slot)).sides()
             if len(sides) > 1:
                 self._disputes[slot] = sides
             shown = sides[0].holds
@@ -262,7 +246,7 @@ class _Merge:
             was = self._keys.rows_of[self._base(one, other).uid].get(key)
             return was is not None and part(self._rows[one][key]) == part(was) != part(self._rows[other][key])
 
-        left = _remaining(holders, gives_way)
+        left = remaining(holders, gives_way)
         return tuple(dict.fromkeys(name for each in left for name in part(self._rows[each][key])))
 
     def _shared_cell(self, slot: DisputedCell, one: int, other: int) -> Cell:
@@ -271,7 +255,7 @@ class _Merge:
         row = self._keys.rows_of[base.uid].get(slot.row)
         if row is None or slot.column in base.forgotten:
             return "unlabelled"
-        return _cell_of(row, slot.column)
+        return cell_of(row, slot.column)
 
     def _with_forgotten_cells(self, row: Row) -> Row:
         """Gives a row the cells that went with a package's column, where those who kept the column deleted the row."""
@@ -300,17 +284,17 @@ class _Merge:
         if was is None or (was.cells and was.cells.keys() <= base.forgotten):
             denies_it = base.table is None and bool(self._tables[one].checks)  # it says that it has all the rows
             return own is None and not denies_it
-        return own is not None and _is_row_unchanged(was, own)
+        return own is not None and is_row_unchanged(was, own)
 
-    def _built(self, rows: dict[str, Row], choices: dict[DisputedCell, _Choice]) -> TableLabel:
+    def _built(self, rows: dict[str, Row], choices: dict[DisputedCell, MergeSide]) -> TableLabel:
         """Returns the table with these choices, and with the first side of every other dispute."""
         chosen = self._with_choices(rows, choices)
         kept = {key: row for key, row in chosen.items() if row.cells or not self._keys.known[key].cells}
         origin_gives_way = partial(self._part_gives_way, lambda table: (table.origin, table.source, table.null))
-        origin = _remaining(self._all, origin_gives_way)[0]
+        origin = remaining(self._all, origin_gives_way)[0]
         return self._tables[origin].but(rows=tuple(kept.values()), grids=self._grids(), checks=self._table_checks(kept))
 
-    def _with_choices(self, rows: dict[str, Row], choices: dict[DisputedCell, _Choice]) -> dict[str, Row]:
+    def _with_choices(self, rows: dict[str, Row], choices: dict[DisputedCell, MergeSide]) -> dict[str, Row]:
         rows = dict(rows)
         for slot, sides in self._disputes.items():
             holds = choices.get(slot, sides[0]).holds
@@ -338,7 +322,7 @@ class _Merge:
         def gives_way(one: int, other: int) -> bool:
             return self._part_gives_way(grids_of, one, other) and not self._base(one, other).forgotten
 
-        for number in _remaining(self._all, gives_way):
+        for number in remaining(self._all, gives_way):
             if grids := grids_of(self._tables[number]):
                 return grids
         return []
@@ -356,105 +340,5 @@ class _Merge:
             for other in deciding:
                 if other != one and (was := self._base(one, other).table):
                     others.append((was.checks, self._tables[other].checks))
-            checks += _upheld(self._tables[one].checks, others)
+            checks += upheld(self._tables[one].checks, others)
         return joined_checks(checks)
-
-
-class _CellMerge:
-    """Merges one cell of a row."""
-
-    def __init__(self, column: FieldDef, rows: dict[int, Row], shared_cell: Callable[[int, int], Cell]) -> None:
-        """Takes the row of each version that has a say, and a function for the cell that two of them last shared."""
-        self._column = column
-        self._rows = rows
-        self._shared_cell = shared_cell
-        self._cells = {number: _cell_of(row, column.name) for number, row in rows.items()}
-
-    def sides(self) -> list[_Choice]:
-        """Returns what the versions say. More than one side is a dispute, and the first is shown."""
-        left = [each for each in _remaining(list(self._cells), self._gives_way) if self._cells[each] != "unlabelled"]
-        if not left:
-            return [_Choice([], "unlabelled")]
-        return [_Choice(group, self._joined(group, left)) for group in sorted(self._agreeing(left), key=min)]
-
-    def _gives_way(self, one: int, other: int) -> bool:
-        was = self._shared_cell(one, other)
-        own, theirs = self._cells[one], self._cells[other]
-        if theirs == "unlabelled":  # the project has removed the column, and added it again
-            return isinstance(was, Label) and own == was
-        if was == "unlabelled" and own is None:
-            return theirs is not None and not self._rows[one].checked
-        return _is_unchanged(was, own) and not _is_unchanged(was, theirs)
-
-    def _agree(self, one: int, other: int) -> bool:
-        own, theirs = self._cells[one], self._cells[other]
-        if isinstance(own, Label) and isinstance(theirs, Label) and content(own) != content(theirs):
-            return labels_agree(self._column, own, theirs)
-        return _is_unchanged(own, theirs)
-
-    def _agreeing(self, versions: list[int]) -> list[list[int]]:
-        """Groups the versions so that all in a group agree."""
-        groups: list[list[int]] = []
-        # One without a place agrees with any place, so it must not be the one that others are compared with.
-        for number in sorted(versions, key=lambda each: not _has_place(self._cells[each])):
-            fitting = (group for group in groups if all(self._agree(member, number) for member in group))
-            if group := next(fitting, None):
-                group.append(number)
-            else:
-                groups.append([number])
-        return groups
-
-    def _joined(self, group: list[int], left: list[int]) -> Cell:
-        """Returns the group's cell, with their checks and those of the versions that gave way but agree."""
-        cell = self._cells[group[0]]
-        if not isinstance(cell, Label):
-            return cell
-        checks = []
-        for number in self._cells:
-            if number in group or (number not in left and self._agree(group[0], number)):
-                checks += self._upheld_checks(number)
-        if not cell.places:
-            checks = [check.but(place=False) for check in checks]
-        return cell.but(checks=joined_checks(checks))
-
-    def _upheld_checks(self, one: int) -> list[Check]:
-        others = [
-            (_checks(self._shared_cell(one, other)), _checks(cell))
-            for other, cell in self._cells.items()
-            if other != one and cell != "unlabelled"
-        ]
-        return _upheld(_checks(self._cells[one]), others)
-
-
-def _upheld(checks: Sequence[Check], others: Iterable[tuple[Sequence[Check], Sequence[Check]]]) -> list[Check]:
-    """Returns the checks that no other side took back. `others` has the checks that each began with, and has now."""
-    withdrawn = {check for before, after in others for check in before if check not in after}
-    return [check for check in checks if check not in withdrawn]
-
-
-def _checks(cell: Cell) -> tuple[Check, ...]:
-    return cell.checks if isinstance(cell, Label) else ()
-
-
-def _cell_of(row: Row, column: str) -> Cell:
-    return "unlabelled" if column in row.unlabelled else row.cells.get(column)
-
-
-def _is_unchanged(was: Cell, cell: Cell) -> bool:
-    """Whether a cell says what it said.
-
-    A check changes nothing, and nor does a column's new kind, by which a value may read two ways.
-    """
-    if isinstance(was, Label) and isinstance(cell, Label):
-        return content(cell) == content(was) or (cell.two_ways and content(cell) == content(was.but(two_ways=True)))
-    return cell == was
-
-
-def _is_row_unchanged(was: Row, row: Row) -> bool:
-    columns = (row.cells.keys() | was.cells.keys()) - set(row.unlabelled)
-    has_same_cells = all(_is_unchanged(was.cells.get(column), row.cells.get(column)) for column in columns)
-    return has_same_cells and row.starts == was.starts
-
-
-def _has_place(cell: Cell) -> bool:
-    return isinstance(cell, Label) and bool(cell.places)

@@ -7,7 +7,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from evaluation.scoring.cases import CaseOutcome
-from evaluation.scoring.tables import LOOKS, Compared
+from evaluation.scoring.table_cases import Compared
+from evaluation.scoring.tables import LOOKS
 from labeler.window.editor.looks import column_tooltip
 from labeler.window.evaluate import looks
 from labeler.window.kit.list_model import ListModel, Role

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout
 
 from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import Counted, Figure
-from evaluation.scoring.tables import Compared, TableScores
+from evaluation.scoring.table_cases import Compared
+from evaluation.scoring.tables import TableScores
 from labeler.window.evaluate.views.counts_view import CountsView
 from labeler.window.evaluate.views.tables_grid import GridView
 from labeler.window.kit.choice import NameDropDown

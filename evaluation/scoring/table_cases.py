@@ -1,0 +1,88 @@
+"""One document's table beside a reader's, as the cases that its cells and rows make."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from evaluation.scoring.cases import Case, Pointer, failures_first
+from evaluation.scoring.shapes import FailedCellJson, LooseMatchJson
+from projects.answer_locales import ScoredDocument
+from projects.pairing.row_pairing import RowPair
+from schema.fields import TableDef
+from schema.labels import Place, Slot
+from schema.values.verdicts import UNDECIDED, WRONG_SHAPE
+
+ROW_WORDS = {"whole": "row right", "found": "row found", "missing": "row missing", "extra": "row extra"}
+
+
+_LONE_ROW = {"missing": "The reader has no such row.", "extra": "The truth has no such row."}
+
+
+class Compared(NamedTuple):
+    """One table of one document."""
+
+    subject: ScoredDocument
+    table: TableDef
+    pairs: list[RowPair]
+
+    def cell_case(self, pair: RowPair, column: str) -> Case:
+        verdict, label, answer, loose, _ = pair.cells[column]
+        remark = UNDECIDED if verdict == "undecided" else _LONE_ROW.get(pair.verdict, "")
+        why = f"{pair.title.capitalize()}. {WRONG_SHAPE if answer.wrong_shape else remark}".strip()
+        slot = Slot(self.table.name, pair.true.id, column) if pair.true else Slot(self.table.name)
+        failed = verdict not in ("match", "undecided")
+        case = Case.of(self.subject, slot, verdict, failed, why)._replace(
+            true=(label and label.value) or "",
+            read=answer.value or "",
+            pointers=_read_here(answer.places, failed),
+            outcome="undecided" if verdict == "undecided" else None,
+            answer=answer,
+        )
+        field = self.table.column(column)
+        return case.let_pass(field, loose, why) if field and loose else case
+
+    def row_case(self, pair: RowPair) -> Case:
+        cells = [self.cell_case(pair, column) for column in pair.cells]
+        first = failures_first(cells)[0]
+        why = f"{pair.title.capitalize()}."
+        if pair.verdict == "found":
+            why += f" Failing: {', '.join(pair.failing_columns)}."
+        return first._replace(
+            verdict=ROW_WORDS[pair.verdict],
+            true=" | ".join(cell.true for cell in cells if cell.true),
+            read=" | ".join(cell.read for cell in cells if cell.read),
+            why=why,
+            pointers=_read_here(pair.read_places, first.failed),
+        )
+
+    def failures_json(self) -> Iterator[FailedCellJson]:
+        for pair in self.pairs:
+            for column, (verdict, label, answer, *_) in pair.cells.items():
+                if verdict not in ("match", "undecided"):
+                    yield FailedCellJson(
+                        document=self.subject.name,
+                        table=self.table.name,
+                        row=pair.true_number,
+                        read_row=pair.read_number,
+                        column=column,
+                        verdict=verdict,
+                        true=label.value if label else None,
+                        read=answer.value,
+                    )
+
+    def loose_json(self) -> Iterator[LooseMatchJson]:
+        for pair in self.pairs:
+            for column, cell in pair.cells.items():
+                if cell.loose:
+                    case = self.cell_case(pair, column)
+                    yield LooseMatchJson(
+                        document=case.document,
+                        field=case.field,
+                        row=pair.true_number,
+                        rule=cell.loose,
+                        true=case.true,
+                        read=case.read,
+                    )
+
+
+def _read_here(places: tuple[Place, ...], failed: bool) -> tuple[Pointer, ...]:
+    return (Pointer("read here", places, failed),) if places else ()
