@@ -20,16 +20,20 @@ from schema.members import GroupDef, InClass, JsonForm, ListDef, Name
 from schema.model import Model
 from schema.per_row import Remembering
 
-Kind = Literal["text", "code", "date", "money", "number", "choice", "checkbox"]
+Kind = Literal["text", "code", "date", "money", "number", "percent", "currency", "iban", "choice", "checkbox"]
 Reason = Literal["not_printed", "cut_off", "unreadable"]
 MatchMode = Literal["whole", "contains"]
 Position = Literal["top", "bottom"]
 BoundedDecimal = Annotated[Decimal, AfterValidator(within_digits)]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
+BASE_KINDS: dict[Kind, Kind] = {"percent": "number", "currency": "code", "iban": "code"}
+"""The plainer kind that each of these is treated as, wherever it has no rule of its own."""
+ADDENDS: tuple[Kind, ...] = ("money", "number")
+"""The kinds that can be added up."""
 REASONS: tuple[Reason, ...] = get_args(Reason)
 MATCHING_KINDS: dict[str, tuple[Kind, ...]] = {
-    "tolerance": ("money", "number", "date"),
+    "tolerance": ("money", "number", "percent", "date"),
     "tolerance_percent": ("money", "number"),
     "likeness": ("text", "code"),
     "case_counts": ("text", "code", "choice"),
@@ -117,6 +121,11 @@ class FieldDef(_Typed):
         if self.kind == "date" and self.tolerance != self.tolerance.to_integral_value():
             raise ValueError(f"{self.name!r} is a date, so its tolerance is a whole number of days")
         return self
+
+    @property
+    def base_kind(self) -> Kind:
+        """Its kind, or the plainer one that `BASE_KINDS` has for that."""
+        return BASE_KINDS.get(self.kind, self.kind)
 
     def has_setting(self, setting: str) -> bool:
         """Returns whether one of `MATCHING_KINDS` is set, and fits the kind. In a stored schema it may not."""
@@ -371,7 +380,7 @@ class Schema(_Typed, Remembering):
         for written in (total, *way):
             if (term := self.term(written)) is None:
                 return f"{written!r} is neither a field nor a table's column, written as table.column"
-            if term.field.kind not in ("money", "number"):
+            if term.field.kind not in ADDENDS:
                 return f"{term.title!r} is {term.field.kind}, and only money and numbers add up"
             if term.minus and not seen:
                 return "only a part can be taken off, not the total"

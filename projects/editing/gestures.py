@@ -139,7 +139,7 @@ def _is_unchanged(before: Value, value: Value) -> bool:
 
 
 def _has_choice_at(field: FieldDef, label: Label, places: tuple[Place, ...]) -> bool:
-    return field.kind == "choice" and bool(places) and label.places == places
+    return field.kind in ("choice", "currency") and bool(places) and label.places == places
 
 
 def _as_printed(schema: Schema, field: FieldDef, value: Value, text: str, printed: str) -> str | None:

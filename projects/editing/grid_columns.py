@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import regex
 
-from schema.fields import FieldDef, Kind, Schema, TableDef
+from schema.fields import ADDENDS, FieldDef, Kind, Schema, TableDef
 from schema.geometry import Grid
 from schema.nesting.numbering import heads_objects
 from schema.nesting.tree import keys_of
-from schema.normalise import AMOUNTS
 from schema.page.grid_cells import cell_words, extent, shape
 from schema.page.layout import text_of
 from schema.text import clean, find_phrase, fold, letters
@@ -105,8 +104,8 @@ def _place_plain_amounts(
 ) -> None:
     """Gives the amounts still missing a column of figures with no header: without cents, they look like any number."""
     for field in reversed(_in_every_row(table)):
-        free = [at for at in _free(names) if kinds[at] in AMOUNTS]
-        if free and field.kind in AMOUNTS and field.name not in names and not columns[free[-1]].header:
+        free = [at for at in _free(names) if kinds[at] in ADDENDS]
+        if free and field.kind in ADDENDS and field.name not in names and not columns[free[-1]].header:
             names[free[-1]] = field.name
 
 
@@ -133,6 +132,6 @@ def _wordiness(field: FieldDef, column: GridColumn) -> float:
 
 
 def _suits(schema: Schema, field: FieldDef, column: GridColumn, kind: Kind | None) -> bool:
-    if field.kind in ("choice", "checkbox") or field.pattern:
+    if field.kind in ("choice", "checkbox", "currency") or field.pattern:
         return share_fitting(schema, field, column.cells) >= MOST_PRINTED_CELLS
-    return field.kind == kind and not (kind == "number" and any("%" in cell for cell in column.cells))
+    return field.kind == kind

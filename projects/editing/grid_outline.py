@@ -11,7 +11,7 @@ from schema.geometry import Grid
 from schema.labels import Label
 from schema.nesting.numbering import heads_objects, lists_from
 from schema.nesting.tree import keys_of
-from schema.normalise import normalise
+from schema.normalise import BY_CONVENTION, normalise
 from schema.page.captions import captions_of, find_captions
 from schema.page.flows import Flow, flow_of
 from schema.page.grid_cells import cell_words
@@ -81,7 +81,7 @@ def _label(schema: Schema, column: FieldDef, flow: Flow, start: int, end: int) -
 def listed_values(schema: Schema, column: FieldDef, flows: Sequence[Flow]) -> list[Label]:
     """Returns the values of a plain inner list that one cell prints, such as `WR, CR`."""
     pattern = _LISTED_TEXT
-    if column.kind in ("money", "number", "date"):
+    if column.kind in BY_CONVENTION:
         pattern = _LISTED_FIGURE
     elif column.choices and all(map(_LISTED_WORD.fullmatch, column.choices)):
         pattern = _LISTED_WORD

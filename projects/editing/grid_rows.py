@@ -13,7 +13,7 @@ from schema.fields import FieldDef, Schema, TableDef
 from schema.geometry import Grid
 from schema.labels import Label, Place, Row, TableLabel
 from schema.nesting.numbering import holds_values
-from schema.normalise import normalise
+from schema.normalise import BY_CONVENTION, normalise
 from schema.page.flows import flow_of
 from schema.page.grid_cells import cell_words, extent
 from schema.text import clean, letters
@@ -114,7 +114,7 @@ def _cells_of(schema: Schema, table: TableDef, page: PageWords, parts: _Parts) -
 def _label(schema: Schema, field: FieldDef, page: PageWords, cells: list[list[int]]) -> Label | None:
     flows = [flow_of(page, words) for words in cells]
     printed = clean(_LEADER.sub(" ", " ".join(flow.text for flow in flows)))
-    is_figure = field.kind in ("money", "number", "date")
+    is_figure = field.kind in BY_CONVENTION
     if not printed or (is_figure and not letters(printed)):  # a dash stands for no figure
         return None
     value = normalise(schema, field, printed)

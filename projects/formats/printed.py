@@ -39,7 +39,7 @@ def as_document_writes(
     schema: Schema, printed: Iterable[tuple[FieldDef, str]], tag: str | None, pages: Sequence[PageWords] = ()
 ) -> Schema:
     """Returns the schema in one document's conventions: those that its texts show, or else its locale's."""
-    texts = [(field, text) for field, text in printed if field.kind in BY_CONVENTION]
+    texts = [(field, text) for field, text in printed if field.kind in (*BY_CONVENTION, "currency")]
     if not texts:
         return schema
     locale = document_locale(pages, tag)
@@ -65,6 +65,8 @@ def definition(schema: Schema, slot: Slot, label: Label) -> FieldDef:
 def plain_text(field: FieldDef, label: Label) -> str:
     """Returns a label's value, written so that no locale takes it for another, unless it reads two ways."""
     value = value_of(field, label)
+    if field.kind in ("currency", "iban"):
+        return value.text
     if field.kind not in BY_CONVENTION or value.ambiguous or not value.fits:
         return label.value or ""
     return unmistakable(value.text)

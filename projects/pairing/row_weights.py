@@ -91,7 +91,7 @@ class RowWeigher:
         keys = [each.keys[at] for each in true]
         labels = [self.true_rows[each.row].cells.get(column.name) for each in true]
         answers = [self.read_rows[each.row].get(column.name, NO_ANSWER) for each in read]
-        near = NEAR if column.kind in ("text", "code") else 1  # 10.00 is nothing like 20.00
+        near = NEAR if column.kind in ("text", "code", "iban") else 1  # 10.00 is nothing like 20.00
         return _Column(near, _same(_candidates(self.scorers[column.name], keys, labels, answers, self.shown)))
 
 

@@ -162,7 +162,7 @@ def _fitting_places(project: Project, case: Disagreement, old: Label, new: Label
     for found in locate(schema, field, pages, value_of(field, new)):
         if all(_touches(place, old.places) for place in found.places):
             return found.places
-    if field.kind in ("text", "code") and _mends(new.value or "", old):
+    if field.base_kind in ("text", "code") and _mends(new.value or "", old):
         return old.places
     return ()
 

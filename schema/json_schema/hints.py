@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from schema.fields import MATCHING_KINDS
 from schema.json_schema.notes import SchemaNotes
 from schema.json_schema.resolving import EXTRACT_BENCH, is_hint
+from schema.normalise import AMOUNTS
 
 _STICKLER = "x-aws-stickler-"
 _TEXTS = ("text", "code")
-_AMOUNTS = ("money", "number")
 _EXACT = ("string_exact", "ExactComparator")
 _AS_IT_IS = {
-    "string_case_insensitive": (*_TEXTS, "choice", "date"),
-    "number_exact": _AMOUNTS,
-    "integer_exact": _AMOUNTS,
+    "string_case_insensitive": (*_TEXTS, "choice", "date", "currency", "iban"),
+    "number_exact": AMOUNTS,
+    "integer_exact": AMOUNTS,
     "boolean_exact": ("checkbox",),
 }
 """The hints that ask for what these kinds do anyway."""
@@ -81,7 +82,7 @@ def _settings(name: str, options: dict[str, Any], kind: str) -> dict[str, Any] |
         return {"case_counts": True} if options.pop("case_sensitive", True) and kind in (*_TEXTS, "choice") else {}
     if name in ("string_fuzzy", "LevenshteinComparator") and kind in _TEXTS:
         return _likeness(options)
-    if name in ("number_tolerance", "NumericComparator") and kind in _AMOUNTS:
+    if name in ("number_tolerance", "NumericComparator") and kind in MATCHING_KINDS["tolerance_percent"]:
         options.pop("threshold", None)
         return _tolerances(options)
     return {} if kind in _AS_IT_IS.get(name, ()) else None

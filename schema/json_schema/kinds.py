@@ -9,10 +9,12 @@ from schema.json_schema.resolving import Variant, type_of
 from schema.json_schema.unions import PLAIN_TYPES
 from schema.limits import MAX_SCHEMA_FIELDS
 from schema.members import JsonType
+from schema.normalise import AMOUNTS
 from schema.normalise.choices import names_of
 from schema.text import clean
 
-_TYPES: dict[str, JsonType] = {"money": "number", "number": "number", "checkbox": "boolean"}
+_TYPES: dict[str, JsonType] = {"money": "number", "number": "number", "percent": "number", "checkbox": "boolean"}
+_TEXT_FORMATS: dict[str, Kind] = {"date": "date", "iban": "iban", "iso-4217": "currency", "iso4217": "currency"}
 _PYDANTIC_DECIMAL = "^(?!^[-+.]*$)[+-]?0*"
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,39}")
 
@@ -25,7 +27,7 @@ def json_types(field: FieldDef) -> tuple[JsonType, ...]:
 def is_decimal(field: FieldDef) -> bool:
     """Returns whether the JSON may hold a number as text, such as "1.500", whose point is then a decimal mark."""
     types = field.form.types
-    return "string" in types and plain_kind(types, json.loads(field.form.keywords or "{}")) == "number"
+    return "string" in types and plain_kind(types, json.loads(field.form.keywords or "{}")) in AMOUNTS
 
 
 def usual_types(kind: str) -> tuple[JsonType, ...]:
@@ -59,12 +61,12 @@ def plain_kind(types: tuple[str, ...], keywords: dict[str, Any]) -> Kind:
     if types == ("boolean",):
         return "checkbox"
     if types in (("integer",), ("number",), ("string", "number")):  # the last is pydantic's Decimal
-        return "number"
+        return "percent" if keywords.get("format") in ("percent", "percentage") else "number"
     if types != ("string",):
         return "text"
     if keywords.get("format") == "decimal" or str(keywords.get("pattern")).startswith(_PYDANTIC_DECIMAL):
         return "number"
-    return "date" if keywords.get("format") == "date" else "text"
+    return _TEXT_FORMATS.get(str(keywords.get("format")), "text")
 
 
 def _choices(values: list[Any], types: tuple[str, ...]) -> tuple[str, ...]:

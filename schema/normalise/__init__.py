@@ -1,5 +1,6 @@
 """The one place where text is read as a field's value. Labelling, readers and scoring all call it."""
 
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,15 +11,17 @@ from schema import patterns
 from schema.fields import FieldDef, Kind, Schema
 from schema.limits import LONGEST_TYPED
 from schema.locales import DateOrder, DecimalMark, language_data
-from schema.normalise import amounts, checkboxes, dates, units
+from schema.normalise import amounts, checkboxes, currency_names, dates, ibans, units
 from schema.normalise.choices import Aliases, ChoiceSpellings, names_of
 from schema.normalise.text_keys import text_key
 from schema.text import cased_letters, clean, code_key, is_whole_words, plain
 
-AMOUNTS: tuple[Kind, ...] = ("money", "number")
+AMOUNTS: tuple[Kind, ...] = ("money", "number", "percent")
 BY_CONVENTION: tuple[Kind, ...] = (*AMOUNTS, "date")
-"""The kinds whose reading can turn on a locale."""
+"""The kinds whose reading can turn on a date order or a decimal mark."""
 
+_AMOUNT_NOUNS = {"money": "an amount of money", "number": "a number", "percent": "a percentage"}
+_MOST_CURRENCIES_NAMED = 4
 _ROUND_A_CODE = " .,;:*\"'“”‘’()[]"
 
 
@@ -40,6 +43,8 @@ class Value(NamedTuple):
     """An amount's currency or unit, as written."""
     cased: tuple[str, ...] = ()
     """The parts of a text whose letter case counts. One is empty where its writer may not have minded the case."""
+    open_keys: tuple[str, ...] = ()
+    """The keys of all that a sign such as $ may stand for. It doesn't fit, since they are too many to choose from."""
 
     @property
     def ambiguous(self) -> bool:
@@ -70,6 +75,8 @@ class Rules(NamedTuple):
     mark: DecimalMark | None = None
     decimals: int | None = None
     buddhist: bool = False
+    currency: str | None = None
+    """The document's."""
 
     @property
     def names(self) -> ChoiceSpellings:
@@ -99,7 +106,8 @@ def normalise(schema: Schema, field: FieldDef, raw: str, *, number: bool = False
 def find_spans(schema: Schema, field: FieldDef, text: str) -> list[Span]:
     """Returns the parts of a line that are a value of this field, left to right.
 
-    Plain text has no shape to find, so it has none; a plain code is any word with a digit in it.
+    Plain text has no shape to find, so it has none; a plain code is any word with a digit in it. An IBAN whose check
+    fails and a sign of several currencies are among them, though they don't fit.
     """
     return list(_find_spans(rules_of(schema, field), text))
 
@@ -114,9 +122,9 @@ def own_rules(field: FieldDef) -> Rules:
 def rules_of(schema: Schema, field: FieldDef) -> Rules:
     """Returns a field's rules with the document's conventions, or else its own, or else the schema's."""
     rules = own_rules(field)
-    if field.kind not in BY_CONVENTION:
-        return rules
     locale = schema.locale
+    if field.kind not in BY_CONVENTION:
+        return rules._replace(currency=locale.currency) if field.kind == "currency" else rules
     if field.kind == "date":
         order = locale.date_order or field.date_order or schema.date_order
         return rules._replace(order=order, buddhist=locale.country == "TH")
@@ -166,14 +174,37 @@ def _of_kind(rules: Rules, text: str, number: bool = False) -> Value:
     """Reads a text by its field's kind alone."""
     if rules.kind in AMOUNTS:
         return _as_amount(rules, text, number)
-    if rules.kind == "date":
-        if printed := dates.parse(_parsable(text), rules.order, buddhist=rules.buddhist):
-            return _date(text, printed)
-        return _misfit(rules, text, "Not one real date with a day, month and year.")
-    if rules.kind == "checkbox":
-        state = checkboxes.parse(text)
-        return Value(state, state) if state else _misfit(rules, text, "Neither yes nor no.")
-    return _as_text(rules, text)
+    return _READERS.get(rules.kind, _as_text)(rules, text)
+
+
+def _as_date(rules: Rules, text: str) -> Value:
+    if printed := dates.parse(_parsable(text), rules.order, buddhist=rules.buddhist):
+        return _date(text, printed)
+    return _misfit(rules, text, "Not one real date with a day, month and year.")
+
+
+def _as_checkbox(rules: Rules, text: str) -> Value:
+    state = checkboxes.parse(text)
+    return Value(state, state) if state else _misfit(rules, text, "Neither yes nor no.")
+
+
+def _as_currency(rules: Rules, text: str) -> Value:
+    codes = currency_names.codes(_parsable(text))
+    if rules.currency in codes:
+        codes = [rules.currency]
+    if len(codes) == 1:
+        return Value(codes[0], code_key(codes[0]))
+    if not codes:
+        return _misfit(rules, text, "Not a currency. Type its code, such as EUR.")
+    named = codes if len(codes) <= _MOST_CURRENCIES_NAMED else [*codes[: _MOST_CURRENCIES_NAMED - 1], "another"]
+    note = f"“{text}” can be {', '.join(named[:-1])} or {named[-1]}. Type the code."
+    return _misfit(rules, text, note)._replace(open_keys=tuple(map(code_key, codes)))
+
+
+def _as_iban(rules: Rules, text: str) -> Value:
+    number = ibans.compact(_parsable(text))
+    problem = ibans.problem(number)
+    return _misfit(rules, text, problem) if problem else Value(number, code_key(number))
 
 
 def _as_text(rules: Rules, text: str) -> Value:
@@ -181,6 +212,14 @@ def _as_text(rules: Rules, text: str) -> Value:
     if rules.case_counts:
         return Value(text, key, cased=(cased_letters(text),))
     return Value(text, key, cased=() if rules.kind == "code" else units.cased_symbols(text))
+
+
+_READERS: dict[Kind, Callable[[Rules, str], Value]] = {
+    "date": _as_date,
+    "checkbox": _as_checkbox,
+    "currency": _as_currency,
+    "iban": _as_iban,
+}
 
 
 def _parsable(text: str) -> str:
@@ -193,9 +232,10 @@ def _as_amount(rules: Rules, text: str, number: bool) -> Value:
     exact = amounts.parse_json_number(short) if number else None
     if exact is not None:
         return _amount(rules, text, amounts.Amount((amounts.without_float_noise(exact),)))
-    if amount := amounts.parse(short, rules.amount_style):
+    parse = amounts.parse_percent if rules.kind == "percent" else amounts.parse
+    if amount := parse(short, rules.amount_style):
         return _amount(rules, text, amount)
-    return _misfit(rules, text, "Not an amount of money." if rules.kind == "money" else "Not a number.")
+    return _misfit(rules, text, f"Not {_AMOUNT_NOUNS[rules.kind]}.")
 
 
 def _amount(rules: Rules, text: str, amount: amounts.Amount) -> Value:
@@ -282,15 +322,16 @@ def _pattern_spans(rules: Rules, text: str, number: bool = False) -> list[Span]:
 def _find_spans(rules: Rules, text: str) -> tuple[Span, ...]:
     named = [Span(start, end, _named(rules, name)) for start, end, name in rules.names.spans(text)]
     try:
-        shaped = _pattern_spans(_unanchored(rules), text) if rules.pattern else _kind_spans(rules, text)
+        shaped = _fitting_pattern_spans(rules, text) if rules.pattern else _kind_spans(rules, text)
     except TimeoutError:
         shaped = []
-    apart = [s for s in shaped if s.value.fits and not any(s.start < n.end and n.start < s.end for n in named)]
+    apart = [s for s in shaped if not any(s.start < n.end and n.start < s.end for n in named)]
     return tuple(sorted(named + apart))
 
 
-def _unanchored(rules: Rules) -> Rules:
-    return rules._replace(pattern=patterns.unanchored(rules.pattern or ""))
+def _fitting_pattern_spans(rules: Rules, text: str) -> list[Span]:
+    unanchored = rules._replace(pattern=patterns.unanchored(rules.pattern or ""))
+    return [span for span in _pattern_spans(unanchored, text) if span.value.fits]
 
 
 def _kind_spans(rules: Rules, text: str) -> list[Span]:
@@ -298,15 +339,23 @@ def _kind_spans(rules: Rules, text: str) -> list[Span]:
         days = dates.find(plain(text), rules.order, buddhist=rules.buddhist)
         return [Span(each.start, each.end, _date(text[each.start : each.end], each)) for each in days]
     if rules.kind in AMOUNTS:
-        found = amounts.find(dates.blank_out(plain(text)), rules.amount_style)
+        find = amounts.find_percents if rules.kind == "percent" else amounts.find
+        found = find(dates.blank_out(plain(text)), rules.amount_style)
         return [Span(start, end, _amount(rules, text[start:end], amount)) for start, end, amount in found]
-    if rules.kind == "code":
-        return [Span(start, end, _of_kind(rules, clean(text[start:end]))) for start, end in _words_with_digits(text)]
-    if rules.kind == "checkbox":
-        return [Span(start, end, _of_kind(rules, text[start:end])) for start, end in checkboxes.find(text)]
-    return []
+    if rules.kind == "iban":
+        return [Span(start, end, _as_iban(rules, number)) for start, end, number in ibans.find(plain(text))]
+    stretches = _FINDERS[rules.kind](text) if rules.kind in _FINDERS else []
+    spans = [Span(start, end, _of_kind(rules, clean(text[start:end]))) for start, end in stretches]
+    return [span for span in spans if span.value.fits or span.value.open_keys]
 
 
 def _words_with_digits(text: str) -> list[tuple[int, int]]:
     words = regex.finditer(r"\w+(?:[-/]\w+|(?<=\d)\.\w+)*", plain(text))
     return [word.span() for word in words if any(map(str.isdecimal, word[0]))]
+
+
+_FINDERS: dict[Kind, Callable[[str], Iterable[tuple[int, int]]]] = {
+    "code": _words_with_digits,
+    "checkbox": checkboxes.find,
+    "currency": currency_names.find,
+}

@@ -51,6 +51,8 @@ class WantedValue(NamedTuple):
 
     def is_copied_as(self, text: str, value: Value) -> bool:
         """Returns whether a text that reads as `value` is a faithful copy. 05/12/2019 needn't say which day it is."""
+        if self.field.kind == "iban":  # `value` may have been mended
+            return matches(normalise(self.schema, self.field, text), self.value)
         if self.field.kind not in BY_CONVENTION or not units.agree(value.unit, self.value.unit):
             return matches(value, self.value)
         if self.value.ambiguous and may_match(value, self.value):
@@ -140,7 +142,7 @@ def _similarity_of_shape(text: str, span: Span, wanted: WantedValue, strictness:
     if strictness is Strictness.GENEROUS:
         if not may_match(span.value, wanted.value):
             return None
-        is_bare = wanted.field.kind == "money" and printed.isdecimal()  # as likely a count
+        is_bare = wanted.field.kind in ("money", "percent") and printed.isdecimal()  # as likely a count
         return _NEARLY if is_bare else _EXACT
     if not wanted.is_copied_as(" ".join(printed.split()), span.value):
         return None
@@ -168,7 +170,7 @@ def _is_found_by_spelling(wanted: WantedValue, strictness: Strictness, *, has_sh
 def _is_found_as_words(field: FieldDef, spelling: str, strictness: Strictness) -> bool:
     """Returns whether a spelling is looked for by its letters and digits alone, rather than by every character."""
     if strictness is Strictness.GENEROUS:
-        return field.kind in ("text", "code", "choice") and bool(keyed(spelling).key)
+        return field.base_kind in ("text", "code", "choice") and bool(keyed(spelling).key)
     if strictness is Strictness.TRANSCRIPT:
         return field.kind in ("text", "choice") and any(map(str.isalpha, spelling))
     return True
@@ -276,7 +278,7 @@ def _spaced_pattern(characters: str, *, keep_digits_together: bool, unsigned: bo
 def _keeps_meaning(match: ValueMatch[T], field: FieldDef, spelling: str, strictness: Strictness) -> bool:
     """Returns whether the punctuation in and around a match leaves it the value, where the strictness asks that."""
     text = match.flow.text
-    if strictness is Strictness.BOX and field.kind == "code":
+    if strictness is Strictness.BOX and field.base_kind == "code":
         return code_key(text[match.start : match.end]) in code_key(spelling)
     if strictness is Strictness.BOX or (strictness is Strictness.TRANSCRIPT and field.kind == "text"):
         return is_spelt(spelling, text, match.start, match.end)

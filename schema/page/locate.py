@@ -106,7 +106,7 @@ def stands_alone(match: ValueMatch[Flow]) -> bool:
 
 def _flows_for(field: FieldDef, pages: Sequence[PageWords]) -> list[Flow]:
     """Returns the pages' running texts, with their columns where the field's values may wrap."""
-    if field.kind in ("text", "code", "choice"):
+    if field.base_kind in ("text", "code", "choice"):
         return [flow for page in pages for flow in flows(page)]
     return [page_flow(page) for page in pages]
 

@@ -6,9 +6,9 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
-from schema.fields import FieldDef, Schema, SumDef, Term
+from schema.fields import ADDENDS, FieldDef, Schema, SumDef, Term
 from schema.labels import Label, Row, Truth
-from schema.normalise import AMOUNTS, own_rules
+from schema.normalise import own_rules
 from schema.per_row import per_row
 from schema.sums.balance import Balance, TermAmount
 from schema.sums.printed_amounts import ExtraAmount, PrintedAmounts
@@ -65,7 +65,7 @@ def add_up_truth(schema: Schema, truth: Truth, pages: Iterable[PageWords] = ()) 
     @cache
     def read_rows(name: str) -> list[dict[str, _Cell]]:
         table = schema.table(name)
-        columns = [column for column in table.columns if column.kind in AMOUNTS] if table else []
+        columns = [column for column in table.columns if column.kind in ADDENDS] if table else []
 
         def cells(row: Row) -> dict[str, _Cell]:
             values = {**_values(row.cells), **dict.fromkeys(row.unlabelled, UNKNOWN)}

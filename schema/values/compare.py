@@ -36,7 +36,7 @@ def compare(a: Value, b: Value) -> Match:
         return "different"
     if a.cased != b.cased and units.differ_in_case(a.cased, b.cased):
         return "different"
-    if not (a.readings or b.readings):
+    if not (a.readings or b.readings or a.open_keys or b.open_keys):
         return "same" if a.key == b.key else "different"
     ours, theirs = _keys(a), _keys(b)
     if ours == theirs:
@@ -69,7 +69,7 @@ def says(schema: Schema, field: FieldDef, text: str, label: Label | None) -> boo
 
 
 def _keys(value: Value) -> list[str]:
-    return [each.key for each in value.readings] or [value.key]
+    return [each.key for each in value.readings] or list(value.open_keys) or [value.key]
 
 
 class Comparator:
@@ -110,7 +110,7 @@ class Comparator:
         values = [self.given(answer, number), self.true(answer)]
         values += [read(rules, answer, number) for rules in self._conventions]
         values += self._whole_numbers(answer) if number else []
-        return {key for value in values for key in _keys(value)}
+        return {key for value in values for key in (value.key, *_keys(value))}
 
     def readings(self, answer: str, number: bool) -> list[Value]:
         """Returns all that an answer may mean by any convention. Text that doesn't fit its field is just that."""
@@ -167,6 +167,8 @@ class Comparator:
                 return "same", False
         elif self._is_same_otherwise(true, answer, number):
             return "same", False
+        if match == "undecided" and given.open_keys:
+            return compare(true, normalise(self._schema.in_locale(shown()), self._field, answer)), True
         if number or not self._may_turn_on_convention(answer):
             return match, False
         return self._compare_readings(true, own or true, printed, answer, given, shown)

@@ -39,6 +39,8 @@ def likely_kind(text: str) -> Kind:
         return "checkbox"
     if not has_digit(text):
         return "text"
+    if kind := _evident_kind([text]):
+        return kind
     if len(regex.findall(r"\p{L}+", text)) <= 2 and _fits("date", text):
         return "date"
     if kind := _amount_kind(text):
@@ -49,11 +51,11 @@ def likely_kind(text: str) -> Kind:
 def common_kind(texts: Sequence[str]) -> Kind:
     """Returns a kind that every value has beyond doubt. Bare digits may be a code, so they don't make a number."""
     kinds = set(map(likely_kind, texts))
-    if kinds == {"date"}:
-        return "date"
+    if kinds in ({"date"}, {"percent"}, {"iban"}):
+        return kinds.pop()
     if kinds - {"number"} == {"money"}:
         return "money"
-    return "code" if kinds and kinds <= {"code", "number"} else "text"
+    return "code" if kinds and kinds <= {"code", "number", "percent", "iban"} else "text"
 
 
 def printed_column_kind(schema: Schema, cells: Sequence[str]) -> Kind:
@@ -65,6 +67,8 @@ def printed_column_kind(schema: Schema, cells: Sequence[str]) -> Kind:
 
     if most_fit("date"):
         return "date"
+    if kind := _evident_kind(cells, MOST_PRINTED_CELLS):
+        return kind
     if _share(cells, regex.compile(r"0\d+|\d{9,}").fullmatch) and all(map(str.isalnum, cells)):
         return "code"  # as a number it would lose its zeros
     if _share(cells, _CURRENCY_OR_CENTS.search) >= MOST_PRINTED_CELLS and most_fit("money"):
@@ -81,6 +85,8 @@ def sheet_column_kind(heading: str, cells: Sequence[str], is_number: NumberTest,
     def most_fit(kind: Kind) -> bool:
         return share_fitting(Schema(), _of_kind(kind), cells, is_number) >= MOST_SHEET_CELLS
 
+    if kind := _evident_kind(cells, MOST_SHEET_CELLS):
+        return kind
     if not any(map(has_digit, cells)):
         return "checkbox" if most_fit("checkbox") else "text"
     if has_text_cells or any(map(re.compile(r"0[0-9]+$|[0-9]{12}").match, cells)):
@@ -90,6 +96,13 @@ def sheet_column_kind(heading: str, cells: Sequence[str], is_number: NumberTest,
     if not _is_code_heading(heading) and most_fit("money"):
         return _money_or_number(heading, cells)
     return _code_or_text(cells)
+
+
+def _evident_kind(texts: Sequence[str], least_share: float = 1) -> Kind | None:
+    """Returns a kind that the texts show by themselves: with a percent sign, or with check digits that hold."""
+    if _share(texts, lambda text: "%" in text and _fits("percent", text)) >= least_share:
+        return "percent"
+    return "iban" if _share(texts, lambda text: _fits("iban", text)) >= least_share else None
 
 
 def _amount_kind(text: str) -> Kind | None:

@@ -14,7 +14,12 @@ from schema.text import fold
 
 _WORD_OF_NAME = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\d+")
 _END_OF_CLAUSE = regex.compile(r"[.,;:(]")
-_STANDS_IN_FOR = {"number": ("money", "code"), "money": ("number",), "code": ("text",), "choice": ("text", "code")}
+_STANDS_IN_FOR = {
+    "number": ("money", "code", "percent"),
+    "money": ("number",),
+    "code": ("text",),
+    "choice": ("text", "code"),
+}
 """The other kinds of meaning that a field of a kind may have. A text may have any."""
 
 
@@ -35,6 +40,8 @@ def meaning_of(field: FieldDef, *, column: bool = False) -> Meaning | None:
 
     Every word must fit: `grossAmount` is a total, and `totalCredits` is not.
     """
+    if field.kind in ("currency", "iban"):
+        return meaning_named(field.kind)
     return _meaning(field.name, field.help, field.kind, column)
 
 

@@ -14,11 +14,13 @@ NO_VALUE = Value("", "", False)
 
 _WHOLE = r"(?:0|-?[1-9][0-9]{0,39})"
 _PLAIN_TEXT = re.compile(r"[!-~]+(?: [!-~]+)*")
+_NUMBER = re.compile(rf"{_WHOLE}(?:\.[0-9]{{0,39}}[1-9])?")
 _STORED_FORMS = {
     "text": _PLAIN_TEXT,
     "code": _PLAIN_TEXT,
     "money": re.compile(rf"{_WHOLE}\.[0-9]{{2}}(?:[0-9]{{0,37}}[1-9])?"),
-    "number": re.compile(rf"{_WHOLE}(?:\.[0-9]{{0,39}}[1-9])?"),
+    "number": _NUMBER,
+    "percent": _NUMBER,
     "date": re.compile(r"(?:19|20)[0-9]{2}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])"),
 }
 

@@ -159,7 +159,7 @@ def score_answer(schema: Schema, field: FieldDef, label: Label, answer: Answer) 
 def undecided_warning(noun: str, cases: list[str]) -> str:
     """Names the values that were left out as undecided, and says what settles them."""
     return (
-        f"{plural(len(cases), noun)} left out, as the outcome turns on a date order or decimal mark that nothing "
-        f"settles: {some(cases, 10)}. Set the documents' locale, or the schema's date_order or decimal_mark; where "
-        "the label itself reads two ways, choose its reading."
+        f"{plural(len(cases), noun)} left out, as the outcome turns on a date order, decimal mark or currency that "
+        f"nothing settles: {some(cases, 10)}. Set the documents' locale, or the schema's date_order or decimal_mark; "
+        "where the label itself reads two ways, choose its reading."
     )

@@ -7,6 +7,7 @@ import regex
 from evaluation.scoring.cases import shortened
 from schema.fields import FieldDef
 from schema.labels import Label
+from schema.normalise import BY_CONVENTION
 from schema.normalise.text_keys import text_key
 from schema.text import clean, code_key, fold
 
@@ -23,7 +24,7 @@ class SpellingPattern(NamedTuple):
 def pattern_of(field: FieldDef, label: Label, answer: str, row: str) -> SpellingPattern:
     """Returns how a correct answer is written: a date or an amount by its shape, a name by what differs."""
     read, true = clean(answer), clean(label.value or "")
-    if field.kind in ("date", "money", "number"):
+    if field.kind in BY_CONVENTION:
         read_shape, true_shape = _shape(field, read), _shape(field, true)
         if read_shape != true_shape:
             return SpellingPattern(row, f"read {shortened(read_shape)}, true {shortened(true_shape)}")

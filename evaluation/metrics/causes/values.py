@@ -10,7 +10,7 @@ from evaluation.metrics.causes.cause import Diagnosis, Failure, quoted
 from evaluation.metrics.causes.difference import LONGEST_COMPARED
 from schema.fields import Kind
 from schema.labels import Label
-from schema.normalise import units
+from schema.normalise import AMOUNTS, BY_CONVENTION, units
 from schema.normalise.text_keys import text_key
 from schema.text import clean, code_key, is_word_edge, keyed
 from schema.values.compare import matches
@@ -25,7 +25,7 @@ _MOST_MISREAD = 0.34
 
 def slip(failure: Failure) -> Diagnosis | None:
     """Returns the cause if the answer is the true value, taken in the wrong way."""
-    if failure.label.value is None or failure.field.kind in ("choice", "checkbox"):
+    if failure.label.value is None or failure.field.kind in ("choice", "checkbox", "currency"):
         return None
     if failure.field.kind == "text":
         return _cut_text(failure)
@@ -43,7 +43,7 @@ def characters_off(failure: Failure) -> int | None:
 
 
 def _most_edits(kind: Kind, length: int) -> float:
-    if kind in ("money", "number", "date"):  # any two of these have much in common
+    if kind in BY_CONVENTION:  # any two of these have much in common
         return min(2 if length > 7 else 1, length - 1)
     return max(1 if length > 2 else 0, _MOST_MISREAD * length)
 
@@ -107,7 +107,7 @@ def _swapped(failure: Failure) -> Diagnosis | None:
 
 
 def _decimal_or_sign(failure: Failure) -> Diagnosis | None:
-    if not (failure.field.kind in ("money", "number") and failure.true.fits and failure.given.fits):
+    if not (failure.field.kind in AMOUNTS and failure.true.fits and failure.given.fits):
         return None
     true, read = failure.true.number, failure.given.number
     if not (true and read) or true.normalize().as_tuple().digits != read.normalize().as_tuple().digits:

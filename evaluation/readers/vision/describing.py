@@ -16,6 +16,9 @@ _KINDS: dict[Kind, str] = {
     "date": "a date, as YYYY-MM-DD",
     "money": "an amount, with its digits and separators as printed and no currency",
     "number": "a number, with its digits and separators as printed and no unit",
+    "percent": "a percentage, with its digits as printed",
+    "currency": "a currency, as its three-letter ISO 4217 code",
+    "iban": "an IBAN, character for character",
     "choice": "a choice",
     "checkbox": 'a checkbox, "yes" if it is ticked and "no" if it is empty',
 }
@@ -76,6 +79,8 @@ class Description:
             yield f"One of {_quoted(choice_value(choice, types) for choice in field.choices)}."
         if field.kind == "date" and (order := rules_of(self._schema, field).order):
             yield f"The document prints the {_ORDERS[order]} first."
+        if field.kind == "percent":
+            yield "19% is 19, not 0.19."
         if field.pattern:
             yield f"It matches the regular expression {field.pattern}"
         if field.add_up:

@@ -133,6 +133,8 @@ def editable_text(label: Label | None, *, waits_for_choice: bool) -> str:
 
 def stored_words(kind: Kind, value: Value) -> str:
     """Returns a value as the person is told that it will be stored: a date in words, so that it reads one way."""
+    if kind == "percent" and value.fits:
+        return f"{value.text} %"
     return in_words(value) if kind == "date" and value.fits else value.text
 
 
@@ -158,7 +160,10 @@ def quoted_accepted(label: Label) -> str:
 
 def unit_text(label: Label | None, field: FieldDef | None) -> str:
     """Returns the label's unit or currency, unless its value has that in it."""
-    unit = value_of(field, label).unit if field and field.kind in AMOUNTS else ""
+    if not field or field.kind not in AMOUNTS:
+        return ""
+    value = value_of(field, label)
+    unit = "%" if field.kind == "percent" and value.fits else value.unit
     return unit if label and unit not in (label.value or "") else ""
 
 

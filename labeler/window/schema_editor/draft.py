@@ -8,7 +8,7 @@ from labeler.window.schema_editor.loading import draft_root
 from labeler.window.schema_editor.parts import ClassDraft, SchemaPart
 from projects.store.queries.by_field import FieldOrColumn
 from schema.errors import Refusal
-from schema.fields import FieldDef, Kind, Schema, TableDef
+from schema.fields import ADDENDS, FieldDef, Kind, Schema, TableDef
 from schema.members import GroupDef, ListDef
 from schema.model import Model
 from schema.values.renames import Renames
@@ -96,7 +96,7 @@ class SchemaDraft:
 
     def amounts(self) -> list[SchemaPart]:
         """Returns the fields and columns that a sum can use."""
-        return [part for part in self.parts() if part.model is FieldDef and part.get("kind") in ("money", "number")]
+        return [part for part in self.parts() if part.model is FieldDef and part.get("kind") in ADDENDS]
 
     def remove(self, part: SchemaPart) -> list[str]:
         """Removes a part, also from the sums, and returns what became of those."""

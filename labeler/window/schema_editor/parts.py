@@ -6,17 +6,18 @@ from typing import Any
 from pydantic import ValidationError
 
 from schema.errors import explain
-from schema.fields import MATCHING_KINDS, FieldDef, Kind, Schema, SumDef, TableDef
+from schema.fields import ADDENDS, MATCHING_KINDS, FieldDef, Kind, Schema, SumDef, TableDef
 from schema.members import GroupDef, InClass, JsonForm, ListDef
 from schema.model import Model
+from schema.normalise import AMOUNTS
 
 _ONLY_FOR: dict[str, tuple[Kind, ...]] = {
     "choices": ("choice",),
-    "aliases": ("text", "code", "choice"),
-    "pattern": ("text", "code", "date", "money", "number"),
+    "aliases": ("text", "code", "currency", "choice"),
+    "pattern": ("text", "code", "date", *AMOUNTS),
     "date_order": ("date",),
-    "decimal_mark": ("money", "number"),
-    "add_up": ("money", "number"),
+    "decimal_mark": AMOUNTS,
+    "add_up": ADDENDS,
     "lines": ("text",),
     **MATCHING_KINDS,
 }

@@ -8,7 +8,7 @@ from schema.fields import FieldDef, Schema
 from schema.json_schema.kinds import json_types
 from schema.labels import Label
 from schema.members import JsonType
-from schema.normalise import AMOUNTS, BY_CONVENTION, normalise, own_rules
+from schema.normalise import AMOUNTS, BY_CONVENTION, normalise, rules_of
 from schema.text import clean, unmistakable
 from schema.values.stored import label_of, stored_value, value_of
 
@@ -22,7 +22,7 @@ def label_from(schema: Schema, field: FieldDef, given: str | bool | None) -> Lab
     if field.kind in BY_CONVENTION:
         value = normalise(schema, field, text, number=is_number)
     else:
-        value = stored_value(own_rules(field), text)
+        value = stored_value(rules_of(schema, field), text)
     is_a_spelling = text != value.text and not is_number and not isinstance(given, bool)
     label = label_of(value, printed=text if is_a_spelling else None, origin="imported")
     is_written_so = json_text(_by_type(field, label)) == json_text(given)
@@ -47,6 +47,8 @@ def _by_type(field: FieldDef, label: Label) -> Any:
     value = value_of(field, label)
     if value.ambiguous:
         return text
+    if field.kind in ("currency", "iban"):
+        return value.text
     is_amount = field.kind in AMOUNTS and value.fits
     number = value.key if is_amount else text
     if _is_number_of(types, number):

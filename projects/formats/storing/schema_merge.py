@@ -14,6 +14,7 @@ from schema.labels import Entry, Label
 from schema.limits import STORED
 from schema.members import GroupDef, InClass
 from schema.nesting.tree import keys_of
+from schema.normalise import AMOUNTS
 from schema.values.carrying import canonical, carried
 
 Shared = TypeVar("Shared", FieldDef, TableDef)
@@ -152,7 +153,7 @@ class SchemaMerge:
         """Returns a new field so that it goes on reading dates and amounts as its set did."""
         if field.kind == "date" and self._own.date_order != self._other.date_order:
             return field.but(date_order=field.date_order or self._other.date_order)
-        if field.kind in ("money", "number") and self._own.decimal_mark != self._other.decimal_mark:
+        if field.kind in AMOUNTS and self._own.decimal_mark != self._other.decimal_mark:
             return field.but(decimal_mark=field.decimal_mark or self._other.decimal_mark)
         return field
 

@@ -43,7 +43,7 @@ class Uncalculated(str):
 
 def guarded_value(field: FieldDef, value: str) -> str:
     """Returns the value with an apostrophe before it, unless it comes through a spreadsheet as it is."""
-    usual = {"money": _AMOUNT, "number": _AMOUNT, "date": _ISO_DATE}.get(field.kind, _SAFE_NUMBER)
+    usual = {"money": _AMOUNT, "number": _AMOUNT, "date": _ISO_DATE}.get(field.base_kind, _SAFE_NUMBER)
     return value if usual.fullmatch(value) else guarded(value, risk_in_truth)
 
 
@@ -87,7 +87,7 @@ def refuse_unclear_cell(field: FieldDef, cell: str, where: str) -> None:
         return
     if isinstance(cell, Uncalculated):
         raise Refusal(f"{where}: the formula was saved without its result. Open it in a spreadsheet and save it.")
-    if isinstance(cell, CellDate) and field.kind in ("code", "money", "number"):
+    if isinstance(cell, CellDate) and field.base_kind in ("code", "money", "number"):
         raise Refusal(f"{where}: the spreadsheet made a date of it ({cell}). Format it as text and type it again.")
     refuse_spreadsheet_damage(text, field.kind, where, UNCHECKED)
     looks_empty = is_no_value(text) or not text.strip("-")

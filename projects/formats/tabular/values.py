@@ -101,7 +101,7 @@ class SheetValues:
         if not text:
             return Label.absent().but(**members)
         if field.kind not in BY_CONVENTION:
-            value = stored_value(own_rules(field), text)
+            value = stored_value(own_rules(field)._replace(currency=row.locale.currency), text)
         elif isinstance(cell, CellNumber | CellDate):
             value = read(own_rules(field)._replace(mark="."), text, isinstance(cell, CellNumber))
             text = text if value.unit else value.text  # a workbook's own value is no spelling of it
@@ -161,7 +161,7 @@ class SheetValues:
         if not alone.ambiguous:
             return alone
         # Numbers were always exported so, and no convention writes 05.12.2019 with the month first.
-        is_usual = text == alone.readings[0].text if field.kind == "number" else is_dotted(text)
+        is_usual = text == alone.readings[0].text if field.base_kind == "number" else is_dotted(text)
         _, in_sheet = self._evidence(field, text)
         if is_usual and not doubt and not in_sheet.is_mixed:
             return alone.readings[0]

@@ -24,6 +24,8 @@ from schema.wording import some
 
 SURE_DIGITS = 15
 """A spreadsheet keeps no more of a number."""
+_LITERALS = re.compile(r'"[^"]*"|[\\_*].')
+"""The parts of a number format that are only shown. A percent sign in them doesn't scale the number."""
 
 
 class Worksheet(NamedTuple):
@@ -167,7 +169,7 @@ def _number(value: float, format: str) -> str:
         return "#NUM!"
     if number.adjusted() >= SURE_DIGITS:
         return f"{number:E}"
-    if format.endswith("%"):
+    if "%" in _LITERALS.sub("", format):
         return CellNumber(f"{number.scaleb(2):f}%")
     if re.fullmatch("00+", format) and number == int(number):
         return CellNumber(f"{int(number):0{len(format)}}")

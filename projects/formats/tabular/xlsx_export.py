@@ -21,6 +21,7 @@ from projects.system.paths import portable
 from schema.errors import Refusal
 from schema.fields import FieldDef
 from schema.labels import Label
+from schema.normalise import AMOUNTS, BY_CONVENTION
 from schema.values.stored import value_of
 
 __all__ = ["Options", "write_set"]
@@ -69,7 +70,7 @@ def _fill(sheet: Worksheet, exported: ExportedSheet) -> None:
 
 
 def _put_label(cell: Cell, field: FieldDef, label: Label | None, where: str) -> None:
-    if field.kind not in ("money", "number", "date"):
+    if field.kind not in BY_CONVENTION:
         cell.number_format = "@"  # so that what is typed here later stays text too
     if label is None:
         cell.value = UNCHECKED
@@ -92,11 +93,14 @@ def _put_typed(cell: Cell, field: FieldDef, label: Label) -> bool:
                 cell.value = day
                 cell.number_format = "yyyy-mm-dd"
                 return True
-    elif field.kind in ("money", "number") and (parts := re.fullmatch(r"-?([0-9]+)(?:\.([0-9]+))?", value)):
+    elif field.kind in AMOUNTS and (parts := re.fullmatch(r"-?([0-9]+)(?:\.([0-9]+))?", value)):
         whole, fraction = parts.groups("")
         if len(whole + fraction) <= SURE_DIGITS:
             cell.value = Decimal(value)
             cell.number_format = f"0.{'0' * len(fraction)}".rstrip(".")
+            if field.kind == "percent":  # a workbook keeps 19% as 0.19
+                cell.value = Decimal(value).scaleb(-2)
+                cell.number_format += "%"
             return True
     return False
 

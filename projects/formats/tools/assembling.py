@@ -210,7 +210,7 @@ class _Labels:
         return groups + [[shape] for shape in shapes if not shape.places]
 
     def _are_whole_values(self, field: FieldDef, shapes: list[ToolShape]) -> bool:
-        if field.kind in ("text", "code"):
+        if field.base_kind in ("text", "code"):
             return False
         if len(in_lines(shapes)) == 1 and _is_comb(field, [shape.text or "" for shape in shapes]):
             return False
@@ -223,7 +223,7 @@ def _is_comb(field: FieldDef, words: list[str]) -> bool:
     OCR runs some cells together, but `12 50` may be an amount with its cents, and `1 3 2025` is a date as it stands.
     """
     singles = sum(len(word) == 1 for word in words)
-    if field.kind not in (*AMOUNTS, "date", "code") or singles < 2:
+    if field.base_kind not in (*AMOUNTS, "date", "code") or singles < 2:
         return False
     return singles * 2 >= len(words) and (field.kind != "date" or len(words) > 3)
 

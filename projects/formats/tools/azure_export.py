@@ -252,7 +252,7 @@ def _definition(field: FieldDef) -> Json:
         "money": ("number", "currency"),
         "number": ("number", decimal),
         "checkbox": ("selectionMark", None),
-    }.get(field.kind, ("string", None))
+    }.get(field.base_kind, ("string", None))
     return _field(field.name, type, format)
 
 

@@ -20,7 +20,7 @@ _DEVIATIONS_PER_MEDIAN = 1.48
 """Turns the median distance from the middle into a standard deviation."""
 _FAR = 4.0
 """In robust standard deviations."""
-_LEAST_SPREAD = {"date": 30.0, "money": 0.5, "number": 0.5}
+_LEAST_SPREAD = {"date": 30.0, "money": 0.5, "number": 0.5, "percent": 0.5}
 _LONG_TEXT = 10
 _COMMONEST = 500
 _Found = Iterator[tuple[AuditedLabel, Clue]]

@@ -31,7 +31,7 @@ _LOOKALIKE_CAPTION = 0.85
 """`locate` scores an exact match lower than this only beside a caption that marks something else."""
 _CLOSE = 0.1
 """A candidate whose score is this near the best one's contests it."""
-_PARSED = ("date", "money", "number")
+_PARSED = ("date", "money", "number", "percent", "currency")
 
 
 class PageEvidence(NamedTuple):
@@ -151,7 +151,7 @@ def _not_printed(
 def _is_exact(schema: Schema, subject: AuditedLabel, found: Found) -> bool:
     """Returns whether those words are the label's value, and not only like it."""
     there = normalise(schema, subject.field, found.printed)
-    is_worded = subject.field.kind in ("text", "code")
+    is_worded = subject.field.kind in ("text", "code", "iban")
     return may_match(there, subject.value) or not (is_worded or (there.fits and subject.field.kind in _PARSED))
 
 

@@ -124,7 +124,7 @@ def _clue_against(schema: Schema, subject: AuditedLabel, against: list[Vote], pa
     rival = against[0].rival
     voters = [vote.voter for vote in against]
     misreading = None
-    if subject.label.value and subject.field.kind in ("text", "code"):
+    if subject.label.value and subject.field.kind in ("text", "code", "iban"):
         misreading = difference(subject.label.value, rival.value)
         if _is_retyped(subject, misreading, voters, page):
             return None

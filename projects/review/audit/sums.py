@@ -5,9 +5,9 @@ from decimal import Decimal
 
 from projects.review.audit import weights
 from projects.review.audit.clues import AuditedLabel, Clue, Clues, LabelId, Rival, by_value
-from schema.fields import Schema
+from schema.fields import ADDENDS, Schema
 from schema.labels import Truth
-from schema.normalise import AMOUNTS, Value, amounts, normalise
+from schema.normalise import Value, amounts, normalise
 from schema.sums.balance import Balance, TermAmount
 from schema.sums.checking import SumResult, add_up_truth
 from schema.values.compare import may_match
@@ -115,7 +115,7 @@ def _determines(schema: Schema, way: Balance, figure: TermAmount, own: Decimal) 
 
 def _other_fields(subject: AuditedLabel, labels: Sequence[AuditedLabel]) -> set[Decimal]:
     """Returns the amounts of the document's other fields, without their signs."""
-    fields = [each for each in labels if not each.slot.row and each.field.kind in AMOUNTS]
+    fields = [each for each in labels if not each.slot.row and each.field.kind in ADDENDS]
     return {abs(_amount(each.value)) for each in fields if each is not subject}
 
 

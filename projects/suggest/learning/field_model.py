@@ -23,6 +23,7 @@ from projects.suggest.learning.from_run import absence
 from projects.suggest.learning.options import Option, is_free_text, parts_at, worded
 from projects.suggest.learning.ranker import Ranker, RankerExample
 from projects.suggest.learning.spelling import ROUGHLY_ALIKE, Respelling, Vocabulary
+from projects.suggest.rules.candidate import most_confidence
 from projects.suggest.softmax import Floats, softmax
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place
@@ -175,7 +176,7 @@ class FieldModel:
     def _legibility(self, chosen: Option, options: Sequence[Option]) -> float:
         """Returns the most confidence that an option may have: for an amount, OCR's in its clearest printing."""
         if self.field.kind != "money":
-            return 1.0
+            return most_confidence(chosen.value)
         return max(option.parts[0].legibility for option in options if option.value.key == chosen.value.key)
 
     def _key(self, value: str | None) -> str:

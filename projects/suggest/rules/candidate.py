@@ -12,6 +12,12 @@ from schema.values.stored import answer_of, label_of
 _MOST_CONFIDENCE = 0.99
 _AMBIGUOUS = 0.6
 """How much confidence is left to a value that reads two ways."""
+_MISFIT = 0.3
+
+
+def most_confidence(value: Value) -> float:
+    """Returns the most confidence that a value may be offered with, which is little if it doesn't fit its field."""
+    return 1.0 if value.fits else _MISFIT
 
 
 class Candidate(NamedTuple):
@@ -38,7 +44,7 @@ class Candidate(NamedTuple):
         confidence = max(0.0, min(_MOST_CONFIDENCE, self.score)) * legibility
         if self.value.ambiguous:
             confidence *= _AMBIGUOUS
-        return round(confidence, 3)
+        return round(min(confidence, most_confidence(self.value)), 3)
 
     def answer(self, field: FieldDef) -> Answer:
         return answer_of(field, label_of(self.value, places=self.places), confidence=self.confidence)

@@ -21,7 +21,7 @@ _MOST_WORDS_COUNTED = 4
 
 def uncaptioned(schema: Schema, field: FieldDef, lines: list[Line]) -> Iterator[Candidate]:
     has_names = field.choices or field.aliases
-    has_shape = field.pattern or (field.kind in ("date", "money", "number", "code") and not field.aliases)
+    has_shape = field.pattern or (field.base_kind in ("date", "money", "number", "code") and not field.aliases)
     for at, line in enumerate(lines):
         depth = at / len(lines)
         nearness = {"top": 1 - depth, "bottom": depth, None: 0.0}[field.position]
@@ -77,7 +77,7 @@ def _by_shape(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate
         lead = _caption_before(part)
         if captions.is_ruled_out(field, lead) or _is_claimed(schema, field, lead):
             continue
-        if field.pattern:
+        if field.pattern or field.kind == "iban":
             # Bare digits match many a pattern by chance, above all after some other caption.
             by_chance = part.text.isdecimal() and stray_words(lead.text)
             score = weights.PATTERN_BY_CHANCE if by_chance else weights.PATTERN
