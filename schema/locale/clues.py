@@ -181,6 +181,13 @@ def _names(text: str) -> Iterator[CountryClue]:
             yield _clue("address", end[2], [cities[name]], FAIR)
 
 
+def is_place(line: str) -> bool:
+    """Returns whether a line is just a city or a country, or has a town with its state or postcode."""
+    name = " ".join(bare_words(line))
+    found = (*_american_addresses(line), *_american_towns(line), *_shapes(line), *_names(line))
+    return name in _cities() or any(clue.kind in ("address", "street") for clue in found)
+
+
 def cities_in(text: str) -> Iterator[CountryClue]:
     """Yields a weak clue for each city that a line without a price names, as in Edinburgh Airport."""
     unpriced = " ".join(line for line in text.splitlines() if not re.search(r"\d[.,]\d\d$", line))

@@ -114,19 +114,26 @@ def _origins(text: str, given: str) -> list[_Country]:
     """Returns every country with its odds by all but the currency signs, likeliest first."""
     clues = [*country_clues(text), *cities_in(text), *_hints(text), *_habits(text), *_languages(text)]
     clues.sort(key=lambda clue: (-clue.weight, len(clue.countries)))
-    if given in countries():
-        clues.append(CountryClue("locale", given, frozenset([given]), _GIVEN))
     largest = language_data("country_hints")["largest_economies"]
     origins = []
     for code in countries():
-        strongest: dict[str, CountryClue] = {}
-        for clue in clues:
-            if code in clue.countries:
-                strongest.setdefault(clue.group, clue)
+        strongest = _strongest_of_each_group(code, clues)
         rank = largest.index(code) + 1 if code in largest else _SMALL_ECONOMY
-        odds = _ODDS_PER_WEIGHT ** sum(clue.weight for clue in strongest.values()) / math.sqrt(rank)
-        origins.append(_Country(code, odds, tuple(clue for clue in strongest.values() if clue.weight >= WEAK)))
+        odds = _ODDS_PER_WEIGHT ** sum(clue.weight for clue in strongest) / math.sqrt(rank)
+        shown = tuple(clue for clue in strongest if clue.weight >= WEAK)
+        if code == given:
+            odds *= _ODDS_PER_WEIGHT**_GIVEN
+            shown = shown or (CountryClue("locale", given, frozenset([given]), _GIVEN),)
+        origins.append(_Country(code, odds, shown))
     return sorted(origins, key=lambda origin: -origin.odds)
+
+
+def _strongest_of_each_group(country: str, ranked: list[CountryClue]) -> list[CountryClue]:
+    strongest: dict[str, CountryClue] = {}
+    for clue in ranked:
+        if country in clue.countries:
+            strongest.setdefault(clue.group, clue)
+    return list(strongest.values())
 
 
 def _hints(text: str) -> Iterator[CountryClue]:

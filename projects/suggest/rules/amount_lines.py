@@ -1,5 +1,6 @@
 """A document's amounts, and what their captions and sums show them to be: payments, change and taxes."""
 
+from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
@@ -46,7 +47,8 @@ class AmountLines:
         self.lines = lines
         self._has_cents = sum(bool(_CENTS.search(line.text)) for line in lines) >= 2
         self.by_line = {line: found for line in lines if (found := self._amounts_on(schema, field, line))}
-        self.sizes = {each.size for found in self.by_line.values() for each in found}
+        self.sizes = Counter(size for found in self.by_line.values() for size in {each.size for each in found})
+        """On how many lines each amount stands."""
 
     def _amounts_on(self, schema: Schema, field: FieldDef, line: Line) -> list[PrintedSum]:
         """Returns the line's amounts, without the counts and codes among amounts that have cents."""
@@ -91,7 +93,7 @@ class AmountLines:
         found: dict[tuple[Decimal, Decimal], RatedTax] = {}
         for line, amounts in self.by_line.items():
             for rate in self._rates_on(line):
-                bases = {each.size for each in amounts} if len(amounts) > 1 else self.sizes
+                bases = {each.size for each in amounts} if len(amounts) > 1 else self.sizes.keys()
                 for amount in amounts:
                     if any(self._is_share(amount.size, rate, base) for base in bases):
                         found.setdefault((rate, amount.size), RatedTax(amount, rate))

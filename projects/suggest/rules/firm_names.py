@@ -1,14 +1,16 @@
 """What words say of being a firm's name: legal forms, greetings and headings, and the document's other mentions."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import regex
 from rapidfuzz import fuzz
 
+from schema.fields import FieldDef
 from schema.locale.languages import bare_words, common_words
-from schema.locales import language_data
+from schema.locales import captions_meaning, language_data
 from schema.page.lines import Line, LinePart
+from schema.values.meanings import words_of_name
 
 _WORDS = language_data("firms")
 _FORMS = "|".join(_WORDS["legal_forms"])
@@ -71,14 +73,27 @@ def is_heading(text: str) -> bool:
     joined = "".join(words)
     if joined in _HEADINGS or joined.endswith(_HEADING_ENDS):
         return True
-    usual = sum(word in _HEADINGS or word in common_words() or word.endswith(_HEADING_ENDS) for word in words)
+    usual = sum(word in _usual_words() or word.endswith(_HEADING_ENDS) for word in words)
     return usual >= _SHARE_OF_HEADING * len(words)
+
+
+@cache
+def _usual_words() -> frozenset[str]:
+    captions = (caption for name in language_data("meanings")["meaning"] for caption in captions_meaning(name))
+    of_captions = (word for word in bare_words(" ".join(captions)) if len(word) >= _SHORTEST_INSIDE)
+    return _HEADINGS.union(common_words(), of_captions)
+
+
+def asks_for_legal_name(field: FieldDef) -> bool:
+    return not set(_WORDS["fields_for_legal_names"]).isdisjoint(words_of_name(f"{field.name} {field.help}"))
 
 
 def is_sentence(text: str) -> bool:
     """Returns whether it reads like a slogan or a message."""
     words = text.split()
-    return len(words) > 2 and 2 * sum(word.islower() for word in words) > len(words)
+    if len(words) < 3:
+        return False
+    return (words[0].isalpha() and words[0].islower()) or 2 * sum(word.islower() for word in words) > len(words)
 
 
 def name_in(segment: LinePart) -> LinePart:

@@ -21,6 +21,7 @@ from schema.words import PageWords
 
 _FAINT = 0.05
 """A currency with less of a chance is not worth a person's glance."""
+_LIKELY = 0.7
 _NOT_INSIDE_WORD = r"(?!(?<=\p{Latin})\p{Latin})"
 _PRICE = regex.compile(r"\d[.,]\d\d")
 _MOST_CLUES = 2
@@ -31,10 +32,19 @@ _MOST_WITH_CLUES, _MOST_WITHOUT_CLUES = 0.78, 0.6
 def currencies(schema: Schema, field: FieldDef, lines: list[Line], captioned: list[Candidate]) -> Iterator[Candidate]:
     """Yields the currencies that signs and the country speak for. `captioned` is what follows the field's captions."""
     named = [each.printed for each in captioned if regex.fullmatch("[A-Z]{3}", each.printed)]
-    text = locale_text(list({line.page.page: line.page for line in lines}.values()))
-    for guess in likely_currencies(text, schema.locale.country, list(filter(is_currency, named))):
+    for guess in likely_currencies(_text_of(lines), schema.locale.country, list(filter(is_currency, named))):
         if guess.chance >= _FAINT and (value := _as_value(schema, field, guess)):
             yield _currency(value, guess, lines)
+
+
+def own_currency(schema: Schema, lines: list[Line]) -> str | None:
+    """Returns the currency that the document's prices are most likely in, if one stands out."""
+    guesses = likely_currencies(_text_of(lines), schema.locale.country)
+    return guesses[0].value if guesses and guesses[0].chance >= _LIKELY else None
+
+
+def _text_of(lines: list[Line]) -> str:
+    return locale_text(list({line.page.page: line.page for line in lines}.values()))
 
 
 def with_likelier_reading(

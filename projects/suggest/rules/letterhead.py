@@ -9,10 +9,13 @@ from projects.suggest.rules import captions, firm_names, weights
 from projects.suggest.rules.candidate import Candidate
 from projects.suggest.rules.firm_names import Mentions, has_legal_form, is_only_legal_form, is_only_trade
 from schema.fields import FieldDef, Schema
+from schema.geometry import Box
+from schema.locale.clues import is_place
 from schema.normalise import dates, normalise
 from schema.page.lines import Line, LinePart
 from schema.text import digit_count, has_digit
 from schema.values.meanings import means
+from schema.words import PageWords
 
 _DEPTH = 12
 """How many lines from the edge of the document a letterhead reaches."""
@@ -21,6 +24,8 @@ _LARGER_TYPE = 1.6
 """A line that is this many times as high as the one above starts something else."""
 _LOGO = 1.5
 """From this many times the usual height, lines of one size are one name."""
+_WIDEST_ROLL = 36
+"""In heights of its type. A letter is half as wide again."""
 _SAME_TYPE = 1.3
 _MOST_NAME_LINES = 3
 _SHORTEST_NAME = 4
@@ -59,34 +64,61 @@ class _Names:
         self._lines = lines
         self._mentions = Mentions(lines)
 
-    def scored(self, near: list[Line]) -> Iterator[_Scored]:
-        """Yields the names on the lines near the edge, and those that stand out further along their page."""
-        yield from self._in_letterhead(near)
+    def scored(self, near: list[Line]) -> list[_Scored]:
+        """Returns the names on the lines near the edge, and those that stand out further along their page."""
+        found = list(self._in_letterhead(near))
         for line in near[0].page_lines:
             for name in self._standing_out(line):
-                yield [name], weights.NAME_ELSEWHERE + self._weight_of_words([name])
+                found.append(([name], weights.NAME_ELSEWHERE + self._weight_of_words([name])))
+        if _is_till_roll(near[0].page) and not firm_names.asks_for_legal_name(self._field):
+            return self._with_shop_first(found)
+        return found
+
+    def _with_shop_first(self, found: list[_Scored]) -> list[_Scored]:
+        """Returns the names with legal ones trailing a well-attested name above them, which is the one people know."""
+        shops = [(parts, score) for parts, score in found if score >= weights.NAME and self._is_shops_name(parts)]
+        ranked = []
+        for parts, score in found:
+            above = [lead for shop, lead in shops if shop[-1].line.number < parts[0].line.number]
+            if above and has_legal_form(parts[-1].text):
+                score = min(score, max(above) + weights.UNDER_SHOPS_NAME)
+            ranked.append((parts, score))
+        return ranked
+
+    def _is_shops_name(self, parts: list[LinePart]) -> bool:
+        return not has_legal_form(parts[-1].text) and self._weight_of_words(parts) > 0
 
     def _in_letterhead(self, near: list[Line]) -> Iterator[_Scored]:
         """Yields what could be a name. One that comes early, before the address, and is set large scores best."""
-        usual_height = median(word.box.height for word in near[0].page.upright.words) or 1e-9
-        earlier_names, passed = 0, 0.0
+        usual_height = _usual_height(near[0].page)
         continuing: set[LinePart] = set()
+        for name, place in self._by_order(near):
+            if name in continuing:
+                yield [name], place + weights.PART_OF_NAME
+                continue
+            size = max(-1.0, min(1.0, name.height / usual_height - 1))
+            for parts, score in self._forms_of(name, is_large=size >= _LOGO - 1):
+                continuing.update(parts[1:])
+                yield parts, place + weights.LARGE_TYPE * size + score
+
+    def _by_order(self, near: list[Line]) -> Iterator[tuple[LinePart, float]]:
+        """Yields each name with its score by what comes before it: other names, an address or prices."""
+        earlier_names, passed = 0, 0.0
         for line in near:
             if _PRICED.search(line.text):
                 passed = weights.AFTER_PRICES
                 continue
             for name in self._names_on(line):
-                size = max(-1.0, min(1.0, name.height / usual_height - 1))
-                place = weights.NAME + weights.PER_EARLIER_NAME * earlier_names + weights.LARGE_TYPE * size + passed
-                if name in continuing:
-                    yield [name], min(place, weights.NAME) + weights.PART_OF_NAME
-                    continue
-                for parts, score in self._forms_of(name, is_large=size >= _LOGO - 1):
-                    continuing.update(parts[1:])
-                    yield parts, place + score
+                yield name, weights.NAME + weights.PER_EARLIER_NAME * earlier_names + passed
                 earlier_names += not firm_names.is_heading(name.text)
-                if earlier_names > 1 and _starts_address(name) and not has_legal_form(name.text):
+                if earlier_names > 1 and self._is_like_address(name):
                     passed = min(passed, weights.AFTER_ADDRESS)
+
+    def _is_like_address(self, name: LinePart) -> bool:
+        if has_legal_form(name.text) or self._mentions.is_domain(name.text):
+            return False
+        segment = name.line.segment_at(name.start)
+        return _starts_address(name) or (is_place(segment.text) and not firm_names.names_a_trade(name.text))
 
     def _names_on(self, line: Line) -> list[LinePart]:
         names = map(firm_names.name_in, line.segments)
@@ -98,15 +130,17 @@ class _Names:
         parts, under = self._with_further_lines(name, segment, is_large=is_large)
         score = _weight_of_surroundings(parts, segment, under)
         whole = self._weight_of_words(parts)
-        is_firm = has_legal_form(parts[-1].text) or self._mentions.is_domain(name.text)
-        if _starts_address(name) and not is_firm:
+        if self._is_like_address(name) and not has_legal_form(parts[-1].text):
             whole += weights.LIKE_ADDRESS
         yield parts, score + whole
         if len(parts) > 1:
             yield [name], score + min(whole, self._weight_of_words([name])) + weights.PART_OF_NAME
         elif (head := firm_names.before_aside(name)) and not has_digit(head.text):
             is_named = self._mentions.shares_domain(head.text) or self._mentions.is_repeated([head])
-            yield [head], score + (self._weight_of_words([head]) if is_named else whole + weights.PART_OF_NAME)
+            if is_named and not is_place(head.text):
+                yield [head], score + max(whole, self._weight_of_words([head])) + weights.WITHOUT_BRANCH
+            else:
+                yield [head], score + whole + weights.PART_OF_NAME
 
     def _with_further_lines(
         self, name: LinePart, segment: LinePart, *, is_large: bool
@@ -125,7 +159,7 @@ class _Names:
         text = " ".join(part.text for part in parts)
         if firm_names.is_cut_between(text, rest.text):
             return True
-        if has_legal_form(text) or _starts_address(rest) or any(map(firm_names.is_heading, (text, rest.text))):
+        if has_legal_form(text) or self._is_like_address(rest) or any(map(firm_names.is_heading, (text, rest.text))):
             return False
         if is_only_trade(text) or _is_set_alike(parts[-1], rest, is_large=is_large):
             return not rest.text.casefold().startswith(text.casefold())
@@ -155,6 +189,15 @@ class _Names:
         return score + (weights.IN_DOMAIN if self._mentions.shares_domain(text) else _weight_of_spelling(text))
 
 
+def _usual_height(page: PageWords) -> float:
+    return median(word.box.height for word in page.upright.words) or 1e-9
+
+
+def _is_till_roll(page: PageWords) -> bool:
+    printed = Box.union([word.box for word in page.upright.words])
+    return printed.width * page.upright.aspect < _WIDEST_ROLL * _usual_height(page)
+
+
 def _weight_of_spelling(text: str) -> float:
     if text.islower() or firm_names.is_sentence(text):
         return weights.LOWER_CASE
@@ -169,11 +212,19 @@ def _is_set_alike(last: LinePart, rest: LinePart, *, is_large: bool) -> bool:
 
 def _weight_of_surroundings(parts: list[LinePart], segment: LinePart, under: LinePart | None) -> float:
     """Returns the gain for an address under a name, and for a number of its own."""
-    score = weights.OVER_ADDRESS if under and _starts_address(under) else 0.0
+    score = 0.0
+    if _is_address(under):
+        score = weights.OVER_ADDRESS
+    elif under and _is_address(under.under()):  # an owner or a branch may come between
+        score = weights.NEAR_ADDRESS
     has_own_number = has_digit(segment.line.text[parts[0].end : segment.end]) and not _ZIP_CODE.search(segment.text)
-    if has_own_number or (under and _is_number(under)):
+    if has_own_number or (under and _is_number(under) and not dates.find(under.text, None, certain=True)):
         score += weights.WITH_REGISTRATION
     return score
+
+
+def _is_address(part: LinePart | None) -> bool:
+    return part is not None and (_starts_address(part) or is_place(part.text))
 
 
 def _could_be_name(field: FieldDef, part: LinePart) -> bool:

@@ -1,12 +1,12 @@
 """Telling the amount to pay, and the whole tax, by the sums that a document's amounts make."""
 
-from collections import Counter
 from decimal import Decimal
 from statistics import median
 
 from projects.suggest.rules import weights
 from projects.suggest.rules.amount_lines import AmountLines, has_word
 from projects.suggest.rules.candidate import Candidate
+from projects.suggest.rules.inferring import own_currency
 from schema.fields import Schema
 from schema.normalise import units
 
@@ -24,7 +24,8 @@ def weigh_totals(schema: Schema, found: list[Candidate], amounts: AmountLines) -
     if not found or not amounts.by_line:
         return found
     evidence = _evidence_by_size(amounts)
-    weighed = [each.plus(evidence.get(_size(each), 0.0) + _weight_of_printing(schema, each)) for each in found]
+    currency = own_currency(schema, amounts.lines)
+    weighed = [each.plus(evidence.get(_size(each), 0.0) + _weight_of_printing(each, currency)) for each in found]
     return _with_rounded_first(weighed, amounts)
 
 
@@ -34,8 +35,8 @@ def _size(candidate: Candidate) -> Decimal:
 
 def _evidence_by_size(amounts: AmountLines) -> dict[Decimal, float]:
     """Returns what speaks for each printed amount. Where much does for one, those that no sum bears out lose."""
-    lines = Counter(size for found in amounts.by_line.values() for size in {each.size for each in found})
-    evidence = {size: weights.PER_PRINTING * min(count - 1, _MOST_REPEATS) for size, count in lines.items() if size}
+    printings = amounts.sizes.items()
+    evidence = {size: weights.PER_PRINTING * min(count - 1, _MOST_REPEATS) for size, count in printings if size}
     for sizes, weight in _parts_played(amounts):
         for size in sizes & evidence.keys():
             evidence[size] += weight
@@ -50,7 +51,7 @@ def _parts_played(amounts: AmountLines) -> list[tuple[set[Decimal], float]]:
     change = amounts.captioned("change")
     paid = amounts.captioned("card", "cash", "amount_paid", "payment_method") - handed_over - change
     paid |= {cash - back for cash, back in amounts.settlements}
-    possible = amounts.sizes - handed_over - {Decimal(0)}
+    possible = amounts.sizes.keys() - handed_over - {Decimal(0)}
     nets = {net for size in possible for net in amounts.nets_of(size)}
     return [
         (paid, weights.PAID),
@@ -68,11 +69,11 @@ def _set_large(amounts: AmountLines) -> set[Decimal]:
     return {each.size for each in last if each.part.height >= _LARGE * usual}
 
 
-def _weight_of_printing(schema: Schema, candidate: Candidate) -> float:
+def _weight_of_printing(candidate: Candidate, currency: str | None) -> float:
     """Returns the loss for an amount in a second currency, or on a line that proposes a tip."""
     line = candidate.parts[0].line
     printed = {code for word in line.text.split() for code in _currencies_of(word)}
-    if printed and schema.locale.currency and schema.locale.currency not in printed:
+    if printed and currency and currency not in printed:
         return weights.OTHER_CURRENCY
     return weights.PROPOSED_TOTAL if "%" in line.text and has_word(line, "tip") else 0.0
 

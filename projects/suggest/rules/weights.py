@@ -82,6 +82,7 @@ LARGE_TYPE = 0.15
 LEGAL_FORM = 0.3
 ILLEGIBLE = -0.5
 OVER_ADDRESS = 0.12
+NEAR_ADDRESS = 0.08
 WITH_REGISTRATION = 0.12
 LIKE_ADDRESS = -0.3
 LOWER_CASE = -0.2
@@ -91,13 +92,16 @@ SCRAP = -0.15
 WITH_TRADE = 0.05
 HALF_A_NAME = -0.15
 IN_DOMAIN = 0.22
-GREETED = 0.15
+GREETED = 0.22
 NAME_REPEATED = 0.1
 AFTER_ADDRESS = -0.2
 AFTER_PRICES = -0.3
 PART_OF_NAME = -0.1
+WITHOUT_BRANCH = 0.05
 NAME_ELSEWHERE = 0.3
 """In place of `NAME`, inside a sentence or beyond the letterhead."""
+UNDER_SHOPS_NAME = -0.08
+"""How far a till receipt's legal name trails the shop's name above it."""
 CLERK_OR_NUMBER = -0.4
 
 # A block of lines in a letterhead.
