@@ -43,6 +43,9 @@ class Runner:
         work = {each: runs.unfinished(run.id, each) for each in run.rounds}
         self._read(work, runs.get(run.name).planned * len(work))
 
+    def read_one(self, document_id: int) -> None:
+        self._read({FIRST: [document_id]}, 1)
+
     def retry_failed(self) -> None:
         """Reads again the documents that had an error. A sweep's errors are part of what it measured, so they stay."""
         runs, run = self._project.runs, self._run

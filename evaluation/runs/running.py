@@ -23,7 +23,7 @@ from projects.system.progress import Monitor
 from projects.system.workers import usable_cores
 from schema.errors import Refusal
 from schema.model import now
-from schema.runs import MAX_CONCURRENCY, MAX_REPEATS, Run, Setup
+from schema.runs import MAX_CONCURRENCY, MAX_REPEATS, Request, Run, Setup
 
 
 def run_reader(
@@ -44,7 +44,7 @@ def run_reader(
     `measure` lists the concurrency levels to sweep. `reader` is for one that is not in the registry.
     """
     reader = reader or reader_named(setup.reader)
-    setup = _ready(reader, setup)
+    setup = ready(setup, reader)
     _check_limits(repeats, concurrency, measure)
     ids = _documents_to_read(project, all_documents)
     with _alone(project, name):
@@ -78,7 +78,7 @@ def resume_run(
         if run.setup.reader == FUNCTION and reader is None:
             raise Refusal(f"{name} was read by a Python callable. Give that callable to labeler.api.resume.")
         reader = reader or reader_named(run.setup.reader)
-        _ready(reader, run.setup)
+        ready(run.setup, reader)
         record, resumed = _record(project, reader, run.setup), run.record.get("resumed", [])
         if any(value != (resumed or [run.record])[-1].get(key) for key, value in record.items()):
             project.runs.set_record(run.id, run.record | {"resumed": [*resumed, {"at": now(), **record}]})
@@ -89,6 +89,21 @@ def resume_run(
             project.runs.plan(run, project.documents.ids(Filter(with_checked_labels=True)))
             runner.finish()
         return score_ahead(project, project.runs.get(name))
+
+
+def read_into(project: Project, setup: Setup, name: str, document_id: int, monitor: Monitor) -> list[Request]:
+    """Reads one more document into a run, which it starts if need be. Returns the requests that this took."""
+    reader = reader_named(setup.reader)
+    setup = ready(setup, reader)
+    with _alone(project, name):
+        record = _record(project, reader, setup)
+        run = project.runs.named(name) or project.runs.start(name, setup, [], record=record)
+        if run.setup != setup:
+            raise Refusal(f"The run {name} has been replaced by one of another setup.")
+        project.runs.plan(run, [document_id])
+        earlier = len(project.runs.requests(run.id, document_id, raw=False))
+        Runner(project, run, reader, monitor).read_one(document_id)
+        return project.runs.requests(run.id, document_id, raw=False)[earlier:]
 
 
 def import_run(project: Project, source: AnswersSource, name: str, **settings: Any) -> RunReport:
@@ -118,7 +133,9 @@ def _documents_to_read(project: Project, all_documents: bool) -> Sequence[int]:
     raise Refusal("The project has no documents. Add some first.")
 
 
-def _ready(reader: Reader, setup: Setup) -> Setup:
+def ready(setup: Setup, reader: Reader | None = None) -> Setup:
+    """Returns the setup as a run records it. Refuses one that can't be run, or that is not approved."""
+    reader = reader or reader_named(setup.reader)
     setup = checked(setup, reader)
     if how := reader.missing():
         raise Refusal(how)

@@ -39,10 +39,12 @@ class DocumentLabels:
     @cached_property
     def tables(self) -> dict[str, TableLabels]:
         stored = self.truth.tables
-        proposed = self.suggestions.tables
+        proposed, weighed = self.suggestions.tables, self.suggestions.weighed
         shared = (self.dismissed, self.turns, self.salt, self.new_item)
         return {
-            table.name: TableLabels(table, stored.get(table.name), proposed.get(table.name), *shared)
+            table.name: TableLabels(
+                table, stored.get(table.name), proposed.get(table.name), *shared, weighed.get(table.name)
+            )
             for table in self.schema.tables
         }
 
@@ -53,7 +55,7 @@ class DocumentLabels:
 
     @cached_property
     def slots(self) -> list[Slot]:
-        """Every field, cell and table in the order of work. A table follows its rows: it says that they are all."""
+        """Every field, cell and table, as they are listed. A table follows its rows: it says that they are all."""
         slots = [Slot(name) for name in self.fields]
         for name, table in self.tables.items():
             slots += _cells(table)
@@ -87,11 +89,19 @@ class DocumentLabels:
         """Returns what Enter would accept. A label hides it, unless the person asks to see the suggestions."""
         if table := self.tables.get(slot.name):
             cell = table.proposed[slot.row].cells.get(slot.column) if slot.row in table.proposed else None
+            if cell and (ranked := self.ranked(slot)) and ranked[0].label == cell:
+                return ranked[0]
             return Suggestion.model_construct(label=cell, confidence=None, from_memory=False) if cell else None
         options = self.suggestions.fields.get(slot.name)
         if options and slot.name in self.choices:
             return options[self.choices[slot.name] % len(options)]
         return None if slot.name in self.truth.fields else self.suggestions.first(slot.name)
+
+    def ranked(self, slot: Slot) -> tuple[Suggestion, ...]:
+        """Returns a field's suggestions, or the values that runs give for a proposed cell."""
+        if weighed := self.suggestions.weighed.get(slot.name):
+            return weighed.cells.get(slot.row, {}).get(slot.column, ())
+        return self.suggestions.fields.get(slot.name, ())
 
     def shown(self, slot: Slot) -> Label | None:
         suggestion = self.suggestion(slot)
@@ -138,12 +148,14 @@ class DocumentLabels:
 
     def after(self, slot: Slot | None) -> list[Slot]:
         """Returns every other slot, going round from this one."""
-        start = self.slots.index(slot) if slot in self.slots else -1
-        return self.slots[start + 1 :] + self.slots[: max(start, 0)]
+        return _going_round(self.slots, slot)
 
     def next_open(self, slot: Slot | None) -> Slot | None:
-        """Returns the next slot that needs a person. A document without a class starts with that."""
-        return (None if slot else self.missing_class) or self.first_open(self.after(slot))
+        """Returns the next slot that needs a person. The class is first, then the fields that readers differ on."""
+        slots = self.slots
+        if disputed := [Slot(name) for name in self.fields if any(each.disputed for each in self.ranked(Slot(name)))]:
+            slots = list(dict.fromkeys([*disputed, *slots]))
+        return (None if slot else self.missing_class) or self.first_open(_going_round(slots, slot))
 
     def first_open(self, slots: Iterable[Slot]) -> Slot | None:
         rows = {""}.union(*(table.open_rows for table in self.tables.values()))  # a quick way past the checked ones
@@ -224,6 +236,11 @@ class DocumentLabels:
         }
         tables = {name: table.all_checked_by(who, is_ready) for name, table in self.tables.items() if table.label}
         return {**fields, **tables}
+
+
+def _going_round(slots: list[Slot], slot: Slot | None) -> list[Slot]:
+    start = slots.index(slot) if slot in slots else -1
+    return slots[start + 1 :] + slots[: max(start, 0)]
 
 
 def _cells_by_row(entry: Entry | None) -> dict[str, Mapping[str, Label]]:

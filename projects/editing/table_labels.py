@@ -8,7 +8,8 @@ from hashlib import sha1
 from itertools import accumulate, compress, count
 from typing import NamedTuple
 
-from projects.editing import levels, outline_rows
+from projects.editing import levels, outline_rows, whole_proposals
+from projects.editing.suggestions import WeighedTable
 from schema.fields import FieldDef, TableDef
 from schema.geometry import Box
 from schema.labels import Check, Label, Place, Row, TableLabel, pages_of
@@ -41,6 +42,7 @@ class TableLabels:
     turns: tuple[int, ...]
     salt: str
     new_item: NewItem | None = None
+    weighed: WeighedTable | None = None
 
     @property
     def is_plain(self) -> bool:
@@ -62,8 +64,15 @@ class TableLabels:
             return {}
         if not self.proposal:
             return {}
+        if self.weighed:
+            known = {*self.dismissed, *self._stored_as}
+            return {row.id: row for row in self.proposal if row.id not in known}
         rows = (row.but(id=_id_of(row, number)) for number, row in enumerate(self._offered[1]) if row.cells)
         return {row.id: row for row in rows if self._is_new(row)}
+
+    @cached_property
+    def _stored_as(self) -> dict[str, str]:
+        return whole_proposals.stored_as(self.proposal or (), self.stored)
 
     @cached_property
     def _offered(self) -> tuple[str, Sequence[Row]]:
@@ -76,7 +85,9 @@ class TableLabels:
         return row.id not in self.dismissed and row.id not in self.stored and not any(map(self._is_taken, row.places))
 
     def _is_taken(self, place: Place) -> bool:
-        return any(_covers(other, place) for band in self._bands(place) for other in self._taken.get(band, ()))
+        return any(
+            whole_proposals.covers(other, place) for band in self._bands(place) for other in self._taken.get(band, ())
+        )
 
     @cached_property
     def _taken(self) -> dict[tuple[int, int], list[Place]]:
@@ -119,6 +130,14 @@ class TableLabels:
     def rows(self) -> list[Row]:
         """The stored rows with the proposed ones and the blank one among them."""
         rows = list(self.stored.values())
+        if self.weighed and self.proposed:
+            rows = whole_proposals.among(self.definition, rows, self.proposal or (), self.proposed, self._stored_as)
+        else:
+            self._insert_by_position(rows)
+        rows.insert(self._place_for_blank(rows), self.blank)
+        return rows
+
+    def _insert_by_position(self, rows: list[Row]) -> None:
         reached = self._reached(rows) if self.proposed else []
         for row in self.proposed.values():
             own = self._position(row)
@@ -127,8 +146,6 @@ class TableLabels:
                 at = outline_rows.place_after(self.definition, rows, at, self._offered[0])
             rows.insert(at, row)
             reached.insert(at, max(own, reached[at - 1] if at else own) if own else max(reached, default=_NOWHERE))
-        rows.insert(self._place_for_blank(rows), self.blank)
-        return rows
 
     def _place_for_blank(self, rows: list[Row]) -> int:
         if not (asked := self._asked):
@@ -186,6 +203,8 @@ class TableLabels:
 
     def keeping(self, row: Row) -> tuple[Row, ...]:
         """Returns the proposal with this row in place of whatever it has there."""
+        if self.weighed:
+            return whole_proposals.keeping(self.proposal or (), row)
         places = row.places
         others = [other for other in self.proposal or () if other.cells != row.cells and not _lies_on(other, places)]
         return (row, *others)
@@ -195,7 +214,11 @@ class TableLabels:
 
     def _place_for(self, row: Row, rows: Sequence[Row]) -> int:
         """Returns where a new row goes: where it was shown if the order matters, or else where it is printed."""
-        if self.definition.keeps_order or (self._asked and row.id == self._blank_id):
+        if (
+            self.definition.keeps_order
+            or (self.weighed and row.id in self.proposed)
+            or (self._asked and row.id == self._blank_id)
+        ):
             present = {each.id for each in rows}
             return sum(each.id in present for each in self.rows[: self.indices[row.id]])
         own = self._position(row)
@@ -289,7 +312,8 @@ class TableLabels:
         """Adds this person's word that the labelled rows, if any, are all."""
         label = self.label or TableLabel()
         if self.suggests_no_rows:
-            label = TableLabel(origin="accepted", source="learned")
+            source, *backers = (self.weighed and self.weighed.none_by) or ("learned",)
+            label = TableLabel(origin="accepted", source=source, backers=tuple(backers))
         if any(check.by == who for check in label.checks):
             return label
         return label.but(checks=(*label.checks, Check(by=who, at=now())))
@@ -311,8 +335,4 @@ def _id_of(row: Row, number: int) -> str:
 
 
 def _lies_on(row: Row, places: Sequence[Place]) -> bool:
-    return any(_covers(other, own) for own in row.places for other in places)
-
-
-def _covers(place: Place, other: Place) -> bool:
-    return place.page == other.page and other.box.overlap(place.box) > other.box.area / 2
+    return any(whole_proposals.covers(other, own) for own in row.places for other in places)

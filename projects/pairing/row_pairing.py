@@ -21,6 +21,8 @@ from schema.values.loose import LooseRule
 from schema.values.verdicts import NO_ANSWER, FieldScorer, Outcome
 
 CellVerdict = Literal["match", "wrong", "missing", "extra", "undecided"]
+ItemPair = tuple[str, int | None, int | None]
+"""A list's name, and the numbers of the true row and of the reader's that start one of its items."""
 
 _VERDICTS: dict[Outcome, CellVerdict] = {
     "correct": "match",
@@ -121,21 +123,36 @@ def pair_rows(
 ) -> list[RowPair]:
     """Pairs the rows, in the true order, with each extra row after the row that the reader gave before it."""
     scorers = {column.name: FieldScorer(schema, column, habit) for column in table.columns}
-    weighers = {name: RowWeigher(table.columns_within(name), scorers, true, read, shown) for name in table.list_names}
-    true_items, read_items = true_outline(table, true), read_outline(table, read)
-    partners = find_partners(table, weighers, true_items, read_items)
     # A row that the truth lacks is not blamed for a column that no true row has been labelled in.
     for_extras = set.intersection(*(set(row.unlabelled) for row in true)) if true else set()
     numbers = _outline_numbers(table, true)
     pairs = []
-    for within, true_number, read_number in _numbered(table, "", partners, true_items, read_items):
+    for within, true_number, read_number in _paired_items(table, scorers, true, read, shown):
         row = true[true_number - 1] if true_number else None
         left_out = row.unlabelled if row else for_extras
-        counted = {each.name: scorers[each.name] for each in weighers[within].columns if each.name not in left_out}
+        counted = {each.name: scorers[each.name] for each in table.columns_within(within) if each.name not in left_out}
         if cells := _cells(counted, row, read[read_number - 1] if read_number else {}, shown):
             number = numbers.get((within, true_number), "")
             pairs.append(RowPair(row, true_number, read_number, cells, within, number))
     return pairs
+
+
+def paired_items(schema: Schema, table: TableDef, true: Sequence[Row], read: Sequence[ReadRow]) -> Iterator[ItemPair]:
+    """Yields the pairs of `pair_rows` without verdicts, and so also the parents that have no cell."""
+    scorers = {column.name: FieldScorer(schema, column) for column in table.columns}
+    return _paired_items(table, scorers, true, read, no_locale)
+
+
+def _paired_items(
+    table: TableDef,
+    scorers: Mapping[str, FieldScorer],
+    true: Sequence[Row],
+    read: Sequence[ReadRow],
+    shown: Callable[[], Locale],
+) -> Iterator[ItemPair]:
+    weighers = {name: RowWeigher(table.columns_within(name), scorers, true, read, shown) for name in table.list_names}
+    true_items, read_items = true_outline(table, true), read_outline(table, read)
+    return _numbered(table, "", find_partners(table, weighers, true_items, read_items), true_items, read_items)
 
 
 def _outline_numbers(table: TableDef, true: Sequence[Row]) -> dict[tuple[str, int | None], str]:
@@ -146,7 +163,7 @@ def _outline_numbers(table: TableDef, true: Sequence[Row]) -> dict[tuple[str, in
 
 def _numbered(
     table: TableDef, name: str, partners: Partners, true: list[OutlineItem], read: list[OutlineItem]
-) -> Iterator[tuple[str, int | None, int | None]]:
+) -> Iterator[ItemPair]:
     """Yields the list and the row numbers of each pair of items, followed by those of its inner lists."""
     for own, theirs in _in_order(name, partners, true, read):
         yield name, own.row + 1 if own else None, theirs.row + 1 if theirs else None

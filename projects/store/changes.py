@@ -9,7 +9,8 @@ SELECT (SELECT coalesce(max(id), 0) FROM history), (SELECT coalesce(max(id), 0) 
        (SELECT coalesce(max(id), 0) FROM opinions), (SELECT coalesce(max(id), 0) FROM schemas)
 """
 _CHANGED = """
-SELECT document_id FROM history WHERE id > ? UNION SELECT document_id FROM changes WHERE id > ? AND run_id IS NULL
+SELECT document_id FROM history WHERE id > ?
+UNION SELECT document_id FROM changes WHERE id > ? AND (run_id IS NULL OR ?)
 """
 
 
@@ -26,6 +27,6 @@ def log_ends(database: Database) -> LogEnds:
     return LogEnds(*database.execute(_ENDS).fetchone())
 
 
-def documents_changed_since(database: Database, ends: LogEnds) -> list[int]:
+def documents_changed_since(database: Database, ends: LogEnds, *, or_answered: bool = False) -> list[int]:
     """Returns the documents that were added or removed, or whose labels, name, type or locale have changed."""
-    return database.column(_CHANGED, [ends.event, ends.change])
+    return database.column(_CHANGED, [ends.event, ends.change, or_answered])

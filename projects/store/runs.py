@@ -36,6 +36,7 @@ SELECT id, name, setup, started, repeats, measure, concurrency, record,
        ({_FAILED} AND NOT {_FIRST} AND {_LIVE}) AS later_errors
 FROM runs
 """
+_ANSWER = f"SELECT 1 FROM readings WHERE {_FIRST} AND body NOT NULL AND error IS NULL"
 _SCHEMA = "(SELECT max(id) FROM schemas)"
 _TRANSCRIPT = {"pages", "reply"}
 
@@ -49,6 +50,11 @@ class Runs:
 
     def names(self) -> list[str]:
         return self._database.column("SELECT name FROM runs ORDER BY id")
+
+    def setups(self) -> dict[str, Setup]:
+        """Returns each run's setup by its name, without the counting that a whole `Run` takes."""
+        rows = self._database.execute("SELECT name, setup FROM runs ORDER BY id")
+        return {name: Setup.model_validate_json(setup, context=STORED) for name, setup in rows}
 
     def named(self, name: str) -> Run | None:
         return next(iter(self._select("WHERE name = ?", name)), None)
@@ -165,6 +171,20 @@ class Runs:
             [run_id, *Round(repeat), most],
         )
         return _Readings({document_id: (body, transcript) for document_id, body, transcript in rows})
+
+    def answering(self, document_id: int) -> list[int]:
+        """Returns the ids of the runs that have answers for the document."""
+        query = f"SELECT id FROM runs WHERE EXISTS ({_ANSWER} AND run_id = runs.id AND document_id = ?) ORDER BY id"
+        return self._database.column(query, [document_id])
+
+    def checked_and_answered(self, run_ids: Sequence[int], most: int) -> list[int]:
+        """Returns the newest documents that have a check, and answers in one of these runs."""
+        query = (
+            "SELECT id FROM documents WHERE (checked OR checked_once) AND status != 'removed' AND EXISTS ("
+            f"{_ANSWER} AND run_id IN (SELECT value FROM json_each(?)) AND document_id = documents.id"
+            ") ORDER BY id DESC LIMIT ?"
+        )
+        return self._database.column(query, [json.dumps(run_ids), most]) if run_ids else []
 
     def unasked(self, run_id: int, repeat: int = 1) -> Callable[[int, Reading | None], Unasked]:
         """Returns a function that tells what a document's reading was not asked."""

@@ -15,7 +15,7 @@ from schema.page.finding import ValueMatch
 from schema.page.flows import Flow
 from schema.page.locate import PageIndex, locate_matches, stands_alone
 from schema.page.passages import is_passage, passage_places
-from schema.text import find_phrase, letters
+from schema.text import clean, find_phrase, letters
 from schema.values.stored import value_of
 from schema.words import PageWords
 
@@ -48,6 +48,7 @@ class Printing(NamedTuple):
     """Its page, and its middle on the upright page."""
     echoes: int = 0
     """For a field with no captions: how many words of its name and help stand just before it."""
+    text: str = ""
 
 
 def printings_of(schema: Schema, field: FieldDef, pages: Sequence[PageWords], label: Label) -> list[Printing]:
@@ -89,7 +90,8 @@ def _printing(schema: Schema, field: FieldDef, places: tuple[Place, ...], match:
     clarity = (match.similarity, field.kind != "text" or stands_alone(match))
     is_second = bool(beside) and _FIGURE.search(before.rpartition(beside.split()[-1])[2]) is not None
     caption = letters(beside or over) + ("+" if is_second else "")
-    return Printing(places, caption, naming, clarity, spot, 0 if field.captions else _echoes(field, match))
+    echoes = 0 if field.captions else _echoes(field, match)
+    return Printing(places, caption, naming, clarity, spot, echoes, clean(match.flow.text[match.start : match.end]))
 
 
 def _echoes(field: FieldDef, match: ValueMatch[Flow]) -> int:

@@ -15,6 +15,7 @@ from projects.suggest.learning.offering import as_reading, offered
 from projects.system.progress import Monitor
 from schema.values.stored import answer_of
 from schema.values.verdicts import NO_ANSWER, score_answer
+from tests.benchmarks.support import recorded_readers
 from tests.benchmarks.support.labelled_sets import SETS, is_held_out, teach_only, unlabelled_copy
 
 SURE = 0.95
@@ -97,20 +98,24 @@ def replay(project, truths, count, options):
 
 
 def main():
+    names = [*SETS, recorded_readers.NAME]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("sets", nargs="*", help=f"of {', '.join(SETS)}; all unless given")
+    parser.add_argument("sets", nargs="*", help=f"of {', '.join(names)}; all unless given")
     parser.add_argument("--held-out", action="store_true", help="ask for the half that nobody may study")
     parser.add_argument("--taught", type=int, nargs="+", default=[0, 5, 25])
     parser.add_argument("--orders", type=int, default=1, help="how many draws of the taught documents to pool")
     parser.add_argument("--work", type=Path, help="keeps the sets' projects, so that pages are read only once")
     parser.add_argument("--each", action="store_true", help="list every wrong suggestion")
     options = parser.parse_args()
-    if unknown := set(options.sets) - set(SETS):
+    if unknown := set(options.sets) - set(names):
         parser.error(f"there is no set named {', '.join(unknown)}")
     if options.each and options.held_out:
         parser.error("the held-out half is for figures alone")
     with tempfile.TemporaryDirectory() as scratch:
-        for name in options.sets or SETS:
+        for name in options.sets or names:
+            if name == recorded_readers.NAME:
+                recorded_readers.replay_readers(options.work or Path(scratch) / "work", Path(scratch), options)
+                continue
             with unlabelled_copy(options.work or Path(scratch) / "work", name, Path(scratch)) as (project, truths):
                 for wanted in options.taught:
                     count, trials, cells = replay(project, truths, wanted, options)

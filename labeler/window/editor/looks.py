@@ -52,8 +52,21 @@ def suggestion_look(suggestion: Suggestion) -> LabelLook:
 
 
 def suggested_by(suggestion: Suggestion) -> str:
-    source = suggestion.label.source
-    return "Suggested from what was checked" if source == "learned" else f"Suggested by {source}"
+    if suggestion.label.sources == ("learned",):
+        return "Suggested from what was checked"
+    return f"Suggested by {readers_text(suggestion.label)}"
+
+
+def readers_text(label: Label) -> str:
+    """Returns who gives a value, in few enough words for a card."""
+    first, *others = label.sources or ("nobody",)
+    return f"{first} and {len(others)} more" if len(others) > 1 else " and ".join([first, *others])
+
+
+def dispute_lines(ranked: Sequence[Suggestion], field: FieldDef | None) -> list[str]:
+    """Returns who said what, if readers disagree."""
+    parties = (each.label for each in ranked if each.disputed)
+    return [f"{', '.join(label.sources)}: {value_text(label, field)}" for label in parties]
 
 
 def slot_look(labels: DocumentLabels, slot: Slot) -> LabelLook:

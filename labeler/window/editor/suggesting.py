@@ -1,5 +1,6 @@
 """Keeps the open document's suggestions fresh, and has the next document's ready."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -7,8 +8,9 @@ from PySide6.QtCore import QObject
 
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.typing import Typing
-from labeler.window.session.suggester import OFF, SuggestionRequest
-from projects.editing.suggestions import Suggestions
+from labeler.window.session.suggester import SuggestionRequest
+from projects.editing.suggestions import Suggestions, keeping_shown
+from projects.suggest.learning.service import OFF
 from schema.documents import Document
 from schema.labels import Slot
 
@@ -23,7 +25,17 @@ class Suggesting(QObject):
         self._next: Document | None = None
         self._next_request: SuggestionRequest | None = None
         self._prepared: tuple[Document, Suggestions] | None = None
+        self._answering: dict[int, list[int]] = {}
+        """The runs that had answers for the open and the next document, when their suggestions were asked for."""
+        self._has_news = False
+        """The suggestions that are on their way know of answers that the shown ones don't."""
+        self._is_untouched = False
+        """The document has just opened on its first field to do, and has no suggestions yet."""
         session = editor.session
+        editor.opened.connect(self._opened)
+        for event in (editor.leaving, editor.edited):
+            event.connect(self._touched)
+        session.runs_changed.connect(self._runs_changed)
         for signal in (session.schema_changed, session.suggester.source_changed):
             signal.connect(self._forget_prepared)
         for signal in (editor.opened, editor.read_anew, session.schema_changed, session.suggester.source_changed):
@@ -32,6 +44,33 @@ class Suggesting(QObject):
         session.words.arrived.connect(self._words_arrived)
         editor.edited.connect(self._edited)
         editor.changed.connect(self._ask_in_table)
+
+    def _opened(self) -> None:
+        self._is_untouched = self._editor.slot == self._editor.labels.next_open(None)
+
+    def _touched(self) -> None:
+        self._is_untouched = False
+
+    def _request_for(
+        self, document: Document, then: Callable[[Suggestions], object], *, urgent: bool = True
+    ) -> SuggestionRequest:
+        session = self._editor.session
+        kept = [each.id for each in (self._editor.document, self._next) if each]
+        self._answering = {key: runs for key, runs in self._answering.items() if key in kept}
+        self._answering[document.id] = session.project.runs.answering(document.id)
+        return session.suggester.request(document, then, urgent=urgent)
+
+    def _runs_changed(self) -> None:
+        if self._next_request and self._has_other_answers(self._next):
+            self._forget_prepared()
+            self.prepare(self._next)
+        if self._request and self._has_other_answers(self._editor.document):
+            self._has_news = True
+            self._ask(even_if_checked=True)
+
+    def _has_other_answers(self, document: Document | None) -> bool:
+        runs = self._editor.session.project.runs
+        return document is not None and runs.answering(document.id) != self._answering.get(document.id)
 
     def _start_over(self) -> None:
         editor = self._editor
@@ -52,7 +91,7 @@ class Suggesting(QObject):
         self._next, suggester = document, self._editor.session.suggester
         is_busy = self._next_request or self._editor.awaits_suggestions
         if document and document != self._editor.document and not (is_busy or suggester.source == OFF):
-            self._next_request = suggester.request(document, partial(self._keep, document), urgent=False)
+            self._next_request = self._request_for(document, partial(self._keep, document), urgent=False)
 
     def _keep(self, document: Document, suggestions: Suggestions) -> None:
         self._prepared = (document, suggestions)
@@ -86,12 +125,12 @@ class Suggesting(QObject):
         editor.awaits_suggestions = wanted and suggester.source != OFF
         self._request = None
         if document and editor.awaits_suggestions:
-            self._request = suggester.request(document, self._arrived)
+            self._request = self._request_for(document, self._arrived)
 
     def _arrived(self, new: Suggestions) -> None:
         self._editor.awaits_suggestions = False
         self._show(new)
-        self._early = False
+        self._early = self._has_news = False
         self.prepare(self._next)
 
     def _show(self, new: Suggestions) -> None:
@@ -100,9 +139,22 @@ class Suggesting(QObject):
         if editor.slot and editor.labels.suggestion(editor.slot) and not self._gives_way():
             new = self._keeping_current(new, editor.slot)
         editor.show_labels(replace(editor.labels, suggestions=new))
+        if self._is_untouched and self._typing.text is None:
+            self._go_to_first()
         if before != self._target() and self._typing.text is None:
             editor.target_changed.emit()
             editor.show_places(editor.shown_places)
+
+    def _go_to_first(self) -> None:
+        """Goes to a field that readers differ on, if there is one. Later suggestions never move the person."""
+        editor = self._editor
+        self._is_untouched = False
+        if (
+            editor.mode == "pick"
+            and not editor.drawn
+            and (first := editor.labels.next_open(None)) not in (None, editor.slot)
+        ):
+            editor.select(first)
 
     def _gives_way(self) -> bool:
         """Returns whether the shown suggestion may be replaced.
@@ -116,8 +168,10 @@ class Suggesting(QObject):
     def _keeping_current(self, new: Suggestions, slot: Slot) -> Suggestions:
         """Returns the new suggestions with the field or row that the person is looking at left as it was."""
         labels, table = self._editor.labels, self._editor.table
-        if slot.name in labels.suggestions.fields:
-            new = new.but(fields={**new.fields, slot.name: labels.suggestions.fields[slot.name]})
+        if kept := labels.suggestions.fields.get(slot.name):
+            if self._has_news and not labels.choices:
+                kept = keeping_shown(labels.fields[slot.name], kept, new.fields.get(slot.name, ()))
+            new = new.but(fields={**new.fields, slot.name: kept})
         if table:
             rows = replace(labels, suggestions=new).tables[slot.name].keeping(table.row(slot.row))
             new = new.but(tables={**new.tables, slot.name: rows})

@@ -162,6 +162,7 @@ _SUGGESTION_ACTIONS = (
         "runner_back", "Previous suggestion", "Label", lambda v: v.suggesting.cycle(-1), ("Shift+S",), 0, _has_field
     ),
     Action("source", "Source of suggestions…", "Label", lambda v: v.sources.sources.showPopup(), (), 0, _is_open),
+    Action("read_ahead", "Read ahead, or stop…", "Label", lambda v: v.sources.toggle_reading_ahead(), (), 0, _is_open),
 )
 
 _WHOLE_DOCUMENT_ACTIONS = (

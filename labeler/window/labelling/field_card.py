@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolButton, QVBo
 from labeler.window.canvas.crop import Crop
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.looks import (
+    dispute_lines,
     editable_text,
     printed_note,
     provenance,
@@ -37,6 +38,7 @@ from schema.nesting.headings import column_headings, list_heading
 from schema.values.readings import in_words
 
 _LONGEST_PARENT = 30
+_MOST_PARTIES = 4
 _OF_CLASS = "What kind of document is this?"
 
 
@@ -49,6 +51,8 @@ class FieldCard(QWidget):
         self.note, self.help = Text(wrap=True), Text(wrap=True)
         self.accepted = Text()
         self.accepted.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.dispute = Text()
+        self.dispute.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.crop = Crop(editor.session.pictures)
         self.value = ValueBox()
         font = self.value.font()
@@ -75,7 +79,7 @@ class FieldCard(QWidget):
         column.setContentsMargins(10, 8, 10, 4)
         column.setSpacing(5)
         column.addLayout(heading)
-        for widget in (self.crop, row(self.value, self.unit), self.accepted, self.note, self.readings):
+        for widget in (self.crop, row(self.value, self.unit), self.accepted, self.note, self.readings, self.dispute):
             column.addWidget(widget)
         column.addLayout(self._buttons(action))
         column.addWidget(self.help)
@@ -116,6 +120,7 @@ class FieldCard(QWidget):
         self.unit.say(unit_text(self._typing.label() or editor.shown, editor.field), "muted")
         self.unit.setVisible(bool(self.unit.text()))
         self._show_accepted(editor.label)
+        self._show_dispute(slot)
         if editor.field:
             self._show_field(editor.field, slot, style.tone)
         elif table:
@@ -128,6 +133,14 @@ class FieldCard(QWidget):
         if label and label.also:
             self.accepted.say(f"Also accepted: {quoted_accepted(label)}")
             self.accepted.explain_on_hover()
+
+    def _show_dispute(self, slot: Slot) -> None:
+        labels = self._editor.labels
+        is_open = slot.row in labels.tables[slot.name].proposed if slot.row else labels.suggestion(slot)
+        lines = dispute_lines(labels.ranked(slot), labels.field(slot)) if is_open else []
+        self.dispute.setVisible(bool(lines))
+        self.dispute.say("\n".join(lines[:_MOST_PARTIES]), "warning")
+        self.dispute.explain_on_hover(*lines[_MOST_PARTIES:])
 
     def _title(self, slot: Slot) -> str:
         title = f"{self._editor.labels.number(slot)}  {slot.name}"

@@ -133,8 +133,11 @@ class LabelTab(QStackedWidget):
             return
         ahead = self.documents.ahead(DOCUMENTS_AHEAD)
         self.view.label_editor.look_ahead(ahead)
+        to_do = [each for each in ahead if each.progress.status != "checked"]
         if self.view.suggesting:
-            self.view.suggesting.prepare(next((each for each in ahead if each.progress.status != "checked"), None))
+            self.view.suggesting.prepare(next(iter(to_do), None))
+        if document := self.view.label_editor.document:
+            self._session.read_ahead.want([each.id for each in (document, *to_do)])
         behind = self._session.project.documents.many([self.documents.neighbour(-1) or 0])
         for future in filter(None, self._prepared):
             future.cancel()

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from labeler.window.kit.jobs import Job
 from labeler.window.kit.preferences import Preferences
 from labeler.window.session.pictures import Pictures
+from labeler.window.session.read_ahead import ReadAhead
 from labeler.window.session.suggester import Suggester
 from labeler.window.session.words import Words
 from projects.covered import CoveredProject
@@ -73,6 +74,9 @@ class Session(QObject):
         self.suggester = Suggester(project, self.words, self)
         self.suggester.failed.connect(self.said)
         self.labels_changed.connect(self.suggester.teach_soon)
+        self.read_ahead = ReadAhead(project, self)
+        self.read_ahead.changed.connect(self.refresh)
+        self.read_ahead.stopped.connect(self.said)
         self.jobs: list[Job] = []
         self.who = ask_name
         """The name that edits and checks go under, asked for if need be. None if the person won't give one."""
@@ -202,6 +206,7 @@ class Session(QObject):
             job.cancel()
         for job in self.jobs:
             job.wait(3)
+        self.read_ahead.close()
         self.suggester.close()
         self.pictures.close()
         self.words.close()

@@ -16,9 +16,6 @@ from projects.suggest.learning import service
 from projects.system.workers import Workers
 from schema.documents import Document
 
-LEARNED = "learned"
-OFF = "off"
-RUN_PREFIX = "run:"
 _SECONDS = 300
 
 
@@ -62,10 +59,7 @@ class Suggester(QObject):
 
     @property
     def source(self) -> str:
-        """Where suggestions come from: `LEARNED`, `OFF`, or `RUN_PREFIX` and a run's name."""
-        source = self._project.database.setting(setting_keys.SUGGESTIONS) or LEARNED
-        gone = source.startswith(RUN_PREFIX) and not self._project.runs.named(source.removeprefix(RUN_PREFIX))
-        return LEARNED if gone else source
+        return service.chosen_source(self._project)
 
     def choose_source(self, source: str) -> None:
         self._project.database.set_setting(setting_keys.SUGGESTIONS, source)
@@ -91,23 +85,22 @@ class Suggester(QObject):
         for request in waiting:
             if request.cancelled or self._closed:
                 continue
-            if source == OFF:
+            if source == service.OFF:
                 self._relay.later(lambda request=request: self._deliver(request, Suggestions()))  # type: ignore[misc]
             elif self._words.need(request.document):
-                self._submit(request, "" if source == LEARNED else source.removeprefix(RUN_PREFIX))
+                self._submit(request, source)
             else:
                 self._waiting.append(request)
 
-    def _submit(self, request: SuggestionRequest, run: str) -> None:
+    def _submit(self, request: SuggestionRequest, source: str) -> None:
         priority = 0 if request.urgent else 3
-        request.task = self._ask(service.suggest, request.document.id, run, priority=priority)
+        request.task = self._ask(service.suggest, request.document.id, source, self._project.covered, priority=priority)
         self._relay.when_done(request.task, lambda done: self._deliver(request, self._result(done) or Suggestions()))
         if self._teaching is None:
             self.teach_soon()
 
     def _ask(self, function: Callable[..., Any], *arguments: object, priority: int) -> Future[Any]:
-        folder, covered = self._project.folder, self._project.covered
-        return self._worker.submit(function, folder, *arguments, covered, priority=priority, timeout=_SECONDS)
+        return self._worker.submit(function, self._project.folder, *arguments, priority=priority, timeout=_SECONDS)
 
     def _deliver(self, request: SuggestionRequest, suggestions: Suggestions) -> None:
         if not (request.cancelled or self._closed):
@@ -125,12 +118,12 @@ class Suggester(QObject):
         self._pause.start()
 
     def _teach(self) -> None:
-        if self._closed or self.source != LEARNED:
+        if self._closed or self.source == service.OFF:
             return
         if self._teaching and not self._teaching.done():
             self.teach_soon()
             return
-        self._teaching = self._ask(service.catch_up, priority=2)
+        self._teaching = self._ask(service.catch_up, self._project.covered, self.source, priority=2)
         self._relay.when_done(self._teaching, self._taught)
 
     def _taught(self, future: Future[Any]) -> None:
@@ -147,7 +140,7 @@ class Suggester(QObject):
             self.caught_up.emit()
 
     def teaching_order(self, ids: list[int], then: Callable[[list[int]], object]) -> None:
-        task = self._ask(service.teaching_order, ids, priority=1)
+        task = self._ask(service.teaching_order, ids, self._project.covered, priority=1)
         self._relay.when_done(task, lambda done: None if self._closed else then(self._result(done) or ids))
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from itertools import chain, product
 import numpy as np
 from rapidfuzz import fuzz
 
-from projects.editing.suggestions import Suggestion
+from projects.editing.suggestions import Suggestion, absence
 from projects.suggest.learning.candidate_set import (
     ABSENT_ROW,
     MISSED_ROW,
@@ -19,7 +19,6 @@ from projects.suggest.learning.candidate_set import (
 from projects.suggest.learning.document_text import DocumentText
 from projects.suggest.learning.example import Neighbours, TrainingExample
 from projects.suggest.learning.features import matrix
-from projects.suggest.learning.from_run import absence
 from projects.suggest.learning.options import Option, is_free_text, parts_at, worded
 from projects.suggest.learning.ranker import Ranker, RankerExample
 from projects.suggest.learning.spelling import ROUGHLY_ALIKE, Respelling, Vocabulary

@@ -28,12 +28,15 @@ def offered(
 ) -> Iterator[tuple[Document, Suggestions]]:
     """Yields each document with its suggestions, once its pages are read and every check has been learnt from."""
     read_words(project, documents, monitor)
+    source = service.chosen_source(project)
+    if source == service.OFF:  # whoever asks wants some
+        source = service.ALL
     with Workers(1) as worker:
-        while (state := worker.submit(service.catch_up, project.folder).result()).waiting:
+        while (state := worker.submit(service.catch_up, project.folder, (), source).result()).waiting:
             monitor.report(state.taught, state.taught + state.waiting, "Learning from the checked documents")
         for done, document in enumerate(documents):
             monitor.report(done, len(documents), "Suggesting")
-            yield document, worker.submit(service.suggest, project.folder, document.id).result()
+            yield document, worker.submit(service.suggest, project.folder, document.id, source).result()
 
 
 def as_reading(schema: Schema, suggestions: Suggestions) -> Reading:

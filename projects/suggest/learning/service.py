@@ -12,18 +12,25 @@ from projects.covered import CoveredProject
 from projects.editing.suggestions import Suggestions
 from projects.pages.source import Source
 from projects.project import Project
+from projects.store.database import setting_keys
 from projects.system.worker_loan import clear_after_loan
 from schema.errors import Refusal
-from schema.locale.localising import for_document
 
 if TYPE_CHECKING:
     from projects.suggest.learning.trainer import Trainer
+    from projects.suggest.weighing.record import TrackRecord
+
+ALL, LEARNED, OFF, RUN_PREFIX = "all", "learned", "off", "run:"
+"""Where suggestions come from: the learner with every run, the learner alone, nowhere, or the run whose name follows."""
 
 _SLICE_SECONDS = 0.5
+_RECORD_SECONDS = 0.2
 _FIRST_PAGES = 3
 
 _trainers: dict[Path, "Trainer"] = {}
 clear_after_loan(_trainers.clear)
+_records: dict[Path, "TrackRecord"] = {}
+clear_after_loan(_records.clear)
 
 
 class Taught(NamedTuple):
@@ -31,27 +38,30 @@ class Taught(NamedTuple):
     waiting: int
 
 
-def suggest(folder: Path, document_id: int, source: str = "", covered: Collection[int] = ()) -> Suggestions:
-    """Returns suggestions from what other documents taught, or from the run that `source` names.
+def chosen_source(project: Project) -> str:
+    source = project.database.setting(setting_keys.SUGGESTIONS) or ALL
+    is_gone = source.startswith(RUN_PREFIX) and source.removeprefix(RUN_PREFIX) not in project.runs.names()
+    return ALL if is_gone else source
+
+
+def suggest(folder: Path, document_id: int, source: str = ALL, covered: Collection[int] = ()) -> Suggestions:
+    """Returns suggestions from what other documents taught, and from the runs that have read this one.
 
     Ask once the document's words are read.
     """
-    from projects.document_words import cached_pages
-    from projects.suggest.learning.from_run import from_reading
+    from projects.suggest.weighing.layer import with_runs
 
     with CoveredProject(Project.open(folder), covered) as project:
-        document = project.source(project.documents.get(document_id))
+        document = project.documents.get(document_id)
         if not project.database.read_only:
-            _read_again(document)
-        truth = project.labels.get(document_id)
-        if source:
-            reading = project.runs.reading(project.runs.get(source).id, document_id)
-            pages = cached_pages(document)
-            schema = for_document(truth.own_schema(project.schema), pages, document.locale)
-            return from_reading(schema, reading, pages, source) if reading else Suggestions()
-        trainer = _trainer(project)
-        trainer.work(project, _SLICE_SECONDS, may_read=False)
-        return trainer.suggest(document_id, document, truth)
+            _read_again(project.source(document))
+        suggestions = Suggestions()
+        if not source.startswith(RUN_PREFIX):
+            trainer = _trainer(project)
+            trainer.work(project, _SLICE_SECONDS, may_read=False)
+            suggestions = trainer.suggest(document_id, project.source(document), project.labels.get(document_id))
+        record = _record(project, source)
+        return with_runs(project, document, record.runs, record.without(document_id), suggestions)
 
 
 def _read_again(document: Source) -> None:
@@ -64,14 +74,17 @@ def _read_again(document: Source) -> None:
                 page_words(document, page)
 
 
-def catch_up(folder: Path, covered: Collection[int] = ()) -> Taught:
+def catch_up(folder: Path, covered: Collection[int] = (), source: str = ALL) -> Taught:
     """Teaches for a short while. Call it again while any document is waiting."""
     with CoveredProject(Project.open(folder), covered) as project:
+        uncounted = len(_record(project, source).waiting)
+        if source.startswith(RUN_PREFIX):
+            return Taught(0, uncounted)
         trainer = _trainer(project)
         trainer.work(project, _SLICE_SECONDS, may_read=True)
         if not trainer.waiting:
             trainer.learner.fit()
-        return Taught(trainer.taught, trainer.waiting)
+        return Taught(trainer.taught, max(trainer.waiting, uncounted))
 
 
 def teaching_order(folder: Path, ids: list[int], covered: Collection[int] = ()) -> list[int]:
@@ -94,3 +107,20 @@ def _trainer(project: Project) -> "Trainer":
         trainer = _trainers[project.folder] = Trainer(project, project.cache / "learning" / "lessons.db")
     trainer.notice_changes(project)
     return trainer
+
+
+def _record(project: Project, source: str) -> "TrackRecord":
+    """Returns the record of the runs that the source has, after a short while of bringing it up to date."""
+    from projects.suggest.weighing.hearing import weighed_runs
+    from projects.suggest.weighing.record import TrackRecord
+
+    if source.startswith(RUN_PREFIX):
+        runs = [project.runs.get(source.removeprefix(RUN_PREFIX))]
+    else:
+        runs = [] if source == LEARNED else weighed_runs(project)
+    record = _records.get(project.folder)
+    if record is None or not record.is_for(project, runs):
+        _records.clear()
+        record = _records[project.folder] = TrackRecord(project, runs)
+    record.work(project, _RECORD_SECONDS)
+    return record

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from schema.runs import Run
+from schema.runs import Run, Setup
 
 SHARE_IF_ALIKE = 0.35
 """What a vote keeps of its weight after one with the same engine, or the same way of choosing."""
@@ -36,13 +36,19 @@ _MAKE_UP = {
     "tesseract": ("tesseract", "rules"),
     "learned": ("rapidocr", "learned"),
 }
+_IN_THE_LEARNER = ("text", "ocr", "ocr_prepared", "learned", "combined")
+
+
+def adds_to_the_learner(setup: Setup) -> bool:
+    """Tells whether a reader knows anything that the learner doesn't, which has our words and our rules."""
+    return setup.reader not in _IN_THE_LEARNER or bool(setup.options.get("vision"))
 
 
 def voter_of(run: Run) -> Voter:
     """Returns a run as a voter. Runs of one model or command are one witness, whatever their prompts and inputs."""
     setup = run.setup
     if setup.reader == "combined" and (vision := setup.options.get("vision")):
-        return Voter(run.name, f"vision {vision['options'].get('model')}", RULES.chooser)
+        return Voter(run.name, f"vision {vision.get('options', {}).get('model')}", RULES.chooser)
     own = f"{setup.reader} {setup.options.get('model') or setup.options.get('command') or run.name}"
     return Voter(run.name, *_MAKE_UP.get(setup.reader, (own, own)))
 

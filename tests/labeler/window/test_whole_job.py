@@ -3,7 +3,7 @@ import csv
 from PySide6.QtTest import QTest
 
 from labeler.window.kit.forms import FormDialog
-from labeler.window.session.suggester import OFF
+from projects.suggest.learning.service import OFF
 from schema.schema_file import schema_toml
 from tests.labeler.window.dialog_driver import choose, click, drop, retype, shown
 from tests.labeler.window.person import LEFT, SCHEMA, receipt_lines, write_pdf

@@ -46,9 +46,9 @@ def test_a_mended_class_is_learnt_anew_and_an_untaught_one_leaves_doubt(project)
 def test_other_suggestions_follow_the_class(project):
     store_run(project, "run", {"class": "TRAIN", "total": "1", "nights": "1", "seat": "A1"})
     assert set(suggested(project, 1)) == {"class", "total"}
-    assert suggested(project, 1, "run")["class"][0].label.value == "train"
+    assert suggested(project, 1, "run:run")["class"][0].label.value == "train"
     label(project, 1, "hotel")
-    assert set(suggested(project, 1)) == set(suggested(project, 1, "run")) == {"class", "total", "nights"}
+    assert set(suggested(project, 1)) == set(suggested(project, 1, "run:run")) == {"class", "total", "nights"}
 
 
 def test_the_learned_reader_names_the_class_only_when_it_is_to(project):
