@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from projects.suggest.weighing.record import TrackRecord
 
 ALL, LEARNED, OFF, RUN_PREFIX = "all", "learned", "off", "run:"
-"""Where suggestions come from: the learner with every run, the learner alone, nowhere, or the run whose name follows."""
+"""Where suggestions come from: the learner with every run, the learner alone, nowhere, or one run, by its name."""
 
 _SLICE_SECONDS = 0.5
 _RECORD_SECONDS = 0.2

@@ -1,7 +1,7 @@
 """From the votes on one field or cell to the chance of each value. docs/methods.md has the reasoning."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -78,12 +78,12 @@ def miss_rate(rates: MissRates, voter: Voter, say: Say, subject: Subject, answer
     return rate
 
 
-def sides_of(definition: FieldDef, votes: Iterable[Vote]) -> list[Side]:
-    """Groups votes by value, spelt as the most trusted has it. One that reads two ways joins one of its readings."""
-    sides: list[Side] = []
-    for vote in sorted(votes, key=lambda vote: (vote.label.two_ways, vote.miss_rate)):
-        side_for(definition, vote.label, sides).votes.append(vote)
-    return sides
+def cast(definition: FieldDef, vote: Vote, sides: list[Side]) -> None:
+    """Adds a vote to its value's side, which spells that as the most trusted does among those that read one way."""
+    side = side_for(definition, vote.label, sides)
+    side.votes.append(vote)
+    if len(side.votes) > 1 and vote is min(side.votes, key=lambda each: (each.label.two_ways, each.miss_rate)):
+        side.label, side.value = vote.label, value_of(definition, vote.label)
 
 
 def side_for(definition: FieldDef, label: Label, sides: list[Side]) -> Side:

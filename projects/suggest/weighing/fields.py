@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from projects.editing.suggestions import Suggestion
-from projects.suggest.weighing.ballot import Side, Vote, as_suggestions, miss_rate, side_for, sides_of, weigh
+from projects.editing.suggestions import FLOOR, Suggestion
+from projects.suggest.weighing.ballot import Side, Vote, as_suggestions, cast, miss_rate, side_for, weigh
 from projects.suggest.weighing.hearing import Heard, label_from
 from projects.suggest.weighing.placing import ReadPages
 from projects.suggest.weighing.record import MissRates
@@ -22,15 +22,22 @@ def weighed_field(
     learned: tuple[Suggestion, ...],
     trust: float,
 ) -> tuple[Suggestion, ...]:
-    """Returns the likeliest value, then the others that runs give, then the learner's. It keeps `trust` of its own."""
-    sides = sides_of(field, _votes(document.schema, field, runs, rates))
+    """Returns the likeliest value, then the others that runs give, then the learner's.
+
+    The learner's confidences count for the share `trust`.
+    """
+    sides: list[Side] = []
+    for vote in _votes(document.schema, field, runs, rates):
+        cast(field, vote, sides)
     if not sides:
         return learned
     for suggestion in learned:
         side = side_for(field, suggestion.label, sides)
         side.learned = side.learned or suggestion
-        side.learned_chance += trust * (suggestion.confidence or 0)
-        side.is_learners_first |= suggestion is learned[0]
+        # That the rules found nothing says little against a reader that did.
+        if suggestion.label.value or suggestion.label.source != "rules":
+            side.learned_chance += trust * (suggestion.confidence or 0)
+            side.is_learners_first |= suggestion is learned[0] and (suggestion.confidence or 0) >= FLOOR
     for side in sides:
         document.place(field, side)
     weigh(sides, rates, (field.name, ""))

@@ -11,8 +11,8 @@ from projects.editing.levels import outer_list
 from projects.editing.suggestions import Suggestion, WeighedTable
 from projects.pairing.row_pairing import paired_items
 from projects.pairing.row_weights import ReadRow
-from projects.suggest.weighing.ballot import IF_UNSEEN, Side, Vote, as_suggestions, miss_rate, sides_of, weigh
-from projects.suggest.weighing.hearing import Heard, Say, label_from, say_of
+from projects.suggest.weighing.ballot import IF_UNSEEN, Side, Vote, as_suggestions, cast, miss_rate, weigh
+from projects.suggest.weighing.hearing import Heard, Say, label_from
 from projects.suggest.weighing.placing import ReadPages
 from projects.suggest.weighing.record import MissRates
 from projects.suggest.weighing.voters import RULES, Voter, strength, worth
@@ -45,7 +45,7 @@ class _Item:
     """An item of the table or of a list inside it, as all who have it give it."""
 
     within: str
-    given: list[tuple[_Witness, ReadRow]] = field(default_factory=list)
+    given_by: list[_Witness] = field(default_factory=list)
     cells: dict[str, list[Side]] = field(default_factory=dict)
     """Each column's values, the likeliest first."""
 
@@ -98,29 +98,28 @@ class TableWeighing:
         for within, own, theirs in paired_items(self._schema, self._table, [each.row for each in items], witness.rows):
             item = items[own - 1] if own else _Item(within)
             if theirs:
-                item.given.append((witness, witness.rows[theirs - 1]))
-                self._count(item)
+                self._hear(item, witness, witness.rows[theirs - 1])
             joined.append(item)
         return joined
 
-    def _count(self, item: _Item) -> None:
+    def _hear(self, item: _Item, witness: _Witness, row: ReadRow) -> None:
+        item.given_by.append(witness)
         for column in self._table.columns_within(item.within):
-            if sides := sides_of(column, self._votes(item, column)):
-                item.cells[column.name] = sorted(sides, key=lambda side: -side.odds)
-
-    def _votes(self, item: _Item, column: FieldDef) -> Iterator[Vote]:
-        for witness, row in item.given:
             answer = row.get(column.name, NO_ANSWER)
             if not (answer.wrong_shape or column.name in witness.unasked):
-                rate = self._miss_rate(witness, say_of(self._schema, column, answer), column.name, answer)
-                yield Vote(witness.voter, label_from(self._schema, column, answer), rate)
+                label = label_from(self._schema, column, answer)
+                rate = self._miss_rate(witness, "value" if label.value else "none", column.name, answer)
+                sides = item.cells.setdefault(column.name, [])
+                cast(column, Vote(witness.voter, label, rate), sides)
+                if len(sides) > 1:
+                    sides.sort(key=lambda side: -side.odds)
 
     def _upheld(self, items: list[_Item], witnesses: list[_Witness]) -> Iterator[_Item]:
         """Yields the items that no more weight is against than for. Only those who have its parent have a say."""
         holders = {0: witnesses}
         for item in items:
             depth = len(lists_above(self._table, item.within))
-            having = [witness for witness, _ in item.given]
+            having = item.given_by
             voters = {witness.voter for witness in having}
             lacking = [witness for witness in holders[depth] if witness.voter not in voters]
             is_upheld = bool(holders[depth]) and self._strength(having) >= self._strength(lacking)
