@@ -48,9 +48,11 @@ class SourceBar(QWidget):
         suggester, setups = self._session.suggester, self._session.project.runs.setups()
         weighed = sum(map(adds_to_the_learner, setups.values()))
         self.sources.clear()
-        self.sources.addItem(_weighed_caption(suggester, weighed) if weighed else _learned_caption(suggester), ALL)
-        if weighed or suggester.source == LEARNED:
+        if weighed:
+            self.sources.addItem(_weighed_caption(suggester, weighed), ALL)
             self.sources.addItem("Without the runs", LEARNED)
+        else:  # the two are the same for now
+            self.sources.addItem(_learned_caption(suggester), LEARNED if suggester.source == LEARNED else ALL)
         for name in setups:
             self.sources.addItem(f"From the run {name}", RUN_PREFIX + name)
         self.sources.addItem("None", OFF)

@@ -127,7 +127,7 @@ def as_suggestions(ranked: Sequence[Side]) -> tuple[Suggestion, ...]:
     is_disputed = any(side.is_credible for side in ranked[1:])
     suggestions = []
     for side in ranked:
-        source, *backers = side.readers or [None]
+        source, *backers = side.readers
         label = side.label.but(origin="accepted", source=source, backers=tuple(backers))
         confidence = round(min(side.chance, _IF_DISPUTED if is_disputed else _MOST), 3)
         own = side.learned if side.learned and not side.votes else Suggestion(label=label)

@@ -39,7 +39,7 @@ def test_a_dispute_comes_first_says_who_said_what_and_is_settled_by_keys(person,
     settled(ada)
     card = ada.view.card
     assert (ada.label_editor.slot.name, card.state.text()) == ("total", "? doubtful")
-    assert card.dispute.text() == "b, c, rules: 19.00 $\na: 4.50"
+    assert card.dispute.text() == "b, c, rules: 19.00\na: 4.50"
     ada.press("Return")
     assert (ada.saved("total").sources, ada.label_editor.slot.name) == (("b", "c", "rules"), "order")
     ada.press("S", "Return")
