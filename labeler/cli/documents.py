@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     metavar="NAME_OR_FILE",
     required=True,
     multiple=True,
-    help="receipt, invoice, blank, sroie, a TOML file or a JSON Schema. Several, or a folder of them, are classes.",
+    help="receipt, invoice, full-receipt, full-invoice, blank, sroie, a TOML file or a JSON Schema. "
+    "Several, or a folder of them, are classes.",
 )
 def init(folder: Path, schemas: tuple[str, ...]) -> None:
     """Make a project."""

@@ -19,7 +19,7 @@ from schema.values.meanings import meaning_of
         ("f7", "text", "The seller's name as printed, without its address.", "seller"),
         ("totalCredits", "number", "Total deposits and credits.", None),
         ("patient.name", "text", "", None),
-        ("customer.tax_id", "code", "", None),
+        ("customer.tax_id", "code", "", "buyer_tax_id"),
         ("total", "checkbox", "", None),
     ],
 )

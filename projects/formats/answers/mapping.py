@@ -71,9 +71,16 @@ class _Defaults:
             pairs[name] = _first_found(self._fields, [name, *usual]) if usual else ""
         for name, usual in self._usual.get("columns", {}).items():
             pairs[self._prefix + name] = self._column(self._items, [name, *usual])
+        pairs |= self._tax_pairs()
         for name, table in seen.items():
             pairs.setdefault(name, self._like_named(name, table))
         return pairs
+
+    def _tax_pairs(self) -> Pairs:
+        """Returns the pairs for their breakdown of the tax, if the schema has a table for one."""
+        table = _first_found(self._tables, ["taxes", "tax_lines", "tax_breakdown"])
+        columns = self._usual.get("tax_columns", {}) if table else {}
+        return {self._usual["tax_lines"] + name: self._column(table, usual) for name, usual in columns.items()}
 
     def _like_named(self, name: str, table: str) -> str:
         if not table:

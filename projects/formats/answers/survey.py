@@ -145,8 +145,12 @@ class Survey:
 
 
 def _value(field: FieldDef, candidate: ServiceValue) -> str:
-    """Returns the printed or the parsed text. A code such as 007 keeps its print even if it was taken for a number."""
-    as_printed = field.kind == "text" or (field.kind == "code" and isinstance(candidate.parsed, JsonNumber))
+    """Returns the printed or the parsed text.
+
+    A code such as 007 keeps its print even if it was taken for a number, and so does 19%, which may be parsed as 0.19.
+    """
+    is_number = isinstance(candidate.parsed, JsonNumber)
+    as_printed = field.kind in ("text", "percent") or (field.kind == "code" and is_number)
     return (candidate.printed or candidate.parsed) if as_printed else (candidate.parsed or candidate.printed)
 
 

@@ -207,3 +207,15 @@ def test_docubench_s_schemas_are_strict_and_its_recorded_answers_read_as_when_im
         recorded = json.loads((file.parent.parent / "results" / "gpt" / file.name).read_text(encoding="utf-8"))["data"]
         imported = shaped_reading(schema, DECODER.decode(json.dumps(recorded)))
         assert read(schema, recorded).but(reply=None) == imported
+
+
+def test_a_full_invoice_is_asked_for_and_read(read):
+    schema = load_schema("full-invoice")
+    assert list(asked(schema)["properties"]["vendor"]["properties"]) == ["name", "address", "tax_id", "iban"]
+    prompt = prompts.render("precise", schema, OPTIONS)
+    assert '"currency": a currency, as its three-letter ISO 4217 code.' in prompt
+    assert '"tax_rate": a JSON number. 19% is 19, not 0.19.' in prompt
+    reply = {"vendor": {"iban": "DE89 3704"}, "currency": "EUR", "taxes": [{"tax_rate": 5.5}]}
+    reading = read(schema, reply)
+    assert (reading.fields["vendor.iban"].value, reading.fields["currency"].value) == ("DE89 3704", "EUR")
+    assert reading.tables["taxes"][0]["tax_rate"].value == "5.5"
