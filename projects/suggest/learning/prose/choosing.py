@@ -100,7 +100,7 @@ def _flanked(
                 rf"(?<=(?<!\w){before} ?)\w(?:\S* ){{{count // 2},{2 * count}}}?\S*?(?= ?{after}(?!\w))"
             )
             for match in chain.from_iterable(pattern.finditer(prose.text, each.start, each.end) for each in sentences):
-                yield as_printed(schema, field, prose, *match.span(), "flanked")
+                yield as_printed(schema, field, prose, *match.span(), "other")
 
 
 def _of_values(prose: Prose, spans: Sequence[ProseSpan]) -> dict[str, list[Bag]]:

@@ -20,6 +20,8 @@ from schema.values.stored import label_of, value_of
 _MOST_VALUES = 30
 """Of one document, taught or proposed."""
 _MOST_ANCHORS = 4
+_BESIDE_THE_BEST = 0.05
+"""With nothing taught, a value needs this share of the best one's chance."""
 
 
 class ListModel:
@@ -105,8 +107,9 @@ class ListModel:
             if option.parts:
                 best.setdefault(option.value.key, option)
                 summed[option.value.key] += chances[at]
+        least = max(chances[ABSENT_ROW], _BESIDE_THE_BEST * max(summed.values(), default=0) * (not self._examples))
         for key in sorted(summed, key=lambda key: -summed[key]):
-            if summed[key] > chances[ABSENT_ROW]:
+            if summed[key] > least:
                 yield best[key]
 
     def _says_the_same(self, key: str, other: str) -> bool:

@@ -16,13 +16,15 @@ _WORD = regex.compile(r"\p{Lu}?\p{Ll}+|\p{L}+?(?=\p{Lu}\p{Ll}|\b|_|\d)")
 _EXAMPLES = regex.compile(r"\([^)]*\)")
 _FITS = {
     "date": {"date": 0.0},
-    "duration": {"duration": 0.7},
+    "duration": {"duration": 0.7, "quantity": -2.0},
+    "money": {"money": 1.0, "bare number": -4.0, "quantity": -4.0},
     "place": {"name": -1.0},
     "name": {"firm": 0.3, "name": -1.7},
-    "": {"firm": -2.0, "name": -2.5, "duration": -2.0, "quantity": -2.5, "date": -2.5, "sentence": -2.0},
 }
-"""For each sort that a text may be asked for, what the sorts of span score."""
-_MISFIT = -10.0
+"""For each sort that a field may ask for, what the sorts of span score."""
+_ANY_FITS = {"name": -2.5, "firm": -2.0, "sentence": -2.0, "duration": -1.5, "quantity": -1.5, "bare number": -3.0}
+"""The same where the field doesn't tell. Whatever has the shape of its kind scores 0."""
+_MISFIT, _UNKNOWN_FIT = -10.0, -2.0
 _ALIKE = 0.7
 """What a word of the same topic counts for, beside one of the field's own."""
 _REACH = 12
@@ -32,15 +34,16 @@ _NAMING_REACH, _DEFINING_REACH = 5, 40
 _WEIGHTS = {
     "in prose": -1.0,
     "near the field's words": 2.5,
-    "named as the field": 2.0,
+    "named as the field": 1.5,
     "under the field's heading": 1.0,
     "opens the text": 2.5,
     "repeats the question": -3.0,
     "printed often": -1.0,
     "no proper name": -3.0,
+    "part of a longer name": -2.0,
     "given a short name": 3.0,
     "has an initial": 2.0,
-    "after a word for a place": 2.5,
+    "after a word for a place": 2.2,
     "touches a field's word": 1.0,
     "not rewritten": -3.0,
 }
@@ -52,10 +55,10 @@ class Question:
     def __init__(self, field: FieldDef, prose: Prose) -> None:
         self._prose = prose
         self._sentence_starts = {sentence.tokens.start for sentence in prose.sentences}
-        self._is_free_text = is_free_text(field)
         name = _words(field.name.rpartition(".")[2])
         help_words = _words(_EXAMPLES.sub("", field.help))
-        self._sort = _sort_asked(name + help_words) if self._is_free_text else field.kind
+        self._sort = _sort_asked(field, name + help_words)
+        self._kind = field.kind
         self._names = [_stems(words) for words in (name, *map(_words, field.captions))]
         asked = {each for stems in self._names for each in stems} | set(_stems(help_words))
         shares = {other: _ALIKE for each in asked for other in alike(each)} | dict.fromkeys(asked, 1.0)
@@ -74,28 +77,38 @@ class Question:
         evidence: dict[str, float] = {
             "in prose": 1,
             "near the field's words": sum(self._nearness(each, tokens) * self._weights[each] for each in self._weights),
-            "named as the field": self._is_named(tokens),
+            "named as the field": sum(self._is_named(tokens, reach) for reach in (2, _NAMING_REACH)),
             "under the field's heading": any(stems and set(stems) <= set(heading) for stems in self._names),
             "opens the text": _opening(tokens) if self._sort in ("date", "name", "money") else 0,
             "not rewritten": span.has_other_form,
         }
-        if span.sort in ("name", "firm", "other"):
+        if span.sort in ("name", "firm"):
             evidence |= self._of_a_name(span, tokens)
-        fit = _FITS[self._sort].get(span.sort, _MISFIT) if self._is_free_text else 0
+        fit = self._fit(span.sort)
         return evidence | {"prose": fit + sum(_WEIGHTS[name] * value for name, value in evidence.items())}
+
+    def _fit(self, sort: str) -> float:
+        if sort == self._kind:
+            return 0.0
+        if self._sort and sort != "other":
+            return _FITS[self._sort].get(sort, _MISFIT)
+        return _ANY_FITS.get(sort, _UNKNOWN_FIT)
 
     def _of_a_name(self, span: ProseSpan, tokens: range) -> dict[str, float]:
         own = self._stems_in(tokens)
         is_bare = span.sort == "name"
+        is_place = self._sort == "place" and self._follows_a_place_word(tokens)
+        printings = min((len(self._prose.printings[each]) for each in own), default=1)
         return {
             "repeats the question": is_bare and not self._weights.keys().isdisjoint(own),
             # All printings of a value add up, and a word that the text keeps using is not therefore the answer.
-            "printed often": math.log(min((len(self._prose.printings[each]) for each in own), default=1)) * is_bare / 2,
+            "printed often": min(math.log(printings) / 2, 2.0) if is_bare and not is_place else 0,
+            "part of a longer name": self._sort == "name" and self._follows_a_joiner(tokens),
             "touches a field's word": not self._weights.keys().isdisjoint(self._beside(tokens)),
             "no proper name": is_bare and self._may_be_common(tokens),
             "given a short name": self._sort == "name" and self._is_defined(tokens, is_firm=span.sort == "firm"),
             "has an initial": self._sort == "name" and is_bare and "." in own[2:-1],
-            "after a word for a place": self._sort == "place" and self._follows_a_place_word(tokens),
+            "after a word for a place": is_place,
         }
 
     def _beside(self, tokens: range) -> list[str]:
@@ -124,10 +137,10 @@ class Question:
         distances = [max(tokens.start - at - 1, at - tokens.stop, 0) for at in printings[max(0, after - 1) : after + 1]]
         return math.exp(-min(distances) / _REACH)
 
-    def _is_named(self, tokens: range) -> bool:
+    def _is_named(self, tokens: range, gap: int) -> bool:
         """Returns whether the field's name stands right by: Acme Ltd, as Borrower; the “Start Date” is 1 May 2020."""
         for stems in filter(None, self._names):
-            reach = _NAMING_REACH + len(stems)
+            reach = gap + len(stems)
             before = self._prose.stems_of(tokens.start - reach, tokens.start)
             after = self._prose.stems_of(tokens.stop, tokens.stop + reach)
             if any(f" {' '.join(stems)} " in f" {' '.join(words)} " for words in (before, after)):
@@ -143,9 +156,12 @@ class Question:
         bracket = tokens.stop + after.index("(")
         return '"' in self._prose.stems_of(bracket, bracket + _NAMING_REACH)
 
+    def _follows_a_joiner(self, tokens: range) -> bool:
+        return not listed("joiners").isdisjoint(self._prose.stems_of(tokens.start - 1, tokens.start))
+
     def _follows_a_place_word(self, tokens: range) -> bool:
-        before = self._prose.stems_of(tokens.start - 2, tokens.start)
-        return len(before) == 2 and before[0] in map(stem, asking_for("place")) and before[1] in listed("joiners")
+        before = self._prose.stems_of(tokens.start - 2, tokens.start - 1)
+        return self._follows_a_joiner(tokens) and any(stem(word) in before for word in asking_for("place"))
 
 
 def _words(text: str) -> list[str]:
@@ -156,9 +172,12 @@ def _stems(words: list[str]) -> list[str]:
     return [stem(word) for word in words if word not in listed("small") and len(word) > 1]
 
 
-def _sort_asked(words: list[str]) -> str:
-    """Returns the sort of value that the first telling word asks for, or nothing."""
-    return next((sort for word in words for sort in _FITS if sort and word in asking_for(sort)), "")
+def _sort_asked(field: FieldDef, words: list[str]) -> str:
+    """Returns the sort of value that the kind or else the first telling word asks for, or nothing."""
+    if field.kind in _FITS:
+        return field.kind
+    sorts = list(_FITS) if is_free_text(field) else ["money"] if field.kind == "number" else []
+    return next((sort for word in words for sort in sorts if word in asking_for(sort)), "")
 
 
 def _opening(tokens: range) -> float:

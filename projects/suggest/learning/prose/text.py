@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -139,15 +139,14 @@ def _reads_as_sentence(line: Line) -> bool:
 
 
 def _body(pages: Sequence[PageWords]) -> Iterator[Line]:
-    """Yields the lines without page numbers, and without the headers and footers that later pages repeat."""
-    seen: Counter[str] = Counter()
-    for page in pages:
-        lines = lines_of(page)
-        margins = {line: regex.sub(r"\d", "", line.text) for line in lines[:_MARGIN_LINES] + lines[-_MARGIN_LINES:]}
-        for line in lines:
-            if line not in margins or not (seen[margins[line]] or _PAGE_NUMBER.fullmatch(line.text)):
-                yield line
-        seen.update(margins.values())
+    """Yields the lines without page numbers, and without the headers and footers that several pages repeat."""
+    all_lines = [lines_of(page) for page in pages]
+    edges = (line for lines in all_lines for line in lines[:_MARGIN_LINES] + lines[-_MARGIN_LINES:])
+    margins = {line: regex.sub(r"\d", "", line.text) for line in edges}
+    repeats = Counter(margins.values())
+    for line in chain.from_iterable(all_lines):
+        if line not in margins or not (repeats[margins[line]] > 2 or _PAGE_NUMBER.fullmatch(line.text)):
+            yield line
 
 
 def _joined(lines: Sequence[Line]) -> str:

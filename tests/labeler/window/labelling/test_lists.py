@@ -5,6 +5,7 @@ from schema.labels import Slot
 from schema.nesting.nested import nested
 from schema.nesting.tree import tree_of
 from tests.labeler.window.person import SHIFT, make_project, write_pdf
+from tests.leases import LEASE, write_lease
 from tests.schema.nesting.samples import MEET
 
 SCHEMA = MEET.but(tables=tuple(table.but(needs_label=True) for table in MEET.tables))
@@ -108,3 +109,13 @@ def test_a_parent_with_no_value_is_started_by_its_first_child(ada):
     label_heats(ada)
     work(ada, "O N 4 Stone Return")
     assert heats(ada)[1:] == [("Seniors", [("Brook",)]), (None, [("Stone",)])]
+
+
+def test_a_plain_list_in_running_text_is_proposed_and_stored_only_when_accepted(person, tmp_path):
+    schema = LEASE.but(fields=())
+    ada = person.open(make_project(tmp_path / "project", [write_lease(tmp_path, 0)], schema, "learned"))
+    ada.wait(lambda: len(ada.label_editor.labels.tables["parties"].proposed) == 2)
+    assert ada.saved("parties") is None
+    ada.press("Return", "Return", "X", "Return")
+    assert [row.cells["value"].value for row in ada.saved("parties").rows] == ["Harbour Estates, Inc."]
+    assert ada.saved("parties").checked
