@@ -141,9 +141,10 @@ class Question:
         """Returns whether the field's name stands right by: Acme Ltd, as Borrower; the “Start Date” is 1 May 2020."""
         for stems in filter(None, self._names):
             reach = gap + len(stems)
-            before = self._prose.stems_of(tokens.start - reach, tokens.start)
-            after = self._prose.stems_of(tokens.stop, tokens.stop + reach)
-            if any(f" {' '.join(stems)} " in f" {' '.join(words)} " for words in (before, after)):
+            # A role before a comma is that of the name before this one.
+            before = " ".join(self._prose.stems_of(tokens.start - reach, tokens.start)).rpartition(",")[2]
+            after = " ".join(self._prose.stems_of(tokens.stop, tokens.stop + reach))
+            if any(f" {' '.join(stems)} " in f" {words} " for words in (before, after)):
                 return True
         return False
 
