@@ -14,8 +14,8 @@ _FEWEST_LETTERS = 3
 
 
 def keeps_its_place(schema: Schema, field: FieldDef, label: Label) -> bool:
-    """Whether its box is evidence for whatever is typed: for an inferred value, or `Visa` picked for a choice."""
-    return label.state == "inferred" or (field.kind == "choice" and not value_of(field, label).fits)
+    """Whether its box is evidence for whatever is typed: if it is inferred, or a misfit such as `Visa` or `$`."""
+    return label.state == "inferred" or (field.kind in ("choice", "currency") and not value_of(field, label).fits)
 
 
 def match_within(label: Label, matches: Sequence[TypedMatch]) -> TypedMatch | None:

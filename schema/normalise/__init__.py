@@ -11,7 +11,7 @@ from schema import patterns
 from schema.fields import FieldDef, Kind, Schema
 from schema.limits import LONGEST_TYPED
 from schema.locales import DateOrder, DecimalMark, language_data
-from schema.normalise import amounts, checkboxes, currency_names, dates, ibans, units
+from schema.normalise import amounts, checkboxes, currency_names, dates, ibans, percents, units
 from schema.normalise.choices import Aliases, ChoiceSpellings, names_of
 from schema.normalise.text_keys import text_key
 from schema.text import cased_letters, clean, code_key, is_whole_words, plain
@@ -232,7 +232,7 @@ def _as_amount(rules: Rules, text: str, number: bool) -> Value:
     exact = amounts.parse_json_number(short) if number else None
     if exact is not None:
         return _amount(rules, text, amounts.Amount((amounts.without_float_noise(exact),)))
-    parse = amounts.parse_percent if rules.kind == "percent" else amounts.parse
+    parse = percents.parse if rules.kind == "percent" else amounts.parse
     if amount := parse(short, rules.amount_style):
         return _amount(rules, text, amount)
     return _misfit(rules, text, f"Not {_AMOUNT_NOUNS[rules.kind]}.")
@@ -339,13 +339,16 @@ def _kind_spans(rules: Rules, text: str) -> list[Span]:
         days = dates.find(plain(text), rules.order, buddhist=rules.buddhist)
         return [Span(each.start, each.end, _date(text[each.start : each.end], each)) for each in days]
     if rules.kind in AMOUNTS:
-        find = amounts.find_percents if rules.kind == "percent" else amounts.find
+        find = percents.find if rules.kind == "percent" else amounts.find
         found = find(dates.blank_out(plain(text)), rules.amount_style)
         return [Span(start, end, _amount(rules, text[start:end], amount)) for start, end, amount in found]
     if rules.kind == "iban":
         return [Span(start, end, _as_iban(rules, number)) for start, end, number in ibans.find(plain(text))]
-    stretches = _FINDERS[rules.kind](text) if rules.kind in _FINDERS else []
-    spans = [Span(start, end, _of_kind(rules, clean(text[start:end]))) for start, end in stretches]
+    return _found_spans(rules, text) if rules.kind in _FINDERS else []
+
+
+def _found_spans(rules: Rules, text: str) -> list[Span]:
+    spans = [Span(start, end, _of_kind(rules, clean(text[start:end]))) for start, end in _FINDERS[rules.kind](text)]
     return [span for span in spans if span.value.fits or span.value.open_keys]
 
 

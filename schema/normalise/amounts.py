@@ -34,7 +34,6 @@ _WORD_AFTER = re.compile(rf"[ \t]?({_WORD.pattern})")
 _USUAL = re.compile(r"(?:([A-Z]{1,3}|[$€£]) ?)?([0-9]{1,20})[.,]([0-9]{2})")
 _APART_FROM_SIGN = re.compile(r"(?<=\b[A-Z]{2}) (?=\$)")
 _EURO_AS_MARK = re.compile(r"(?<=\d)€(?=\d\d(?![\d.,]))")
-_PERCENT = re.compile(r"(?:(?<![\w-])-)?(?<!\d)(?<!\d[.,])\d{1,9}(?:[.,]\d{1,9})? ?%|(?<!\S)%\d{1,3}(?![\d.,])")
 _TRIANGLES = str.maketrans("△▲", "--")
 """How Japanese accounts write a minus."""
 _SINGLE_DIGITS = 7
@@ -96,25 +95,6 @@ def parse(text: str, style: AmountStyle) -> Amount | None:
         return None
     amount = Amount(tuple(map(without_float_noise, readings)), unit)
     return amount.negated() if is_negative else amount
-
-
-def parse_percent(text: str, style: AmountStyle) -> Amount | None:
-    """Returns the number that the whole text is, with or without a percent sign, and with no other unit."""
-    if text.startswith("(") and text.endswith(")"):  # as in VAT (19%), which is no minus
-        text = text[1:-1]
-    amount = parse(text, style)
-    return Amount(amount.readings) if amount and units.agree(amount.unit, "%") else None
-
-
-def find_percents(text: str, style: AmountStyle) -> Iterator[PrintedAmount]:
-    """Yields the numbers with a percent sign. In a line with none, a bare one will do, as under a heading."""
-    signed = list(_PERCENT.finditer(text))
-    for match in signed:
-        if amount := parse_percent(match[0], style):
-            yield PrintedAmount(*match.span(), amount)
-    for each in () if signed else find(text, style):
-        if min(map(abs, each.amount.readings)) <= 100 and not _currency_beside(text, each.start, each.end):
-            yield each
 
 
 def _split_at_digits(text: str) -> tuple[str, str, str] | None:
@@ -233,7 +213,7 @@ def find(text: str, style: AmountStyle) -> Iterator[PrintedAmount]:
     text = _EURO_AS_MARK.sub(",", text).translate(_TRIANGLES)
     for run in _runs(text):
         start, end = run.span()
-        readings = _readings(run[0], style, _currency_beside(text, start, end))
+        readings = _readings(run[0], style, currency_beside(text, start, end))
         if readings and not _in_code(text, start, end, style.money):
             if dash := _NO_CENTS.match(text, end):
                 end = dash.end()
@@ -276,7 +256,7 @@ def _with_brackets(text: str, start: int, end: int) -> tuple[int, int] | None:
     return None
 
 
-def _currency_beside(text: str, start: int, end: int) -> str:
+def currency_beside(text: str, start: int, end: int) -> str:
     """Returns the currency sign or code beside these digits. In a line, `all` and `try` are only words."""
     before = _WORD_BEFORE.search(text, max(0, start - 8), start)
     after = _WORD_AFTER.match(text, end)

@@ -12,6 +12,8 @@ from schema.text import code_key
 _WORD = regex.compile(r"(?<!\p{L})[A-Za-z]{1,3}\p{Sc}|\p{Sc}(?:US\b)?|[\p{L}\p{M}]+")
 _DIGIT_BEFORE = regex.compile(r"(?<=\d(?:[.,]-)?\s?)")
 _DIGIT_AFTER = regex.compile(r"[.:)]?\s?-?\d")
+_SHORT_WORD = regex.compile(r"[A-Za-z]{1,3}")
+_LOWER_CODE = regex.compile(r"[a-z]{3}")
 _BETWEEN_WORDS = regex.compile(r"[\s()\[\]/,:-]+")
 
 
@@ -31,13 +33,15 @@ def codes(text: str) -> list[str]:
 def find(text: str) -> Iterator[tuple[int, int]]:
     """Yields the signs, codes and short names in a line. Those that may be words, as ALL may, need an amount."""
     for word in _WORD.finditer(text):
-        if not units.is_currency(word[0]) or not units.currencies(word[0]):
+        if not (units.is_currency(word[0]) and units.currencies(word[0])):
             continue
-        is_short_word = word[0].isascii() and word[0].isalpha() and len(word[0]) <= 3
-        is_plain = not is_short_word or word[0] in language_data("country_marks")["unmistakable_codes"]
         has_amount = _DIGIT_BEFORE.match(text, word.start()) or _DIGIT_AFTER.match(text, word.end())
-        if is_plain or (has_amount and not (len(word[0]) == 3 and word[0].islower())):
+        if _is_unmistakable(word[0]) or (has_amount and not _LOWER_CODE.fullmatch(word[0])):
             yield word.span()
+
+
+def _is_unmistakable(sign: str) -> bool:
+    return not _SHORT_WORD.fullmatch(sign) or sign in language_data("country_marks")["unmistakable_codes"]
 
 
 def _bare(text: str) -> str:

@@ -36,8 +36,12 @@ def compare(a: Value, b: Value) -> Match:
         return "different"
     if a.cased != b.cased and units.differ_in_case(a.cased, b.cased):
         return "different"
-    if not (a.readings or b.readings or a.open_keys or b.open_keys):
-        return "same" if a.key == b.key else "different"
+    if a.readings or b.readings or a.open_keys or b.open_keys:
+        return _compare_unsettled(a, b)
+    return "same" if a.key == b.key else "different"
+
+
+def _compare_unsettled(a: Value, b: Value) -> Match:
     ours, theirs = _keys(a), _keys(b)
     if ours == theirs:
         return "same"
@@ -167,11 +171,15 @@ class Comparator:
                 return "same", False
         elif self._is_same_otherwise(true, answer, number):
             return "same", False
-        if match == "undecided" and given.open_keys:
-            return compare(true, normalise(self._schema.in_locale(shown()), self._field, answer)), True
         if number or not self._may_turn_on_convention(answer):
-            return match, False
+            return self._by_currency(match, true, given, shown)
         return self._compare_readings(true, own or true, printed, answer, given, shown)
+
+    def _by_currency(self, match: Match, true: Value, given: Value, shown: LocaleSource) -> tuple[Match, bool]:
+        """Returns the match as it is, unless it turns on a sign such as $, which the pages may settle."""
+        if match != "undecided" or not given.open_keys:
+            return match, False
+        return compare(true, normalise(self._schema.in_locale(shown()), self._field, given.text)), True
 
     def _is_same_otherwise(self, true: Value, answer: str, number: bool) -> bool:
         if self._own.contains and matches(true, self.true(answer)):

@@ -45,9 +45,7 @@ def _by_type(field: FieldDef, label: Label) -> Any:
     if "boolean" in types and text in states:
         return states[text]
     value = value_of(field, label)
-    if value.ambiguous:
-        return text
-    if field.kind in ("currency", "iban"):
+    if value.ambiguous or field.kind in ("currency", "iban"):
         return value.text
     is_amount = field.kind in AMOUNTS and value.fits
     number = value.key if is_amount else text
