@@ -10,6 +10,7 @@ from projects.suggest.rules.captioned import captioned
 from projects.suggest.rules.captions import own_hits
 from projects.suggest.rules.inferring import currencies
 from projects.suggest.rules.letterhead import letterhead, weigh_captioned_name
+from projects.suggest.rules.tax_marks import tax_marks
 from projects.suggest.rules.ticks import is_ticked
 from projects.suggest.rules.uncaptioned import uncaptioned
 from schema.answers import Answer, Reading
@@ -48,6 +49,7 @@ def _every_candidate(schema: Schema, field: FieldDef, lines: list[Line]) -> list
     if means(field, "currency"):
         return list(currencies(schema, field, lines, found))
     found += uncaptioned(schema, field, lines)
+    found += tax_marks(schema, field, lines)
     if field.kind == "text" and field.position and not field.pattern:
         found = [weigh_captioned_name(field, each) for each in found]
         found += letterhead(schema, field, lines, _taken_by_others(schema, field, lines))

@@ -38,6 +38,10 @@ ANY_DATE = 0.3
 DATE_WITH_TIME = 0.1
 DATE_OF_BARE_DIGITS = -0.3
 ANY_SHAPE = 0.1
+BY_NAME_OF_TAX = 0.75
+"""A tax number or a rate stands by the bare name of a tax."""
+CHECKED_TAX_NUMBER = 1.05
+"""Its check digits hold, and its line names the tax."""
 AT_ITS_POSITION = 0.1
 """At the very top or bottom of the document. It falls to nothing at the other end."""
 

@@ -1,0 +1,40 @@
+"""Suggesting tax numbers, rates and IBANs."""
+
+import pytest
+
+from projects.suggest.rules import read_fields
+from schema.fields import FieldDef, Schema
+from schema.schema_file import load_schema
+from tests.projects.suggest.test_rules import page
+
+INVOICE = load_schema("full-invoice")
+
+
+def answers(text, schema=INVOICE):
+    return read_fields(schema, [page(text)]).fields
+
+
+@pytest.mark.parametrize(
+    ("text", "vendors", "customers"),
+    [
+        ("USt-IdNr.: DE 136 695 976 HRB 1234", "DE 136 695 976", None),
+        ("Ihre USt-IdNr.: ATU13585627\nMuster GmbH - DE136695976", "DE136695976", "ATU13585627"),
+        ("TVA FR 40 303 265 045\nTVA client: BE0403019261", "FR 40 303 265 045", "BE0403019261"),
+        ("VAT: 980780684", "980780684", None),
+        ("Order DE136695977\nVAT 1234567.00", None, None),
+    ],
+)
+def test_a_tax_number_is_told_by_its_check_digits_or_the_name_of_the_tax(text, vendors, customers):
+    found = answers(text)
+    assert (found["vendor.tax_id"].value, found["customer.tax_id"].value) == (vendors, customers)
+
+
+def test_a_rate_is_the_percentage_beside_the_name_of_the_tax():
+    schema = Schema(field=(FieldDef(name="vatRate", kind="percent"),))
+    assert answers("Rabatt 10%   2,00\nMwSt 19 %   3,42", schema)["vatRate"].value == "19"
+
+
+def test_an_iban_that_fails_its_check_is_doubtful():
+    right, wrong = (answers(f"IBAN: DE89 3704 0044 0532 0130 0{last}")["vendor.iban"] for last in "01")
+    assert (right.value, wrong.value) == ("DE89370400440532013000", "DE89370400440532013001")
+    assert right.confidence > 0.8 > 0.3 >= wrong.confidence
