@@ -24,9 +24,12 @@ _JAPANESE_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "R": 2018, "H"
 _MINGUO_ERA = 1911
 """Taiwan's, whose years now have three digits."""
 
-_START = r"(?:(?<!\d|\d[.,/-])|(?<=\d[./]\d\d?[./]\d{2,4}-))"  # not within a number, but after a range's first date
+_START = r"(?:(?<!\d|\d[.,/-])|(?<=\d[./]\d\d?[./]\d{2,4}-|\d:\d\d/))"
+"""Not within a number, but after a range's first date or a time."""
 _END = r"(?!\d|[.,/]\d)"
 _TIME_GLUED = r"(?=\d\d:\d\d)"
+_WHOLE_YEAR = r"20\d\d(?!:\d\d(?!:))|\d{4}(?!:\d)"
+"""Not a short year with an hour glued to it, as in 28.07.1819:10."""
 _YEAR = rf"(?P<year>\d{{4}}(?:{_END}|{_TIME_GLUED})|'?\d\d{_END}(?!:\d))"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°)?"
 _NAME = r"(?P<name>\p{L}[\p{L}\p{M}.]{1,13}(?<!\.))"
@@ -39,9 +42,9 @@ _SHAPES = {
     "minguo": rf"{_START}(?P<year>1[0-2]\d)(?P<mark>[./])(?P<month>\d\d)(?P=mark)(?P<day>\d\d){_END}"
     r"|^(?P<year>1[0-2]\d)(?P<mark>[./-])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)$",
     "numeric": rf"{_START}(?P<a>\d{{4}}|\d\d?) ?(?P<mark>[./-]) ?(?P<b>\d\d?) ?(?P=mark) ?"
-    rf"(?P<c>(?:\d{{4}}|\d\d?)(?:(?!\d|(?P=mark)\d\d?(?![\d:])|,\d\d(?!:))|{_TIME_GLUED}))",
+    rf"(?P<c>(?:{_WHOLE_YEAR}|\d\d?)(?:(?!\d|(?P=mark)\d\d?(?![\d:])|,\d\d(?!:))|{_TIME_GLUED})|20\d\d(?=\d:\d\d))",
     "day first": rf"{_START}{_DAY}{_GAP}(?:(?:day of|of|de) )?{_NAME}{_GAP}(?:del? |พ\.?ศ\.? ?)?{_YEAR}",
-    "month first": rf"(?<![\p{{L}}\p{{M}}]){_NAME}{_GAP}{_DAY}[\s.,/-]{{1,3}}{_YEAR}",
+    "month first": rf"(?<![\p{{L}}\p{{M}}]){_NAME}{_GAP}{_DAY}(?:[\s.,/-]{{1,3}}|(?=')){_YEAR}",
     "year first": rf"{_START}(?P<year>\d{{4}}){_GAP}{_NAME}{_GAP}{_DAY}{_END}",
     "worded": rf"{_START}ngày (?P<day>\d\d?) tháng (?P<month>\d\d?),? (?:năm )?{_YEAR}",
     "spaced": r"^\W*\K(?P<a>\d{4}|\d\d?) (?P<b>\d\d?) (?P<c>\d{4}|\d\d?)(?=\W*$)",

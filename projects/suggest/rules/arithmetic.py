@@ -114,13 +114,17 @@ def _weight_of_sums(schema: Schema, field: FieldDef, candidate: Candidate, rival
 
 
 def _leads_to(schema: Schema, field: FieldDef, earlier: Candidate, later: Candidate) -> bool:
-    """Returns whether the amounts between two candidates, or one of them, make up their difference."""
+    """Returns whether the amounts between two candidates, or one of them, make up their difference.
+
+    Where there are none, the amount above them both may.
+    """
     first, last = earlier.parts[0].line, later.parts[0].line
     if not _number(later) or _number(later) == _number(earlier):
         return False
-    if last.page is not first.page or not 1 < last.number - first.number <= _REACH:
+    if last.page is not first.page or not 0 < last.number - first.number <= _REACH:
         return False
-    steps = _last_amounts(schema, field, first.page_lines[first.number + 1 : last.number])
+    between = first.page_lines[first.number + 1 : last.number]
+    steps = _last_amounts(schema, field, between or first.page_lines[max(0, first.number - 1) : first.number])
     return abs(_number(later) - _number(earlier)) in (*map(abs, steps), abs(sum(steps)))
 
 

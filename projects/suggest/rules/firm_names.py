@@ -10,6 +10,7 @@ from schema.fields import FieldDef
 from schema.locale.languages import bare_words, common_words
 from schema.locales import captions_meaning, language_data
 from schema.page.lines import Line, LinePart
+from schema.text import has_digit
 from schema.values.meanings import words_of_name
 
 _WORDS = language_data("firms")
@@ -18,6 +19,7 @@ _CAPITAL_FORMS = "|".join(_WORDS["legal_forms_in_capitals"])
 _LEADING_FORMS = "|".join(_WORDS["leading_legal_forms"])
 _LEGAL_FORM = regex.compile(
     rf"(?<!\p{{L}})(?:(?i:{_FORMS})|(?<=\p{{Ll}},? )(?:{_CAPITAL_FORMS}))\W*$"
+    r"|(?<=\p{Ll})(?:GmbH|Ltd|AG|KG)\W*$"  # OCR loses spaces
     rf"|^(?:{_LEADING_FORMS})\b(?=\W+\p{{L}})|{'|'.join(_WORDS['unspaced_legal_forms'])}"
 )
 _ONLY_FORM = regex.compile(rf"(?i)(?:\W*(?:{_FORMS}|\(\p{{L}}+\)))+\W*")
@@ -27,10 +29,13 @@ _BRANCH_NUMBER = regex.compile(rf"(?i)[\s,-]*(?:\b(?:{_BRANCH})\b\W*)?#\s?\S*\d.
 _LEADING_NUMBER = regex.compile(r"#?\d+ [-–] ")
 _GREETING = regex.compile(rf"(?i)(?<!\p{{L}})(?:{'|'.join(_WORDS['greetings'])})(?:(?<=\p{{Han}})|(?!\p{{L}}))[\s:]*")
 _ASIDE = regex.compile(r" [-–|·•] |, ")
+_END_OF_NAME = regex.compile(rf"{_ASIDE.pattern}| (?=\(?\d{{4}})")
+_STREET = regex.compile(r"\p{L}[\p{L} .-]{4,30} \d{1,3}\b|\d{1,4},? \p{L}{2,} \p{L}")
 _DECORATION = " *=~_-–—<>|·•!®™©°"
 _DOMAIN = regex.compile(
     r"(?i)(?:w{2,3}\. ?|@|https?://)((?:[a-z\d-]{2,63}\. ?){1,3})[a-z]{2}|([a-z\d-]{3,63})\.(?:com|net|org|co\.)"
 )
+_WEB_ADDRESS = regex.compile(r"(?i)\bwww\. ?([a-z][a-z\d-]{1,62})\.")
 _TRADES = frozenset(bare_words(_WORDS["trades"]))
 _HEADINGS = frozenset(bare_words(_WORDS["headings"]))
 _HEADING_ENDS = tuple(bare_words(_WORDS["heading_endings"]))
@@ -102,10 +107,21 @@ def name_in(segment: LinePart) -> LinePart:
     if lead := _GREETING.search(name.text) or _LEADING_NUMBER.match(name.text):
         name = name._replace(start=name.start + lead.end())
         name = name.trimmed(_DECORATION if has_legal_form(name.text) else f"{_DECORATION}.,")
-    for mark in _ASIDE.finditer(name.text):
-        if has_legal_form(name.text[: mark.start()]) and not is_only_legal_form(name.text[mark.end() :]):
+    for mark in _END_OF_NAME.finditer(name.text):
+        if _ends_name(name.text[: mark.start()], name.text[mark.end() :]):
             return name._replace(end=name.start + mark.start())
     return without_number(name)
+
+
+def _ends_name(start: str, rest: str) -> bool:
+    if has_legal_form(start):
+        return not is_only_legal_form(rest)
+    return not has_digit(start) and is_street(rest)
+
+
+def is_street(text: str) -> bool:
+    """Returns whether it starts like a street with a house number, before or after it."""
+    return bool(_STREET.match(text))
 
 
 def before_aside(name: LinePart) -> LinePart | None:
@@ -118,6 +134,12 @@ def without_number(part: LinePart) -> LinePart:
     """Returns the part without the number of a branch or in a register."""
     number = _BRANCH_NUMBER.search(part.text) or _REGISTRATION.search(part.text)
     return part._replace(end=part.start + number.start()) if number and number.start() else part
+
+
+def in_web_address(line: Line) -> LinePart | None:
+    """Returns the name in a web address, which is all that is left where OCR couldn't read a logo."""
+    found = _WEB_ADDRESS.search(line.text)
+    return LinePart(line, *found.span(1)) if found and not is_heading(found[1]) else None
 
 
 def is_greeted(name: LinePart) -> bool:

@@ -1,6 +1,7 @@
 """Text with no caption, found by where it stands: a name, or a block of lines such as the address under it."""
 
 from collections.abc import Iterator, Set
+from itertools import islice
 from statistics import median
 
 import regex
@@ -13,7 +14,7 @@ from schema.geometry import Box
 from schema.locale.clues import is_place
 from schema.normalise import dates, normalise
 from schema.page.lines import Line, LinePart
-from schema.text import digit_count, has_digit
+from schema.text import digit_count, has_digit, letters
 from schema.values.meanings import means
 from schema.words import PageWords
 
@@ -31,8 +32,10 @@ _MOST_NAME_LINES = 3
 _SHORTEST_NAME = 4
 _Scored = tuple[list[LinePart], float]
 _POSTCODE = regex.compile(r"(?<![\d-])\d{4,6}(?![\d-])|\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\b")
+_COLON = regex.compile("[:：]")
+_SPACED_OUT = regex.compile(r"(?<!\S)\p{Lu} \p{Lu}")
 _ZIP_CODE = regex.compile(r" \d{4,6}$")
-_PRICED = regex.compile(r" \p{Sc}?\d+[.,]\d\d$")
+_PRICED = regex.compile(r" \p{Sc}?\d+[.,]\d\d(?: ?[A-Z€*]| \d| EUR)?$")
 _LONG_NUMBER = regex.compile(r"\d{7}|\d{6}-\p{L}\b|(?<![\d-])\(?\d{2,4}\)?[ .-]{1,3}\d{3,4}[ .-]?\d{4}|@|\.com\b")
 
 
@@ -70,6 +73,9 @@ class _Names:
         for line in near[0].page_lines:
             for name in self._standing_out(line):
                 found.append(([name], weights.NAME_ELSEWHERE + self._weight_of_words([name])))
+        addresses = filter(None, map(firm_names.in_web_address, near[0].page_lines))
+        found += [([name], weights.NAME_IN_WEB_ADDRESS) for name in islice(addresses, 1)]
+        found = _in_plainest_print(found)
         if _is_till_roll(near[0].page) and not firm_names.asks_for_legal_name(self._field):
             return self._with_shop_first(found)
         return found
@@ -115,10 +121,11 @@ class _Names:
                     passed = min(passed, weights.AFTER_ADDRESS)
 
     def _is_like_address(self, name: LinePart) -> bool:
-        if has_legal_form(name.text) or self._mentions.is_domain(name.text):
+        if has_legal_form(name.text) or self._mentions.is_domain(name.text) or _is_short_over_street(name):
             return False
-        segment = name.line.segment_at(name.start)
-        return _starts_address(name) or (is_place(segment.text) and not firm_names.names_a_trade(name.text))
+        rest = name.line.text[name.end : name.line.segment_at(name.start).end]
+        with_postcode = name.text + rest if _ZIP_CODE.fullmatch(rest) else name.text
+        return _starts_address(name) or (is_place(with_postcode) and not firm_names.names_a_trade(name.text))
 
     def _names_on(self, line: Line) -> list[LinePart]:
         names = map(firm_names.name_in, line.segments)
@@ -131,7 +138,7 @@ class _Names:
         score = _weight_of_surroundings(parts, segment, under)
         whole = self._weight_of_words(parts)
         if self._is_like_address(name) and not has_legal_form(parts[-1].text):
-            whole += weights.LIKE_ADDRESS
+            score, whole = 0.0, whole + weights.LIKE_ADDRESS  # a street stands over its town, too
         yield parts, score + whole
         if len(parts) > 1:
             yield [name], score + min(whole, self._weight_of_words([name])) + weights.PART_OF_NAME
@@ -189,6 +196,19 @@ class _Names:
         return score + (weights.IN_DOMAIN if self._mentions.shares_domain(text) else _weight_of_spelling(text))
 
 
+def _in_plainest_print(found: list[_Scored]) -> list[_Scored]:
+    """Returns the names, with one that a logo spaces out, such as M A R K E T, at a plain printing if it has one."""
+
+    def key(parts: list[LinePart]) -> str:
+        return letters(" ".join(part.text for part in parts))
+
+    def is_spaced(parts: list[LinePart]) -> bool:
+        return any(_SPACED_OUT.search(part.text) for part in parts)
+
+    plain = {key(parts): parts for parts, _ in reversed(found) if not is_spaced(parts)}
+    return [(plain.get(key(parts), parts) if is_spaced(parts) else parts, score) for parts, score in found]
+
+
 def _usual_height(page: PageWords) -> float:
     return median(word.box.height for word in page.upright.words) or 1e-9
 
@@ -223,15 +243,23 @@ def _weight_of_surroundings(parts: list[LinePart], segment: LinePart, under: Lin
     return score
 
 
+def _is_short_over_street(name: LinePart) -> bool:
+    """Returns whether a name with a number, such as Pier 39, can't be the street because that comes next."""
+    under = name.under() if name.text.count(" ") < 2 and "," not in name.text else None
+    return under is not None and firm_names.is_street(under.text)
+
+
 def _is_address(part: LinePart | None) -> bool:
     return part is not None and (_starts_address(part) or is_place(part.text))
 
 
 def _could_be_name(field: FieldDef, part: LinePart) -> bool:
-    letters = sum(map(str.isalpha, part.text))
-    if letters < 2 or letters < 2 * digit_count(part.text) or len(part.text.split()) > _MOST_NAME_WORDS:
+    count = sum(map(str.isalpha, part.text))
+    if count < 2 or count < 2 * digit_count(part.text) or len(part.text.split()) > _MOST_NAME_WORDS:
         return False
-    return ":" not in part.text and not captions.is_ruled_out(field, part) and not _LONG_NUMBER.search(part.text)
+    return (
+        not _COLON.search(part.text) and not captions.is_ruled_out(field, part) and not _LONG_NUMBER.search(part.text)
+    )
 
 
 def _is_number(part: LinePart) -> bool:

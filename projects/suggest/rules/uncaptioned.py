@@ -94,6 +94,8 @@ def _date_score(schema: Schema, field: FieldDef, part: LinePart) -> float:
     evidence = 0.0
     if _TIME.search(part.line.text):
         evidence += weights.DATE_WITH_TIME
+    elif stray_words(part.line.segment_at(part.start).text) > _MOST_WORDS_COUNTED:
+        evidence += weights.DATE_IN_SENTENCE
     if part.text.replace(" ", "").isdecimal():
         evidence += weights.DATE_OF_BARE_DIGITS
     return (weights.EXPECTED_DATE if is_expected else weights.ANY_DATE) + evidence

@@ -36,6 +36,7 @@ EXPECTED_DATE = 0.58
 """The field has a position, or is the only date and has no captions."""
 ANY_DATE = 0.3
 DATE_WITH_TIME = 0.1
+DATE_IN_SENTENCE = -0.07
 DATE_OF_BARE_DIGITS = -0.3
 ANY_SHAPE = 0.1
 BY_NAME_OF_TAX = 0.75
@@ -104,6 +105,7 @@ PART_OF_NAME = -0.1
 WITHOUT_BRANCH = 0.05
 NAME_ELSEWHERE = 0.3
 """In place of `NAME`, inside a sentence or beyond the letterhead."""
+NAME_IN_WEB_ADDRESS = 0.5
 UNDER_SHOPS_NAME = -0.08
 """How far a till receipt's legal name trails the shop's name above it."""
 CLERK_OR_NUMBER = -0.4

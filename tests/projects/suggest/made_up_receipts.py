@@ -384,4 +384,44 @@ Base imponible    8,09
 IVA 10%         0,81
 Tarjeta         8,90
 """,
+    "a name that only the web address has": """
+Sparfuchs | 2019-01-17 | EUR | 2.18
+Am Markt 3
+06108 Halle
+Mo-Sa 7-21 Uhr
+Wasser        0,19 A
+Brot          1,99 B
+zu zahlen     2,18
+17.O1.19    18:40
+www.sparfuchs.de
+""",
+    "a name and its address on one line": """
+Buchladen Eule | 2019-12-20 | EUR | 14.00
+Buchladen Eule - Hauptstr. 5 - 53111 Bonn
+Ein Ort für Leser
+Roman         14,00
+Summe         14,00
+Umtausch mit Bon ist möglich nur noch am 07.01.2020
+20.12.2019
+""",
+    "a till that glues its date": """
+Harbor Coffee | 2019-12-01 | USD | 5.41
+Harbor Coffee
+Airport Terminal 3
+Chk 4411    Dec01'19 06:20AM
+1 Latte        5.00
+Visa           5.41
+Subtotal       5.00
+Tax            0.41
+Payment        5.41
+""",
+    "a number in the name, and a time glued to the date": """
+Studio 21 | 2018-07-28 | EUR | 30.00
+Studio 21
+Marktgasse 8
+1010 Wien
+Haarschnitt    30,00
+Summe          30,00
+28.07.1819:10
+""",
 }

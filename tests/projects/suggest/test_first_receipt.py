@@ -112,3 +112,10 @@ def test_the_sums_alone_tell_the_total(seed):
     lines = [*(("Xyz", price) for price in prices), ("Aaa", total), ("Bbb", cash), ("Ccc", cash - total)]
     text = "\n".join(f"{caption}        {amount:.2f}" for caption, amount in lines)
     assert first(text, "total").label.value == f"{total:.2f}"
+
+
+@pytest.mark.parametrize(
+    "printed", ["2018-10-1715:54", "10/17/20185:47 PM", "15:54/17.10.18", "17 0ct 18", "17.1O.2018", "2018,10.17"]
+)
+def test_a_date_is_found_through_the_slips_of_ocr(printed):
+    assert first(f"Kiosk\n{printed}", "date").label.value == "2018-10-17"
