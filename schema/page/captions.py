@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple
 import regex
 
 from schema.fields import FieldDef
+from schema.locales import language_data
 from schema.page.lookalikes import fold_lookalikes
 from schema.text import UNSPACED_SCRIPTS, find_phrase, fold
-from schema.values.meanings import meaning_named, meaning_of
+from schema.values.meanings import meaning_named, meaning_of, words_of_name
 
 Forgiving = Literal["punctuation", "lookalikes", "slips"]
 """How a caption may differ. Each forgives what the one before does:
@@ -23,6 +24,8 @@ Forgiving = Literal["punctuation", "lookalikes", "slips"]
 _LETTER = rf"(?:(?![{UNSPACED_SCRIPTS}])[\p{{L}}\p{{M}}])"
 _TOKEN = regex.compile(rf"[{UNSPACED_SCRIPTS}]|[nN]°|[#№]|{_LETTER}+(?:[015]{_LETTER}+)*|\d+")
 _BETWEEN_WORDS_OF_NAME = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|_")
+_QUOTED = regex.compile(r"""(?<!\w)[("'“«]([\p{L}#][\p{L}\p{M} .#°/-]{1,40})[)"'”»,](?!\w)""")
+_EXAMPLES = regex.compile(r"(?i)\b(?:e\.g\b|such as|for example|like|not|never|exclude|without|one of|either)\b")
 _SHORTEST_MISREAD = 5
 """One slip turns a shorter caption into some other word."""
 _SHORTEST_WITH_ANY_SLIP = 8
@@ -56,15 +59,22 @@ def stated_captions(field: FieldDef) -> tuple[str, ...]:
 def captions_of(field: FieldDef, *, column: bool = False) -> tuple[str, ...]:
     """Returns the captions of a field or a table's column, best first: the stated ones, then those of its meaning."""
     meaning = meaning_of(field, column=column)
+    stated = field.captions or stated_captions(field) + _quoted(field.help)
     if meaning is None:
-        return stated_captions(field)
-    return _with_meanings(stated_captions(field), bool(field.captions), field.not_captions, meaning.name)
+        return stated
+    return _with_meanings(stated, bool(field.captions), field.not_captions, meaning.name)
 
 
 def not_captions_of(field: FieldDef) -> tuple[str, ...]:
-    """Returns the look-alikes that mark something else: the field's own, and those of its meaning."""
+    """Returns the look-alikes that mark something else: the field's own, its meaning's, and its name's opposite."""
     meaning = meaning_of(field)
-    return _with_look_alikes(field.not_captions, field.captions, meaning.name) if meaning else field.not_captions
+    return _with_look_alikes(field.not_captions, field.captions, field.name, meaning.name if meaning else None)
+
+
+@lru_cache(maxsize=1024)
+def _quoted(help_text: str) -> tuple[str, ...]:
+    """Returns the captions that a help text gives in brackets or quotes, as in "The gross pay (Total Brut)"."""
+    return tuple(_QUOTED.findall(_EXAMPLES.split(help_text)[0]))
 
 
 @lru_cache(maxsize=1024)
@@ -77,8 +87,11 @@ def _with_meanings(stated: tuple[str, ...], is_listed: bool, unwanted: tuple[str
 
 
 @lru_cache(maxsize=1024)
-def _with_look_alikes(own: tuple[str, ...], wanted: tuple[str, ...], name: str) -> tuple[str, ...]:
-    return own + _without(meaning_named(name).not_captions, own + wanted)
+def _with_look_alikes(own: tuple[str, ...], wanted: tuple[str, ...], name: str, meant: str | None) -> tuple[str, ...]:
+    opposites = language_data("meanings")["names"]["opposites"]
+    known = tuple(opposites[word] for word in words_of_name(name) if word in opposites and not wanted)
+    known += meaning_named(meant).not_captions if meant else ()
+    return own + _without(known, own + wanted)
 
 
 def _without(captions: tuple[str, ...], others: tuple[str, ...]) -> tuple[str, ...]:
@@ -133,6 +146,8 @@ class _CaptionKeys(NamedTuple):
     long: list[str]
     """The keys that are long enough to be known with a slip."""
     longest: int
+    starts: frozenset[str]
+    """Each start of each key."""
 
 
 @lru_cache(maxsize=1024)
@@ -141,7 +156,8 @@ def _keys_of(captions: tuple[str, ...]) -> _CaptionKeys:
     for rank, caption in enumerate(captions):
         ranks.setdefault(_key(caption), rank)
     long = [key for key in ranks if len(key) >= _SHORTEST_MISREAD]
-    return _CaptionKeys(ranks, long, max(map(len, ranks), default=0))
+    starts = frozenset(key[:end] for key in ranks for end in range(len(key) + 1))
+    return _CaptionKeys(ranks, long, max(map(len, ranks), default=0), starts)
 
 
 def _key(caption: str) -> str:
@@ -158,7 +174,7 @@ def _token_key(token: str) -> str:
 def _by_tokens(text: str, captions: tuple[str, ...], with_slips: bool) -> tuple[CaptionMatch, ...]:
     keys = _keys_of(captions)
     exact, near = [], []
-    for start, end, key in _runs_of_tokens(text, keys.longest):
+    for start, end, key in _runs_of_tokens(text, keys, with_slips):
         if key in keys.ranks:
             exact.append(CaptionMatch(start, end, keys.ranks[key]))
         elif with_slips and (match := _with_slip(text, start, end, key, keys)):
@@ -167,16 +183,22 @@ def _by_tokens(text: str, captions: tuple[str, ...], with_slips: bool) -> tuple[
     return tuple(exact + apart)
 
 
-def _runs_of_tokens(text: str, longest: int) -> Iterator[tuple[int, int, str]]:
-    """Yields the start, end and key of each run of words that is short enough to be a caption."""
-    tokens = [(*match.span(), _token_key(match[0])) for match in _TOKEN.finditer(text)]
+def _runs_of_tokens(text: str, keys: _CaptionKeys, with_slips: bool) -> Iterator[tuple[int, int, str]]:
+    """Yields the start, end and key of each run of words that could be a caption."""
+    tokens = _tokens(text)
     for first, (start, _, _) in enumerate(tokens):
         key = ""
-        for _, end, token in tokens[first : first + longest]:
-            if key and len(key + token) > longest + 1:
-                break
+        for _, end, token in tokens[first : first + keys.longest]:
+            is_too_long = key and len(key + token) > keys.longest + 1
             key += token
+            if is_too_long or not (with_slips or key in keys.starts):
+                break
             yield start, end, key
+
+
+@lru_cache(maxsize=4096)
+def _tokens(text: str) -> list[tuple[int, int, str]]:
+    return [(*match.span(), _token_key(match[0])) for match in _TOKEN.finditer(text)]
 
 
 def _with_slip(text: str, start: int, end: int, key: str, keys: _CaptionKeys) -> CaptionMatch | None:

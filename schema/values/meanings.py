@@ -59,6 +59,23 @@ def meaning_named(name: str) -> Meaning:
     return Meaning(name, entry["kind"], entry.get("column", False), entry.get("position"), captions, not_captions)
 
 
+def end_of_period(field: FieldDef) -> int | None:
+    """Returns 0 if a field's name says that it is the start of some period, as `stay_from` does, and 1 for the end."""
+    return _end_of_period(field.name) if field.kind == "date" else None
+
+
+@cache
+def every_caption() -> tuple[str, ...]:
+    return tuple(caption for name in _entries() for caption in meaning_named(name).captions)
+
+
+@lru_cache(maxsize=65536)
+def usual_word(word: str) -> str:
+    """Returns a word in lower case and without accents, or the one that stands for all its synonyms."""
+    bare = _letters([fold(word)])
+    return _synonyms().get(bare, bare)
+
+
 def words_of_name(name: str) -> list[str]:
     """Returns the words of a name, split at capitals, dots and underscores, in lower case."""
     return [fold(word) for word in _WORD_OF_NAME.findall(name)]
@@ -102,10 +119,21 @@ def _fits(kind: str, meaning: Meaning) -> bool:
 
 def _gist(words: list[str]) -> frozenset[str]:
     """Returns the words that tell names apart, with one word for all its synonyms."""
-    naming = language_data("meanings")["names"]
-    usual = {other: word for word, others in naming["synonyms"].items() for other in others}
-    telling = [word for word in words if word not in naming["fillers"]] or words
-    return frozenset(usual.get(word, word) for word in telling)
+    telling = [word for word in words if word not in language_data("meanings")["names"]["fillers"]] or words
+    return frozenset(map(usual_word, telling))
+
+
+@cache
+def _synonyms() -> dict[str, str]:
+    synonyms = language_data("meanings")["names"]["synonyms"]
+    return {other: word for word, others in synonyms.items() for other in others}
+
+
+@lru_cache(maxsize=4096)
+def _end_of_period(name: str) -> int | None:
+    words = [word for word in words_of_name(name) if word != "date"]
+    ends = language_data("meanings")["names"]["ends_of_periods"]
+    return next((at for at, each in enumerate(ends) if set(words[:1] + words[-1:]) & set(each)), None)
 
 
 def _letters(words: list[str]) -> str:

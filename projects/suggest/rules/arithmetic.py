@@ -28,6 +28,8 @@ def weigh_amounts(schema: Schema, field: FieldDef, found: list[Candidate], lines
         return _with_sums(schema, field, weighed, AmountLines(schema, field, lines))
     if field.kind == "money" and means(field, "total"):
         return _with_last_total_first(schema, field, weighed, AmountLines(schema, field, lines))
+    if field.kind == "money" and means(field, "subtotal"):
+        weighed = _with_net_first(weighed, AmountLines(schema, field, lines))
     strong = [candidate for candidate in weighed if candidate.score >= weights.ENOUGH]
     return [each.plus(_weight_of_sums(schema, field, each, strong)) for each in weighed]
 
@@ -41,9 +43,26 @@ def _with_last_total_first(
     strong = [each for each in weighed if each.parts in captioned and each.score >= weights.ENOUGH]
     most: dict[str, float] = {}
     for earlier, later in permutations(strong, 2):
-        if _leads_to(schema, field, earlier, later) and _number(later) not in printed.nets_of(_number(earlier)):
+        if _is_left_to_pay(later, earlier, printed):
+            most[later.value.key] = earlier.score + weights.RUNNING_TOTAL
+        elif _leads_to(schema, field, earlier, later) and _number(later) not in printed.nets_of(_number(earlier)):
             most[earlier.value.key] = later.score + weights.RUNNING_TOTAL
     return [each._replace(score=min(each.score, most.get(each.value.key, each.score))) for each in weighed]
+
+
+def _is_left_to_pay(rest: Candidate, total: Candidate, printed: AmountLines) -> bool:
+    """Returns whether an amount is what remains of a total with tax after a payment in advance."""
+    paid = abs(_number(total)) - abs(_number(rest))
+    return paid > 0 and bool(printed.nets_of(abs(_number(total)))) and paid in printed.captioned("amount_paid")
+
+
+def _with_net_first(found: list[Candidate], printed: AmountLines) -> list[Candidate]:
+    """Returns the candidates for a subtotal, with a gain for the amount that the tax makes up to the largest total."""
+    gross = max(filter(printed.nets_of, printed.sizes), default=None)
+    net = min(printed.nets_of(gross)) if gross else None
+    is_captioned = any(each.score >= weights.ENOUGH for each in found)
+    gain = weights.BORNE_OUT if is_captioned else weights.NET_WITHOUT_CAPTION
+    return [each.plus(gain) if abs(_number(each)) == net else each for each in found]
 
 
 def _with_sums(schema: Schema, field: FieldDef, found: list[Candidate], printed: AmountLines) -> list[Candidate]:

@@ -15,18 +15,26 @@ from schema.normalise import AMOUNTS, Value, amounts, dates, normalise
 from schema.page.captions import caption_words, captions_of
 from schema.page.lines import Line, LinePart
 from schema.text import has_digit
+from schema.values.meanings import every_caption
 
 _PrintedValue = tuple[LinePart, Value]
 
 _MOST_STRAY_WORDS = 6
+_MOST_CAPTION_WORDS = 4
 _CLOSE = 2
 """In widths of the caption."""
 _OUT_OF_LINE = 1.2
 """How far above or below its caption a value to the right may be printed, in text heights."""
 _ROUNDING = 0.011
 _NUMBER_WORD = "|".join(map(regex.escape, language_data("rules")["number_words"]))
-_NUMBER_SIGN = regex.compile(rf"(?i)[\W_]*(?:(?:{_NUMBER_WORD})\b[\W_]*)*")
+_NUMBER_SIGN = regex.compile(
+    rf"(?i)(?:\s*\([^)]{{1,20}}\)(?=\W*\w))?[\W_]*(?:(?:{_NUMBER_WORD})(?!\p{{L}})(?:(?<=\W)|\b)[\W_]*)*"
+)
+"""What stands between a caption and its code, with an aside as in "Invoice (copy) No. 17"."""
+_CODE = regex.compile(r"\d{2,4}(?: \d{2,6})+$|(?:\p{Lu}{1,3} (?=\d{3}))?\w+(?:[-/.]\w+)*")
+"""A word, perhaps after a few capitals, or digits in groups."""
 _NEXT_CAPTION = regex.compile(r"\s\p{L}[\p{L}.]*\s?[:：](?:\s|$)")
+_SECOND_CAPTION = regex.compile(r"\.? ?/ ?\p{L}[\p{L}°'’-]+(?: [\p{L}°'’-]+){0,2}(?=\.?(?:$| ?:| \S*\d))")
 _HAS_CENTS = regex.compile(r"\d[.,]\d\d(?!\d)")
 _HAS_MARK = regex.compile(r"\d[.,]\d{2,3}(?!\d)")
 """Cents or thousands: a currency without decimals has only the second to tell an amount from a count."""
@@ -35,7 +43,7 @@ _RATE = regex.compile(r"(\d+(?:[.,]\d+)?) ?%")
 
 def captioned(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate]:
     """Yields the candidates that the field's captions on this line lead to."""
-    for hit in captions.own_hits(schema, field, line):
+    for hit in map(_with_second_caption, captions.own_hits(schema, field, line)):
         score = weights.CAPTIONED + weights.LAST_CAPTION * hit.rank
         if not hit.exact:
             score += weights.MISREAD_CAPTION
@@ -44,12 +52,19 @@ def captioned(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate
         elif field.kind == "text" and not field.pattern:
             found = _text(schema, field, hit)
         else:
-            found = _shaped(schema, field, hit)
+            found = shaped_by(schema, field, hit)
         for candidate in found:
             yield candidate.plus(score)
 
 
-def _shaped(schema: Schema, field: FieldDef, hit: Hit) -> list[Candidate]:
+def _with_second_caption(hit: Hit) -> Hit:
+    """Extends a caption over one that follows a slash, as in "Nummer / Number" and "Contract / Revision"."""
+    line = hit.part.line
+    second = _SECOND_CAPTION.match(line.text[hit.part.end : line.segment_at(hit.part.end).end])
+    return hit._replace(part=hit.part._replace(end=hit.part.end + second.end())) if second else hit
+
+
+def shaped_by(schema: Schema, field: FieldDef, hit: Hit) -> list[Candidate]:
     """Returns the value of the field's shape that follows the caption, or else the one on another line."""
     line = hit.part.line
     rest = LinePart(line, hit.part.end, len(line.text))
@@ -106,7 +121,7 @@ def _code(schema: Schema, field: FieldDef, rest: LinePart) -> list[_PrintedValue
     line = rest.line
     sign = _NUMBER_SIGN.match(rest.text)
     start = rest.start + (sign.end() if sign else 0)
-    word = regex.match(r"\w+(?:[-/.]\w+)*", line.text[start : rest.end])
+    word = _CODE.match(line.text[start : line.segment_at(start).end])
     if not word:
         return []
     part = LinePart(line, start, start + word.end())
@@ -171,6 +186,8 @@ def _beneath(schema: Schema, field: FieldDef, hit: Hit, heading: LinePart) -> li
     under = hit.part.under() or heading.under()
     if under is None or (field.kind in AMOUNTS and _heads_a_column(schema, field, heading, under)):
         return []
+    if field.kind == "code" and "/" in hit.part.text:  # the second caption has a value too
+        under = under._replace(end=under.start + len(under.text.partition(" /")[0]))
     return _alone(schema, field, under)
 
 
@@ -226,9 +243,19 @@ def _text_further_right(schema: Schema, caption: LinePart) -> LinePart | None:
         return None
     under = caption.under()
     heads_a_value = under and under.box.left < caption.box.right and not _is_caption(schema, under)
-    if heads_a_value and not _is_its_value(caption, beside):
-        return None  # captions side by side, each over its own value
+    if under and heads_a_value and not _is_its_value(caption, beside):
+        # Either captions stand side by side, each over its value, or one under the other, each before its value.
+        is_in_column = len(under.line.segments) > 1 and _could_be_caption(under)
+        return beside if is_in_column and not _could_be_caption(beside) else None
     return beside
+
+
+def _could_be_caption(part: LinePart) -> bool:
+    """Returns whether a part is a single word, or a few of which some are a well-known caption."""
+    if has_digit(part.text) or len(part.text.split()) > _MOST_CAPTION_WORDS:
+        return False
+    known = (hit.part for hit in captions.hits(part.line, every_caption()) if hit.exact)
+    return len(caption_words(part.text)) == 1 or any(map(part.overlaps, known))
 
 
 def _text_from(schema: Schema, field: FieldDef, first: LinePart) -> Candidate:

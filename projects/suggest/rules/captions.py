@@ -4,12 +4,17 @@ from typing import NamedTuple
 
 import regex
 
+from projects.suggest.rules.likening import likenesses
 from schema.fields import FieldDef, Schema
 from schema.normalise import amounts
 from schema.page.captions import caption_words, captions_of, find_captions, not_captions_of
 from schema.page.lines import Line, LinePart
+from schema.values.meanings import end_of_period, meaning_of
 
 _LAST_VALUE = regex.compile(r"(?r)\d[.,/:-]?\d\d\S*\s")
+_LEAST_LIKE = 1.6
+"""The rank of words that say nothing of a field's name."""
+_CLEARLY_LIKER = 0.3
 
 
 class Hit(NamedTuple):
@@ -19,6 +24,7 @@ class Hit(NamedTuple):
     rank: float
     """From 0 for the first in its list towards 1 for the last."""
     exact: bool
+    """It is neither misread, nor only like the field's name."""
 
     def covers(self, other: "Hit") -> bool:
         return self.part.start <= other.part.start and other.part.end <= self.part.end
@@ -34,14 +40,34 @@ def hits(line: Line, captions: tuple[str, ...]) -> list[Hit]:
 
 def own_hits(schema: Schema, field: FieldDef, line: Line) -> list[Hit]:
     """Returns the field's captions, but for those inside a longer one: "due date" is not also "date"."""
-    found = hits(line, captions_of(field))
+    found = hits(line, captions_of(field)) + _likened(field, line)
     if not found:
         return []
     every = list(found)
     for other in schema.fields:
-        if other is not field:
-            every += hits(line, captions_of(other))
+        if other.name != field.name:
+            every += hits(line, captions_of(other)) + (_likened(other, line) if _is_likened(field) else [])
     return [hit for hit in found if not any(_beats(other, hit) for other in every)]
+
+
+def _is_likened(field: FieldDef) -> bool:
+    """Returns whether only a field's name and help tell what its caption may be."""
+    return not field.captions and (meaning_of(field) is None or end_of_period(field) is not None)
+
+
+def _likened(field: FieldDef, line: Line) -> list[Hit]:
+    """Returns the words that are like the field's name. The less of it they say, the lower they rank."""
+    found = likenesses(line.in_columns, field.name, field.help) if _is_likened(field) else ()
+    return [Hit(LinePart(line, start, end), _LEAST_LIKE * (1 - share), False) for start, end, share in found]
+
+
+def is_all_caption(part: LinePart, captions: tuple[str, ...]) -> bool:
+    """Returns whether a part has no word but these captions."""
+    left = list(part.line.text)
+    found = [hit.part for hit in hits(part.line, captions) if hit.exact and hit.part.overlaps(part)]
+    for each in found:
+        left[each.start : each.end] = " " * len(each.text)
+    return bool(found) and not any(map(str.isalpha, left[part.start : part.end]))
 
 
 def has_caption_in(schema: Schema, field: FieldDef, part: LinePart) -> bool:
@@ -69,5 +95,5 @@ def stray_words(text: str) -> int:
 
 def _beats(one: Hit, other: Hit) -> bool:
     if one.part == other.part:
-        return one.exact and not other.exact
+        return not other.exact and (one.exact or one.rank < other.rank - _CLEARLY_LIKER)
     return one.covers(other)

@@ -8,10 +8,14 @@ from projects.suggest.rules.arithmetic import weigh_amounts
 from projects.suggest.rules.candidate import Candidate
 from projects.suggest.rules.captioned import captioned
 from projects.suggest.rules.captions import own_hits
+from projects.suggest.rules.dating import weigh_dates
 from projects.suggest.rules.inferring import currencies
 from projects.suggest.rules.letterhead import letterhead, weigh_captioned_name
 from projects.suggest.rules.tax_marks import tax_marks
+from projects.suggest.rules.meant import as_meant, as_stated
+from projects.suggest.rules.parties import with_parties
 from projects.suggest.rules.ticks import is_ticked
+from projects.suggest.rules.titles import numbers_by_title
 from projects.suggest.rules.uncaptioned import uncaptioned
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema
@@ -37,7 +41,11 @@ def candidates(schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> l
     if not lines:
         return []
     by_value: dict[str, list[Candidate]] = {}
-    for candidate in sorted(_every_candidate(schema, field, lines), key=lambda each: -each.score):
+    meant = as_meant(field)
+    found = [as_stated(schema, field, meant, each) for each in _every_candidate(schema, meant, lines)]
+    if meant.kind == "code" and field.kind == "text":  # it may have spaces, or no digit
+        found += [each.plus(weights.TEXT_FOR_CODE) for each in _with_captions(schema, field, lines)]
+    for candidate in sorted(found, key=lambda each: -each.score):
         by_value.setdefault(candidate.value.key, []).append(candidate)
     ranked = sorted(map(_pooled, by_value.values()), key=lambda each: -each.score)
     excess = max(0.0, ranked[0].score - weights.MOST) if ranked else 0.0
@@ -55,6 +63,17 @@ def _every_candidate(schema: Schema, field: FieldDef, lines: list[Line]) -> list
         found += letterhead(schema, field, lines, _taken_by_others(schema, field, lines))
     elif field.kind in AMOUNTS:
         found = weigh_amounts(schema, field, found, lines)
+    return _with_meaning(schema, field, found, lines)
+
+
+def _with_meaning(schema: Schema, field: FieldDef, found: list[Candidate], lines: list[Line]) -> list[Candidate]:
+    """Returns the candidates with those that stand where a letter has what the field means."""
+    if field.kind == "date":
+        return weigh_dates(schema, field, found, lines)
+    if field.kind == "text" and not field.pattern:
+        return with_parties(schema, field, found, lines[0].page)
+    if means(field, "invoice_number"):
+        return [*found, *numbers_by_title(schema, field, lines)]
     return found
 
 

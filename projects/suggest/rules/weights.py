@@ -17,6 +17,8 @@ MISREAD_CAPTION = -0.08
 PER_STRAY_WORD = -0.04
 UNDER_CAPTION = -0.17
 AMONG_AMOUNTS = -0.15
+TEXT_FOR_CODE = -0.05
+"""All the text after a caption, where the field's name says that it is a number."""
 
 # A choice or an alias that is printed without a caption.
 SURE_NAME = 0.95
@@ -61,6 +63,7 @@ SUM_OF_LINES = 0.05
 """What the sum has over the best of its parts."""
 BORNE_OUT = 0.2
 """A tax is what its rate makes of an amount, or makes one amount up to another."""
+NET_WITHOUT_CAPTION = 0.55
 
 # The amount to pay.
 PAID = 0.25
@@ -116,3 +119,22 @@ WITH_POSTCODE = 0.2
 SEVERAL_LINES = 0.1
 PER_LINE_FROM_EDGE = -0.01
 LATER_BLOCK = -0.1
+
+# A party to a letter.
+NAMED_IN_SECTION = 1.25
+UNDER_HEADING = 1.1
+RETURN_ADDRESS = 1.1
+UNDER_RETURN_ADDRESS = 1.0
+SENDERS_BLOCK = 0.95
+IN_SMALL_PRINT = 0.9
+IN_WINDOW = 0.8
+OTHER_PARTY = -0.6
+
+# A number or a date that its company explains.
+NUMBER_BY_TITLE = 0.75
+DATE_IN_TITLE = 0.98
+DATE_AFTER_PLACE = 0.8
+DEADLINE = 0.75
+FOR_EARLY_PAYMENT = -0.5
+ANY_PERIOD = 0.55
+NAMED_PERIOD = 0.8
