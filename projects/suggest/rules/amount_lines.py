@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import regex
 
-from projects.suggest.rules.captions import hits
+from projects.suggest.rules.captions import hits, stray_words
 from schema.fields import FieldDef, Schema
 from schema.normalise import Value
 from schema.page.lines import Line, LinePart
@@ -102,7 +102,8 @@ class AmountLines:
     def _rates_on(self, line: Line) -> list[Decimal]:
         above = line.page_lines[max(0, line.number - _NEAR) : line.number]
         is_row = len(self.by_line[line]) > 1 and any(has_word(each, "tax") for each in above)
-        if not (is_row or has_word(line, "tax")):
+        is_bare = "%" in line.text and not stray_words(line.text)
+        if not (is_row or is_bare or has_word(line, "tax")):
             return []
         printed = _RATE.findall(line.text) or (_BARE_RATE.findall(line.text)[:1] if is_row else [])
         rates = (Decimal(each.replace(",", ".")) for each in printed)

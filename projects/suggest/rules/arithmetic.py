@@ -59,10 +59,13 @@ def _is_left_to_pay(rest: Candidate, total: Candidate, printed: AmountLines) -> 
 def _with_net_first(found: list[Candidate], printed: AmountLines) -> list[Candidate]:
     """Returns the candidates for a subtotal, with a gain for the amount that the tax makes up to the largest total."""
     gross = max(filter(printed.nets_of, printed.sizes), default=None)
-    net = min(printed.nets_of(gross)) if gross else None
-    is_captioned = any(each.score >= weights.ENOUGH for each in found)
-    gain = weights.BORNE_OUT if is_captioned else weights.NET_WITHOUT_CAPTION
-    return [each.plus(gain) if abs(_number(each)) == net else each for each in found]
+    if gross is None:
+        return found
+    net = min(printed.nets_of(gross))
+    if any(each.score >= weights.ENOUGH for each in found):
+        return [each.plus(weights.NET_OF_TOTAL) if abs(_number(each)) == net else each for each in found]
+    last = [each for amounts in printed.by_line.values() for each in amounts if each.size == net][-1]
+    return [*found, Candidate(last.value, (last.part,), weights.NET_WITHOUT_CAPTION)]
 
 
 def _with_sums(schema: Schema, field: FieldDef, found: list[Candidate], printed: AmountLines) -> list[Candidate]:

@@ -43,7 +43,7 @@ _RATE = regex.compile(r"(\d+(?:[.,]\d+)?) ?%")
 
 def captioned(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate]:
     """Yields the candidates that the field's captions on this line lead to."""
-    for hit in map(_with_second_caption, captions.own_hits(schema, field, line)):
+    for hit in map(with_second_caption, captions.own_hits(schema, field, line)):
         score = weights.CAPTIONED + weights.LAST_CAPTION * hit.rank
         if not hit.exact:
             score += weights.MISREAD_CAPTION
@@ -57,7 +57,7 @@ def captioned(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate
             yield candidate.plus(score)
 
 
-def _with_second_caption(hit: Hit) -> Hit:
+def with_second_caption(hit: Hit) -> Hit:
     """Extends a caption over one that follows a slash, as in "Nummer / Number" and "Contract / Revision"."""
     line = hit.part.line
     second = _SECOND_CAPTION.match(line.text[hit.part.end : line.segment_at(hit.part.end).end])

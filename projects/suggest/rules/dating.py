@@ -8,7 +8,7 @@ import regex
 from projects.suggest.rules import captions, weights
 from projects.suggest.rules.addresses import above
 from projects.suggest.rules.candidate import Candidate
-from projects.suggest.rules.captions import hits, lead_in
+from projects.suggest.rules.captions import hits, lead_in, stray_words
 from projects.suggest.rules.titles import dates_by_title
 from schema.fields import FieldDef, Schema
 from schema.locales import language_data
@@ -21,6 +21,7 @@ _PAYING = regex.compile(rf"(?i)(?<!\p{{L}})(?:{'|'.join(_WORDS['payment_stems'])
 _EARLY = regex.compile(rf"(?i){'|'.join(_WORDS['early_payment'])}")
 _END_OF_CLAUSE = regex.compile(r"[,;] |(?<=\p{L}{4}|\d{4})\. ")
 _THROUGH = regex.compile(r"\s*(?:[-–—~]|\p{L}{1,7}\.?(?: zum)?:?)\s*")
+_FEWEST_WORDS = 2
 _MOST_GAP = 2.2
 """Between a caption and the period under it, in text heights."""
 
@@ -82,10 +83,12 @@ def _deadline(schema: Schema, field: FieldDef, lines: list[Line], in_periods: se
 
 
 def _is_about_paying(date: LinePart) -> bool:
-    """Returns whether the date's segment speaks of paying, or the one that leads to it from the left or above."""
-    segment = date.line.segment_at(date.start)
-    before = _words_before(date) or (date.line.page_lines[date.line.number - 1].whole if date.line.number else None)
-    return any(_PAYING.search(part.text) for part in (segment, before) if part)
+    """Returns whether the date's segment speaks of paying or, if that says little, what is left of it or above."""
+    line = date.line
+    near = [line.segment_at(date.start), _words_before(date)]
+    if line.number and stray_words(line.text[: date.start]) <= _FEWEST_WORDS:
+        near.append(line.page_lines[line.number - 1].whole)
+    return any(_PAYING.search(part.text) for part in near if part)
 
 
 def _is_for_discount(date: LinePart) -> bool:

@@ -6,7 +6,7 @@ import regex
 
 from projects.suggest.rules import captions, weights
 from projects.suggest.rules.candidate import Candidate
-from projects.suggest.rules.captioned import shaped_by
+from projects.suggest.rules.captioned import shaped_by, with_second_caption
 from projects.suggest.rules.captions import hits, lead_in, stray_words
 from schema.fields import FieldDef, Schema
 from schema.locales import language_data
@@ -27,7 +27,7 @@ def numbers_by_title(schema: Schema, field: FieldDef, lines: list[Line]) -> Iter
         for hit in hits(line, _WORDS["bare_numbers"]):
             if hit.exact and not stray_words(lead_in(hit.part).text):
                 score = weights.NUMBER_BY_TITLE + weights.LAST_CAPTION * hit.rank / 2
-                yield from (each.plus(score) for each in shaped_by(schema, field, hit))
+                yield from (each.plus(score) for each in shaped_by(schema, field, with_second_caption(hit)))
 
 
 def dates_by_title(schema: Schema, field: FieldDef, lines: list[Line]) -> Iterator[Candidate]:

@@ -63,7 +63,9 @@ SUM_OF_LINES = 0.05
 """What the sum has over the best of its parts."""
 BORNE_OUT = 0.2
 """A tax is what its rate makes of an amount, or makes one amount up to another."""
-NET_WITHOUT_CAPTION = 0.55
+NET_OF_TOTAL = 0.3
+"""The tax makes a subtotal up to the largest total."""
+NET_WITHOUT_CAPTION = 0.62
 
 # The amount to pay.
 PAID = 0.25
