@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import regex
 
-from projects.suggest.rules.likening import likenesses
 from schema.fields import FieldDef, Schema
 from schema.normalise import amounts
 from schema.page.captions import caption_words, captions_of, find_captions, not_captions_of
 from schema.page.lines import Line, LinePart
+from schema.values.likening import likenesses
 from schema.values.meanings import end_of_period, meaning_of
 
 _LAST_VALUE = regex.compile(r"(?r)\d[.,/:-]?\d\d\S*\s")

@@ -11,9 +11,9 @@ from projects.suggest.rules.captions import own_hits
 from projects.suggest.rules.dating import weigh_dates
 from projects.suggest.rules.inferring import currencies
 from projects.suggest.rules.letterhead import letterhead, weigh_captioned_name
-from projects.suggest.rules.tax_marks import tax_marks
 from projects.suggest.rules.meant import as_meant, as_stated
 from projects.suggest.rules.parties import with_parties
+from projects.suggest.rules.tax_marks import tax_marks
 from projects.suggest.rules.ticks import is_ticked
 from projects.suggest.rules.titles import numbers_by_title
 from projects.suggest.rules.uncaptioned import uncaptioned
