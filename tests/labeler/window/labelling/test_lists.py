@@ -116,6 +116,8 @@ def test_a_plain_list_in_running_text_is_proposed_and_stored_only_when_accepted(
     ada = person.open(make_project(tmp_path / "project", [write_lease(tmp_path, 0)], schema, "learned"))
     ada.wait(lambda: len(ada.label_editor.labels.tables["parties"].proposed) == 2)
     assert ada.saved("parties") is None
-    ada.press("Return", "Return", "X", "Return")
+    for key in ("Return", "X", "Return"):
+        ada.wait(lambda: not ada.label_editor.awaits_suggestions and ada.view.seen.glance_is_over)
+        ada.press(key)
     assert [row.cells["value"].value for row in ada.saved("parties").rows] == ["Harbour Estates, Inc."]
     assert ada.saved("parties").checked
