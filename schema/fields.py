@@ -37,6 +37,7 @@ MATCHING_KINDS: dict[str, tuple[Kind, ...]] = {
     "tolerance_percent": ("money", "number"),
     "likeness": ("text", "code"),
     "case_counts": ("text", "code", "choice"),
+    "unsigned": ("money", "number", "percent"),
 }
 """The kinds of field that each setting for matching fits."""
 
@@ -88,6 +89,8 @@ class FieldDef(_Typed):
     """How alike, by edit distance, a text must be to match."""
     case_counts: bool = False
     """Unlike the three before it, this also holds between people's labels."""
+    unsigned: bool = False
+    """A minus is no part of the amount, as for a discount, which documents print either way."""
     within: str = ""
     """For a column: the inner list whose items it belongs to. Empty for the table's own."""
     classes: tuple[Name, ...] = ()

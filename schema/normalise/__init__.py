@@ -71,6 +71,7 @@ class Rules(NamedTuple):
     aliases: Aliases
     contains: bool
     case_counts: bool = False
+    unsigned: bool = False
     order: DateOrder | None = None
     mark: DecimalMark | None = None
     decimals: int | None = None
@@ -116,7 +117,8 @@ def own_rules(field: FieldDef) -> Rules:
     """Returns the field's rules with no date order or decimal mark."""
     aliases = tuple((name, tuple(spellings)) for name, spellings in field.aliases.items()) if field.aliases else ()
     case_counts = field.case_counts and field.has_setting("case_counts")
-    return Rules(field.kind, field.pattern, tuple(field.choices), aliases, field.match == "contains", case_counts)
+    contains = field.match == "contains"
+    return Rules(field.kind, field.pattern, tuple(field.choices), aliases, contains, case_counts, field.unsigned)
 
 
 def rules_of(schema: Schema, field: FieldDef) -> Rules:
@@ -240,6 +242,8 @@ def _as_amount(rules: Rules, text: str, number: bool) -> Value:
 
 def _amount(rules: Rules, text: str, amount: amounts.Amount) -> Value:
     money = rules.kind == "money"
+    if rules.unsigned and amount.readings[0] < 0:
+        amount = amount.negated()
     readings = [
         Value(amounts.write(each, money=money), amounts.key(each), unit=amount.unit) for each in amount.readings
     ]

@@ -89,6 +89,8 @@ def is_in_stored_form(rules: Rules, text: str) -> bool:
     """
     if rules.choices or rules.aliases or (rules.pattern and (rules.contains or rules.kind not in BY_CONVENTION)):
         return False
+    if rules.unsigned and text.startswith("-"):
+        return False
     form = _STORED_FORMS.get(rules.kind)
     return form is not None and form.fullmatch(text) is not None
 

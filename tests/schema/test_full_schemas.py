@@ -2,11 +2,13 @@
 
 import pytest
 
+from schema.answers import Answer
 from schema.labels import Label, Row, TableLabel, Truth
 from schema.normalise import normalise
 from schema.schema_file import built_in_schema
 from schema.sums.checking import add_up_truth
 from schema.values.meanings import meaning_of
+from schema.values.verdicts import score_answer
 from tests.schema.receipts import pages_of
 
 RECEIPT, INVOICE = built_in_schema("full-receipt"), built_in_schema("full-invoice")
@@ -70,3 +72,12 @@ def test_every_field_and_column_has_a_meaning(schema):
 )
 def test_any_card_is_a_card(printed, meant):
     assert normalise(INVOICE, INVOICE.field("payment_method"), printed).text == meant
+
+
+def test_a_discount_is_the_same_with_or_without_its_minus():
+    discount, total = RECEIPT.field("discount"), RECEIPT.field("total")
+    for written in ("-1.50", "1,50-", "(1.50)", "1.50"):
+        assert normalise(RECEIPT, discount, written).text == "1.50"
+        for label in (Label(value="1.50"), Label(value="-1.50")):
+            assert score_answer(RECEIPT, discount, label, Answer(value=written)).outcome == "correct"
+    assert score_answer(RECEIPT, total, Label(value="1.50"), Answer(value="-1.50")).outcome == "wrong"

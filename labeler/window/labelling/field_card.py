@@ -269,7 +269,8 @@ def _parents_note(table: TableLabels, row_id: str) -> str:
 
 
 def _help_text(field: FieldDef, slot: Slot, label: Label | None) -> str:
-    kind = f"One of {', '.join(field.choices)}" if field.choices else field.kind.capitalize()
+    title = "IBAN" if field.kind == "iban" else field.kind.capitalize()
+    kind = f"One of {', '.join(field.choices)}" if field.choices else title
     if field.required:
         kind += ", required"
     about = slot.name if label and label.test else field.help  # an extra field's name may be too long for the title
