@@ -34,7 +34,7 @@ ADDENDS: tuple[Kind, ...] = ("money", "number")
 REASONS: tuple[Reason, ...] = get_args(Reason)
 MATCHING_KINDS: dict[str, tuple[Kind, ...]] = {
     "tolerance": ("money", "number", "percent", "date"),
-    "tolerance_percent": ("money", "number"),
+    "tolerance_percent": ("money", "number", "percent"),
     "likeness": ("text", "code"),
     "case_counts": ("text", "code", "choice"),
     "unsigned": ("money", "number", "percent"),

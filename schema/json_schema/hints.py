@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from schema.fields import MATCHING_KINDS
 from schema.json_schema.notes import SchemaNotes
 from schema.json_schema.resolving import EXTRACT_BENCH, is_hint
 from schema.normalise import AMOUNTS
@@ -82,7 +81,7 @@ def _settings(name: str, options: dict[str, Any], kind: str) -> dict[str, Any] |
         return {"case_counts": True} if options.pop("case_sensitive", True) and kind in (*_TEXTS, "choice") else {}
     if name in ("string_fuzzy", "LevenshteinComparator") and kind in _TEXTS:
         return _likeness(options)
-    if name in ("number_tolerance", "NumericComparator") and kind in MATCHING_KINDS["tolerance_percent"]:
+    if name in ("number_tolerance", "NumericComparator") and kind in AMOUNTS:
         options.pop("threshold", None)
         return _tolerances(options)
     return {} if kind in _AS_IT_IS.get(name, ()) else None
