@@ -7,7 +7,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from schema.locale.amounts import clear_mark, printed_amounts
@@ -15,7 +15,7 @@ from schema.locale.clues import FAIR, STRONG, WEAK, CountryClue, cities_in, coun
 from schema.locale.currencies import CurrencySign, currencies_in, printed_signs
 from schema.locale.dates import possible_orders
 from schema.locale.languages import language_of, scores_by_words
-from schema.locales import decimals_of, language_data
+from schema.locales import DateOrder, decimals_of, language_data
 
 _ODDS_PER_WEIGHT = 9.0
 """How much likelier a weak clue makes its countries."""
@@ -31,14 +31,16 @@ _STRAY_WORD, _STRAY_SIGN, _STRAY_CODE = 0.5, 0.1, 0.01
 """The chance that a document prints another currency than its own once, or that OCR makes one up."""
 _MOST_PRINTINGS = 3
 _UNFITTING_DECIMALS = 0.05
+_SHARE_MONTH_FIRST = {"MDY": 1.0, None: 0.6}
+"""By a country's usual order. Where that is mixed, many tills are set up the American way."""
 
 
-class Guess(NamedTuple):
-    value: str
+class CurrencyGuess(NamedTuple):
+    code: str
     chance: float
     clues: tuple[CountryClue, ...]
-    """Those for the likeliest country that has this value, strongest first."""
-    sign: CurrencySign | None = None
+    """Those for the likeliest country where it is at home, strongest first."""
+    sign: CurrencySign | None
     """The printed sign that stands for it best."""
 
 
@@ -48,7 +50,7 @@ class _Country(NamedTuple):
     clues: tuple[CountryClue, ...]
 
 
-def likely_currencies(text: str, country: str = "", named: Sequence[str] = ()) -> list[Guess]:
+def likely_currencies(text: str, country: str = "", named: Sequence[str] = ()) -> list[CurrencyGuess]:
     """Returns the currencies that anything speaks for, likeliest first.
 
     `country` is the document's, if that is known, and `named` are codes that follow a caption such as Currency.
@@ -65,36 +67,21 @@ def likely_currencies(text: str, country: str = "", named: Sequence[str] = ()) -
     for code in sorted(odds, key=odds.__getitem__, reverse=True):
         clues, sign = homes[code][0].clues if homes[code] else (), _sign_of(code, signs)
         if clues or sign:
-            guesses.append(Guess(code, odds[code] / sum(odds.values()), clues, sign))
+            guesses.append(CurrencyGuess(code, odds[code] / sum(odds.values()), clues, sign))
     return guesses
 
 
-def likely_date_order(text: str, country: str = "") -> Guess:
-    """Returns whether the day or the month more likely comes first, as DMY or MDY."""
-    odds = {"DMY": 0.0, "MDY": 0.0}
-    clues: dict[str, tuple[CountryClue, ...]] = {}
-    for origin in _with_commonest_sign(_origins(text, country), printed_signs(text)):
-        if usual := countries()[origin.code].get("order"):
-            order = "MDY" if usual == "MDY" else "DMY"  # where the year is usually first, but not here, the day is
-            odds[order] += origin.odds
-            clues.setdefault(order, origin.clues)
-        else:
-            odds = {order: each + origin.odds / 2 for order, each in odds.items()}
-    order = max(odds, key=odds.__getitem__)
-    return Guess(order, odds[order] / sum(odds.values()), clues[order])
-
-
-def _with_commonest_sign(origins: list[_Country], signs: list[CurrencySign]) -> list[_Country]:
-    """Returns the countries, likeliest first, with a clue for those where the commonest sign is at home."""
-    if not signs or signs[0].may_be_word:
-        return origins
-    clue = CountryClue("sign", signs[0].printed, frozenset(), FAIR)
-    weighed = []
-    for origin in origins:
-        if signs[0].currencies.intersection(currencies_in(origin.code)):
-            origin = _Country(origin.code, origin.odds * _ODDS_PER_WEIGHT**clue.weight, (*origin.clues, clue))
-        weighed.append(origin)
-    return sorted(weighed, key=lambda origin: -origin.odds)
+def likely_date_order(text: str, country: str = "") -> tuple[DateOrder, float]:
+    """Returns whether the day or the month more likely comes first in a date that ends in its year, and the chance."""
+    signs = [sign for sign in printed_signs(text) if not sign.may_be_word]
+    printed = signs[0].currencies if signs else frozenset()
+    month_first = every = 0.0
+    for origin in _origins(text, country):
+        odds = origin.odds if printed.isdisjoint(currencies_in(origin.code)) else origin.odds * _ODDS_PER_WEIGHT**FAIR
+        month_first += odds * _SHARE_MONTH_FIRST.get(countries()[origin.code].get("order"), 0.0)
+        every += odds
+    chance = month_first / every
+    return ("MDY", chance) if chance > 0.5 else ("DMY", 1 - chance)
 
 
 def _by_currency(origins: list[_Country]) -> dict[str, list[_Country]]:
@@ -163,16 +150,23 @@ def _languages(text: str) -> Iterator[CountryClue]:
     """Yields a clue for the script, and one for each language by its share of the known words."""
     languages = language_data("languages")
     if (language := language_of(text)) and "scripts" in languages[language.code]:
-        yield CountryClue("language", language.code, language.countries, STRONG)
+        yield CountryClue("language", _in_english(language.code), language.countries, STRONG)
     scores = scores_by_words(text)
     for code, score in scores.items():
         share = score / max(_PLAIN_LANGUAGE, *scores.values())
         at_home = frozenset(each for each, country in countries().items() if country["language"] == code)
         if spoken_in := frozenset(languages[code]["countries"]):
-            yield CountryClue("language", code, spoken_in & at_home, STRONG * share)
-            yield CountryClue("language", code, spoken_in, (STRONG - WEAK / 2) * share)
+            yield CountryClue("language", _in_english(code), spoken_in & at_home, STRONG * share)
+            yield CountryClue("language", _in_english(code), spoken_in, (STRONG - WEAK / 2) * share)
         else:
-            yield CountryClue("language", code, at_home, _ENGLISH * share)
+            yield CountryClue("language", _in_english(code), at_home, _ENGLISH * share)
+
+
+@cache
+def _in_english(language: str) -> str:
+    import babel
+
+    return str(babel.Locale("en").languages[language])
 
 
 def _sign_of(code: str, signs: Iterable[CurrencySign]) -> CurrencySign | None:

@@ -12,7 +12,9 @@ import regex
 from projects.suggest.rules.captions import hits, stray_words
 from schema.fields import FieldDef, Schema
 from schema.normalise import Value
+from schema.normalise.amounts import currency_beside
 from schema.page.lines import Line, LinePart
+from schema.text import has_digit
 from schema.values.meanings import meaning_named
 
 _CENTS = regex.compile(r"\d[.,] ?\d\d(?!\d)")
@@ -53,7 +55,7 @@ class AmountLines:
     def _amounts_on(self, schema: Schema, field: FieldDef, line: Line) -> list[PrintedSum]:
         """Returns the line's amounts, without the counts and codes among amounts that have cents."""
         found = line.whole.values(schema, field)
-        priced = [(part, value) for part, value in found if _CENTS.search(part.text) or not self._has_cents]
+        priced = [(part, value) for part, value in found if not self._has_cents or is_priced(part)]
         return [PrintedSum(part, value, abs(value.number)) for part, value in priced if value.number is not None]
 
     def captioned(self, *meanings: str) -> set[Decimal]:
@@ -130,6 +132,11 @@ class AmountLines:
         """Returns the printed amounts that a tax makes up to this one."""
         return [gross - tax for tax in self.taxes if gross - tax in self.sizes and gross > 2 * tax]
 
+    @cached_property
+    def gross(self) -> Decimal | None:
+        """The largest amount that is a printed amount plus a tax."""
+        return max(filter(self.nets_of, self.sizes), default=None)
+
     def holds_tax(self, gross: Decimal) -> bool:
         """Returns whether a tax is this amount's share by its rate, or makes up a printed amount to it."""
         shares = ((each.amount.size, gross * each.rate / (100 + each.rate)) for each in self.rated_taxes)
@@ -147,6 +154,17 @@ class AmountLines:
             if any(first_reached.get(running[end] - number, end) < end - 1 for end in ends):
                 sums.add(number)
         return sums
+
+
+def is_priced(part: LinePart) -> bool:
+    """Returns whether digits are written as money: with cents, a dash in their place, or a currency beside them."""
+    return bool(_CENTS.search(part.text)) or part.text.endswith((",-", ".-")) or has_currency(part)
+
+
+def has_currency(part: LinePart) -> bool:
+    """Returns whether it is its line's last number and has a currency. In `2 EUR 4.50`, the 2 has none."""
+    text = part.line.text
+    return not has_digit(text[part.end :]) and bool(currency_beside(text, part.start, part.end))
 
 
 def has_word(line: Line, meaning: str) -> bool:

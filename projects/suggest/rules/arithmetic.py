@@ -6,7 +6,7 @@ from itertools import pairwise, permutations
 import regex
 
 from projects.suggest.rules import weights
-from projects.suggest.rules.amount_lines import AmountLines
+from projects.suggest.rules.amount_lines import AmountLines, has_currency
 from projects.suggest.rules.candidate import Candidate
 from projects.suggest.rules.totals import weigh_totals
 from schema.fields import FieldDef, Schema
@@ -29,7 +29,7 @@ def weigh_amounts(schema: Schema, field: FieldDef, found: list[Candidate], lines
     if field.kind == "money" and means(field, "total"):
         return _with_last_total_first(schema, field, weighed, AmountLines(schema, field, lines))
     if field.kind == "money" and means(field, "subtotal"):
-        weighed = _with_net_first(weighed, AmountLines(schema, field, lines))
+        return _with_net_first(weighed, AmountLines(schema, field, lines))
     strong = [candidate for candidate in weighed if candidate.score >= weights.ENOUGH]
     return [each.plus(_weight_of_sums(schema, field, each, strong)) for each in weighed]
 
@@ -58,10 +58,9 @@ def _is_left_to_pay(rest: Candidate, total: Candidate, printed: AmountLines) -> 
 
 def _with_net_first(found: list[Candidate], printed: AmountLines) -> list[Candidate]:
     """Returns the candidates for a subtotal, with a gain for the amount that the tax makes up to the largest total."""
-    gross = max(filter(printed.nets_of, printed.sizes), default=None)
-    if gross is None:
+    if printed.gross is None:
         return found
-    net = min(printed.nets_of(gross))
+    net = min(printed.nets_of(printed.gross))
     if any(each.score >= weights.ENOUGH for each in found):
         return [each.plus(weights.NET_OF_TOTAL) if abs(_number(each)) == net else each for each in found]
     last = [each for amounts in printed.by_line.values() for each in amounts if each.size == net][-1]
@@ -83,9 +82,8 @@ def _with_sums(schema: Schema, field: FieldDef, found: list[Candidate], printed:
 
 
 def _makes_up_a_total(tax: Candidate, printed: AmountLines) -> bool:
-    """Returns whether a likely tax is the difference between the largest amount that has a net one, and that."""
-    gross = max(filter(printed.nets_of, printed.sizes), default=None) if tax.score >= weights.ENOUGH else None
-    return gross is not None and gross - _number(tax) in printed.nets_of(gross)
+    gross = printed.gross
+    return tax.score >= weights.ENOUGH and gross is not None and gross - _number(tax) in printed.nets_of(gross)
 
 
 def _weigh_forms(field: FieldDef, found: list[Candidate], lines: list[Line]) -> list[Candidate]:
@@ -95,7 +93,7 @@ def _weigh_forms(field: FieldDef, found: list[Candidate], lines: list[Line]) -> 
     must_be_positive = field.required and not field.add_up
     weighed = []
     for candidate in found:
-        is_whole = candidate.printed.lstrip("-").isdecimal()
+        is_whole = candidate.printed.lstrip("-").isdecimal() and not has_currency(candidate.parts[0])
         if (has_cents and is_whole) or (has_thousands and _COUNT.fullmatch(candidate.printed)):
             candidate = candidate.plus(weights.COUNT_AMONG_AMOUNTS)
         if must_be_positive and _number(candidate) <= 0:

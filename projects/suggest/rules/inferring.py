@@ -10,7 +10,7 @@ from projects.suggest.rules.candidate import Candidate
 from schema.fields import FieldDef, Schema
 from schema.locale.clues import CountryClue
 from schema.locale.evidence import locale_text
-from schema.locale.guessing import Guess, likely_currencies, likely_date_order
+from schema.locale.guessing import CurrencyGuess, likely_currencies, likely_date_order
 from schema.locale.languages import bare_words
 from schema.locales import Locale
 from schema.normalise import Value, normalise, own_rules, read
@@ -25,7 +25,7 @@ _LIKELY = 0.7
 _NOT_INSIDE_WORD = r"(?!(?<=\p{Latin})\p{Latin})"
 _PRICE = regex.compile(r"\d[.,]\d\d")
 _MOST_CLUES = 2
-_MOST_WITH_CLUES, _MOST_WITHOUT_CLUES = 0.78, 0.6
+_MOST_FOR_A_READING = 0.75
 """The chance of a two-way value's likelier reading. What the locale leaves open stays doubtful."""
 
 
@@ -40,7 +40,7 @@ def currencies(schema: Schema, field: FieldDef, lines: list[Line], captioned: li
 def own_currency(schema: Schema, lines: list[Line]) -> str | None:
     """Returns the currency that the document's prices are most likely in, if one stands out."""
     guesses = likely_currencies(_text_of(lines), schema.locale.country)
-    return guesses[0].value if guesses and guesses[0].chance >= _LIKELY else None
+    return guesses[0].code if guesses and guesses[0].chance >= _LIKELY else None
 
 
 def _text_of(lines: list[Line]) -> str:
@@ -54,28 +54,25 @@ def with_likelier_reading(
     value = value_of(field, suggestion.label)
     if not value.ambiguous:
         return suggestion
-    key, chance, why = value.key, _MOST_WITHOUT_CLUES, value.note
+    key, chance = value.key, _MOST_FOR_A_READING
     if field.kind == "date":
-        guess = likely_date_order(locale_text(pages), locale.country)
-        key = read(own_rules(field)._replace(order="DMY" if guess.value == "DMY" else "MDY"), value.text).key
-        if guess.clues:
-            chance = min(guess.chance, _MOST_WITH_CLUES)
-            why = f"The {'day' if guess.value == 'DMY' else 'month'} likely comes first, by the {_listed(guess.clues)}."
+        order, of_order = likely_date_order(locale_text(pages), locale.country)
+        key, chance = read(own_rules(field)._replace(order=order), value.text).key, min(chance, of_order)
     reading = next((each for each in value.readings if each.key == key), value.readings[0])
     confidence = round(chance * (suggestion.confidence or 0), 3)
-    return suggestion.but(label=with_reading(suggestion.label, reading), confidence=confidence, why=why)
+    return suggestion.but(label=with_reading(suggestion.label, reading), confidence=confidence)
 
 
-def _as_value(schema: Schema, field: FieldDef, guess: Guess) -> Value | None:
+def _as_value(schema: Schema, field: FieldDef, guess: CurrencyGuess) -> Value | None:
     """Returns the currency by its code, or by its sign if the field's choices or pattern ask for that."""
-    spellings = [guess.value, guess.sign.printed] if guess.sign else [guess.value]
+    spellings = [guess.code, guess.sign.printed] if guess.sign else [guess.code]
     values = (normalise(schema, field, spelling) for spelling in spellings)
     return next((value for value in values if value.fits), None)
 
 
-def _currency(value: Value, guess: Guess, lines: list[Line]) -> Candidate:
+def _currency(value: Value, guess: CurrencyGuess, lines: list[Line]) -> Candidate:
     """Returns a currency at its printed code, or else inferred from its sign and the clues to its country."""
-    sign, clues, score = guess.sign, guess.clues[:_MOST_CLUES], guess.chance
+    sign, clues, score = guess.sign, guess.clues, guess.chance
     if sign:
         if sign.printed == value.text and (code := _printing(sign.printed, lines)):
             return Candidate(value, (code,), score)
@@ -84,14 +81,14 @@ def _currency(value: Value, guess: Guess, lines: list[Line]) -> Candidate:
         elif not clues:
             score = min(score, weights.SIGN_WITHOUT_COUNTRY)
         clues = (CountryClue("sign", sign.printed, frozenset(), 0), *clues)
-    places = [_printing(clue.printed, lines) for clue in clues if clue.is_printed]
-    parts = tuple(dict.fromkeys(filter(None, places)))
-    return Candidate(value, parts or (lines[0].whole,), score, why=f"Follows from the {_listed(clues)}.")
+    return _inferred(value, clues[:_MOST_CLUES], score, lines)
 
 
-def _listed(clues: Sequence[CountryClue]) -> str:
-    *others, last = (clue.phrase for clue in clues[: _MOST_CLUES + 1])
-    return f"{', '.join(others)} and {last}" if others else last
+def _inferred(value: Value, clues: Sequence[CountryClue], score: float, lines: list[Line]) -> Candidate:
+    """Returns a value at its clues on the first page. With none there, the letterhead stands for the document."""
+    found = (_printing(clue.printed, lines[0].page_lines) for clue in clues if clue.is_printed)
+    parts = tuple(dict.fromkeys(filter(None, found))) or (lines[0].whole,)
+    return Candidate(value, parts, score, why=f"Follows from the {' and '.join(clue.phrase for clue in clues)}.")
 
 
 def _printing(printed: str, lines: list[Line]) -> LinePart | None:

@@ -5,6 +5,7 @@ from itertools import islice
 from statistics import median
 
 import regex
+from rapidfuzz.distance import Levenshtein
 
 from projects.suggest.rules import captions, firm_names, weights
 from projects.suggest.rules.candidate import Candidate
@@ -30,6 +31,8 @@ _WIDEST_ROLL = 36
 _SAME_TYPE = 1.3
 _MOST_NAME_LINES = 3
 _SHORTEST_NAME = 4
+_LEGIBLE = 0.85
+_MOST_SLIPS = 2
 _Scored = tuple[list[LinePart], float]
 _POSTCODE = regex.compile(r"(?<![\d-])\d{4,6}(?![\d-])|\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\b")
 _COLON = regex.compile("[:：]")
@@ -76,7 +79,7 @@ class _Names:
         addresses = filter(None, map(firm_names.in_web_address, near[0].page_lines))
         found += [([name], weights.NAME_IN_WEB_ADDRESS) for name in islice(addresses, 1)]
         found = _in_plainest_print(found)
-        if _is_till_roll(near[0].page) and not firm_names.asks_for_legal_name(self._field):
+        if is_till_roll(near[0].page) and not firm_names.asks_for_legal_name(self._field):
             return self._with_shop_first(found)
         return found
 
@@ -197,23 +200,31 @@ class _Names:
 
 
 def _in_plainest_print(found: list[_Scored]) -> list[_Scored]:
-    """Returns the names, with one that a logo spaces out, such as M A R K E T, at a plain printing if it has one."""
+    """Returns the names, with one from a logo that is spaced out or hard to read at a plain printing if it has one."""
+    plain = {_letters_of(parts): parts for parts, _ in reversed(found) if not _is_garbled(parts)}
+    printed = []
+    for parts, score in found:
+        own = _letters_of(parts)
+        slips = min(_MOST_SLIPS, len(own) // _SHORTEST_NAME) if parts[0].legibility < _LEGIBLE else 0
+        alike = (other for key, other in plain.items() if Levenshtein.distance(key, own) <= slips)
+        printed.append((next(alike, parts) if _is_garbled(parts) else parts, score))
+    return printed
 
-    def key(parts: list[LinePart]) -> str:
-        return letters(" ".join(part.text for part in parts))
 
-    def is_spaced(parts: list[LinePart]) -> bool:
-        return any(_SPACED_OUT.search(part.text) for part in parts)
+def _letters_of(parts: list[LinePart]) -> str:
+    return letters(" ".join(part.text for part in parts))
 
-    plain = {key(parts): parts for parts, _ in reversed(found) if not is_spaced(parts)}
-    return [(plain.get(key(parts), parts) if is_spaced(parts) else parts, score) for parts, score in found]
+
+def _is_garbled(parts: list[LinePart]) -> bool:
+    return any(_SPACED_OUT.search(part.text) or part.legibility < _LEGIBLE for part in parts)
 
 
 def _usual_height(page: PageWords) -> float:
     return median(word.box.height for word in page.upright.words) or 1e-9
 
 
-def _is_till_roll(page: PageWords) -> bool:
+def is_till_roll(page: PageWords) -> bool:
+    """Returns whether the print is as narrow as a till's, whatever the shape of the scan or photo."""
     printed = Box.union([word.box for word in page.upright.words])
     return printed.width * page.upright.aspect < _WIDEST_ROLL * _usual_height(page)
 

@@ -8,6 +8,7 @@ from projects.suggest.rules.addresses import Address, could_be_name, one_liner, 
 from projects.suggest.rules.candidate import Candidate
 from projects.suggest.rules.captions import hits
 from projects.suggest.rules.firm_names import has_legal_form
+from projects.suggest.rules.letterhead import is_till_roll
 from schema.fields import FieldDef, Schema
 from schema.locales import language_data
 from schema.normalise import normalise
@@ -76,7 +77,7 @@ def _parties(page: PageWords) -> list[Party]:
             headed.append(Party(role, block, weights.UNDER_HEADING))
         else:
             plain.append(block)
-    if page.upright.aspect < _NARROWEST_LETTER:
+    if page.upright.aspect < _NARROWEST_LETTER or is_till_roll(page):
         return headed
     return headed + _by_place(plain, headed, list(_in_small_print(lines, blocks)))
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 from statistics import median
 
 from projects.suggest.rules import weights
-from projects.suggest.rules.amount_lines import AmountLines, has_word
+from projects.suggest.rules.amount_lines import AmountLines, has_currency, has_word
 from projects.suggest.rules.candidate import Candidate
 from projects.suggest.rules.inferring import own_currency
 from schema.fields import Schema
@@ -24,6 +24,9 @@ def weigh_totals(schema: Schema, found: list[Candidate], amounts: AmountLines) -
     if not found or not amounts.by_line:
         return found
     evidence = _evidence_by_size(amounts)
+    if all(each.score < weights.ENOUGH for each in found):
+        for size in _prices(amounts) & evidence.keys():
+            evidence[size] += weights.PRICE_WITHOUT_TOTAL
     currency = own_currency(schema, amounts.lines)
     weighed = [each.plus(evidence.get(_size(each), 0.0) + _weight_of_printing(each, currency)) for each in found]
     return _with_rounded_first(weighed, amounts)
@@ -61,6 +64,13 @@ def _parts_played(amounts: AmountLines) -> list[tuple[set[Decimal], float]]:
         ({max(possible, default=Decimal(0))}, weights.LARGEST_AMOUNT),
         ((nets | handed_over | change) - paid, weights.OTHER_PART_OF_SUM),
     ]
+
+
+def _prices(amounts: AmountLines) -> set[Decimal]:
+    """Returns the largest amount that is called a price or has a currency, which on a ticket is all there is to pay."""
+    signed = {found[-1].size for found in amounts.by_line.values() if has_currency(found[-1].part)}
+    prices = (signed | amounts.captioned("unit_price", "line_total")) - amounts.handed_over
+    return {max(prices)} if prices else set()
 
 
 def _set_large(amounts: AmountLines) -> set[Decimal]:

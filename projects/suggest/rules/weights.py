@@ -74,6 +74,7 @@ WITH_TAX = 0.2
 SUM_OF_ITEMS = 0.12
 LARGE_AMOUNT = 0.12
 LARGEST_AMOUNT = 0.08
+PRICE_WITHOUT_TOTAL = 0.25
 PER_PRINTING = 0.04
 OTHER_PART_OF_SUM = -0.3
 """It is the amount before tax, the cash or the change."""

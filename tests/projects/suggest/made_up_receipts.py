@@ -424,4 +424,21 @@ Haarschnitt    30,00
 Summe          30,00
 28.07.1819:10
 """,
+    "a whole total among taxes with cents": """
+Potraviny Lev | 2019-05-07 | CZK | 121.00 | 21.00
+Potraviny Lev
+Husova 14/2, Brno
+Pivo           121,00
+Celkem         121 Kč
+DPH 21%    100,00    21,00
+7.5.2019 10:02
+""",
+    "a ticket with nothing but a price": """
+Museum am Fluss | 2020-08-15 | EUR | 9.00
+Eintrittskarte
+Museum am Fluss
+15.08.2020 10:30
+Erwachsener     9,00 €
+Nr. 20.114
+""",
 }
