@@ -40,6 +40,11 @@ def printed_signs(text: str) -> list[CurrencySign]:
     return [CurrencySign(printed, signs.get(printed, frozenset([printed])), times) for printed, times in counts]
 
 
+def is_known_sign(word: str) -> bool:
+    """Returns whether it is a listed country's code or sign, in any letter case."""
+    return word.upper() in _signs()
+
+
 def currencies_in(country: str) -> list[str]:
     """Returns the currencies that are at home in a country."""
     if currency := language_data("countries")["countries"][country].get("currency"):

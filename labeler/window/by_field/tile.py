@@ -41,6 +41,8 @@ def notes(item: TileItem, page: int) -> list[tuple[str, Tone]]:
         found.insert(0, ("   ".join(choice_hints(item.to_choose)), "warning"))
     if item.suggestion and item.suggestion.from_memory:
         found.append(("From memory, not from this page's words.", "suggested"))
+    if item.suggestion and item.suggestion.why:
+        found.append((item.suggestion.why, "suggested"))
     if item.label is None and not item.waiting:
         found.append(("Nothing is suggested. E types the value.", "muted"))
     if note := _box_note(item, page):

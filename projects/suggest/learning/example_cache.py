@@ -15,7 +15,7 @@ from projects.suggest.learning.features import SIZE
 from projects.suggest.learning.ranker import RankerExample
 from schema.labels import Place
 
-VERSION = 6
+VERSION = 7
 """Raise it whenever the same label would give another example."""
 
 

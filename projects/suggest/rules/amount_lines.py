@@ -1,7 +1,6 @@
 """A document's amounts, and what their captions and sums show them to be: payments, change and taxes."""
 
 from collections import Counter
-from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
 from itertools import accumulate, permutations
@@ -24,7 +23,7 @@ _NEAR = 3
 """How many lines apart cash and change may be, and how many rows a table of taxes may have."""
 _ITEMS_TO_TOTAL = 5
 """How many amounts may stand between the last item and their sum."""
-_HIGHEST_RATE = 28
+_LOWEST_RATE, _HIGHEST_RATE = 2, 28
 _LEAST_NOTE = 5
 
 
@@ -55,7 +54,7 @@ class AmountLines:
     def _amounts_on(self, schema: Schema, field: FieldDef, line: Line) -> list[PrintedSum]:
         """Returns the line's amounts, without the counts and codes among amounts that have cents."""
         found = line.whole.values(schema, field)
-        priced = [(part, value) for part, value in found if not self._has_cents or is_priced(part)]
+        priced = [(part, value) for part, value in found if not self._has_cents or _is_priced(part)]
         return [PrintedSum(part, value, abs(value.number)) for part, value in priced if value.number is not None]
 
     def captioned(self, *meanings: str) -> set[Decimal]:
@@ -82,12 +81,9 @@ class AmountLines:
             return True
         # Without a known caption, it must look like a note. A total, its tax and the net amount add up just as well.
         follows = change.part.line in cash.part.line.following(1)
-        is_below = any(each.size == cash.size - change.size for each in self._above(cash.part.line))
+        above = (each.size for line in _lines_above(cash.part.line) for each in self.by_line.get(line, ()))
+        is_below = cash.size - change.size in above
         return follows and is_below and cash.size % _LEAST_NOTE == 0 and change.size not in self.taxes
-
-    def _above(self, line: Line) -> Iterator[PrintedSum]:
-        for other in line.page_lines[max(0, line.number - _NEAR) : line.number]:
-            yield from self.by_line.get(other, ())
 
     @cached_property
     def rated_taxes(self) -> list[RatedTax]:
@@ -102,14 +98,12 @@ class AmountLines:
         return list(found.values())
 
     def _rates_on(self, line: Line) -> list[Decimal]:
-        above = line.page_lines[max(0, line.number - _NEAR) : line.number]
-        is_row = len(self.by_line[line]) > 1 and any(has_word(each, "tax") for each in above)
+        is_row = len(self.by_line[line]) > 1 and any(has_word(each, "tax") for each in _lines_above(line))
         is_bare = "%" in line.text and not stray_words(line.text)
         if not (is_row or is_bare or has_word(line, "tax")):
             return []
         printed = _RATE.findall(line.text) or (_BARE_RATE.findall(line.text)[:1] if is_row else [])
-        rates = (Decimal(each.replace(",", ".")) for each in printed)
-        return [rate for rate in rates if 2 <= rate <= _HIGHEST_RATE]
+        return _likely_rates(printed)
 
     def _is_share(self, tax: Decimal, rate: Decimal, base: Decimal) -> bool:
         """Returns whether the rate makes this tax of a base, be that net or gross."""
@@ -156,7 +150,16 @@ class AmountLines:
         return sums
 
 
-def is_priced(part: LinePart) -> bool:
+def _likely_rates(printed: list[str]) -> list[Decimal]:
+    rates = (Decimal(each.replace(",", ".")) for each in printed)
+    return [rate for rate in rates if _LOWEST_RATE <= rate <= _HIGHEST_RATE]
+
+
+def _lines_above(line: Line) -> list[Line]:
+    return line.page_lines[max(0, line.number - _NEAR) : line.number]
+
+
+def _is_priced(part: LinePart) -> bool:
     """Returns whether digits are written as money: with cents, a dash in their place, or a currency beside them."""
     return bool(_CENTS.search(part.text)) or part.text.endswith((",-", ".-")) or has_currency(part)
 

@@ -12,7 +12,7 @@ from projects.suggest.rules.totals import weigh_totals
 from schema.fields import FieldDef, Schema
 from schema.normalise import amounts, normalise
 from schema.page.lines import Line
-from schema.values.meanings import means
+from schema.values.meanings import meaning_of, means
 
 _CENTS = regex.compile(r"\d[.,] ?\d\d(?!\d)")
 _THOUSANDS = regex.compile(r"\d[.,]\d{3}(?!\d)")
@@ -24,11 +24,13 @@ _REACH = 4
 def weigh_amounts(schema: Schema, field: FieldDef, found: list[Candidate], lines: list[Line]) -> list[Candidate]:
     """Returns the candidates with new scores, and with the sum of several lines if the field adds up."""
     weighed = _weigh_forms(field, found, lines)
-    if field.add_up or (field.kind == "money" and means(field, "tax")):
+    meaning = meaning_of(field) if field.kind == "money" else None
+    name = meaning.name if meaning else ""
+    if field.add_up or name == "tax":
         return _with_sums(schema, field, weighed, AmountLines(schema, field, lines))
-    if field.kind == "money" and means(field, "total"):
+    if name == "total":
         return _with_last_total_first(schema, field, weighed, AmountLines(schema, field, lines))
-    if field.kind == "money" and means(field, "subtotal"):
+    if name == "subtotal":
         return _with_net_first(weighed, AmountLines(schema, field, lines))
     strong = [candidate for candidate in weighed if candidate.score >= weights.ENOUGH]
     return [each.plus(_weight_of_sums(schema, field, each, strong)) for each in weighed]
@@ -41,13 +43,19 @@ def _with_last_total_first(
     weighed = weigh_totals(schema, found, printed)
     captioned = {each.parts for each in found if each.score >= weights.ENOUGH}
     strong = [each for each in weighed if each.parts in captioned and each.score >= weights.ENOUGH]
-    most: dict[str, float] = {}
+    most = _ceilings(schema, field, strong, printed)
+    return [each._replace(score=min(each.score, most.get(each.value.key, each.score))) for each in weighed]
+
+
+def _ceilings(schema: Schema, field: FieldDef, strong: list[Candidate], printed: AmountLines) -> dict[str, float]:
+    """Returns the most that each total may score which has to trail another, by its value's key."""
+    most = {}
     for earlier, later in permutations(strong, 2):
         if _is_left_to_pay(later, earlier, printed):
             most[later.value.key] = earlier.score + weights.RUNNING_TOTAL
         elif _leads_to(schema, field, earlier, later) and _number(later) not in printed.nets_of(_number(earlier)):
             most[earlier.value.key] = later.score + weights.RUNNING_TOTAL
-    return [each._replace(score=min(each.score, most.get(each.value.key, each.score))) for each in weighed]
+    return most
 
 
 def _is_left_to_pay(rest: Candidate, total: Candidate, printed: AmountLines) -> bool:
@@ -93,13 +101,16 @@ def _weigh_forms(field: FieldDef, found: list[Candidate], lines: list[Line]) -> 
     must_be_positive = field.required and not field.add_up
     weighed = []
     for candidate in found:
-        is_whole = candidate.printed.lstrip("-").isdecimal() and not has_currency(candidate.parts[0])
-        if (has_cents and is_whole) or (has_thousands and _COUNT.fullmatch(candidate.printed)):
+        if (has_cents and _is_bare_and_whole(candidate)) or (has_thousands and _COUNT.fullmatch(candidate.printed)):
             candidate = candidate.plus(weights.COUNT_AMONG_AMOUNTS)
         if must_be_positive and _number(candidate) <= 0:
             candidate = candidate.plus(weights.NOT_POSITIVE)
         weighed.append(candidate)
     return weighed
+
+
+def _is_bare_and_whole(candidate: Candidate) -> bool:
+    return candidate.printed.lstrip("-").isdecimal() and not has_currency(candidate.parts[0])
 
 
 def _is_on_several(pattern: regex.Pattern[str], lines: list[Line]) -> bool:

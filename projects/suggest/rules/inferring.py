@@ -7,8 +7,10 @@ import regex
 from projects.editing.suggestions import Suggestion
 from projects.suggest.rules import weights
 from projects.suggest.rules.candidate import Candidate
+from projects.suggest.rules.uncaptioned import by_name
 from schema.fields import FieldDef, Schema
 from schema.locale.clues import CountryClue
+from schema.locale.currencies import is_known_sign
 from schema.locale.evidence import locale_text
 from schema.locale.guessing import CurrencyGuess, likely_currencies, likely_date_order
 from schema.locale.languages import bare_words
@@ -35,6 +37,13 @@ def currencies(schema: Schema, field: FieldDef, lines: list[Line], captioned: li
     for guess in likely_currencies(_text_of(lines), schema.locale.country, list(filter(is_currency, named))):
         if guess.chance >= _FAINT and (value := _as_value(schema, field, guess)):
             yield _currency(value, guess, lines)
+    yield from _known_to_schema(schema, field, lines)
+
+
+def _known_to_schema(schema: Schema, field: FieldDef, lines: list[Line]) -> Iterator[Candidate]:
+    """Yields the field's own choices and aliases, for a currency that the lists of countries lack."""
+    for line in lines if field.choices or field.aliases else ():
+        yield from (each for each in by_name(schema, field, line) if not is_known_sign(each.printed))
 
 
 def own_currency(schema: Schema, lines: list[Line]) -> str | None:

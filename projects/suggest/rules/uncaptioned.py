@@ -27,14 +27,14 @@ def uncaptioned(schema: Schema, field: FieldDef, lines: list[Line]) -> Iterator[
         nearness = {"top": 1 - depth, "bottom": depth, None: 0.0}[field.position]
         found: list[Candidate] = []
         if has_names:
-            found += _by_name(schema, field, line)
+            found += by_name(schema, field, line)
         if has_shape:
             found += _by_shape(schema, field, line)
         for candidate in found:
             yield candidate.plus(weights.AT_ITS_POSITION * nearness)
 
 
-def _by_name(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate]:
+def by_name(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate]:
     """Yields the field's choices and aliases that the line prints, but for those with an empty box."""
     found = _names_on(schema, field, line)
     is_listed = len({value.key for value in found.values()}) > 1

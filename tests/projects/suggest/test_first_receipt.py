@@ -82,10 +82,16 @@ def test_no_word_or_number_is_offered_as_a_currency():
         (FieldDef(name="payment.currencyCode"), "GBP"),
         (FieldDef(name="ccy", help="The currency, as a code."), "GBP"),
         (FieldDef(name="currency", kind="choice", choices=("€", "£")), "£"),
+        (FieldDef(name="paid_in", kind="currency"), "GBP"),
     ],
 )
 def test_any_field_that_means_a_currency_gets_it(field, expected):
     assert first("Tea    £2.00\nTotal    £2.00", field.name, Schema(fields=(field,))).label.value == expected
+
+
+def test_a_currency_that_only_the_schema_knows_is_found_by_its_alias():
+    schema = Schema(fields=(FieldDef(name="currency", kind="code", aliases={"XOF": ("FCFA",)}),))
+    assert first("Total    4.500 FCFA", "currency", schema).label.value == "XOF"
 
 
 @pytest.mark.parametrize(
