@@ -63,10 +63,19 @@ def readers_text(label: Label) -> str:
     return f"{first} and {len(others)} more" if len(others) > 1 else " and ".join([first, *others])
 
 
-def dispute_lines(ranked: Sequence[Suggestion], field: FieldDef | None) -> list[str]:
-    """Returns who said what, if readers disagree."""
-    parties = (each.label for each in ranked if each.disputed)
-    return [f"{', '.join(label.sources)}: {value_text(label, field)}" for label in parties]
+def dispute_lines(labels: DocumentLabels, slot: Slot) -> list[str]:
+    """Returns who said what, if readers disagree on this field, or on any cell that Enter checks with this one."""
+
+    def said(at: Slot) -> list[str]:
+        parties = (each.label for each in labels.ranked(at) if each.disputed)
+        return [f"{', '.join(label.sources)}: {value_text(label, labels.field(at))}" for label in parties]
+
+    if not slot.row:
+        return said(slot) if labels.suggestion(slot) else []
+    table = labels.tables[slot.name]
+    columns = dict.fromkeys([slot.column, *(column.name for column in table.columns)])
+    lines = (f"{column} · {line}" for column in columns for line in said(slot._replace(column=column)))
+    return list(lines) if slot.row in table.proposed else []
 
 
 def slot_look(labels: DocumentLabels, slot: Slot) -> LabelLook:

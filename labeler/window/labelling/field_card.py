@@ -135,9 +135,7 @@ class FieldCard(QWidget):
             self.accepted.explain_on_hover()
 
     def _show_dispute(self, slot: Slot) -> None:
-        labels = self._editor.labels
-        is_open = slot.row in labels.tables[slot.name].proposed if slot.row else labels.suggestion(slot)
-        lines = dispute_lines(labels.ranked(slot), labels.field(slot)) if is_open else []
+        lines = dispute_lines(self._editor.labels, slot)
         self.dispute.setVisible(bool(lines))
         self.dispute.say("\n".join(lines[:_MOST_PARTIES]), "warning")
         self.dispute.explain_on_hover(*lines[_MOST_PARTIES:])

@@ -46,6 +46,7 @@ class Side:
     is_learners_first: bool = False
     is_unseen: bool = False
     """It was looked for on the page and is not there, or doesn't fit its field."""
+    why: str = ""
     chance: float = 0
 
     @property
@@ -131,7 +132,6 @@ def as_suggestions(ranked: Sequence[Side]) -> tuple[Suggestion, ...]:
         label = side.label.but(origin="accepted", source=source, backers=tuple(backers))
         confidence = round(min(side.chance, _IF_DISPUTED if is_disputed else _MOST), 3)
         own = side.learned if side.learned and not side.votes else Suggestion(label=label)
-        why = own.why or (side.learned.why if side.learned else "")
         is_party = is_disputed and (side.is_credible or side is ranked[0])
-        suggestions.append(own.but(label=label, confidence=confidence, why=why, disputed=is_party))
+        suggestions.append(own.but(label=label, confidence=confidence, why=own.why or side.why, disputed=is_party))
     return tuple(suggestions)

@@ -30,6 +30,7 @@ class ReadPages(NamedTuple):
             side.label = side.label.but(places=given)
         elif side.learned and (own := side.learned.label).places:
             side.label = side.label.but(places=own.places, printed=own.printed, state=own.state)
+            side.why = side.learned.why
         else:
             self.settle(field, side, self._located(field, side.label))
 
@@ -45,4 +46,5 @@ class ReadPages(NamedTuple):
         side.label = sought
         if self.are_all and not sought.places:
             side.label = sought.but(state="inferred")
+            side.why = "Not found on the page."
             side.is_unseen |= field.kind not in ("checkbox", "choice")

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha1
 from typing import NamedTuple
 
@@ -150,9 +150,9 @@ class TableWeighing:
         """Puts a value that is printed before one that isn't, where they are close enough for that to decide."""
         if sides[0].odds * IF_UNSEEN < sides[1].odds:
             for side in sides:
-                label = side.label
-                self._document.place(column, side)
-                side.label = label  # which printing is this row's is for the row to say
+                trial = replace(side)  # which printing is this row's is for the row to say
+                self._document.place(column, trial)
+                side.is_unseen = trial.is_unseen
             sides.sort(key=lambda side: -side.odds)
 
     def _columns(self, item: _Item) -> list[tuple[FieldDef, list[Side]]]:
