@@ -44,9 +44,9 @@ class Spending(NamedTuple):
         read = f"{plural(self.documents, 'document')} read"
         if self.unpriced:
             return f"{read}, cost unknown"
-        if not self.documents:
-            return read
         spent = f"{significant(self.cost)} {self.currency}".rstrip()
+        if not self.documents:  # a reply that can't be used may be billed all the same
+            return f"{read}: {spent} so far" if self.cost else read
         return f"{read}: {spent} so far, {significant(self.cost / self.documents)} each"
 
 
@@ -68,19 +68,17 @@ class ReadingAhead:
 
     def next_of(self, documents: Sequence[Document]) -> Document | None:
         """Returns the first that is worth reading. The open document comes first, and is the only one tried again."""
-        project, setup = self._project, self._setup
-        runs = list(project.runs)
-        alike = {run.id for run in runs if (run.setup.reader, run.setup.options) == (setup.reader, setup.options)}
-        failed = {key for run in runs if run.name == self.run_name for key in project.runs.errors(run.id)}
-        for at, document in enumerate(documents):
-            is_wanted = document.progress.status != "checked" and document.id not in project.covered
-            if (
-                is_wanted
-                and not (at and document.id in failed)
-                and alike.isdisjoint(project.runs.answering(document.id))
-            ):
-                return document
-        return None
+        run = self._project.runs.named(self.run_name)
+        failed = self._project.runs.errors(run.id) if run else {}
+        tried = [*documents[:1], *(each for each in documents[1:] if each.id not in failed)]
+        return next(filter(self._is_worth_reading, tried), None)
+
+    def _is_worth_reading(self, document: Document) -> bool:
+        if document.progress.status == "checked" or document.id in self._project.covered:
+            return False
+        runs, own = self._project.runs, (self._setup.reader, self._setup.options)
+        answering = runs.answering(document.id)
+        return not any(run.id in answering and (run.setup.reader, run.setup.options) == own for run in runs)
 
     def read(self, document: Document, monitor: Monitor) -> None:
         """Reads a document into the run. Refuses if that would pass the limit, or if it ends in an error."""

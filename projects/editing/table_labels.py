@@ -65,8 +65,7 @@ class TableLabels:
         if not self.proposal:
             return {}
         if self.weighed:
-            known = {*self.dismissed, *self._stored_as}
-            return {row.id: row for row in self.proposal if row.id not in known}
+            return whole_proposals.without(self.proposal, {*self.dismissed, *self._stored_as})
         rows = (row.but(id=_id_of(row, number)) for number, row in enumerate(self._offered[1]) if row.cells)
         return {row.id: row for row in rows if self._is_new(row)}
 

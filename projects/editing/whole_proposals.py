@@ -20,6 +20,10 @@ def stored_as(proposal: Sequence[Row], stored: Mapping[str, Row]) -> dict[str, s
     return ids
 
 
+def without(proposal: Sequence[Row], ids: Container[str]) -> dict[str, Row]:
+    return {row.id: row for row in proposal if row.id not in ids}
+
+
 def among(
     table: TableDef, stored: list[Row], proposal: Sequence[Row], shown: Container[str], stored_ids: Mapping[str, str]
 ) -> list[Row]:

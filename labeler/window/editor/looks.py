@@ -68,13 +68,13 @@ def dispute_lines(labels: DocumentLabels, slot: Slot) -> list[str]:
 
     def said(at: Slot) -> list[str]:
         parties = (each.label for each in labels.ranked(at) if each.disputed)
-        return [f"{', '.join(label.sources)}: {value_text(label, labels.field(at))}" for label in parties]
+        return [f"{' '.join((label.value or 'nothing').split())} ← {', '.join(label.sources)}" for label in parties]
 
     if not slot.row:
         return said(slot) if labels.suggestion(slot) else []
     table = labels.tables[slot.name]
     columns = dict.fromkeys([slot.column, *(column.name for column in table.columns)])
-    lines = (f"{column} · {line}" for column in columns for line in said(slot._replace(column=column)))
+    lines = (f"{column}: {line}" for column in columns for line in said(slot._replace(column=column)))
     return list(lines) if slot.row in table.proposed else []
 
 

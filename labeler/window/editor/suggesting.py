@@ -65,7 +65,7 @@ class Suggesting(QObject):
             self._forget_prepared()
             self.prepare(self._next)
         if self._request and self._has_other_answers(self._editor.document):
-            self._has_news = True
+            self._has_news = bool(self._editor.labels.suggestions.fields) and not self._early
             self._ask(even_if_checked=True)
 
     def _has_other_answers(self, document: Document | None) -> bool:
@@ -79,7 +79,7 @@ class Suggesting(QObject):
         prepared = self._prepared
         self._forget_prepared()
         self._ask()
-        self._early = False
+        self._early = self._has_news = False
         if prepared and prepared[0] == editor.document and editor.awaits_suggestions:
             self._show(prepared[1])
             self._early = True
@@ -143,17 +143,15 @@ class Suggesting(QObject):
             self._go_to_first()
         if before != self._target() and self._typing.text is None:
             editor.target_changed.emit()
-            editor.show_places(editor.shown_places)
+            if not self._has_news:  # the person may be searching another page
+                editor.show_places(editor.shown_places)
 
     def _go_to_first(self) -> None:
         """Goes to a field that readers differ on, if there is one. Later suggestions never move the person."""
         editor = self._editor
         self._is_untouched = False
-        if (
-            editor.mode == "pick"
-            and not editor.drawn
-            and (first := editor.labels.next_open(None)) not in (None, editor.slot)
-        ):
+        first = editor.labels.next_open(None)
+        if first and first != editor.slot and editor.mode == "pick" and not editor.drawn:
             editor.select(first)
 
     def _gives_way(self) -> bool:

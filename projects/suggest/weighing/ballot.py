@@ -12,7 +12,7 @@ from projects.suggest.weighing.record import MissRates
 from projects.suggest.weighing.voters import RULES, SHARE_IF_ALIKE, Voter, strength, worth
 from schema.answers import Answer
 from schema.fields import FieldDef
-from schema.labels import Label
+from schema.labels import Label, Place
 from schema.normalise import Value
 from schema.values.compare import may_match
 from schema.values.stored import value_of
@@ -52,6 +52,10 @@ class Side:
     @property
     def is_credible(self) -> bool:
         return self.learned_chance > _CREDIBLE or any(1 - vote.miss_rate > _CREDIBLE for vote in self.votes)
+
+    @property
+    def given_places(self) -> tuple[Place, ...]:
+        return next((vote.label.places for vote in self.votes if vote.label.places), ())
 
     @property
     def readers(self) -> list[str]:

@@ -32,16 +32,20 @@ def weighed_field(
     if not sides:
         return learned
     for suggestion in learned:
-        side = side_for(field, suggestion.label, sides)
-        side.learned = side.learned or suggestion
-        # That the rules found nothing says little against a reader that did.
-        if suggestion.label.value or suggestion.label.source != "rules":
-            side.learned_chance += trust * (suggestion.confidence or 0)
-            side.is_learners_first |= suggestion is learned[0] and (suggestion.confidence or 0) >= FLOOR
+        _hear_learner(side_for(field, suggestion.label, sides), suggestion, trust, is_first=suggestion is learned[0])
     for side in sides:
         document.place(field, side)
     weigh(sides, rates, (field.name, ""))
     return as_suggestions(_ranked(sides))
+
+
+def _hear_learner(side: Side, suggestion: Suggestion, trust: float, *, is_first: bool) -> None:
+    side.learned = side.learned or suggestion
+    if suggestion.label.value is None and suggestion.label.source == "rules":
+        return  # that the rules found nothing says little against a reader that did
+    confidence = suggestion.confidence or 0
+    side.learned_chance += trust * confidence
+    side.is_learners_first |= is_first and confidence >= FLOOR
 
 
 def _votes(schema: Schema, field: FieldDef, runs: Sequence[Heard], rates: MissRates) -> Iterator[Vote]:

@@ -33,9 +33,7 @@ def with_runs(
     source = project.source(document)
     words = cached_pages(source)
     pages = ReadPages(for_document(schema, words, source.locale), words, len(words) == len(source.page_numbers))
-    taught = sum(
-        each != document.id and each not in project.covered for each in project.labels.documents_with_a_check()
-    )
+    taught = len(set(project.labels.documents_with_a_check()) - project.covered - {document.id})
     fields, tables, weighed = dict(learned.fields), dict(learned.tables), {}
     for field in schema.fields:
         own = learned.fields.get(field.name, ())

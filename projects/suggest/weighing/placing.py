@@ -26,9 +26,10 @@ class ReadPages(NamedTuple):
             return
         if field.name == self.schema.class_field:
             side.label = side.label.but(state="inferred")
-        elif given := next((vote.label.places for vote in side.votes if vote.label.places), None):
-            side.label = side.label.but(places=given)
-        elif side.learned and (own := side.learned.label).places:
+        elif side.given_places:
+            side.label = side.label.but(places=side.given_places)
+        elif side.learned and (side.learned.label.places or side.learned.why):
+            own = side.learned.label
             side.label = side.label.but(places=own.places, printed=own.printed, state=own.state)
             side.why = side.learned.why
         else:

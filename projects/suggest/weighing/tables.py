@@ -19,7 +19,7 @@ from projects.suggest.weighing.voters import RULES, Voter, strength, worth
 from schema.answers import Answer
 from schema.errors import Refusal
 from schema.fields import FieldDef, TableDef
-from schema.labels import Row
+from schema.labels import Label, Row
 from schema.nesting.numbering import holds_values
 from schema.nesting.outline import lists_above
 from schema.nesting.tidying import tidied
@@ -28,7 +28,10 @@ from schema.values.stored import row_answers
 from schema.values.verdicts import NO_ANSWER
 
 _LEARNER_AT_BEST = 0.8
-"""The share of its cells that the learner has right once it is fully trusted. Its rows come with no confidence."""
+"""The share of its cells that the learner has right once it is fully trusted.
+
+Its rows come with no confidence, so its trust stands in for that too.
+"""
 
 
 class _Witness(NamedTuple):
@@ -46,6 +49,7 @@ class _Item:
 
     within: str
     given_by: list[_Witness] = field(default_factory=list)
+    lacked_by: list[_Witness] = field(default_factory=list)
     cells: dict[str, list[Side]] = field(default_factory=dict)
     """Each column's values, the likeliest first."""
 
@@ -87,7 +91,7 @@ class TableWeighing:
         if source is None or self._table.lists:
             return []
         answers = [row_answers(self._table, row.cells) for row in rows]
-        return [_Witness(RULES._replace(name=source), answers, set(), 1 - _LEARNER_AT_BEST * trust)]
+        return [_Witness(RULES._replace(name=source), answers, set(), 1 - _LEARNER_AT_BEST * trust**2)]
 
     def _miss_rate(self, witness: _Witness, say: Say, column: str = "", answer: Answer = NO_ANSWER) -> float:
         return witness.own_rate or miss_rate(self._rates, witness.voter, say, (self._table.name, column), answer)
@@ -119,11 +123,11 @@ class TableWeighing:
         holders = {0: witnesses}
         for item in items:
             depth = len(lists_above(self._table, item.within))
-            having = item.given_by
-            voters = {witness.voter for witness in having}
-            lacking = [witness for witness in holders[depth] if witness.voter not in voters]
-            is_upheld = bool(holders[depth]) and self._strength(having) >= self._strength(lacking)
-            holders[depth + 1] = having if is_upheld else []
+            voters = {witness.voter for witness in item.given_by}
+            item.lacked_by = [witness for witness in holders[depth] if witness.voter not in voters]
+            is_backed = self._strength(item.given_by) >= self._strength(item.lacked_by)
+            is_upheld = is_backed and bool(holders[depth])
+            holders[depth + 1] = item.given_by if is_upheld else []
             if is_upheld:
                 yield item
 
@@ -140,11 +144,18 @@ class TableWeighing:
         for item, row in zip(items, placed, strict=True):
             for column, sides in self._columns(item):
                 best = sides[0]
-                if given := next((vote.label.places for vote in best.votes if vote.label.places), None):
-                    best.label = best.label.but(places=given)
+                if best.given_places:
+                    best.label = best.label.but(places=best.given_places)
                 elif best.label.value:
                     self._document.settle(column, best, row.cells[column.name])
-                weigh(sides, self._rates, (self._table.name, column.name))
+                self._weigh(item, column)
+
+    def _weigh(self, item: _Item, column: FieldDef) -> None:
+        """Gives a cell's values their chances. Whoever lacks the row is against its cell."""
+        sides = item.cells[column.name]
+        for witness in item.lacked_by if sides[0].label.value else ():
+            cast(column, Vote(witness.voter, Label.absent(), self._miss_rate(witness, "row")), sides)
+        weigh(sides, self._rates, (self._table.name, column.name))
 
     def _look_for(self, column: FieldDef, sides: list[Side]) -> None:
         """Puts a value that is printed before one that isn't, where they are close enough for that to decide."""
@@ -162,15 +173,11 @@ class TableWeighing:
         rows, cells, seen = [], {}, Counter[str]()
         for within, ranked in self._as_rows(items):
             best = {name: each[0].label for name, each in ranked.items() if each[0].label.value}
-            # An id follows from the values, so that a row is the same one when more answers arrive.
-            values = repr([(name, label.value) for name, label in best.items()])
-            seen[values] += 1
-            row_id = sha1(f"{values}{seen[values]}".encode()).hexdigest()[:12]
+            row_id = _lasting_id(best, seen)
             rows.append(Row(id=row_id, cells=best, starts=(within,) if self._table.lists else ()))
             cells[row_id] = ranked
-        kept = tidied(self._table, rows) if self._table.lists else tuple(row for row in rows if row.cells)
         none_by = tuple(witness.voter.name for witness in witnesses if not witness.rows)
-        return kept, WeighedTable(cells=cells, none_by=none_by)
+        return tidied(self._table, rows), WeighedTable(cells=cells, none_by=none_by)
 
     def _as_rows(self, items: list[_Item]) -> list[tuple[str, dict[str, tuple[Suggestion, ...]]]]:
         """Returns each row's list and cells. The first of an item's bare values stands in the item's own row."""
@@ -183,3 +190,10 @@ class TableWeighing:
             else:
                 rows.append((item.within, ranked))
         return rows
+
+
+def _lasting_id(cells: dict[str, Label], seen: Counter[str]) -> str:
+    """Returns an id that follows from a row's values and places, so that it stays when more answers arrive."""
+    content = repr([(name, label.value, label.places[:1]) for name, label in cells.items()])
+    seen[content] += 1
+    return sha1(f"{content}{seen[content]}".encode()).hexdigest()[:12]

@@ -171,3 +171,12 @@ def test_chances_add_up_to_under_one_and_a_further_vote_never_harms_its_value(se
         assert sum(after.values()) < 1
         assert after[value] > before.get(value, 0)
         before = after
+
+
+def test_a_row_that_one_of_two_readers_lacks_is_proposed_as_doubtful(project):
+    store(project, "a", ROWS)
+    store(project, "b", [ROWS[0], *ROWS[2:]])
+    suggestions = suggested(project)
+    rows, cells = suggestions.tables["orders"], suggestions.weighed["orders"].cells
+    assert values(rows) == ROWS
+    assert [cells[row.id]["part"][0].doubtful for row in rows[1:3]] == [True, False]

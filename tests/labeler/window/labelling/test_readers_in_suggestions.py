@@ -39,7 +39,7 @@ def test_a_dispute_comes_first_says_who_said_what_and_is_settled_by_keys(person,
     settled(ada)
     card = ada.view.card
     assert (ada.label_editor.slot.name, card.state.text()) == ("total", "? doubtful")
-    assert card.dispute.text() == "b, c, rules: 19.00\na: 4.50"
+    assert card.dispute.text() == "19.00 ← b, c, rules\n4.50 ← a"
     ada.press("Return")
     assert (ada.saved("total").sources, ada.label_editor.slot.name) == (("b", "c", "rules"), "order")
     ada.press("S", "Return")
@@ -97,7 +97,7 @@ def test_a_setup_reads_ahead_without_moving_the_person_and_keeps_to_its_limit(pe
         says(ada, "model has read ahead. 4 documents read: 0.0800 USD so far, 0.0200 each.")
         ada.wait(ada.view.card.dispute.isVisible)
         assert (editor.slot.name, editor.shown) == ("shop", before)
-        assert ada.view.card.dispute.text() == "rules: Corner Bakery\nmodel-ahead: Thank you"
+        assert ada.view.card.dispute.text() == "Corner Bakery ← rules\nThank you ← model-ahead"
         assert editor.labels.suggestions.first("order").label.value == "Bread"
         ada.press("D", "D")
         ada.wait(lambda: not ada.window.session.read_ahead.is_on)
