@@ -10,6 +10,7 @@ from schema.fields import FieldDef, Schema, TableDef
 from schema.geometry import Box
 from schema.labels import Label, Place, Row, Truth, pages_of, printings
 from schema.normalise import Value, find_spans, normalise, own_rules, read
+from schema.normalise.spelt_out import spelt_out
 from schema.normalise.text_keys import text_key
 from schema.page.flows import flow_of
 from schema.page.layout import per_page, rows, span_box
@@ -94,9 +95,15 @@ def box_warning(schema: Schema, field: FieldDef, label: Label, pages: Sequence[P
         return ""
     value = value_of(field, label)
     said = _other_words(schema, field, label, value, pages)
-    if not said:
+    if not said or _spells_out(schema, field, said, value):
         return ""
     return _other_reading(schema, field, value, said) or _difference(value.text, said)
+
+
+def _spells_out(schema: Schema, field: FieldDef, said: str, value: Value) -> bool:
+    """Returns whether all the words are the value, as “two (2) years” is 2 years."""
+    same = (each for each in spelt_out(schema, field, said) if may_match(each.value, value))
+    return any(not any(map(str.isalnum, said[: each.start] + said[each.end :])) for each in same)
 
 
 def _other_reading(schema: Schema, field: FieldDef, value: Value, said: str) -> str:

@@ -51,6 +51,8 @@ def texts(pages=(), schema=SCHEMA, **fields):
         ("total", "9.00", ["9. 00"]),
         ("tax", "1.50", ["1.00", "0.50"]),
         ("paid", "yes", ["Paid"]),
+        ("shop", "12 months", ["twelve (12)", "months."]),
+        ("total", "1500000.00", ["$1.5 million"]),
     ],
 )
 def test_other_spellings_of_a_value_pass(name, value, lines):
@@ -66,6 +68,7 @@ def test_other_spellings_of_a_value_pass(name, value, lines):
         ("order", "A17", "A171", "Its box reads “A171”."),
         ("date", "2026-03-15", "14.03.2026", "Its box reads “14.03.2026”."),
         ("shop", "Old Corner Shop", "OLD COMER SHOP", "Its box has “COMER” for “Corner”."),
+        ("shop", "2 years", "three years", "Its box has “three” for “2”."),
         ("shop", "Corner", "Corner Shop", "Its box also has “Shop”."),
         ("shop", "Corner Shop", "Corner", "Its box lacks “Shop”."),
     ],

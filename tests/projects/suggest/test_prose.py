@@ -10,10 +10,10 @@ from projects.pages.words import page_words
 from projects.project import Project
 from projects.suggest.learning import service
 from projects.suggest.learning.prose.names import names_in
-from projects.suggest.learning.prose.quantities import quantities_in
 from projects.suggest.learning.prose.text import Prose, is_prose
 from schema.geometry import Box
 from schema.labels import Label, Row, TableLabel
+from schema.normalise.spelt_out import spelt_out
 from schema.words import PageWords, Word
 from tests.labeler.window.person import make_project
 from tests.leases import FILLER, LEASE, LEASES, write_lease
@@ -113,7 +113,7 @@ def test_a_form_is_no_prose():
     ],
 )
 def test_a_quantity_is_written_in_digits(text, expected):
-    assert [f"{each.number} {each.unit}" for each in quantities_in(text)] == [expected]
+    assert [each.value.text for each in spelt_out(LEASE, LEASE.field("duration"), text)] == [expected]
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)

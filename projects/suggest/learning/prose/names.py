@@ -6,7 +6,7 @@ from itertools import pairwise
 import regex
 
 from projects.suggest.learning.prose.text import LEGAL_FORM, Prose, Sentence
-from projects.suggest.learning.prose.vocabulary import listed
+from schema.normalise.prose_words import listed
 from schema.text import fold, letters
 
 _WORD = regex.compile(r"(?<![\w'’.-])(?:\d*\p{Lu}|\p{Ll}\p{Lu})(?:\w|[&.-](?=\w)|['’](?![sS]\b)(?=\w))*")

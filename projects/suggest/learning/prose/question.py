@@ -8,8 +8,8 @@ import regex
 from projects.suggest.learning.options import is_free_text
 from projects.suggest.learning.prose.spans import ProseSpan
 from projects.suggest.learning.prose.text import Prose, Sentence
-from projects.suggest.learning.prose.vocabulary import alike, asking_for, listed, stem
 from schema.fields import FieldDef
+from schema.normalise.prose_words import alike, asking_for, listed, stem
 from schema.text import fold
 
 _WORD = regex.compile(r"\p{Lu}?\p{Ll}+|\p{L}+?(?=\p{Lu}\p{Ll}|\b|_|\d)")
@@ -17,7 +17,7 @@ _EXAMPLES = regex.compile(r"\([^)]*\)")
 _FITS = {
     "date": {"date": 0.0},
     "duration": {"duration": 0.7, "quantity": -2.0},
-    "money": {"money": 1.0, "bare number": -4.0, "quantity": -4.0},
+    "money": {"money": 1.0, "large amount": 1.0, "bare number": -4.0, "quantity": -4.0},
     "place": {"name": -1.0},
     "name": {"firm": 0.3, "name": -1.7},
 }

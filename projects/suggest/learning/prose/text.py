@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import regex
 
-from projects.suggest.learning.prose.vocabulary import stem
 from schema.locales import language_data
+from schema.normalise.prose_words import stem
 from schema.page.layout import per_page
 from schema.page.lines import Line, LinePart, lines_of
 from schema.text import fold, letters
