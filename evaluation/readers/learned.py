@@ -53,7 +53,7 @@ class LearnedReader(Reader):
         return False  # its words are cached from teaching, so its time would leave OCR out
 
     def read(self, source: Source, schema: Schema, setup: Setup) -> Reading:
-        from projects.suggest.learning import folds
+        from evaluation.readers import folds
 
         reading = folds.read(source, _plan_path(source.cache), names_class=schema.class_field is not None)
         return with_remarks(reading, cached_pages(source))
@@ -69,12 +69,12 @@ def _read_first_page(source: Source) -> None:
 
 
 def _plan(folder: Path, path: Path, ids: list[int]) -> None:
-    from projects.suggest.learning import folds
+    from evaluation.readers import folds
 
     folds.plan(folder, ids, FOLDS, path)
 
 
 def _teach(folder: Path, path: Path, fold: int) -> None:
-    from projects.suggest.learning import folds
+    from evaluation.readers import folds
 
     folds.teach(folder, path, fold)

@@ -14,8 +14,16 @@ from projects.suggest.learning.context import describe
 from projects.suggest.learning.document_text import DocumentText
 from projects.suggest.learning.example import Neighbours, TrainingExample
 from projects.suggest.learning.features import matrix, measures, step, table
-from projects.suggest.learning.options import USUAL_LINES, Option, between, is_free_text, options_of, parts_at, worded
-from projects.suggest.learning.prose.choosing import prose_options
+from projects.suggest.learning.options import (
+    USUAL_LINES,
+    Option,
+    between,
+    is_free_text,
+    options_of,
+    parts_at,
+    prose_options,
+    worded,
+)
 from projects.suggest.learning.spelling import ROUGHLY_ALIKE
 from projects.suggest.rules.weights import ENOUGH
 from projects.suggest.softmax import Floats

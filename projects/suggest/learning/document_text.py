@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any, TypeVar
 
 from projects.suggest.learning.features import words_of
-from projects.suggest.learning.prose.text import Prose, is_running
+from projects.suggest.prose.text import Prose, is_running
 from schema.geometry import Box
 from schema.labels import Place
 from schema.locale.evidence import document_locale

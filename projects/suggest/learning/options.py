@@ -1,12 +1,21 @@
 """Everything on a document that could be a field's value."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, product, takewhile
 from typing import NamedTuple
 
+import numpy as np
 import regex
+from scipy.sparse import csr_array, vstack
 
 from projects.suggest.learning.document_text import DocumentText
+from projects.suggest.learning.example import TrainingExample
+from projects.suggest.learning.features import Bag, bag, matrix, measures
+from projects.suggest.prose import wording
+from projects.suggest.prose.question import Question
+from projects.suggest.prose.spans import ProseSpan, flanked_by, printings_of, spans_in
+from projects.suggest.prose.text import Prose, Sentence
 from schema.fields import FieldDef, Schema
 from schema.labels import Place
 from schema.normalise import Value, normalise
@@ -17,6 +26,9 @@ USUAL_LINES = 6
 _MOST_RUNS, _MOST_RUNS_IN_PROSE = 1500, 300
 """On a long document, runs of lines get shorter rather than more."""
 _MOST_CODE_WORDS = 4
+_MOST_SPANS, _MOST_FLANKS = 300, 5
+_LIKEST = 60
+"""The taught documents whose sentences and values are looked for in running text."""
 _WORD = regex.compile(r"\S+")
 _ASIDE = regex.compile(r"\s*[(\[（]|\s+[-–|/]\s|\s+(?=\S*\d{4})|\s+(?=\p{L}[\p{L}.]*\s?[:：])")
 _LEAD = regex.compile(r"[:：#]\s*(?=\S)")
@@ -62,11 +74,26 @@ def options_of(schema: Schema, field: FieldDef, document: DocumentText) -> Itera
             yield Option(normalise(schema, field, "yes" if ticked else "no"), (), checkbox=place)
     elif is_free_text(field):
         for parts in _runs(document, lines, max(field.lines, USUAL_LINES)):
-            if not document.in_paragraph(parts):
-                yield worded(schema, field, parts)
+            yield worded(schema, field, parts)
     elif field.kind == "code" and not field.pattern:
         for part in _short_parts(lines):
             yield worded(schema, field, [part])
+
+
+def prose_options(
+    schema: Schema, field: FieldDef, document: DocumentText, examples: Sequence[TrainingExample], more: Sequence[Option]
+) -> tuple[list[Option], csr_array]:
+    """Returns the options in running text and their features, the likeliest first. `more` adds values that none has."""
+    prose = document.prose
+    assert prose
+    question = document.once(("question", field.name), lambda: Question(field, prose))
+    placed = [example for example in examples if example.places][:_LIKEST]
+    spans = _spans(schema, field, document, _likeliest_sentences(document, prose, question, placed), placed)
+    evidence = {span: question.evidence(span) for span in _distinct(prose, spans, more)}
+    spans = sorted(evidence, key=lambda span: -evidence[span]["prose"])
+    of_values = {key: _bags(each) for key, each in wording.of_values(prose, spans).items()}
+    rows = [[measures(evidence[span]), *_around(document, prose, span), *of_values[span.value.key]] for span in spans]
+    return [Option(span.value, prose.parts(span.start, span.end)) for span in spans], matrix(rows)
 
 
 def parts_at(document: DocumentText, places: Sequence[Place]) -> tuple[LinePart, ...]:
@@ -121,12 +148,16 @@ def _runs(document: DocumentText, lines: Sequence[Line], longest: int) -> Iterat
     starts = sum(len(line.segments) + 1 for line in lines)
     longest = max(2, min(longest, (_MOST_RUNS_IN_PROSE if document.prose else _MOST_RUNS) // max(1, starts)))
     for line in lines:
-        whole_lines = [each.whole for each in (line, *line.following(longest - 1))]
+        whole_lines = _up_to_a_paragraph(document, [each.whole for each in (line, *line.following(longest - 1))])
         yield from _runs_from_top(whole_lines)
         for segment in line.segments:
-            column = document.downwards(segment, longest)
+            column = _up_to_a_paragraph(document, document.downwards(segment, longest))
             if column != whole_lines[: len(column)]:
                 yield from _runs_from_top(column)
+
+
+def _up_to_a_paragraph(document: DocumentText, column: list[LinePart]) -> list[LinePart]:
+    return list(takewhile(lambda part: not document.in_paragraph([part]), column))
 
 
 def _runs_from_top(column: list[LinePart]) -> Iterator[tuple[LinePart, ...]]:
@@ -151,3 +182,75 @@ def _heads(part: LinePart) -> list[LinePart]:
     """Returns what comes before each aside, longest first."""
     cuts = [aside.start() for aside in _ASIDE.finditer(part.text) if aside.start() > 1]
     return [part._replace(end=part.start + cut) for cut in reversed(cuts)]
+
+
+def _likeliest_sentences(
+    document: DocumentText, prose: Prose, question: Question, examples: Sequence[TrainingExample]
+) -> list[Sentence]:
+    """Returns the sentences, those first that are most like the field's help or a checked value's sentence."""
+
+    def describe() -> csr_array:
+        return matrix([[bag(*wording.whole_sentence(prose, sentence))] for sentence in prose.sentences])
+
+    scores = np.array([question.bearing(sentence) for sentence in prose.sentences])
+    if examples and prose.sentences:
+        anchors = vstack([example.anchors for example in examples])
+        likeness = (document.once("sentences", describe) @ anchors.T).toarray().max(axis=1)
+        scores += 2 * likeness / (likeness.max() or 1)
+    return [prose.sentences[at] for at in np.argsort(-scores, kind="stable")]
+
+
+def _spans(
+    schema: Schema,
+    field: FieldDef,
+    document: DocumentText,
+    sentences: Sequence[Sentence],
+    examples: Sequence[TrainingExample],
+) -> list[ProseSpan]:
+    """Returns the spans of the first sentences, and for text also those that are like a checked value."""
+    prose = document.prose
+    assert prose
+    is_plain = is_free_text(field) and not (field.aliases or field.choices or field.case_counts)
+    spans: list[ProseSpan] = []
+    for sentence in sentences:
+        found = spans_in(schema, field, prose, sentence)
+        spans += document.once(("spans", "" if is_plain else field.name, sentence.start), partial(list, found))
+        if len(spans) >= _MOST_SPANS:
+            break
+    if is_free_text(field):
+        spans += _like_checked(schema, field, prose, sentences[:_MOST_FLANKS], examples)
+    return spans
+
+
+def _like_checked(
+    schema: Schema, field: FieldDef, prose: Prose, sentences: Sequence[Sentence], examples: Sequence[TrainingExample]
+) -> Iterator[ProseSpan]:
+    """Yields checked values wherever they are printed, and what these sentences have between their flanking words."""
+    for value in dict.fromkeys(example.value or "" for example in examples):
+        yield from printings_of(schema, field, prose, value)
+    for example, sentence in product(examples[:_MOST_FLANKS], sentences):
+        if all(example.flanks):
+            yield from flanked_by(schema, field, prose, sentence, example.flanks, len((example.value or "").split()))
+
+
+def _distinct(prose: Prose, spans: Sequence[ProseSpan], more: Sequence[Option]) -> list[ProseSpan]:
+    """Returns each value once at each place, and those of `more` that no span has."""
+    distinct: dict[tuple[int, str], ProseSpan] = {}
+    for span in spans:
+        distinct.setdefault((span.start, span.value.key), span)
+    known = {key for _, key in distinct}
+    for option in more:
+        if option.value.key not in known and (stretch := prose.stretch(option.parts)):
+            distinct[stretch[0], option.value.key] = ProseSpan(*stretch, option.value, "other")
+    return [span for span in distinct.values() if span.value.text]
+
+
+def _around(document: DocumentText, prose: Prose, span: ProseSpan) -> list[Bag]:
+    """Describes a span and its sentence, once for all fields."""
+    sentence = prose.sentence_at(span.start)
+    of_sentence = document.once(("sentence", sentence.start), lambda: _bags(wording.of_sentence(prose, sentence)))
+    return of_sentence + document.once(("span", span), lambda: _bags(wording.of_span(prose, span)))
+
+
+def _bags(wordings: Sequence[wording.Wording]) -> list[Bag]:
+    return [bag(*each) for each in wordings]

@@ -24,8 +24,8 @@ from projects.suggest.learning.class_model import ClassModel
 from projects.suggest.learning.document_text import DocumentText, layout_of
 from projects.suggest.learning.example_cache import VERSION, ExampleCache
 from projects.suggest.learning.learner import Learner
-from projects.suggest.learning.prose.list_model import ListModel
-from projects.suggest.learning.prose.text import Prose, is_prose
+from projects.suggest.learning.list_model import ListModel
+from projects.suggest.prose.text import Prose, is_prose
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.geometry import Box

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from projects.pages.words import page_words
 from projects.project import Project
 from projects.suggest.learning import service
-from projects.suggest.learning.prose.names import names_in
-from projects.suggest.learning.prose.text import Prose, is_prose
+from projects.suggest.prose.names import names_in
+from projects.suggest.prose.text import Prose, is_prose
 from schema.geometry import Box
 from schema.labels import Label, Row, TableLabel
 from schema.normalise.spelt_out import spelt_out

@@ -5,9 +5,8 @@ from bisect import bisect_left
 
 import regex
 
-from projects.suggest.learning.options import is_free_text
-from projects.suggest.learning.prose.spans import ProseSpan
-from projects.suggest.learning.prose.text import Prose, Sentence
+from projects.suggest.prose.spans import ProseSpan
+from projects.suggest.prose.text import Prose, Sentence
 from schema.fields import FieldDef
 from schema.normalise.prose_words import alike, asking_for, listed, stem
 from schema.text import fold
@@ -95,21 +94,23 @@ class Question:
         return _ANY_FITS.get(sort, _UNKNOWN_FIT)
 
     def _of_a_name(self, span: ProseSpan, tokens: range) -> dict[str, float]:
-        own = self._stems_in(tokens)
-        is_bare = span.sort == "name"
         is_place = self._sort == "place" and self._follows_a_place_word(tokens)
-        printings = min((len(self._prose.printings[each]) for each in own), default=1)
-        return {
-            "repeats the question": is_bare and not self._weights.keys().isdisjoint(own),
-            # All printings of a value add up, and a word that the text keeps using is not therefore the answer.
-            "printed often": min(math.log(printings) / 2, 2.0) if is_bare and not is_place else 0,
-            "part of a longer name": self._sort == "name" and self._follows_a_joiner(tokens),
+        evidence: dict[str, float] = {
             "touches a field's word": not self._weights.keys().isdisjoint(self._beside(tokens)),
-            "no proper name": is_bare and self._may_be_common(tokens),
-            "given a short name": self._sort == "name" and self._is_defined(tokens, is_firm=span.sort == "firm"),
-            "has an initial": self._sort == "name" and is_bare and "." in own[2:-1],
             "after a word for a place": is_place,
         }
+        own = self._stems_in(tokens)
+        if span.sort == "name":
+            evidence["repeats the question"] = not self._weights.keys().isdisjoint(own)
+            evidence["no proper name"] = self._may_be_common(tokens)
+            # All printings of a value add up, and a word that the text keeps using is not therefore the answer.
+            printings = min((len(self._prose.printings[each]) for each in own), default=1)
+            evidence["printed often"] = 0 if is_place else min(math.log(printings) / 2, 2.0)
+        if self._sort == "name":
+            evidence["part of a longer name"] = self._follows_a_joiner(tokens)
+            evidence["given a short name"] = self._is_defined(tokens, is_firm=span.sort == "firm")
+            evidence["has an initial"] = span.sort == "name" and "." in own[2:-1]
+        return evidence
 
     def _beside(self, tokens: range) -> list[str]:
         """Returns the word before and the word after. A joiner is passed over, as in "laws of Iowa"."""
@@ -177,7 +178,7 @@ def _sort_asked(field: FieldDef, words: list[str]) -> str:
     """Returns the sort of value that the kind or else the first telling word asks for, or nothing."""
     if field.kind in _FITS:
         return field.kind
-    sorts = list(_FITS) if is_free_text(field) else ["money"] if field.kind == "number" else []
+    sorts = {"text": list(_FITS), "number": ["money"]}.get(field.kind, [])
     return next((sort for word in words for sort in sorts if word in asking_for(sort)), "")
 
 

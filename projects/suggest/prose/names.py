@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import regex
 
-from projects.suggest.learning.prose.text import LEGAL_FORM, Prose, Sentence
+from projects.suggest.prose.text import LEGAL_FORM, Prose, Sentence
 from schema.normalise.prose_words import listed
 from schema.text import fold, letters
 
