@@ -12,7 +12,7 @@ from schema.geometry import Box
 from schema.labels import Place
 from schema.locale.evidence import document_locale
 from schema.page.layout import BELOW, neighbour
-from schema.page.lines import LinePart, lines_of
+from schema.page.lines import Line, LinePart, lines_of
 from schema.words import PageWords
 
 T = TypeVar("T")
@@ -66,6 +66,10 @@ class DocumentText:
         for page in self.pages:
             found += [(Place(page=page.page, box=box), ticked) for box, ticked in self._find_checkboxes(page.page)]
         return found
+
+    @cached_property
+    def outside_paragraphs(self) -> list[Line]:
+        return [line for line in self.lines if not self.in_paragraph([line.whole])]
 
     def in_paragraph(self, parts: Sequence[LinePart]) -> bool:
         """Returns whether these words are judged by their sentence, and not by their place on the page."""

@@ -66,7 +66,7 @@ def worded(schema: Schema, field: FieldDef, parts: Sequence[LinePart]) -> Option
 
 def options_of(schema: Schema, field: FieldDef, document: DocumentText) -> Iterator[Option]:
     """Yields the options outside paragraphs. Those inside are for `prose_options`."""
-    lines = [line for line in document.lines if not document.in_paragraph([line.whole])]
+    lines = document.outside_paragraphs
     for line in lines:
         yield from _shaped(schema, field, line)
     if field.kind == "checkbox":

@@ -120,10 +120,10 @@ def is_running(line: Line) -> bool:
 
 
 def is_prose(pages: Sequence[PageWords]) -> bool:
-    """Returns whether half of these pages or more are mostly paragraphs."""
+    """Returns whether most of these pages are mostly paragraphs. The first breaks a tie, as for a bill with terms."""
     worded = [page for page in pages if page.words]
     running = [2 * sum(len(line.indices) for line in _running_lines(page)) > len(page.words) for page in worded]
-    return any(running) and 2 * sum(running) >= len(running)
+    return 2 * sum(running) + sum(running[:1]) > len(running)
 
 
 @per_page

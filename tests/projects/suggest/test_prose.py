@@ -96,6 +96,7 @@ def test_a_name_runs_over_a_page_break_without_the_footer():
 def test_a_form_is_no_prose():
     assert not is_prose([page_of(["Corner Shop", "Tea 2 x 1.50 3.00", "Total 3.00", "Thank you for your visit"])])
     assert not is_prose([page_of([])])
+    assert not is_prose([page_of(["Total 3.00"]), page_of(textwrap.wrap(FILLER, 70), 2)])
     assert is_prose([page_of(textwrap.wrap(FILLER, 70))])
 
 
