@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from projects.pages.prepared import Prepared
-from projects.suggest.items import ItemModel
+from projects.suggest.items import TableModels
 from projects.suggest.rules import read_fields
 from schema.answers import Answer, PageText, Reading, TextBox
-from schema.fields import Schema, TableDef
-from schema.labels import Label
+from schema.fields import Schema
 from schema.locale.localising import for_document
 from schema.normalise import normalise
 from schema.page import layout
@@ -24,7 +23,11 @@ def read_words(schema: Schema, pages: Sequence[PageWords], tag: str | None = Non
     for field in schema.fields:
         if (answer := reading.fields[field.name]).value:
             found[field.name] = label_of(normalise(schema, field, answer.value, number=answer.number))
-    tables = {table.name: _rows(schema, table, pages, found) for table in schema.tables}
+    proposed = TableModels(schema).propose(pages, fields=found, locale=schema.locale)
+    tables = {
+        table.name: tuple(row_answers(table, row.cells) for row in proposed.get(table.name, ()))
+        for table in schema.tables
+    }
     return reading.but(tables=tables, pages=tuple(map(page_text, pages)))
 
 
@@ -53,10 +56,3 @@ def on_original(reading: Reading, prepared: Sequence[Prepared]) -> Reading:
             for page in reading.pages
         ),
     )
-
-
-def _rows(
-    schema: Schema, table: TableDef, pages: Sequence[PageWords], fields: dict[str, Label]
-) -> tuple[dict[str, Answer], ...]:
-    rows = ItemModel(schema, table).propose(pages, fields=fields, locale=schema.locale) or ()
-    return tuple(row_answers(table, row.cells) for row in rows)

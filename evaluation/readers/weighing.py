@@ -5,8 +5,8 @@ from itertools import combinations, product
 
 from evaluation.readers.from_words import read_words
 from projects.suggest.items.cells import cell_label
+from projects.suggest.items.lines.reading import token_lines
 from projects.suggest.items.matching import match_rows
-from projects.suggest.items.tokens import token_lines
 from projects.suggest.rules import candidates
 from projects.suggest.rules.captions import own_hits
 from projects.suggest.rules.weights import ENOUGH

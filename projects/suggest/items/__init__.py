@@ -1,5 +1,5 @@
-"""Proposing a table's rows: from the page, from the rows that a person has labelled, and from checked documents."""
+"""Proposing tables' rows: from the page, from the rows that a person has labelled, and from checked documents."""
 
-from projects.suggest.items.model import ItemModel
+from projects.suggest.items.tables import TableModels
 
-__all__ = ["ItemModel"]
+__all__ = ["TableModels"]

@@ -1,17 +1,30 @@
 """What a table's columns are for, and where they lie on a page."""
 
 from collections.abc import Sequence
+from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from projects.suggest.items.tokens import Token, TokenLine
-from projects.suggest.rules.captions import Hit, hits
-from schema.fields import FieldDef, Schema, TableDef
-from schema.normalise import AMOUNTS
-from schema.page.captions import captions_of
+import regex
 
-ONE_TOKEN_KINDS = ("money", "number", "date")
+from projects.suggest.items.lines.tokens import Token
+from schema.fields import FieldDef, Kind, Schema, TableDef
+from schema.locales import language_data
+from schema.normalise import AMOUNTS
+from schema.page.captions import captions_of, find_captions
+from schema.values.meanings import meaning_named, meaning_of, words_of_name
+
+ONE_TOKEN_KINDS = (*AMOUNTS, "date")
 """The kinds of column whose cell is a single token."""
+_QUOTED = regex.compile(r"""\(([^()]+)\)|(?<!\w)['"“]([^'"“”]+)['"”]""")
+_TITLE = regex.compile(r"\p{Lu}[\p{L}.-]*(?: [\p{L}.-]+){0,2}")
+_KINDS_OF_MEANINGS: dict[str, Kind] = {
+    "money": "money",
+    "number": "number",
+    "percent": "number",
+    "date": "date",
+    "code": "code",
+}
 
 Cells = dict[str, list[Token]]
 """One row's tokens by column."""
@@ -24,6 +37,7 @@ class Roles(NamedTuple):
     quantity: FieldDef | None
     price: FieldDef | None
     amount: FieldDef | None
+    discount: FieldDef | None
 
 
 class Band(NamedTuple):
@@ -44,38 +58,124 @@ def extent(tokens: Sequence[Token]) -> tuple[float, float]:
     return min(token.span[0] for token in tokens), max(token.span[1] for token in tokens)
 
 
+def as_printed(table: TableDef) -> TableDef:
+    """Returns the table with the kinds that its columns have on a page. A JSON Schema knows only texts and numbers."""
+    return table.but(columns=tuple(column.but(kind=_printed_kind(column)) for column in table.columns))
+
+
+def purpose_of(column: FieldDef) -> str:
+    """Returns the name of a column's meaning, or of its title in `tables.toml`, or else nothing."""
+    name = " ".join(words_of_name(column.name.rpartition(".")[2]))
+    for purpose, title in language_data("tables")["titles"].items():
+        if name in title["names"]:
+            return str(purpose)
+    meaning = meaning_of(column, column=True)
+    return meaning.name if meaning else ""
+
+
+@cache
+def titles_for(purpose: str) -> tuple[str, ...]:
+    """Returns what a header calls a column with this purpose. One of tax rates is often headed by the tax's name."""
+    if title := language_data("tables")["titles"].get(purpose):
+        return tuple(title["captions"])
+    taxes = meaning_named("tax").captions if purpose == "tax_rate" else ()
+    return (*meaning_named(purpose).captions, *(name for name in taxes if " " not in name))
+
+
+def titles_of(column: FieldDef) -> tuple[str, ...]:
+    """Returns what a header may call a column: its captions, their plural, and what its help quotes."""
+    purpose = purpose_of(column)
+    return _titles(captions_of(column, column=True), column.help, purpose)
+
+
+def quoted_in(help_text: str) -> tuple[str, ...]:
+    """Returns the short, capitalised phrases that a help text has in quotes or brackets."""
+    parts = (part for match in _QUOTED.finditer(help_text) for part in (match[1] or match[2]).split(","))
+    return tuple(part.strip() for part in parts if _TITLE.fullmatch(part.strip()))
+
+
 def roles_of(schema: Schema, table: TableDef, given: Sequence[Cells] = ()) -> Roles:
-    """Returns the table's roles. Each but the amount goes to the first other column of its kind."""
+    """Returns the table's roles. Each goes to the column that means it, or else the first free one of its kind."""
     amount = _amount_by_schema(schema, table)
     for cells in given:
         amount = _amount_shown(table, cells) or amount
-
-    def first(kind: str) -> FieldDef | None:
-        return next((column for column in table.columns if column.kind == kind and column is not amount), None)
-
-    worded = (column for column in table.columns if column.kind == "text" and not holds_figures(column, given))
-
-    return Roles(next(worded, first("text")), first("number"), first("money"), amount)
+    others = [column for column in table.columns if column is not amount]
+    worded = [column for column in others if not holds_figures(column, given)]
+    return Roles(
+        _column_for("description", "text", worded) or _column_for("description", "text", others),
+        _column_for("quantity", "number", others),
+        _column_for("unit_price", "money", others),
+        amount,
+        next(filter(_is_discount, others), None),
+    )
 
 
 def holds_figures(column: FieldDef, given: Sequence[Cells]) -> bool:
     """Returns whether a text column's labelled cells are mostly bare numbers, as ranks and times often are."""
     shown = [cells[column.name] for cells in given if column.name in cells]
-    return 2 * sum(map(is_figure, shown)) > len(shown)
+    return column.kind == "text" and 2 * sum(map(is_figure, shown)) > len(shown)
 
 
 def is_figure(tokens: Sequence[Token]) -> bool:
     return len(tokens) == 1 and tokens[0].number is not None
 
 
+def fits(column: FieldDef, token: Token) -> bool:
+    """Returns whether a token can be a value of the column's kind."""
+    if column.kind in AMOUNTS:
+        return token.number is not None or (column.kind != "money" and token.part.text[0].isdecimal())
+    return column.kind != "date" or token.shape == "date" or (token.key.isdecimal() and len(token.key) in (6, 8))
+
+
+def given_bands(table: TableDef, given: Sequence[Cells]) -> list[Band]:
+    return [
+        Band(column, *extent(cells[column.name])) for cells in given for column in table.columns if column.name in cells
+    ]
+
+
+def _printed_kind(column: FieldDef) -> Kind:
+    meaning = meaning_of(column, column=True)
+    if column.kind not in ("text", "number") or (column.kind == "number" and meaning and meaning.kind != "money"):
+        return column.kind
+    if meaning:
+        return _KINDS_OF_MEANINGS.get(meaning.kind, column.kind)
+    said = " ".join(words_of_name(column.name)) + " " + regex.split(r"[.,;:(]", column.help)[0]
+    is_money = column.kind == "number" and find_captions(said, language_data("tables")["money"])
+    return "money" if is_money else column.kind
+
+
+@lru_cache(maxsize=1024)
+def _titles(captions: tuple[str, ...], help_text: str, purpose: str) -> tuple[str, ...]:
+    known = titles_for(purpose) if purpose else ()
+    return tuple(dict.fromkeys((*quoted_in(help_text), *captions, captions[0] + "s", *known)))
+
+
+def _is_discount(column: FieldDef) -> bool:
+    return column.kind == "money" and purpose_of(column) == "discount"
+
+
+def _column_for(purpose: str, kind: Kind, columns: Sequence[FieldDef]) -> FieldDef | None:
+    purposes = [(purpose_of(column), column) for column in columns if column.kind == kind]
+    return next((column for wanted in (purpose, "") for own, column in purposes if own == wanted), None)
+
+
 def _amount_by_schema(schema: Schema, table: TableDef) -> FieldDef | None:
-    """Returns the column that the schema adds up, or else the second of money, as a price comes first."""
-    money = [column for column in table.columns if column.kind == "money"]
+    """Returns the column that the schema adds up, or else the likeliest one of money."""
+    money = {column.name: column for column in table.columns if column.kind == "money"}
     for way in chain.from_iterable(rule.ways for rule in schema.sums):
         for term in schema.terms(way):
-            if term.table == table.name and term.field in money:
-                return term.field
-    return next(iter(money[1:] or money), None)
+            if term.table == table.name and term.field.name in money:
+                return money[term.field.name]
+    return _likeliest_amount(list(money.values()))
+
+
+def _likeliest_amount(money: list[FieldDef]) -> FieldDef | None:
+    """Returns the column that means a line's total, or else the second, as a price comes first."""
+    if totals := [column for column in money if purpose_of(column) == "line_total"]:
+        return totals[0]
+    open_to = [column for column in money if purpose_of(column) in ("", "unit_price")] or money
+    open_to.sort(key=lambda column: purpose_of(column) != "unit_price")
+    return next(iter(open_to[1:] or open_to), None)
 
 
 def _amount_shown(table: TableDef, cells: Cells) -> FieldDef | None:
@@ -89,58 +189,3 @@ def _amount_shown(table: TableDef, cells: Cells) -> FieldDef | None:
 
 def _is_last_number(token: Token) -> bool:
     return token in token.line.numbers[-1:]
-
-
-def fits(column: FieldDef, token: Token) -> bool:
-    """Returns whether a token can be a value of the column's kind."""
-    if column.kind in AMOUNTS:
-        return token.number is not None or (column.kind == "number" and token.part.text[0].isdecimal())
-    return column.kind != "date" or token.shape == "date" or (token.key.isdecimal() and len(token.key) in (6, 8))
-
-
-def header_bands(table: TableDef, roles: Roles, line: TokenLine) -> list[Band]:
-    """Returns a header's bands, or none if the line is no header.
-
-    A header has no amounts, is set out in columns, and has the captions of two of the table's.
-    """
-    if any(token.shape in ("amount", "date") for token in line.tokens):
-        return []
-    captions = _column_captions(table, roles, line)
-    is_prose = len(line.segments) == 1 and len(line.tokens) > 2 * len(captions) + 1
-    if len(captions) < min(2, len(table.columns)) or is_prose or line.printed.text.count(":") > 1:
-        return []
-    return [band for segment in line.segments for band in _segment_bands(segment, captions)]
-
-
-def _column_captions(table: TableDef, roles: Roles, line: TokenLine) -> list[tuple[Hit, FieldDef]]:
-    """Returns the best caption on the line of each column that has one. No words serve two columns."""
-    found = [(hit, column) for column in table.columns for hit in hits(line.printed, captions_of(column, column=True))]
-    chosen: list[tuple[Hit, FieldDef]] = []
-    for hit, column in sorted(found, key=lambda pair: _preference(pair[0], pair[1], roles)):
-        is_inside_another = any(other.part != hit.part and other.covers(hit) for other, _ in found)
-        is_taken = any(column is taken or hit.part == other.part for other, taken in chosen)
-        if not (is_inside_another or is_taken):
-            chosen.append((hit, column))
-    return chosen
-
-
-def _segment_bands(segment: list[Token], captions: list[tuple[Hit, FieldDef]]) -> list[Band]:
-    """Returns a band for each caption in a header's segment if it has several, and otherwise one for all of it."""
-    bands = []
-    for hit, column in captions:
-        if tokens := [token for token in segment if token.part.overlaps(hit.part)]:
-            bands.append(Band(column, *extent(tokens)))
-    if len(bands) > 1:
-        return bands
-    return [Band(bands[0].column if bands else None, *extent(segment))]
-
-
-def given_bands(table: TableDef, given: Sequence[Cells]) -> list[Band]:
-    return [
-        Band(column, *extent(cells[column.name])) for cells in given for column in table.columns if column.name in cells
-    ]
-
-
-def _preference(hit: Hit, column: FieldDef, roles: Roles) -> tuple[bool, float, int]:
-    """Returns a key that sorts the best caption first. Of two like captions, the amount's is the later."""
-    return not hit.exact, hit.rank, -hit.part.start if column is roles.amount else hit.part.start

@@ -6,9 +6,10 @@ from zlib import crc32
 
 import regex
 
-from projects.suggest.items.body import TableLayout
-from projects.suggest.items.draft import NO_COLUMN, DraftRows
-from projects.suggest.items.tokens import Token, TokenLine
+from projects.suggest.items.draft import DraftRows
+from projects.suggest.items.layout import TableLayout
+from projects.suggest.items.lines.tokens import Token, TokenLine
+from projects.suggest.items.row_reader import NO_COLUMN
 
 _STEPS = 20
 """Into how many steps the width of the page is divided."""
@@ -33,6 +34,7 @@ class Features:
         self._places = {
             line: f"in{min(at, 2)}{line in draft.anchors}" for lines in draft.rows for at, line in enumerate(lines)
         }
+        self._places |= dict.fromkeys(draft.add_ons, "add-on")
         self._first = min((line.index for line in self._places), default=None)
         self._last = max((line.index for line in self._places), default=0)
         self._titles = self._titles_over_lines()
@@ -86,7 +88,7 @@ class Features:
         for line in self._layout.lines:
             titles.append(title)
             is_words_in_columns = len(line.segments) > 2 and not line.numbers and line not in self._places
-            if line in self._layout.headers or is_words_in_columns:
+            if line in self._layout.header_lines or is_words_in_columns:
                 title = line
         return titles
 
@@ -98,7 +100,8 @@ class Features:
             return "nowhere"
         if line.index < self._first:
             return f"above{min(self._first - line.index, 3)}"
-        return f"below{min(max(line.index - self._last, 0), 3)}{line in self._layout.summaries}"
+        steps = min(max(line.index - self._last, 0), 3)
+        return f"below{steps}{steps < 3 and self._layout.summary(line)}"
 
     def _pattern_at(self, index: int) -> str:
         return self._patterns[index] if 0 <= index < len(self._patterns) else ""

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from projects.suggest.items.body import MOST_LINES
 from projects.suggest.items.columns import Cells
-from projects.suggest.items.tokens import Token, TokenLine
+from projects.suggest.items.layout import MOST_LINES
+from projects.suggest.items.lines.tokens import Token, TokenLine
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Label, Place, Row, first_printing
 from schema.normalise import normalise
@@ -83,9 +83,9 @@ class _Matcher:
             if line.page != place.page:
                 continue
             box = place.box.turned(line.printed.page.turn)
-            if line.printed.row.box.overlap(box):
+            if line.box.overlap(box):
                 for token in line.tokens:
-                    if box.contains(*token.part.box.centre) or token.part.box.contains(*box.centre):
+                    if box.contains(*token.box.centre) or token.box.contains(*box.centre):
                         yield token
 
     def _best_line(self, cells: _Labelled, start: int) -> TokenLine | None:

@@ -1,26 +1,22 @@
 """The model of one table. The rules draft its rows, and the checked documents most like this one correct the draft."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from decimal import Decimal
 from heapq import nlargest
 from itertools import chain
-from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from projects.editing.levels import fullest_level, rows_in
-from projects.suggest.items.body import TableLayout
 from projects.suggest.items.cells import apart_from, cell_label
-from projects.suggest.items.columns import ONE_TOKEN_KINDS, Cells, fits, roles_of
-from projects.suggest.items.draft import NO_COLUMN, DraftRows, draft_rows
+from projects.suggest.items.columns import ONE_TOKEN_KINDS, Cells, as_printed, fits, roles_of
+from projects.suggest.items.counts import missed_count
+from projects.suggest.items.draft import DraftRows, draft_rows
 from projects.suggest.items.features import Features, vocabulary
+from projects.suggest.items.layout import TableLayout
+from projects.suggest.items.lines.tokens import Token, TokenLine, top_down
 from projects.suggest.items.matching import match_rows
-from projects.suggest.items.tokens import Token, TokenLine, token_lines, top_down
+from projects.suggest.items.row_reader import NO_COLUMN
 from schema.fields import Schema, TableDef
-from schema.labels import Label, Row, TableLabel
-from schema.locale.evidence import document_locale
-from schema.locales import Locale
-from schema.values.stored import value_of
-from schema.words import PageWords
+from schema.labels import Label, Row
 
 if TYPE_CHECKING:
     from projects.suggest.items.tagger import Examples
@@ -33,7 +29,6 @@ _LEAST_WEIGHT, _WEIGHT_OF_LIKENESS = 0.2, 4
 """What a taught document counts for, and what it gains if it has just the same words."""
 _SHOWN_BY_PERSON = 2.0
 """More than any chance, since what a person did on this document outweighs what was done on others."""
-_NO_FIELDS: Mapping[str, Label] = MappingProxyType({})
 
 
 class _Tag(NamedTuple):
@@ -51,6 +46,7 @@ class _TaughtDocument(NamedTuple):
     starts: "Examples"
     """Of the lines with cells: whether each starts a row."""
     has_rows: bool
+    headings: frozenset[str]
 
 
 _Weighted = list[tuple[_TaughtDocument, float]]
@@ -58,56 +54,64 @@ _Weighted = list[tuple[_TaughtDocument, float]]
 
 class ItemModel:
     def __init__(self, schema: Schema, table: TableDef) -> None:
-        self._schema = schema
-        self._table = fullest_level(table)
-        self._classes = [NO_COLUMN, *(column.name for column in self._table.columns)]
+        self.schema = schema
+        self.table = fullest_level(table)
+        self._as_printed = as_printed(self.table)
+        self._classes = [NO_COLUMN, *(column.name for column in self.table.columns)]
         self._taught: dict[Hashable, _TaughtDocument] = {}
 
-    def teach(self, key: Hashable, pages: Sequence[PageWords], label: TableLabel, locale: Locale | None = None) -> None:
-        """Learns from a document's rows, in place of its earlier ones. Rows that the words lack teach nothing."""
-        self.forget(key)
-        schema = self._schema.in_locale(locale or document_locale(pages))
-        lines = token_lines(schema, pages)
-        rows = rows_in(self._table.columns, label.rows)
-        matched = match_rows(schema, self._table, lines, rows)
-        printed = sum(cell.state == "found" for row in rows for cell in row.cells.values())
-        if lines and 2 * sum(map(len, matched)) >= printed:
-            layout = TableLayout(schema, self._table, roles_of(schema, self._table), lines)
-            self._taught[key] = self._taught_document(layout, matched)
+    @property
+    def headings(self) -> set[str]:
+        """What stood over its rows in the taught documents."""
+        return {heading for taught in self._taught.values() for heading in taught.headings}
+
+    def layout(self, schema: Schema, lines: list[TokenLine], rows: Sequence[Row] = ()) -> TableLayout:
+        """Returns a document's lines with these labelled rows found among them. `schema` is in its locale."""
+        matched = match_rows(schema, self.table, lines, rows_in(self.table.columns, rows))
+        given = [cells for cells in matched if cells]
+        return TableLayout(schema, self._as_printed, roles_of(schema, self._as_printed, given), lines, given)
+
+    def teach(
+        self,
+        key: Hashable,
+        layout: TableLayout,
+        rows: Sequence[Row],
+        matched: Sequence[Cells],
+        headings: frozenset[str],
+    ) -> None:
+        """Learns from a document's rows and their tokens, unless the words lack most of them."""
+        printed = sum(cell.state == "found" for row in rows_in(self.table.columns, rows) for cell in row.cells.values())
+        if 2 * sum(map(len, matched)) >= printed:
+            self._taught[key] = self._taught_document(layout, matched, headings)
 
     def forget(self, key: Hashable) -> None:
         self._taught.pop(key, None)
 
-    def propose(
-        self,
-        pages: Sequence[PageWords],
-        given: Sequence[Row] = (),
-        fields: Mapping[str, Label] = _NO_FIELDS,
-        locale: Locale | None = None,
-    ) -> tuple[Row, ...] | None:
-        """Returns the rows besides those given, in reading order. None is no opinion, and empty says: no more."""
-        layout = self._layout(pages, rows_in(self._table.columns, given), fields, locale or document_locale(pages))
-        return self._rows_besides(layout, given) if layout.lines else None
-
-    def _rows_besides(self, layout: TableLayout, given: Sequence[Row]) -> tuple[Row, ...] | None:
+    def propose(self, layout: TableLayout, given: Sequence[Row]) -> tuple[tuple[Row, ...] | None, set[TokenLine]]:
+        """Returns the rows besides those given, and their lines. None is no opinion, and empty says: no more."""
         nearest = self._nearest(layout.lines)
         tags, groups = self._corrected(layout, nearest) if nearest else _drafted(layout)
-        source = "learned" if nearest else "rules"
-        rows = [_row(layout, group, tags, source) for group in groups if layout.given_lines.isdisjoint(group)]
-        if proposed := apart_from([row for row in rows if row.cells], given):
-            return proposed
-        return () if _has_no_more(layout, groups, nearest) else None
+        found = [_cells(layout, group, tags) for group in groups]
+        new = [cells for group, cells in zip(groups, found, strict=True) if _is_likely_and_new(layout, group, cells)]
+        rows = [self._row(layout, cells, found, "learned" if nearest else "rules") for cells in new]
+        if proposed := apart_from(rows, given):
+            return proposed, set(_lines_of(tags))
+        return () if _has_no_more(layout, groups, nearest) else None, set()
 
-    def _layout(
-        self, pages: Sequence[PageWords], given: Sequence[Row], fields: Mapping[str, Label], locale: Locale
-    ) -> TableLayout:
-        schema = self._schema.in_locale(locale)
-        lines = token_lines(schema, pages)
-        shown = [cells for cells in match_rows(schema, self._table, lines, given) if cells]
-        roles = roles_of(schema, self._table, shown)
-        return TableLayout(schema, self._table, roles, lines, shown, _labelled_amounts(schema, fields))
+    def _row(self, layout: TableLayout, cells: Cells, rows: Sequence[Cells], source: str) -> Row:
+        """Returns the labels of one of the rows, with a count that OCR missed as an inferred cell."""
+        labels: dict[str, Label | None] = {}
+        quantity = layout.roles.quantity
+        for column in self.table.columns:
+            if column.name in cells:
+                labels[column.name] = cell_label(layout.schema, column, cells[column.name], source)
+            elif quantity and column.name == quantity.name and (count := missed_count(layout.roles, cells, rows)):
+                labels[column.name] = Label(state="inferred", value=str(count), origin="accepted", source=source)
+        return Row(cells={name: label for name, label in labels.items() if label})
 
-    def _taught_document(self, layout: TableLayout, matched: list[Cells]) -> _TaughtDocument:
+    def _taught_document(
+        self, layout: TableLayout, matched: Sequence[Cells], headings: frozenset[str]
+    ) -> _TaughtDocument:
         draft = draft_rows(layout)
         features = Features(layout, draft)
         chosen: dict[Token, str] = {}
@@ -122,6 +126,7 @@ class ItemModel:
             self._token_examples(features, draft, kept, chosen),
             _line_examples(features, draft, in_rows, starts),
             has_rows=bool(matched),
+            headings=headings,
         )
 
     def _token_examples(
@@ -161,7 +166,7 @@ class ItemModel:
                 tag = _Tag(draft.columns[token], _SHOWN_BY_PERSON)
             else:
                 tag = _Tag(self._classes[own.argmax()], float(own.max()))
-            if tag.column != NO_COLUMN:
+            if tag.column != NO_COLUMN and token.line not in layout.claims.taken:
                 tags[token] = tag
         filled = _lines_of(tags)
         asked = _line_examples(features, draft, filled, set())
@@ -188,15 +193,6 @@ def _has_no_more(layout: TableLayout, groups: list[list[TokenLine]], nearest: _W
     return bool(nearest) and not nearest[0][0].has_rows
 
 
-def _labelled_amounts(schema: Schema, fields: Mapping[str, Label]) -> set[Decimal]:
-    numbers = set()
-    for field in schema.fields:
-        label = fields.get(field.name)
-        if field.kind == "money" and label and label.value:
-            numbers.add(value_of(field, label).number)
-    return {number for number in numbers if number is not None}
-
-
 def _line_examples(
     features: Features, draft: DraftRows, lines: Sequence[TokenLine], starts: set[TokenLine]
 ) -> "Examples":
@@ -210,18 +206,21 @@ def _line_examples(
     )
 
 
-def _row(layout: TableLayout, lines: Sequence[TokenLine], tags: _Tags, source: str) -> Row:
+def _cells(layout: TableLayout, lines: Sequence[TokenLine], tags: _Tags) -> Cells:
     tagged = [token for token in _tokens_of(lines) if token in tags]
     cells = {}
     for column in layout.table.columns:
-        tokens = [token for token in tagged if tags[token].column == column.name and fits(column, token)]
-        if not tokens:
-            continue
-        if column.kind in ONE_TOKEN_KINDS:
-            tokens = [max(tokens, key=lambda token: tags[token].chance)]
-        if label := cell_label(layout.schema, column, tokens, source):
-            cells[column.name] = label
-    return Row(cells=cells)
+        if tokens := [token for token in tagged if tags[token].column == column.name and fits(column, token)]:
+            is_single = column.kind in ONE_TOKEN_KINDS
+            cells[column.name] = [max(tokens, key=lambda token: tags[token].chance)] if is_single else tokens
+    return cells
+
+
+def _is_likely_and_new(layout: TableLayout, lines: Sequence[TokenLine], cells: Cells) -> bool:
+    """Returns whether the cells make a row that is not yet labelled. A stray number is none where rows have words."""
+    text = layout.roles.text
+    is_likely = len(cells) > 1 or (bool(cells) and (text is None or text.name in cells))
+    return is_likely and layout.given_lines.isdisjoint(lines)
 
 
 def _tokens_of(lines: Iterable[TokenLine]) -> list[Token]:

@@ -19,7 +19,7 @@ from projects.pages.word_cache import TEXT_VERSION
 from projects.project import Project
 from projects.store.classes import checked_classes
 from projects.store.documents import Filter
-from projects.suggest.items import ItemModel
+from projects.suggest.items import TableModels
 from projects.suggest.learning.class_model import ClassModel
 from projects.suggest.learning.document_text import DocumentText, layout_of
 from projects.suggest.learning.example_cache import VERSION, ExampleCache
@@ -29,7 +29,7 @@ from projects.suggest.prose.text import Prose, is_prose
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.geometry import Box
-from schema.labels import Label, Truth
+from schema.labels import Label, TableLabel, Truth
 from schema.locale.evidence import document_locale
 from schema.nesting.numbering import holds_values
 
@@ -54,11 +54,7 @@ class Trainer:
         self._only = only
         self._classes = ClassModel(self.schema)
         self._waiting_classes: dict[int, str] = {}
-        self._items = {
-            table.name: ItemModel(self.schema.of_class(next(iter(table.classes), None)), table)
-            for table in self.schema.tables
-            if not holds_values(table, "")
-        }
+        self._items = TableModels(self.schema)
         self._lists = {
             table.name: ListModel(self.schema, table) for table in self.schema.tables if holds_values(table, "")
         }
@@ -129,19 +125,17 @@ class Trainer:
         document = self.text_of(source, (), truth.class_name(self.schema))
         fields = self.learner.suggest(document_id, document)
         likeliest = {name: ranked[0].label for name, ranked in fields.items() if ranked}
-        tables = {}
-        for name, model in (self._items | self._lists).items():
-            stored = truth.tables.get(name)
-            if (stored and stored.checked) or not truth.has_room_for(self.schema, name):
-                continue
-            model.forget(document_id)
-            given = stored.rows if stored else ()
-            if isinstance(model, ListModel):
-                rows = model.propose(document, given)
-            else:
-                rows = model.propose(cached_pages(source), given, likeliest | truth.fields, document.locale)
-            if rows is not None:
-                tables[name] = rows
+        stored = self._tables_of(truth)
+        self._items.forget(document_id)
+        tables = self._items.propose(
+            cached_pages(source) if stored else (), stored, likeliest | truth.fields, document.locale
+        )
+        for name, model in self._lists.items():
+            given = stored.get(name)
+            if name in stored and not (given and given.checked):
+                model.forget(document_id)
+                if (rows := model.propose(document, given.rows if given else ())) is not None:
+                    tables[name] = rows
         if self.schema.class_field:
             fields[self.schema.class_field] = self.suggest_class(document_id, source)
         return Suggestions(fields=fields, tables=tables)
@@ -174,6 +168,11 @@ class Trainer:
         if len(self._texts) > _KEPT_OPEN:
             del self._texts[next(iter(self._texts))]
         return document
+
+    def _tables_of(self, truth: Truth) -> dict[str, TableLabel | None]:
+        """Returns the tables that the document's class has, each with what is stored of it."""
+        names = (table.name for table in self.schema.tables if truth.has_room_for(self.schema, table.name))
+        return {name: truth.tables.get(name) for name in names}
 
     def _teachable(self, project: Project) -> list[int]:
         ids = [each for each in project.labels.documents_with_a_check() if each not in project.covered]
@@ -284,8 +283,7 @@ class Trainer:
             if name in self._lists:
                 text = self.text_of(source, (label for _, label in truth.walk()), truth.class_name(self.schema))
                 self._lists[name].teach(document_id, text, table.rows)
-            else:
-                self._items[name].teach(document_id, pages, table, document_locale(pages, source.locale))
+        self._items.teach(document_id, pages, self._tables_of(truth), document_locale(pages, source.locale))
         self._taught_tables[document_id] = _digest(*truth.tables.values())
         if len(self._taught_tables) > _MOST_TABLES:
             self._forget_tables(next(iter(self._taught_tables)))
@@ -301,7 +299,8 @@ class Trainer:
 
     def _forget_tables(self, document_id: int) -> None:
         self._taught_tables.pop(document_id, None)
-        for model in (self._items | self._lists).values():
+        self._items.forget(document_id)
+        for model in self._lists.values():
             model.forget(document_id)
 
 

@@ -11,7 +11,7 @@ from projects.editing.table_labels import NewItem, TableLabels
 from projects.project import Project
 from projects.review.disagreements import disagreements, keep, take
 from projects.review.likeness import differing_cells, likeness
-from projects.suggest.items.model import ItemModel
+from projects.suggest.items import TableModels
 from projects.teams.versions.cells import Base, EditedTable, merged
 from schema.geometry import Grid, Merge
 from schema.labels import Label, Place, Row, TableLabel, Truth
@@ -243,6 +243,8 @@ def test_rows_are_proposed_at_the_fullest_level_with_figures_in_text_columns():
     page = PageWords(1, tuple(each._replace(box=box) for each, box in zip(words, closer, strict=True)))
     parent, rank, name = (Label(value=each.text, places=(Place(page=1, box=each.box),)) for each in page.words[:3])
     labelled = [Row(cells={"age_group": parent}), Row(cells={"results.rank": rank, NAME: name})]
-    proposed = ItemModel(MEET, table).propose([page], labelled)
+    models = TableModels(MEET.but(tables=(table,)))
+    proposed = models.propose([page], {table.name: TableLabel(rows=tuple(labelled))})[table.name]
     assert [[cell.value for cell in row.cells.values()] for row in proposed] == [["2", "Diana"], ["3", "Edgar"]]
-    assert ItemModel(MEET, MEET.table("officials")).propose([page], [Row(cells={"value": name})]) is None
+    officials = TableLabel(rows=(Row(cells={"value": name}),))
+    assert TableModels(MEET).propose([page], {"officials": officials}) == {}

@@ -5,38 +5,36 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from projects.suggest.items import ItemModel
+from projects.suggest.items import TableModels
 from schema.fields import Schema
 from schema.geometry import Box
 from schema.labels import Label, Place, Row, TableLabel
 from schema.normalise import normalise
 from schema.schema_file import load_schema
-from schema.words import PageWords, Word
+from tests.projects.suggest.typed_pages import page, values
 
 RECEIPT = load_schema("receipt")
 
 
-def page(text, number=1, source="text"):
-    """Monospaced text as a page."""
-    words = [
-        Word(word[0], Box(word.start() / 80, (row + 1) / 60, word.end() / 80, (row + 1.8) / 60), row)
-        for row, line in enumerate(text.splitlines())
-        for word in re.finditer(r"\S+", line)
-    ]
-    return PageWords(number, tuple(words), 0.6, source=source)
+class OneTable:
+    def __init__(self, schema):
+        self.models, self.name = TableModels(schema), schema.tables[0].name
+        self.forget = self.models.forget
+
+    def teach(self, key, pages, label):
+        self.models.teach(key, pages, {self.name: label})
+
+    def propose(self, pages, given=(), fields={}):  # noqa: B006
+        return self.models.propose(pages, {self.name: TableLabel(rows=tuple(given))}, fields).get(self.name)
 
 
 def model(schema=RECEIPT):
-    return ItemModel(schema, schema.tables[0])
+    return OneTable(schema)
 
 
 def schema_of(**kinds):
     columns = [{"name": name, "kind": kind} for name, kind in kinds.items()]
     return Schema.model_validate({"table": [{"name": "rows", "column": columns}]})
-
-
-def values(rows):
-    return [tuple(cell.value for cell in row.cells.values()) for row in rows]
 
 
 def typed(**cells):

@@ -1,0 +1,1 @@
+"""A page as lines of tokens, and what their captions say."""
