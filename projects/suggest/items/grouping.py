@@ -181,9 +181,14 @@ def _is_outside(line: TokenLine, row: list[TokenLine]) -> bool:
     named = next((each for each in top_down(row) if each.has_text), None)
     if named is None or not line.has_text or named.name[0].segment == 0:
         return False
-    beyond = [token.span[0] for token in named.numbers if token.segment > named.name[0].segment]
-    runs_across = len(line.segments) == 1 and line.tokens[-1].span[1] > min(beyond, default=float("inf"))
-    return line.tokens[0].span[1] < named.name[0].span[0] and (runs_across or line.distance(row[-1]) > _TIGHT)
+    return line.tokens[0].span[1] < named.name[0].span[0] and (
+        line.distance(row[-1]) > _TIGHT or _runs_across(line, named)
+    )
+
+
+def _runs_across(line: TokenLine, named: TokenLine) -> bool:
+    beyond = (token for token in named.numbers if token.segment > named.name[0].segment)
+    return len(line.segments) == 1 and any(token.span[0] < line.tokens[-1].span[1] for token in beyond)
 
 
 def _text_leads_in(cells: Cells, text_column: str) -> bool | None:

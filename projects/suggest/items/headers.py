@@ -97,11 +97,7 @@ class _HeaderReader:
         segments = [segment for line in lines for segment in line.segments]
         titles = self._titles([*segments, *_stacks(segments)])
         titled = {token for title in titles for token in title.caption.tokens}
-        bands = []
-        for title in titles:
-            segment = title.caption.tokens[0].segment_tokens
-            is_shared = any(other is not title and other.caption.tokens[0] in segment for other in titles)
-            bands.append(Band(title.column, *extent([*title.caption.tokens, *([] if is_shared else segment)])))
+        bands = [_band_of(title, titles) for title in titles]
         for segment in segments:
             if titled.isdisjoint(segment):
                 _add_untitled(bands, segment)
@@ -130,6 +126,12 @@ class _HeaderReader:
         place = -first.span[0] if is_amount else first.span[0]
         is_amiss = is_amount and first is first.line.tokens[0] and first.line.tokens[-1].segment > 0
         return not title.caption.exact, is_amiss, title.column is None, title.caption.rank, place
+
+
+def _band_of(title: _Title, titles: list[_Title]) -> Band:
+    segment = title.caption.tokens[0].segment_tokens
+    is_shared = any(other is not title and other.caption.tokens[0] in segment for other in titles)
+    return Band(title.column, *extent([*title.caption.tokens, *([] if is_shared else segment)]))
 
 
 def _add_untitled(bands: list[Band], segment: list[Token]) -> None:

@@ -94,9 +94,7 @@ class RowReader:
         if band.overlap([token]) <= 0 or (band.column and band.column.kind == "text"):
             is_left_of_all = all(token.span[1] < each.left for each in bands)
             return token is self._anchor or (token.shape != "word" and is_left_of_all)
-        if token.is_unit:
-            return True
-        return token.shape != "word" and (band.column is None or fits(band.column, token))
+        return _is_value_for(band.column, token)
 
     def _titled_band(self, bands: Sequence[Band], piece: list[Token]) -> Band | None:
         """Returns the band of the nearest title, unless it would make the amount a price, or another the amount."""
@@ -279,6 +277,12 @@ def _roles_under(roles: Roles, header: Header | None) -> Roles:
 
 def _nearest_band(bands: Sequence[Band], piece: list[Token]) -> Band:
     return max(bands, key=lambda band: band.overlap(piece))
+
+
+def _is_value_for(column: FieldDef | None, token: Token) -> bool:
+    if token.shape != "word":
+        return column is None or fits(column, token)
+    return token.is_unit and any(after is token and before.number for before, after in pairwise(token.line.tokens))
 
 
 def _singly(tokens: list[Token]) -> list[list[Token]]:
