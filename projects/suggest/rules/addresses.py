@@ -21,14 +21,18 @@ _TOWN = (
     r"|\p{L}[\p{L}. ]+,? [A-Z]{2},? \d{5}(?:-\d{4})?|\p{L}[\p{L}., ]+ [A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d])"
 )
 _TOWN_LINE = regex.compile(rf"(?:^|[,|·•–-] ){_TOWN}(?:, ?[\p{{L}} ]+)?$")
+_POSTCODE = regex.compile(r"\d{3}|\d[A-Z][A-Z\d]")
 _ANY_TOWN = regex.compile(_TOWN)
 _SEPARATOR = regex.compile(r" ?[·•|∙●▪] ?| [-–—/*] |, ")
+_HOUSE_NUMBER = regex.compile(r"^\d+,? | \d{1,3} ?\p{L}?$")
 _WORD_END = regex.compile(r"(?<=\S)(?= |$)")
 _AMOUNT_OR_CONTACT = regex.compile(r"\d[.,]\d\d|@|www\.|://")
 _MOST_LINES = 6
 _MOST_NAME_WORDS = 9
-_BLOCK_GAP, _HEADING_GAP = 1.3, 3.0
-"""The most space between an address's lines, and between it and what heads it, in text heights."""
+_BLOCK_GAP, _HEADING_GAP = 2.6, 4.5
+"""The most space between an address's lines, and under what heads it, in text heights."""
+_WIDER_STEP = 1.6
+_WIDE_SPACE = 2.5
 _IN_LINE = 0.015
 """How far apart the edges of an address's lines may be, as a share of the page."""
 ROLES = ("seller", "buyer", "delivery_address")
@@ -50,7 +54,8 @@ class Address(NamedTuple):
 def blocks(lines: list[Line]) -> Iterator[Address]:
     """Yields each name that has an address beneath it, found upwards from the postcode."""
     for line in lines:
-        for town in line.segments:
+        for segment in line.segments if _POSTCODE.search(line.text) else ():
+            town = _with_next_segments(segment) if segment.text.isdecimal() else segment
             if _TOWN_LINE.search(town.text) and not one_liner(town):
                 parts, over = _upwards(town)
                 if address := _named(parts, over):
@@ -73,11 +78,14 @@ def leading_name(segment: LinePart) -> LinePart | None:
     ends = [mark.start() for mark in _SEPARATOR.finditer(segment.text)]
     ends += [hit.part.start - segment.start for hit in hits(segment.line, _WORDS["after_name"])]
     text = segment.text[: min((end for end in ends if end > 0), default=None)].rstrip()
-    if not has_legal_form(text) or has_digit(text):
-        firms = [end.start() for end in _WORD_END.finditer(text) if has_legal_form(text[: end.start()])]
-        text = text[: max((end for end in firms if not has_digit(text[:end])), default=None)]
-    name = segment._replace(end=segment.start + len(text))
+    name = segment._replace(end=segment.start + len(_up_to_legal_form(text)))
     return name if could_be_name(name) else None
+
+
+def _up_to_legal_form(text: str) -> str:
+    """Returns the longest start of a text that has no digit and ends in a legal form, or else all of it."""
+    starts = [text[: end.start()] for end in _WORD_END.finditer(text)]
+    return next((start for start in reversed(starts) if not has_digit(start) and has_legal_form(start)), text)
 
 
 def role_of(heading: LinePart) -> str | None:
@@ -118,15 +126,35 @@ def _upwards(town: LinePart) -> tuple[list[LinePart], LinePart | None]:
     """Returns the lines of the block that ends with this one, and what is printed over them."""
     parts = [town]
     while len(parts) < _MOST_LINES and (part := above(parts[0], _BLOCK_GAP)):
-        if not _are_aligned(part, parts[0]) or role_of(part) or _TOWN_LINE.search(part.text) or one_liner(part):
+        if not _continues_upwards(parts, part) or _heads_a_block(_with_next_segments(part)):
             break
         parts.insert(0, part)
-    return parts, above(parts[0], _HEADING_GAP)
+    over = above(parts[0], _HEADING_GAP)
+    return parts, over and _with_next_segments(over)
 
 
-def _are_aligned(one: LinePart, other: LinePart) -> bool:
-    first, second = one.box, other.box
-    apart = (first.left - second.left, first.right - second.right, first.centre[0] - second.centre[0])
+def _heads_a_block(part: LinePart) -> bool:
+    """Returns whether a part is a heading, a return address or the end of another address."""
+    return any((role_of(part), _TOWN_LINE.search(part.text), one_liner(part)))
+
+
+def _with_next_segments(part: LinePart) -> LinePart:
+    """Extends a part over the segments close after it. A wide space may follow a postcode, or part a return address."""
+    for segment in part.line.segments:
+        if segment.start > part.end:
+            gap = (segment.box.left - part.box.right) * part.line.page.upright.aspect
+            if gap > _WIDE_SPACE * part.height:
+                break
+            part = part._replace(end=segment.end)
+    return part
+
+
+def _continues_upwards(block: list[LinePart], part: LinePart) -> bool:
+    """Returns whether a part is in line with the block under it, and no further off than its lines are apart."""
+    upper, lower = part.box, block[0].box
+    if block[1:] and lower.top - upper.top > _WIDER_STEP * (block[1].box.top - lower.top):
+        return False
+    apart = (upper.left - lower.left, upper.right - lower.right, upper.centre[0] - lower.centre[0])
     return min(map(abs, apart)) < _IN_LINE
 
 
@@ -134,11 +162,18 @@ def _named(parts: list[LinePart], over: LinePart | None) -> Address | None:
     """Splits a block into its name and the rest. Of a person and a firm, the firm has the address."""
     street, *town = _SEPARATOR.split(parts[-1].text)
     street_lines = 1 if town and has_digit(street) else 2
-    names = [at for at, part in enumerate(parts[:-street_lines]) if could_be_name(part)]
+    names = [at for at, part in enumerate(parts[:-street_lines]) if could_be_name(part) and not _is_street(part)]
     if not names:
         return None
-    first = next((at for at in names if has_legal_form(parts[at].text)), names[0])
-    following = parts[first + 1].text
-    count = 2 if is_only_legal_form(following) or following.startswith("&") or parts[first].text.endswith("&") else 1
+    first = max(names, key=lambda at: has_legal_form(parts[at].text))
+    count = 2 if _runs_on(parts[first].text, parts[first + 1].text) else 1
     name = (without_salutation(parts[first]), *parts[first + 1 : first + count])
     return Address(name, tuple(parts[first + count :]), over)
+
+
+def _runs_on(name: str, next_line: str) -> bool:
+    return is_only_legal_form(next_line) or next_line.startswith("&") or name.endswith(("&", "-"))
+
+
+def _is_street(part: LinePart) -> bool:
+    return bool(_HOUSE_NUMBER.search(part.text)) and not has_legal_form(part.text)

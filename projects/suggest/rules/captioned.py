@@ -28,7 +28,7 @@ _OUT_OF_LINE = 1.2
 _ROUNDING = 0.011
 _NUMBER_WORD = "|".join(map(regex.escape, language_data("rules")["number_words"]))
 _NUMBER_SIGN = regex.compile(
-    rf"(?i)(?:\s*\([^)]{{1,20}}\)(?=\W*\w))?[\W_]*(?:(?:{_NUMBER_WORD})(?!\p{{L}})(?:(?<=\W)|\b)[\W_]*)*"
+    rf"(?i)(?:[\s)]*\([^)]{{1,20}}\)(?=\W*\w))?[\W_]*(?:(?:{_NUMBER_WORD})(?!\p{{L}})(?:(?<=\W)|\b)[\W_]*)*"
 )
 """What stands between a caption and its code, with an aside as in "Invoice (copy) No. 17"."""
 _CODE = regex.compile(r"\d{2,4}(?: \d{2,6})+$|(?:\p{Lu}{1,3} (?=\d{3}))?\w+(?:[-/.]\w+)*")
@@ -241,13 +241,16 @@ def _text_further_right(schema: Schema, caption: LinePart) -> LinePart | None:
     beside = next((each for each in later if each.text), None)
     if beside is None or _is_caption(schema, beside):
         return None
+    return None if _heads_a_value(schema, caption, beside) else beside
+
+
+def _heads_a_value(schema: Schema, caption: LinePart, beside: LinePart) -> bool:
+    """Returns whether captions stand side by side over their values, rather than one under the other before them."""
     under = caption.under()
-    heads_a_value = under and under.box.left < caption.box.right and not _is_caption(schema, under)
-    if under and heads_a_value and not _is_its_value(caption, beside):
-        # Either captions stand side by side, each over its value, or one under the other, each before its value.
-        is_in_column = len(under.line.segments) > 1 and _could_be_caption(under)
-        return beside if is_in_column and not _could_be_caption(beside) else None
-    return beside
+    if under is None or under.box.left >= caption.box.right or _is_caption(schema, under):
+        return False
+    is_in_column = len(under.line.segments) > 1 and _could_be_caption(under) and not _could_be_caption(beside)
+    return not is_in_column and not _is_its_value(caption, beside)
 
 
 def _could_be_caption(part: LinePart) -> bool:

@@ -30,19 +30,22 @@ _Dated = tuple[LinePart, Value]
 
 def weigh_dates(schema: Schema, field: FieldDef, found: list[Candidate], lines: list[Line]) -> list[Candidate]:
     """Returns the candidates for a date, with those that its meaning leads to."""
-    end = end_of_period(field)
-    if end is None and not means(field, "date", "due_date"):
-        return found
-    periods = [period for line in lines for period in _periods_on(schema, field, line)]
-    if end is not None:
-        other_ends = {period[1 - end][0] for period in periods}
-        kept = [each for each in found if each.parts[0] not in other_ends]
-        return kept + [_end_of(schema, field, period, end) for period in periods]
+    if (end := end_of_period(field)) is not None:
+        return _with_ends(schema, field, found, lines, end)
     if means(field, "date"):
-        return found + list(dates_by_title(schema, field, lines))
-    in_periods = {part for period in periods for part, _ in period}
-    kept = [each.plus(weights.FOR_EARLY_PAYMENT) if _is_for_discount(each.parts[0]) else each for each in found]
-    return kept + _deadline(schema, field, lines, in_periods)
+        return [*found, *dates_by_title(schema, field, lines)]
+    if means(field, "due_date"):
+        weighed = [each.plus(weights.FOR_EARLY_PAYMENT) if _is_for_discount(each.parts[0]) else each for each in found]
+        return weighed + _deadline(schema, field, lines)
+    return found
+
+
+def _with_ends(schema: Schema, field: FieldDef, found: list[Candidate], lines: list[Line], end: int) -> list[Candidate]:
+    """Returns the candidates with each period's start (0) or end (1), and without its other date."""
+    periods = [period for line in lines for period in _periods_on(schema, field, line)]
+    other_ends = {period[1 - end][0] for period in periods}
+    kept = [each for each in found if each.parts[0] not in other_ends]
+    return kept + [_end_of(schema, field, period, end) for period in periods]
 
 
 def _periods_on(schema: Schema, field: FieldDef, line: Line) -> Iterator[tuple[_Dated, _Dated]]:
@@ -53,7 +56,7 @@ def _periods_on(schema: Schema, field: FieldDef, line: Line) -> Iterator[tuple[_
 
 
 def _end_of(schema: Schema, field: FieldDef, period: tuple[_Dated, _Dated], end: int) -> Candidate:
-    """Returns a period's start (0) or end (1). It scores by the caption before the period or over it."""
+    """Returns one end of a period, which scores by the caption before the period or over it."""
     first = period[0][0]
     score = weights.ANY_PERIOD
     for caption in filter(None, (_words_before(first), above(first, _MOST_GAP))):
@@ -72,14 +75,20 @@ def _words_before(part: LinePart) -> LinePart | None:
     return lead if lead.text.strip() else next(reversed(earlier), None)
 
 
-def _deadline(schema: Schema, field: FieldDef, lines: list[Line], in_periods: set[LinePart]) -> list[Candidate]:
+def _deadline(schema: Schema, field: FieldDef, lines: list[Line]) -> list[Candidate]:
     """Returns the last date that is spoken of with paying, if it is after the first date on the document."""
-    dated = [each for line in lines for each in line.whole.values(schema, field) if each[0] not in in_periods]
+    dated = [each for line in lines for each in _single_dates(schema, field, line)]
     spoken_of = [(part, value) for part, value in dated if _is_about_paying(part) and not _is_for_discount(part)]
     if not spoken_of:
         return []
     part, value = max(spoken_of, key=lambda each: each[1].key)
-    return [Candidate(value, (part,), weights.DEADLINE)] if value.key > dated[0][1].key else []
+    first = dated[0][1]
+    return [Candidate(value, (part,), weights.DEADLINE)] if value.key > first.key else []
+
+
+def _single_dates(schema: Schema, field: FieldDef, line: Line) -> list[_Dated]:
+    in_periods = [each for period in _periods_on(schema, field, line) for each in period]
+    return [each for each in line.whole.values(schema, field) if each not in in_periods]
 
 
 def _is_about_paying(date: LinePart) -> bool:

@@ -7,24 +7,24 @@ import regex
 from projects.suggest.rules.candidate import Candidate
 from schema.fields import FieldDef, Kind, Schema
 from schema.normalise import normalise
-from schema.values.meanings import meaning_of, usual_word, words_of_name
+from schema.values.meanings import Meaning, meaning_of, means, usual_word, words_of_name
 
 _ISO_DATE = regex.compile(r"(?i)YYYY-MM-DD|\bISO\b")
-_SPACED_CODES = ("tax_id", "iban", "currency")
+_KINDS_BY_WORD = {"date": "date", "number": "code", "code": "code"}
+"""By the last word of a name."""
+_NOT_ONE_WORD = ("tax_id", "iban", "currency")
+"""The codes that are not simply the word after a caption."""
 _ADDRESS_LINES = 4
 
 
 def as_meant(field: FieldDef) -> FieldDef:
     """Returns the field with the kind, position and lines that its meaning has, where it has no rules of its own."""
-    if field.pattern or field.choices or field.aliases or field.kind not in ("text", "number", "date"):
+    if any((field.pattern, field.choices, field.aliases)):
         return field
     meaning = meaning_of(field)
-    is_address = field.kind == "text" and field.lines == 1 and _last_word(field.name) == "address"
-    return field.but(
-        kind=_kind_meant(field),
-        position=field.position or (meaning.position if meaning and not field.captions else None),
-        lines=_ADDRESS_LINES if is_address else field.lines,
-    )
+    position = meaning.position if meaning and not field.captions else None
+    lines = _ADDRESS_LINES if field.lines == 1 and _last_word(field.name) == "address" else field.lines
+    return field.but(kind=_kind_meant(field, meaning), position=field.position or position, lines=lines)
 
 
 def as_stated(schema: Schema, field: FieldDef, meant: FieldDef, candidate: Candidate) -> Candidate:
@@ -37,15 +37,15 @@ def as_stated(schema: Schema, field: FieldDef, meant: FieldDef, candidate: Candi
     return candidate._replace(value=normalise(schema, field, candidate.printed))
 
 
-def _kind_meant(field: FieldDef) -> Kind:
-    meaning = meaning_of(field)
+def _kind_meant(field: FieldDef, meaning: Meaning | None) -> Kind:
+    said = meaning.kind if meaning else _KINDS_BY_WORD.get(_last_word(field.name))
+    if field.kind == "number" and said == "money":
+        return "money"
     if field.kind != "text":
-        return "money" if meaning and meaning.kind == "money" else field.kind
-    if (meaning and meaning.kind == "date") or _last_word(field.name) == "date" or "YYYY-MM-DD" in field.help:
+        return field.kind
+    if said == "date" or "YYYY-MM-DD" in field.help:
         return "date"
-    if meaning:
-        return "code" if meaning.kind == "code" and meaning.name not in _SPACED_CODES else "text"
-    return "code" if _last_word(field.name) in ("number", "code") else "text"
+    return "code" if said == "code" and not means(field, *_NOT_ONE_WORD) else "text"
 
 
 @lru_cache(maxsize=1024)

@@ -1,6 +1,6 @@
 """Who sent a letter, such as an invoice, and who receives it: by headings, and by where the addresses stand."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from projects.suggest.rules import addresses, weights
@@ -19,8 +19,7 @@ from schema.values.meanings import meaning_of
 from schema.words import PageWords
 
 _WORDS = {name: tuple(words) for name, words in language_data("letters").items()}
-_NAMES = {"seller": "seller", "buyer": "buyer"}
-_ADDRESSES = {"seller_address": "seller", "buyer_address": "buyer", "delivery_address": "delivery_address"}
+_ROLES = {role: role for role in addresses.ROLES} | {"seller_address": "seller", "buyer_address": "buyer"}
 """Whose name or address each meaning is."""
 _NARROWEST_LETTER = 0.6
 """A page's width over its height. A till's roll has no recipient."""
@@ -40,22 +39,26 @@ class Party(NamedTuple):
 def with_parties(schema: Schema, field: FieldDef, found: list[Candidate], page: PageWords) -> list[Candidate]:
     """Returns the candidates for a party's name or address with the first page's, and another party's marked down."""
     meaning = meaning_of(field)
-    role = (_NAMES | _ADDRESSES).get(meaning.name) if meaning else None
-    if not meaning or not role:
+    if meaning is None or meaning.name not in _ROLES:
         return found
-    is_name = meaning.name in _NAMES
-    parties = _parties(page)
-    own = [party for party in parties if party.role == role]
+    own = [party for party in _parties(page) if party.role == _ROLES[meaning.name]]
+    weighed = _with_others_down(found, own, _parties(page)) if own else list(found)
+    if meaning.name == "buyer":  # its captions also mark the customer's number
+        weighed = [each for each in weighed if could_be_name(each.parts[0])]
+    return weighed + list(_candidates(schema, field, own, is_name=meaning.name in ("seller", "buyer")))
+
+
+def _candidates(schema: Schema, field: FieldDef, parties: list[Party], *, is_name: bool) -> Iterator[Candidate]:
+    for _, address, score in parties:
+        if parts := address.name if is_name else address.rest:
+            yield Candidate(normalise(schema, field, " ".join(part.text for part in parts)), parts, score)
+
+
+def _with_others_down(found: list[Candidate], own: list[Party], parties: list[Party]) -> list[Candidate]:
     own_names = {_key(party.address) for party in own}
     others = [party.address for party in parties if _key(party.address) not in own_names]
-    taken = [part for address in others for part in (*address.name, *address.rest)] if own else []
-    weighed = [each.plus(weights.OTHER_PARTY) if _is_within(each.parts[0], taken) else each for each in found]
-    if is_name and role == "buyer":
-        weighed = [each for each in weighed if could_be_name(each.parts[0])]
-    for _, address, score in own:
-        if parts := address.name if is_name else address.rest:
-            weighed.append(Candidate(normalise(schema, field, " ".join(part.text for part in parts)), parts, score))
-    return weighed
+    taken = [part for address in others for part in (*address.name, *address.rest)]
+    return [each.plus(weights.OTHER_PARTY) if _is_within(each.parts[0], taken) else each for each in found]
 
 
 def _is_within(part: LinePart, others: list[LinePart]) -> bool:
@@ -79,7 +82,9 @@ def _parties(page: PageWords) -> list[Party]:
             plain.append(block)
     if page.upright.aspect < _NARROWEST_LETTER or is_till_roll(page):
         return headed
-    return headed + _by_place(plain, headed, list(_in_small_print(lines, blocks)))
+    small_print = list(_in_small_print(lines, blocks))
+    upper = sorted((block for block in plain if block.top < _WINDOW_BOTTOM), key=lambda block: block.top)
+    return headed + (_by_return_address(upper, small_print) or _by_place(upper, headed, small_print))
 
 
 def _in_sections(lines: list[Line]) -> Iterator[Party]:
@@ -131,37 +136,48 @@ def _has_register(segment: LinePart, name: LinePart) -> bool:
     return bool(marks) and name.end <= min(mark.part.start for mark in marks) < segment.end
 
 
-def _by_place(blocks: list[Address], headed: list[Party], small_print: list[Address]) -> list[Party]:
-    """Returns the parties that no heading names. A letter has its sender first, over the recipient or at its foot."""
-    upper = sorted((each for each in blocks if each.top < _WINDOW_BOTTOM), key=lambda each: each.top)
+def _by_return_address(upper: list[Address], small_print: list[Address]) -> list[Party]:
+    """Returns the sender and the recipient of a letter that has the one's address in a line over the other's."""
     for block in upper:
         if sender := block.over and one_liner(block.over):
             same = [each for each in (*upper, *small_print) if _key(each) == _key(sender)]
             sellers = [Party("seller", each, weights.RETURN_ADDRESS) for each in (*same, sender)]
             return [*sellers, Party("buyer", block, weights.UNDER_RETURN_ADDRESS)]
-    named = {party.role: _key(party.address) for party in headed}
-    upper = [block for block in upper if _key(block) not in named.values()]
-    own = None if "seller" in named else _senders_block(upper, small_print, has_recipient="buyer" in named)
-    recipients = [block for block in upper if own is None or _key(block) != _key(own)]
-    parties = [Party("buyer", each, weights.IN_WINDOW) for each in recipients[:1] if "buyer" not in named]
-    if "seller" in named or not (parties or "buyer" in named):
-        return parties
-    buyers = {named.get("buyer"), *map(_key, recipients)}
-    parties += [Party("seller", each, weights.IN_SMALL_PRINT) for each in small_print[:1] if _key(each) not in buyers]
-    return [*parties, Party("seller", own, weights.SENDERS_BLOCK)] if own else parties
+    return []
+
+
+def _by_place(upper: list[Address], headed: list[Party], small_print: list[Address]) -> list[Party]:
+    """Returns the parties that no heading names. A sender counts only on a page that has a recipient."""
+    named = {party.role: party.address for party in headed}
+    upper = _other_than(upper, list(named.values()))
+    sender = named.get("seller") or _senders_block(upper, small_print, has_recipient="buyer" in named)
+    recipient = named.get("buyer") or next(iter(_other_than(upper, [sender])), None)
+    if recipient is None:
+        return []
+    found = [
+        ("buyer", recipient, weights.IN_WINDOW),
+        ("seller", sender, weights.SENDERS_BLOCK),
+        ("seller", next(iter(_other_than(small_print, [recipient])), None), weights.IN_SMALL_PRINT),
+    ]
+    return [Party(role, address, score) for role, address, score in found if address and role not in named]
+
+
+def _other_than(some: list[Address], others: Sequence[Address | None]) -> list[Address]:
+    names = {_key(other) for other in others if other}
+    return [address for address in some if _key(address) not in names]
 
 
 def _senders_block(upper: list[Address], small_print: list[Address], *, has_recipient: bool) -> Address | None:
     """Returns the block that the small print repeats, or that has a phone number, or else the first if any can be."""
-    for block in upper:
-        if any(_key(block) in _key(each) or _key(each) in _key(block) for each in small_print):
-            return block
-    if block_with_contacts := next(filter(_has_contacts, upper), None):
-        return block_with_contacts
-    if not upper:
-        return None
+    marked = [block for block in upper if _is_repeated(block, small_print)] or list(filter(_has_contacts, upper))
+    if marked or not upper:
+        return next(iter(marked), None)
     is_letterhead = upper[0].top < _WINDOW_TOP and not small_print
-    return upper[0] if len(upper) > 1 or has_recipient or is_letterhead else None
+    return upper[0] if any((len(upper) > 1, has_recipient, is_letterhead)) else None
+
+
+def _is_repeated(block: Address, small_print: list[Address]) -> bool:
+    return any(_key(block) in _key(each) or _key(each) in _key(block) for each in small_print)
 
 
 def _has_contacts(block: Address) -> bool:

@@ -41,15 +41,19 @@ def candidates(schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> l
     if not lines:
         return []
     by_value: dict[str, list[Candidate]] = {}
-    meant = as_meant(field)
-    found = [as_stated(schema, field, meant, each) for each in _every_candidate(schema, meant, lines)]
-    if meant.kind == "code" and field.kind == "text":  # it may have spaces, or no digit
-        found += [each.plus(weights.TEXT_FOR_CODE) for each in _with_captions(schema, field, lines)]
-    for candidate in sorted(found, key=lambda each: -each.score):
+    for candidate in sorted(_found_as_meant(schema, field, lines), key=lambda each: -each.score):
         by_value.setdefault(candidate.value.key, []).append(candidate)
     ranked = sorted(map(_pooled, by_value.values()), key=lambda each: -each.score)
     excess = max(0.0, ranked[0].score - weights.MOST) if ranked else 0.0
     return [each.plus(-excess) for each in ranked]
+
+
+def _found_as_meant(schema: Schema, field: FieldDef, lines: list[Line]) -> list[Candidate]:
+    meant = as_meant(field)
+    found = [as_stated(schema, field, meant, each) for each in _every_candidate(schema, meant, lines)]
+    if meant.kind == "code" and field.kind == "text":  # it may have spaces, or no digit
+        found += [each.plus(weights.TEXT_FOR_CODE) for each in _with_captions(schema, field, lines)]
+    return found
 
 
 def _every_candidate(schema: Schema, field: FieldDef, lines: list[Line]) -> list[Candidate]:

@@ -17,6 +17,7 @@ _WORDS = {name: tuple(words) for name, words in language_data("letters").items()
 _NEAR_TITLE = 6
 """In lines."""
 _MOST_WORDS_BEFORE = 1
+_COMPOUND_TITLE = regex.compile(rf"(?i)\b\p{{L}}+(?:{'|'.join(_WORDS['title_endings'])})\b")
 _PLACE = regex.compile(r"(?:\p{L}+ à )?\p{Lu}[\p{L} ./-]+,\s*(?:\p{Ll}{2,3} )?")
 
 
@@ -25,7 +26,7 @@ def numbers_by_title(schema: Schema, field: FieldDef, lines: list[Line]) -> Iter
     titled = [line for line in lines if _titles_on(line)]
     for line in dict.fromkeys(near for title in titled[:2] for near in (title, *title.following(_NEAR_TITLE))):
         for hit in hits(line, _WORDS["bare_numbers"]):
-            if hit.exact and not stray_words(lead_in(hit.part).text):
+            if hit.exact and _stands_bare(hit.part):
                 score = weights.NUMBER_BY_TITLE + weights.LAST_CAPTION * hit.rank / 2
                 yield from (each.plus(score) for each in shaped_by(schema, field, with_second_caption(hit)))
 
@@ -47,9 +48,17 @@ def _titles_on(line: Line) -> list[LinePart]:
     """Returns where the line calls the document an invoice, and doesn't just refer to one."""
     meaning = meaning_named("invoice_number")
     found = [hit.part for hit in hits(line, meaning.captions) if hit.exact]
+    found += [LinePart(line, *word.span()) for word in _COMPOUND_TITLE.finditer(line.text)]
     others = [hit.part for hit in hits(line, meaning.not_captions)] if found else []
     leading = (part for part in found if stray_words(lead_in(part).text) <= _MOST_WORDS_BEFORE)
     return [part for part in leading if not any(map(part.overlaps, others))]
+
+
+def _stands_bare(caption: LinePart) -> bool:
+    """Returns whether no word but a title comes before a caption."""
+    lead = lead_in(caption)
+    start = max((title.end for title in _titles_on(caption.line) if title.overlaps(lead)), default=lead.start)
+    return not stray_words(lead._replace(start=start).text)
 
 
 def _joins_date(before: LinePart) -> bool:

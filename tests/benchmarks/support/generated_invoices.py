@@ -134,7 +134,9 @@ def _printed(sheet, shown):
 
 
 def _words(printed, line):
-    top, bottom = (printed.baseline - 0.8 * printed.size) / HEIGHT, (printed.baseline + 0.2 * printed.size) / HEIGHT
+    top = (printed.baseline - 0.75 * printed.size) / HEIGHT
     for word in re.finditer(r"\S+", printed.text):
+        descent = 0.2 if re.search("[gjpqy,]", word[0]) else 0
+        bottom = (printed.baseline + descent * printed.size) / HEIGHT
         left, right = ((printed.left + 0.48 * printed.size * at) / WIDTH for at in word.span())
         yield Word(word[0], Box(left, top, right, bottom), line)

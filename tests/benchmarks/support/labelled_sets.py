@@ -1,15 +1,18 @@
 """The public sets that suggestions are measured on, each as a project with its truth, and in two halves."""
 
 import hashlib
+import itertools
 import json
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 from labeler import api
 from projects.document_words import read_words
 from projects.project import Project
 from projects.system.progress import Monitor
+from tests.benchmarks.support.generated_invoices import FIELDS, invoices
 
 DATA = Path(__file__).resolve().parents[4] / "shared" / "data"
 WHO = "benchmark"
@@ -45,6 +48,22 @@ def _invoices(folder):
     api.import_set(folder, folder / "truth.csv", "csv", checked_by=WHO)
 
 
+def _generated(folder):
+    """German and French invoices with generated truth. Each is named so that just the unseen layouts are held out."""
+    api.init(folder, "invoice")
+    (folder / "made").mkdir()
+    lines = [";".join(["document", *FIELDS, "currency"])]
+    for half in ("studied", "unseen"):
+        for invoice in invoices(half, range(3)):
+            names = (SimpleNamespace(name=f"{invoice.name}-{number}") for number in itertools.count())
+            name = next(each.name for each in names if is_held_out(each) == (half == "unseen"))
+            invoice.write_pdf(folder / "made" / f"{name}.pdf")
+            lines.append(";".join([name, *(value or "" for value in invoice.truth.values())]))
+    api.add(folder, folder / "made")
+    (folder / "truth.csv").write_text("\n".join(lines), encoding="utf-8")
+    api.import_set(folder, folder / "truth.csv", "csv", checked_by=WHO)
+
+
 def _data_set(name):
     return lambda folder: api.import_set(folder, DATA / name, name, checked_by=WHO)
 
@@ -52,6 +71,7 @@ def _data_set(name):
 SETS = {
     "scans": _scans,
     "invoices": _invoices,
+    "generated": _generated,
     "deepform": _deepform,
     "nda": _nda,
     "sroie": _data_set("sroie"),
