@@ -35,6 +35,7 @@ _LEGIBLE = 0.85
 _MOST_SLIPS = 2
 _Scored = tuple[list[LinePart], float]
 _POSTCODE = regex.compile(r"(?<![\d-])\d{4,6}(?![\d-])|\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\b")
+_NAME_AND_BRANCH = regex.compile(r"[^\d,]+#\s?[A-Z-]*\d+")
 _COLON = regex.compile("[:：]")
 _SPACED_OUT = regex.compile(r"(?<!\S)\p{Lu} \p{Lu}")
 _ZIP_CODE = regex.compile(r" \d{4,6}$")
@@ -296,7 +297,8 @@ def _blocks(field: FieldDef, lines: list[Line]) -> Iterator[_Scored]:
             continue
         parts = _block_from(field, first)
         score = weights.BLOCK
-        if _has_postcode(parts):
+        is_lone_number = len(parts) == 1 and "," not in first.text and not is_place(first.text)
+        if _has_postcode(parts) and not is_lone_number:
             score += weights.WITH_POSTCODE
         if len(parts) > 1:
             score += weights.SEVERAL_LINES
@@ -309,7 +311,7 @@ def _blocks(field: FieldDef, lines: list[Line]) -> Iterator[_Scored]:
 
 def _starts_block(field: FieldDef, part: LinePart) -> bool:
     """Returns whether a part starts an address, and is no firm's name with a number."""
-    if not _starts_address(part) or captions.is_ruled_out(field, part):
+    if not _starts_address(part) or _NAME_AND_BRANCH.fullmatch(part.text) or captions.is_ruled_out(field, part):
         return False
     name = firm_names.without_number(part)
     return not (has_legal_form(name.text) or (name != part and "(" in part.text))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from projects.suggest.items import TableModels
 from projects.suggest.rules import read_fields
 from schema.fields import FieldDef, Schema
 from schema.schema_file import load_schema
@@ -38,3 +39,14 @@ def test_an_iban_that_fails_its_check_is_doubtful():
     right, wrong = (answers(f"IBAN: DE89 3704 0044 0532 0130 0{last}")["vendor.iban"] for last in "01")
     assert (right.value, wrong.value) == ("DE89370400440532013000", "DE89370400440532013001")
     assert right.confidence > 0.8 > 0.3 >= wrong.confidence
+
+
+def test_a_rate_after_its_tax_letter_makes_a_row():
+    text = "Seife            11,90\nSumme            11,90\nMwSt-Satz   Netto   MwSt\nA=19,00%    10,00   1,90"
+    (row,) = TableModels(INVOICE).propose([page(text)])["taxes"]
+    assert [cell.value for cell in row.cells.values()] == ["19", "10.00", "1.90"]
+
+
+def test_an_address_starts_after_a_name_with_its_branch_number():
+    found = answers("Corner Diner #6873\n12 Quay Street\nDover CT16 1AA\nTotal 9.00")
+    assert found["vendor.address"].value == "12 Quay Street Dover CT16 1AA"

@@ -19,7 +19,8 @@ _DATE = FieldDef(name="date", kind="date")
 _MONEY = FieldDef(name="amount", kind="money")
 _TIMES = "xX×@*"
 _AMOUNT_ALONE = regex.compile(r"\p{Sc}?\d[\d.,]*[.,]\d{2,3}(?: ?\p{Sc}| \p{Lu}{3})?")
-_TIMES_BETWEEN = regex.compile(rf"(?<=(?<!\d)\d{{1,3}})[{_TIMES}](?=\p{{Sc}}?\d)")
+_JOINT = regex.compile(rf"(?<=(?<!\d)\d{{1,3}})[{_TIMES}](?=\p{{Sc}}?\d)|(?<==)(?=[\d.,]+%)")
+"""Before the times sign of 2x1.50, and before the rate of A=19%."""
 _MARKED = regex.compile(rf"[{_TIMES}]?(?P<core>.*?\d.*?)(?:[{_TIMES}]|(?<=[.,]\d\d)\p{{Lu}})?")
 """A number with a times sign on either side, or a till's tax letter after it."""
 _MISREAD_GROUPING = regex.compile(r"(?<=\d)[:;](?=\d{3}$)")
@@ -88,7 +89,7 @@ def _pieces(text: str, start: int, end: int, by_ocr: bool) -> list[tuple[int, in
     """Splits a stretch of text at spaces, before times signs and where OCR lost a space, but keeps an amount whole."""
     pieces: list[tuple[int, int]] = []
     for word in _WORD.finditer(text, start, end):
-        joints = {*_TIMES_BETWEEN.finditer(word[0]), *(_GLUED.finditer(word[0]) if by_ocr else ())}
+        joints = {*_JOINT.finditer(word[0]), *(_GLUED.finditer(word[0]) if by_ocr else ())}
         cuts = sorted({word.start(), *(word.start() + joint.start() for joint in joints), word.end()})
         for left, right in pairwise(cuts):
             is_signed = text[:left] == "- " and _AMOUNT_ALONE.fullmatch(text, left)
