@@ -22,6 +22,8 @@ _CHECKS_AT_FIRST = 20
 _CHECKS_ELSEWHERE = 4
 """How many checks of one field a reader's rate on all the others counts for."""
 _LEAST_MISS_RATE = 0.005
+_LEAST_FOR_A_NEW_COLUMN = 0.06
+"""All readers may take a whole column otherwise than it is meant, so only its own checks make its cells sure."""
 
 
 class MissRates(NamedTuple):
@@ -33,6 +35,8 @@ class MissRates(NamedTuple):
         all_wrong, all_right = self._counts(run, say, None)
         at_first = (_TOGETHER_AT_FIRST if run == TOGETHER else _AT_FIRST)[say]
         elsewhere = _drawn(all_wrong - wrong, all_right - right, at_first, _CHECKS_AT_FIRST)
+        if subject[1]:
+            elsewhere = max(elsewhere, _LEAST_FOR_A_NEW_COLUMN)
         return max(_drawn(wrong, right, elsewhere, _CHECKS_ELSEWHERE), _LEAST_MISS_RATE)
 
     def _counts(self, run: str, say: Say, subject: Subject | None) -> list[float]:

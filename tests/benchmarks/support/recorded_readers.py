@@ -16,7 +16,7 @@ from tests.benchmarks.support.labelled_sets import DATA, WHO
 
 NAME = "docubench"
 STUDIED = 9
-"""The first so many documents by name. The constants were set on them."""
+"""The first so many documents by name. The constants were set on them, but for the least doubt of a new column."""
 BANDS = ((0.95, "from 95%"), (0.8, "80% to 95%"), (0, "doubtful"))
 
 

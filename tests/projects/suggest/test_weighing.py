@@ -150,6 +150,7 @@ def test_an_outline_is_voted_on_cell_by_cell_and_keeps_its_parents_in_any_order_
     assert all(cell.places for row in rows for cell in row.cells.values())
     price = DocumentLabels(SCHEMA, Truth(), suggestions).suggestion(Slot("orders", rows[2].id, "price"))
     assert (price.label.sources, price.doubtful) == (("b", "c"), True)
+    assert 0.9 < suggestions.weighed["orders"].cells[rows[0].id]["order"][0].confidence < 0.95
     for order in random.Random(1).sample(list(permutations(rows)), 12):
         truth = Truth()
         for row in order:
