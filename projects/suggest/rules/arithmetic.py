@@ -17,6 +17,8 @@ from schema.values.meanings import meaning_of, means
 _CENTS = regex.compile(r"\d[.,] ?\d\d(?!\d)")
 _THOUSANDS = regex.compile(r"\d[.,]\d{3}(?!\d)")
 _COUNT = regex.compile(r"[1-9]\d?")
+_MOST_RIVALS = 12
+"""Totals are compared in pairs, and a long statement may print hundreds."""
 _REACH = 4
 """How many lines apart the steps of one sum may be."""
 
@@ -43,7 +45,7 @@ def _with_last_total_first(
     weighed = weigh_totals(schema, found, printed)
     captioned = {each.parts for each in found if each.score >= weights.ENOUGH}
     strong = [each for each in weighed if each.parts in captioned and each.score >= weights.ENOUGH]
-    most = _ceilings(schema, field, strong, printed)
+    most = _ceilings(schema, field, sorted(strong, key=lambda each: -each.score)[:_MOST_RIVALS], printed)
     return [each._replace(score=min(each.score, most.get(each.value.key, each.score))) for each in weighed]
 
 

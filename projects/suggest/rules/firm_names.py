@@ -26,6 +26,8 @@ _ONLY_FORM = regex.compile(rf"(?i)(?:\W*(?:{_FORMS}|\(\p{{L}}+\)))+\W*")
 _REGISTRATION = regex.compile(r"\s*\((?=(?:[^)]*\d){4})[^)]*\)?\W*$|\s+\p{L}{0,3}\d{5,}(?:-?\p{L})?\W*$")
 _BRANCH = "|".join(_WORDS["branch_words"])
 _BRANCH_NUMBER = regex.compile(rf"(?i)[\s,-]*(?:\b(?:{_BRANCH})\b\W*)?#\s?\S*\d.*|[\s,-]+(?:{_BRANCH})\b\W*\d+\W*$")
+_BARE_BRANCH_NUMBER = regex.compile(r"(?<=\p{L}) (?:0\d\d+|(?!1[89]|20)\d{4})$")
+"""Too long for a house number, and no year."""
 _LEADING_NUMBER = regex.compile(r"#?\d+ [-–] ")
 _GREETING = regex.compile(rf"(?i)(?<!\p{{L}})(?:{'|'.join(_WORDS['greetings'])})(?:(?<=\p{{Han}})|(?!\p{{L}}))[\s:]*")
 _ASIDE = regex.compile(r" [-–|·•] |, ")
@@ -110,7 +112,9 @@ def name_in(segment: LinePart) -> LinePart:
     for mark in _END_OF_NAME.finditer(name.text):
         if _ends_name(name.text[: mark.start()], name.text[mark.end() :]):
             return name._replace(end=name.start + mark.start())
-    return without_number(name)
+    name = without_number(name)
+    branch = _BARE_BRANCH_NUMBER.search(name.text)
+    return name._replace(end=name.start + branch.start()) if branch else name
 
 
 def _ends_name(start: str, rest: str) -> bool:

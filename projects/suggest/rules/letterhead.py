@@ -96,7 +96,9 @@ class _Names:
         return ranked
 
     def _is_shops_name(self, parts: list[LinePart]) -> bool:
-        return not has_legal_form(parts[-1].text) and self._weight_of_words(parts) > 0
+        is_large = parts[0].height >= _LOGO * _usual_height(parts[0].line.page)
+        attested = self._weight_of_words(parts) + (weights.WITH_TRADE if is_large else 0.0)
+        return attested > 0 and not has_legal_form(parts[-1].text)
 
     def _in_letterhead(self, near: list[Line]) -> Iterator[_Scored]:
         """Yields what could be a name. One that comes early, before the address, and is set large scores best."""
@@ -239,7 +241,8 @@ def _weight_of_spelling(text: str) -> float:
 def _is_set_alike(last: LinePart, rest: LinePart, *, is_large: bool) -> bool:
     """Returns whether lines in one type read as one name: the words of a logo, or a name over its trade."""
     is_alike = max(rest.height, last.height) < _SAME_TYPE * min(rest.height, last.height)
-    return is_alike and (is_only_trade(rest.text) or (is_large and " " not in last.text))
+    adds_trade = is_only_trade(rest.text) and not firm_names.names_a_trade(last.text)
+    return is_alike and (adds_trade or (is_large and " " not in last.text))
 
 
 def _weight_of_surroundings(parts: list[LinePart], segment: LinePart, under: LinePart | None) -> float:
@@ -247,10 +250,12 @@ def _weight_of_surroundings(parts: list[LinePart], segment: LinePart, under: Lin
     score = 0.0
     if _is_address(under):
         score = weights.OVER_ADDRESS
-    elif under and _is_address(under.under()):  # an owner or a branch may come between
+    elif under and (
+        _is_address(under.under()) or _is_firms_number(under.under())
+    ):  # an owner or a branch may come between
         score = weights.NEAR_ADDRESS
     has_own_number = has_digit(segment.line.text[parts[0].end : segment.end]) and not _ZIP_CODE.search(segment.text)
-    if has_own_number or (under and _is_number(under) and not dates.find(under.text, None, certain=True)):
+    if has_own_number or _is_firms_number(under):
         score += weights.WITH_REGISTRATION
     return score
 
@@ -259,6 +264,10 @@ def _is_short_over_street(name: LinePart) -> bool:
     """Returns whether a name with a number, such as Pier 39, can't be the street because that comes next."""
     under = name.under() if name.text.count(" ") < 2 and "," not in name.text else None
     return under is not None and firm_names.is_street(under.text)
+
+
+def _is_firms_number(part: LinePart | None) -> bool:
+    return part is not None and _is_number(part) and not dates.find(part.text, None, certain=True)
 
 
 def _is_address(part: LinePart | None) -> bool:

@@ -94,11 +94,17 @@ def _date_score(schema: Schema, field: FieldDef, part: LinePart) -> float:
     evidence = 0.0
     if _TIME.search(part.line.text):
         evidence += weights.DATE_WITH_TIME
-    elif stray_words(part.line.segment_at(part.start).text) > _MOST_WORDS_COUNTED:
-        evidence += weights.DATE_IN_SENTENCE
+    elif _is_about_something_else(part):
+        evidence += weights.DATE_OF_SOMETHING_ELSE
     if part.text.replace(" ", "").isdecimal():
         evidence += weights.DATE_OF_BARE_DIGITS
     return (weights.EXPECTED_DATE if is_expected else weights.ANY_DATE) + evidence
+
+
+def _is_about_something_else(date: LinePart) -> bool:
+    """Returns whether a date stands in a sentence, or before a charge as on a hotel's bill."""
+    is_in_sentence = stray_words(date.line.segment_at(date.start).text) > _MOST_WORDS_COUNTED
+    return is_in_sentence or bool(_AMOUNT.search(date.line.text[date.line.segment_at(date.end).end :]))
 
 
 def _caption_before(part: LinePart) -> LinePart:

@@ -38,7 +38,7 @@ EXPECTED_DATE = 0.58
 """The field has a position, or is the only date and has no captions."""
 ANY_DATE = 0.3
 DATE_WITH_TIME = 0.1
-DATE_IN_SENTENCE = -0.07
+DATE_OF_SOMETHING_ELSE = -0.07
 DATE_OF_BARE_DIGITS = -0.3
 ANY_SHAPE = 0.1
 BY_NAME_OF_TAX = 0.75

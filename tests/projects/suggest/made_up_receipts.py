@@ -441,4 +441,69 @@ Museum am Fluss
 Erwachsener     9,00 €
 Nr. 20.114
 """,
+    "a hotel folio with no date of its own": """
+Grand Plaza Hotel | 2018-08-30 | CAD | 412.34
+^Grand Plaza Hotel
+1128 West Georgia Street
+Vancouver, BC V6E 0A8
+Mr John Doe
+Germany
+Room No. : 1204
+Arrival : 08-28-18
+Departure : 08-30-18
+Date    Description    Charges    Credits
+08-28-18    Room Charge    175.00
+08-28-18    Room Tax    31.17
+08-29-18    Room Charge    175.00
+08-29-18    Room Tax    31.17
+08-30-18    Mastercard              412.34
+Total    412.34    412.34
+Balance    0.00
+""",
+    "a cab, with its number under its name": """
+Yellow Star Cab | 2018-07-24 | USD | 18.55
+--ORIGINAL--
+Yellow Star Cab
+CAB # 1234
+DRIVER # 55123
+07/24/18 TR 4411
+START    END    MILES
+09:12    09:31    3.2
+FARE : $ 15.05
+EXTRA: $ 0.00
+TIP : $ 3.50
+TOTAL: $ 18.55
+""",
+    "a branch's bare number": """
+Pressbutik | 2019-05-04 | SEK | 45.00
+Pressbutik 4108
+Centralstationen
+Org nr: 969712-3456
+Kvitto 4411    19-05-04 08:12
+Kaffe        25,00
+Bulle        20,00
+Total        45,00
+Moms%    Moms    Netto    Brutto
+12,00    4,82    40,18    45,00
+Mottaget Kontokort    45,00
+""",
+    "a table of taxes that has a total too": """
+Buurtsuper | 2019-10-06 | EUR | 4.35
+Buurtsuper
+Filiaal 1342
+020-1234567
+AANTAL OMSCHRIJVING    PRIJS    BEDRAG
+1 WATER        1,09
+1 BROOD        3,76
+2 SUBTOTAAL    4,85
+BONUS         -0,50
+UW VOORDEEL    0,50
+TOTAAL         4,35
+BETAALD MET:
+PINNEN         4,35
+BTW    OVER    EUR
+9%     3,99    0,36
+TOTAAL    3,99    0,36
+11:02    6-10-2019
+""",
 }
