@@ -25,6 +25,8 @@ _ITEMS_TO_TOTAL = 5
 """How many amounts may stand between the last item and their sum."""
 _LOWEST_RATE, _HIGHEST_RATE = 2, 28
 _LEAST_NOTE = 5
+_BARCODE = 10**12
+"""A number from here on is no amount."""
 
 
 class PrintedSum(NamedTuple):
@@ -55,7 +57,8 @@ class AmountLines:
         """Returns the line's amounts, without the counts and codes among amounts that have cents."""
         found = line.whole.values(schema, field)
         priced = [(part, value) for part, value in found if not self._has_cents or _is_priced(part)]
-        return [PrintedSum(part, value, abs(value.number)) for part, value in priced if value.number is not None]
+        sums = [PrintedSum(part, value, abs(value.number)) for part, value in priced if value.number is not None]
+        return [each for each in sums if each.size < _BARCODE]
 
     def captioned(self, *meanings: str) -> set[Decimal]:
         """Returns the last amount of each line that has a caption with one of these meanings."""

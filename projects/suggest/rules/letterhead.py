@@ -80,7 +80,7 @@ class _Names:
         addresses = filter(None, map(firm_names.in_web_address, near[0].page_lines))
         found += [([name], weights.NAME_IN_WEB_ADDRESS) for name in islice(addresses, 1)]
         found = _in_plainest_print(found)
-        if is_till_roll(near[0].page) and not firm_names.asks_for_legal_name(self._field):
+        if _is_till_roll(near[0].page) and not firm_names.asks_for_legal_name(self._field):
             return self._with_shop_first(found)
         return found
 
@@ -96,19 +96,19 @@ class _Names:
         return ranked
 
     def _is_shops_name(self, parts: list[LinePart]) -> bool:
-        is_large = parts[0].height >= _LOGO * _usual_height(parts[0].line.page)
+        is_large = parts[0].height >= _LOGO * usual_height(parts[0].line.page)
         attested = self._weight_of_words(parts) + (weights.WITH_TRADE if is_large else 0.0)
         return attested > 0 and not has_legal_form(parts[-1].text)
 
     def _in_letterhead(self, near: list[Line]) -> Iterator[_Scored]:
         """Yields what could be a name. One that comes early, before the address, and is set large scores best."""
-        usual_height = _usual_height(near[0].page)
+        usual = usual_height(near[0].page)
         continuing: set[LinePart] = set()
         for name, place in self._by_order(near):
             if name in continuing:
                 yield [name], place + weights.PART_OF_NAME
                 continue
-            size = max(-1.0, min(1.0, name.height / usual_height - 1))
+            size = max(-1.0, min(1.0, name.height / usual - 1))
             for parts, score in self._forms_of(name, is_large=size >= _LOGO - 1):
                 continuing.update(parts[1:])
                 yield parts, place + weights.LARGE_TYPE * size + score
@@ -222,14 +222,14 @@ def _is_garbled(parts: list[LinePart]) -> bool:
     return any(_SPACED_OUT.search(part.text) or part.legibility < _LEGIBLE for part in parts)
 
 
-def _usual_height(page: PageWords) -> float:
-    return median(word.box.height for word in page.upright.words) or 1e-9
+def usual_height(page: PageWords) -> float:
+    return median([word.box.height for word in page.upright.words] or [0]) or 1e-9
 
 
-def is_till_roll(page: PageWords) -> bool:
+def _is_till_roll(page: PageWords) -> bool:
     """Returns whether the print is as narrow as a till's, whatever the shape of the scan or photo."""
     printed = Box.union([word.box for word in page.upright.words])
-    return printed.width * page.upright.aspect < _WIDEST_ROLL * _usual_height(page)
+    return printed.width * page.upright.aspect < _WIDEST_ROLL * usual_height(page)
 
 
 def _weight_of_spelling(text: str) -> float:

@@ -8,7 +8,7 @@ from projects.suggest.rules.addresses import Address, could_be_name, one_liner, 
 from projects.suggest.rules.candidate import Candidate
 from projects.suggest.rules.captions import hits
 from projects.suggest.rules.firm_names import has_legal_form
-from projects.suggest.rules.letterhead import is_till_roll
+from projects.suggest.rules.letterhead import usual_height
 from schema.fields import FieldDef, Schema
 from schema.locales import language_data
 from schema.normalise import normalise
@@ -23,6 +23,8 @@ _ROLES = {role: role for role in addresses.ROLES} | {"seller_address": "seller",
 """Whose name or address each meaning is."""
 _NARROWEST_LETTER = 0.6
 """A page's width over its height. A till's roll has no recipient."""
+_WIDEST_SLIP = 42
+"""A page's width in heights of its type, since a short receipt has a letter's shape."""
 _WINDOW_TOP, _WINDOW_BOTTOM, _FOOT = 0.11, 0.45, 0.84
 """How far down the page a recipient's address may start, and where the small print does."""
 _SECTION_LINES = 8
@@ -80,7 +82,7 @@ def _parties(page: PageWords) -> list[Party]:
             headed.append(Party(role, block, weights.UNDER_HEADING))
         else:
             plain.append(block)
-    if page.upright.aspect < _NARROWEST_LETTER or is_till_roll(page):
+    if page.upright.aspect < max(_NARROWEST_LETTER, _WIDEST_SLIP * usual_height(page)):
         return headed
     small_print = list(_in_small_print(lines, blocks))
     upper = sorted((block for block in plain if block.top < _WINDOW_BOTTOM), key=lambda block: block.top)

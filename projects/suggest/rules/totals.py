@@ -1,4 +1,4 @@
-"""Telling the amount to pay, and the whole tax, by the sums that a document's amounts make."""
+"""Telling the amount to pay by the sums that a document's amounts make."""
 
 from decimal import Decimal
 from statistics import median
@@ -96,6 +96,8 @@ def _currencies_of(word: str) -> list[str]:
 def _with_rounded_first(weighed: list[Candidate], amounts: AmountLines) -> list[Candidate]:
     """Returns the candidates with the best one's lead given to its rounded amount, if that is printed."""
     best = max(weighed, key=lambda each: each.score)
+    if _size(best) not in amounts.sizes:
+        return weighed
     rounded = _after_rounding(_size(best), amounts) or _paid_in_coins(best, amounts)
     own = [each for each in weighed if _size(each) == rounded and (each.value.number or 0) > 0]
     if not own:

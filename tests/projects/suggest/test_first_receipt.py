@@ -125,3 +125,7 @@ def test_the_sums_alone_tell_the_total(seed):
 )
 def test_a_date_is_found_through_the_slips_of_ocr(printed):
     assert first(f"Kiosk\n{printed}", "date").label.value == "2018-10-17"
+
+
+def test_a_barcode_is_no_amount():
+    assert first(f"Tea    300\nTotal    300\n{'9' * 32}\n{'8' * 32}\n{'1' * 32}", "total").label.value == "300.00"
