@@ -261,7 +261,8 @@ class TablePanel(QWidget):
             for heading, texts in zip(self._cells.headings, values, strict=True)
         ]
         spare = self.grid.viewport().width() - sum(widths)
-        wide = next((at for at, column in enumerate(columns) if column.kind == "text"), 0)
+        longest_heading = max(range(len(columns)), key=lambda at: len(self._cells.headings[at]))
+        wide = next((at for at, column in enumerate(columns) if column.kind == "text"), longest_heading)
         if table.definition.lists:  # its first text is a parent's, which most rows lack
             wide = widths.index(max(widths))
         widths[wide] = max(min(widths[wide], 100), widths[wide] + spare)

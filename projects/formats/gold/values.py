@@ -41,7 +41,7 @@ def json_of(schema: Schema, field: FieldDef, label: Label) -> Any:
 def _by_type(field: FieldDef, label: Label) -> Any:
     text = label.value or ""
     types = json_types(field)
-    states = {"yes": True, "no": False} if field.kind == "checkbox" else {"true": True, "false": False}
+    states = _states(field)
     if "boolean" in types and text in states:
         return states[text]
     value = value_of(field, label)
@@ -52,6 +52,10 @@ def _by_type(field: FieldDef, label: Label) -> Any:
     if _is_number_of(types, number):
         return JsonNumber(number)
     return unmistakable(text) if is_amount else text
+
+
+def _states(field: FieldDef) -> dict[str, bool]:
+    return {"yes": True, "no": False} if field.kind == "checkbox" else {"true": True, "false": False}
 
 
 def _is_number_of(types: tuple[JsonType, ...], text: str) -> bool:

@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from projects.covered import CoveredProject
-from projects.editing.suggestions import Suggestions
+from projects.editing.suggestions import Suggestion, Suggestions
 from projects.pages.source import Source
 from projects.project import Project
 from projects.store.database import setting_keys
+from projects.suggest.rules.candidate import most_confidence
 from projects.system.worker_loan import clear_after_loan
 from schema.errors import Refusal
+from schema.fields import Schema
+from schema.values.stored import value_of
 
 if TYPE_CHECKING:
     from projects.suggest.learning.trainer import Trainer
@@ -61,7 +64,21 @@ def suggest(folder: Path, document_id: int, source: str = ALL, covered: Collecti
             trainer.work(project, _SLICE_SECONDS, may_read=False)
             suggestions = trainer.suggest(document_id, project.source(document), project.labels.get(document_id))
         record = _record(project, source)
-        return with_runs(project, document, record.runs, record.without(document_id), suggestions)
+        weighed = with_runs(project, document, record.runs, record.without(document_id), suggestions)
+        return _doubting_misfits(project.schema, weighed)
+
+
+def _doubting_misfits(schema: Schema, suggestions: Suggestions) -> Suggestions:
+    """Returns them with little confidence in a value that doesn't fit, however many printings or readers have it."""
+
+    def doubted(name: str, each: Suggestion) -> Suggestion:
+        field = schema.field(name)
+        if not (field and each.label.value and each.confidence):
+            return each
+        return each.but(confidence=min(each.confidence, most_confidence(value_of(field, each.label))))
+
+    fields = {name: tuple(doubted(name, each) for each in ranked) for name, ranked in suggestions.fields.items()}
+    return suggestions.but(fields=fields)
 
 
 def _read_again(document: Source) -> None:

@@ -306,8 +306,7 @@ def _blocks(field: FieldDef, lines: list[Line]) -> Iterator[_Scored]:
             continue
         parts = _block_from(field, first)
         score = weights.BLOCK
-        is_lone_number = len(parts) == 1 and "," not in first.text and not is_place(first.text)
-        if _has_postcode(parts) and not is_lone_number:
+        if _has_postcode(parts) and _may_have_town(parts):
             score += weights.WITH_POSTCODE
         if len(parts) > 1:
             score += weights.SEVERAL_LINES
@@ -316,6 +315,11 @@ def _blocks(field: FieldDef, lines: list[Line]) -> Iterator[_Scored]:
             score += weights.LATER_BLOCK
         yield parts, score
         taken.update(part.line for part in parts)
+
+
+def _may_have_town(parts: list[LinePart]) -> bool:
+    """Returns whether a block is more than one line with a number, such as an invoice's or a clerk's."""
+    return len(parts) > 1 or "," in parts[0].text or is_place(parts[0].text)
 
 
 def _starts_block(field: FieldDef, part: LinePart) -> bool:

@@ -22,17 +22,21 @@ _FEWEST_DIGITS = 7
 def tax_marks(schema: Schema, field: FieldDef, lines: list[Line]) -> Iterator[Candidate]:
     """Yields the candidates for a party's tax number or for a rate of tax, and none for any other field."""
     if means(field, "tax_id", "buyer_tax_id"):
-        wants_buyers = means(field, "buyer_tax_id")
-        for line in lines:
-            for part, score in _tax_numbers(line):
-                value = normalise(schema, field, part.text)
-                if value.fits and _is_buyers(part) == wants_buyers:
-                    yield Candidate(value, (part,), score)
+        yield from _numbers_of_party(schema, field, lines)
     elif field.kind == "percent" and means(field, "tax_rate"):
         rates = (each for line in lines for each in line.whole.values(schema, field))
         for part, value in rates:
             if "%" in part.text and has_word(part.line, "tax"):
                 yield Candidate(value, (part,), weights.BY_NAME_OF_TAX)
+
+
+def _numbers_of_party(schema: Schema, field: FieldDef, lines: list[Line]) -> Iterator[Candidate]:
+    wants_buyers = means(field, "buyer_tax_id")
+    for line in lines:
+        for part, score in _tax_numbers(line):
+            value = normalise(schema, field, part.text)
+            if value.fits and _is_buyers(part) == wants_buyers:
+                yield Candidate(value, (part,), score)
 
 
 def _tax_numbers(line: Line) -> Iterator[tuple[LinePart, float]]:

@@ -2,10 +2,15 @@
 
 import pytest
 
+from projects.document_words import read_words
+from projects.project import Project
 from projects.suggest.items import TableModels
+from projects.suggest.learning import service
 from projects.suggest.rules import read_fields
+from projects.system.progress import Monitor
 from schema.fields import FieldDef, Schema
 from schema.schema_file import load_schema
+from tests.labeler.window.person import make_project, write_pdf
 from tests.projects.suggest.test_rules import page
 
 INVOICE = load_schema("full-invoice")
@@ -50,3 +55,12 @@ def test_a_rate_after_its_tax_letter_makes_a_row():
 def test_an_address_starts_after_a_name_with_its_branch_number():
     found = answers("Corner Diner #6873\n12 Quay Street\nDover CT16 1AA\nTotal 9.00")
     assert found["vendor.address"].value == "12 Quay Street Dover CT16 1AA"
+
+
+def test_a_wrong_iban_stays_doubtful_however_often_it_is_printed(tmp_path):
+    file = write_pdf(tmp_path / "a.pdf", ["IBAN: DE89 3704 0044 0532 0130 01"] * 4)
+    folder = make_project(tmp_path / "project", [file], Schema(field=(FieldDef(name="account", kind="iban"),)))
+    with Project.open(folder) as project:
+        read_words(project, list(project.documents), Monitor())
+    offered = {each.label.value: each.confidence for each in service.suggest(folder, 1).fields["account"]}
+    assert offered["DE89370400440532013001"] <= 0.3
