@@ -1,133 +1,157 @@
-"""How many spoiled labels the audit ranks in the first tenth of all labels.
+"""How many spoiled labels the audit ranks in the first tenth of all labels, and how often its proposals are right.
 
-    python -m tests.benchmarks.audit PROJECT SET [--seeds 1 2 3]
+    python -m tests.benchmarks.audit [SET...] [--work FOLDER] [--held-out] [--spoiled 100] [--first 20]
 
-PROJECT is SET, the SROIE receipts, imported and with any runs. It is copied, not changed.
+One half of each set is a project with no runs. Each round spoils a twentieth of its labels.
 """
 
 import argparse
-import random
-import shutil
-import sqlite3
 import tempfile
 from collections import Counter
-from contextlib import closing
-from datetime import date
+from itertools import count, cycle
 from pathlib import Path
+from random import Random
 
-from projects.formats.datasets.sroie import read_set
-from projects.project import Project
+from projects.document_words import cached_pages
+from projects.review.audit import mending
+from projects.review.audit.clues import audited_labels
 from projects.review.audit.ranking import Auditor
-from projects.system.progress import Monitor
 from schema.labels import Label
-from schema.normalise import normalise
-from schema.page.flows import page_flow
-from schema.page.locate import locate
+from schema.locale.localising import for_document
+from schema.page.printings import printings_of
+from schema.values.compare import matches
+from tests.benchmarks.support.labelled_sets import SETS, WHO, is_held_out, teach_only, unlabelled_copy
+from tests.benchmarks.support.mistakes import MISTAKES, Victim
 
 SHARE = 0.05
+FOUND_AGAIN, BOXES_STAY, NO_PLACES = PLACES = ("places found again", "boxes stay right", "no places")
 
 
-def changed_digit(schema, field, label, pages, chance):
-    text = label.value
-    spots = [at for at, character in enumerate(text) if character.isdecimal()]
-    for _ in range(50 if spots else 0):
-        at = chance.choice(spots)
-        new = normalise(schema, field, text[:at] + chance.choice("0123456789".replace(text[at], "")) + text[at + 1 :])
-        if new.fits:  # an impossible date would be too easy
-            return new.text
-    return None
+class Half:
+    """A project with the labels of one half of a set."""
+
+    def __init__(self, project, truths, *, held_out):
+        self.project, self.auditor = project, Auditor(project)
+        own = [(document, truth) for document, truth in truths if is_held_out(document) == held_out]
+        teach_only(project, truths, own)
+        for document, _ in truths:
+            if is_held_out(document) != held_out:
+                project.documents.remove(document.id)
+        self.pages = {document.id: cached_pages(project.source(document)) for document, _ in own}
+        self.schemas = {key: for_document(project.schema, pages) for key, pages in self.pages.items()}
+        labels = (each for document, truth in own for each in audited_labels(project.schema, document.id, truth))
+        self.labels = {each.id: each for each in labels}
+
+    def save(self, labels):
+        with self.project.database.transaction():
+            for (document_id, slot), label in labels.items():
+                truth = self.project.labels.get(document_id)
+                self.project.labels.save(document_id, mending.changes(self.project.schema, truth, slot, label), WHO)
+
+    def unspoiled(self, label_id, places):
+        """The printed text would give the true value away, so no label keeps it."""
+        label = self.labels[label_id].label
+        return label.but(printed=None, places=() if places == NO_PLACES else label.places)
+
+    def spoiled(self, label_id, value, places):
+        old = self.unspoiled(label_id, places)
+        if value is None:
+            return Label.absent(origin=old.origin, source=old.source).but(checks=old.checks)
+        new = old.but(value=value, two_ways=False)
+        if places != FOUND_AGAIN:
+            return new
+        document_id, _ = label_id
+        found = printings_of(self.schemas[document_id], self.labels[label_id].field, self.pages[document_id], new)
+        return new.but(places=found[0].places if found else ())
+
+    def rounds(self, wanted):
+        """Yields each round's mistakes, with their kinds and values by label, until so many labels were spoiled."""
+        kinds, made = cycle(MISTAKES), 0
+        for seed in count():
+            chance, mistakes = Random(seed), {}
+            while len(mistakes) < max(1, round(SHARE * len(self.labels))):
+                kind = next(kinds)
+                mistakes |= {key: (kind, value) for key, value in self._mistake(kind, mistakes, chance).items()}
+            yield mistakes
+            made += len(mistakes)
+            if made >= wanted:
+                return
+
+    def _mistake(self, kind, taken, chance):
+        labels = list(self.labels.values())
+        free = [each for each in labels if each.id not in taken]
+        for subject in chance.sample(free, len(free)):
+            key = subject.document_id
+            victim = Victim(subject, self.schemas[key], self.pages[key], free, chance)
+            if not subject.is_absent and (values := MISTAKES[kind](victim)):
+                return {(key, slot): value for slot, value in values.items()}
+        return {}
 
 
-def swapped_date(schema, field, label, pages, chance):
-    if field.kind != "date" or not normalise(schema, field, label.value).fits:
-        return None
-    day = date.fromisoformat(label.value)
-    return date(day.year, day.day, day.month).isoformat() if day.month != day.day <= 12 else None
+class Tally:
+    def __init__(self):
+        self.made, self.caught = Counter(), Counter()
+        self.listed = self.proposed = self.right = 0
+
+    def add(self, half, mistakes, audit):
+        first = {(each.document.id, each.slot) for each in audit.ranked[: len(audit.ranked) // 10]}
+        self.made.update(kind for kind, _ in mistakes.values())
+        self.caught.update(kind for key, (kind, _) in mistakes.items() if key in first)
+        for suspect in audit.suspects():
+            key = suspect.document.id, suspect.slot
+            self.listed += key in mistakes
+            if suspect.proposed:  # one for an unspoiled label counts as wrong, even where the set is
+                self.proposed += 1
+                self.right += matches(suspect.proposed.read, half.labels[key].value)
+
+    def __str__(self):
+        made = self.made.total()
+        kinds = ", ".join(f"{kind} {self.caught[kind]}/{number}" for kind, number in self.made.items())
+        return (
+            f"{self.caught.total() / made:.0%} of {made} in the first tenth, {self.listed / made:.0%} listed; "
+            f"{self.right} of {self.proposed} proposals right\n    {kinds}"
+        )
 
 
-def neighbouring_amount(schema, field, label, pages, chance):
-    if field.kind != "money" or not label.places:
-        return None
-    flow, own = page_flow(pages[0]), normalise(schema, field, label.value).key
-    others = [
-        (abs(flow.places(start, end)[0].box.centre[1] - label.places[0].box.centre[1]), value.text)
-        for start, end, value in flow.spans(schema, field)
-        if value.key != own and "." in flow.text[start:end]
-    ]
-    return chance.choice(sorted(others)[:2])[1] if others else None
+def measure(half, rounds, places):
+    tally = Tally()
+    half.save({key: half.unspoiled(key, places) for key in half.labels})
+    for mistakes in rounds:
+        half.save({key: half.spoiled(key, value, places) for key, (_, value) in mistakes.items()})
+        tally.add(half, mistakes, half.auditor.audit())
+        half.save({key: half.unspoiled(key, places) for key in mistakes})
+    return tally
 
 
-SPOILERS = {"digit": changed_digit, "swap": swapped_date, "neighbour": neighbouring_amount, "absent": lambda *_: ""}
-
-
-def spoil(project, truths, words, seed, *, boxes_stay):
-    """The kinds take turns. Places are found again from the spoiled value, as an import finds them."""
-    chance, schema = random.Random(seed), project.schema
-    spots = [(document_id, name) for document_id, truth in truths.items() for name in truth.fields]
-    spoiled = {}
-    while len(spoiled) < round(SHARE * len(spots)):
-        kind = list(SPOILERS)[len(spoiled) % len(SPOILERS)]
-        document_id, name = spot = chance.choice(spots)
-        field, label, pages = schema.field(name), truths[document_id].fields[name], words[document_id]
-        if spot in spoiled or (value := SPOILERS[kind](schema, field, label, pages, chance)) is None:
-            continue
-        found = locate(schema, field, pages, normalise(schema, field, value)) if value else []
-        places = label.places if boxes_stay else found[0].places if found else ()
-        new = label.but(value=value, places=places) if value else Label.absent(origin=label.origin, source=label.source)
-        project.labels.save(document_id, {name: new.but(checks=label.checks)}, "benchmark")
-        spoiled[spot] = kind
-    return spoiled
-
-
-def measure(project, auditor, truths, words, seeds, *, boxes_stay):
-    caught, made, by_seed = Counter(), Counter(), []
-    for seed in seeds:
-        spoiled = spoil(project, truths, words, seed, boxes_stay=boxes_stay)
-        ranked = auditor.audit().ranked
-        first = {(each.document.id, each.slot.name) for each in ranked[: len(ranked) // 10]}
-        made.update(spoiled.values())
-        caught.update(kind for spot, kind in spoiled.items() if spot in first)
-        by_seed.append(f"{len(first & spoiled.keys()) / len(spoiled):.0%}")
-        for document_id, name in spoiled:
-            project.labels.save(document_id, {name: truths[document_id].fields[name]}, "benchmark")
-    kinds = ", ".join(f"{kind} {caught[kind]}/{count}" for kind, count in made.items())
-    return f"{caught.total() / made.total():.1%} (by seed {' '.join(by_seed)}; {kinds})"
-
-
-def copy_of(folder, scratch):
-    for part in ("documents", "cache/words"):
-        if (folder / part).is_dir():
-            shutil.copytree(folder / part, scratch / part)
-    with (
-        closing(sqlite3.connect(folder / "project.db")) as old,
-        closing(sqlite3.connect(scratch / "project.db")) as new,
-    ):
-        old.backup(new)
-    return Project.open(scratch)
+def show_unspoiled(half, first):
+    suspects = half.auditor.audit().suspects()
+    proposals = sum(each.proposed is not None for each in suspects)
+    print(f"  unspoiled: {len(suspects)} of {len(half.labels)} labels listed, {proposals} with a proposal")
+    for each in suspects[:first]:
+        proposal = f" Proposed: {each.proposed.value}" if each.proposed else ""
+        said = " ".join(each.reasons) + proposal
+        print(f"    {each.score:.1f} {each.document.name}, {each.title}: {each.label.value}. {said}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("project", type=Path)
-    parser.add_argument("set", type=Path)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4])
+    parser.add_argument("sets", nargs="*", metavar="SET", help=f"Of {', '.join(SETS)}.")
+    parser.add_argument("--work", type=Path, help="Keeps the sets' projects for the next run.")
+    parser.add_argument("--held-out", action="store_true", help="The half that methods are not developed on.")
+    parser.add_argument("--spoiled", type=int, default=100, help="How many labels to spoil in all rounds, at least.")
+    parser.add_argument("--first", type=int, default=0, help="How many suspects of the unspoiled set to print.")
     given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, copy_of(given.project, Path(scratch)) as project:
-        items = {item.file.name: item for item in read_set(given.set, Monitor()).items}
-        words = {each.id: items[each.name].words(project.source(each)) for each in project.documents}
-        with project.database.transaction():
-            for document_id, truth in project.labels.all():  # the printed text would give the true value away
-                bare = {name: label.but(printed=None) for name, label in truth.fields.items()}
-                project.labels.save(document_id, bare, "benchmark")
-        truths, auditor = dict(project.labels.all()), Auditor(project)
-        for dropped in ([run for run in project.runs if run.setup.reader == "learned"], list(project.runs)):
-            for run in dropped:  # the learned reader goes at once: it was taught the unspoiled labels
-                project.runs.delete(run.name)
-            print("Runs:", ", ".join(project.runs.names()) or "none")
-            for title, stay in (("places found again", False), ("boxes stay right", True)):
-                print(
-                    f"  {title}: {measure(project, auditor, truths, words, given.seeds, boxes_stay=stay)}", flush=True
-                )
+    for name in given.sets or ["sroie", "scans", "deepform", "nda"]:
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            unlabelled_copy(given.work or Path(scratch, "sets"), name, Path(scratch)) as (project, truths),
+        ):
+            half = Half(project, truths, held_out=given.held_out)
+            print(f"{name}, {len(half.pages)} documents")
+            show_unspoiled(half, given.first)
+            rounds = list(half.rounds(given.spoiled))
+            for places in PLACES:
+                print(f"  {places}: {measure(half, rounds, places)}", flush=True)
 
 
 if __name__ == "__main__":
