@@ -141,6 +141,10 @@ def main():
     parser.add_argument("--spoiled", type=int, default=100, help="How many labels to spoil in all rounds, at least.")
     parser.add_argument("--first", type=int, default=0, help="How many suspects of the unspoiled set to print.")
     given = parser.parse_args()
+    if unknown := set(given.sets) - set(SETS):
+        parser.error(f"there is no set named {', '.join(unknown)}")
+    if given.first and given.held_out:
+        parser.error("the held-out half is for figures alone")
     for name in given.sets or ["sroie", "scans", "deepform", "nda"]:
         with (
             tempfile.TemporaryDirectory() as scratch,

@@ -1,6 +1,8 @@
 """What the audit looks at, and what it finds."""
 
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from enum import Enum, auto
 from typing import NamedTuple, TypeVar
 
 from schema.fields import FieldDef, Schema
@@ -24,6 +26,8 @@ class AuditedLabel(NamedTuple):
     field: FieldDef
     label: Label
     value: Value
+    class_name: str | None = None
+    """Its document's."""
 
     @property
     def id(self) -> LabelId:
@@ -33,6 +37,11 @@ class AuditedLabel(NamedTuple):
     def column(self) -> tuple[str, str]:
         """What it shares with the same field, or the same column of a table, in every document."""
         return self.slot.name, self.slot.column
+
+    @property
+    def peers(self) -> tuple[str | None, str, str]:
+        """What it shares with the labels that show what is usual for it: those of its column in its class."""
+        return self.class_name, self.slot.name, self.slot.column
 
     @property
     def is_absent(self) -> bool:
@@ -53,6 +62,20 @@ class Rival(NamedTuple):
     places: tuple[Place, ...] = ()
     printed: str | None = None
     """Kept where it holds a unit, which a label has nowhere else."""
+    is_inferred: bool = False
+    """Its places hold what it follows from."""
+
+
+class Doubt(Enum):
+    """What right labels may show too. A clue with one of these counts by how rare that is for its field."""
+
+    NOWHERE = auto()
+    OTHER_VALUE = auto()
+    OTHER_DIGIT = auto()
+    OTHER_WORDS = auto()
+    OTHER_CAPTION = auto()
+    OUTLIER = auto()
+    SUM_FAILS = auto()
 
 
 class Clue(NamedTuple):
@@ -61,6 +84,9 @@ class Clue(NamedTuple):
     reason: str = ""
     rival: Rival | None = None
     """What it speaks for, or with a weight below 0, rules out."""
+    doubt: Doubt | None = None
+    is_second_look: bool = False
+    """Its rival doesn't rest on our own reading of the page."""
 
 
 Clues = Iterator[tuple[LabelId, Clue]]
@@ -71,6 +97,7 @@ def audited_labels(schema: Schema, document_id: int, truth: Truth) -> list[Audit
 
     The class is not among them, as no printed value bears it out or contradicts it.
     """
+    class_name = truth.class_name(schema)
     schema = truth.own_schema(schema)
     fields = (field for field in truth.field_defs(schema) if field.name != schema.class_field)
     labels = [(Slot(field.name), field, truth.fields.get(field.name)) for field in fields]
@@ -78,7 +105,9 @@ def audited_labels(schema: Schema, document_id: int, truth: Truth) -> list[Audit
         for row in truth.rows(table.name):
             labels += [(Slot(table.name, row.id, each.name), each, row.cells.get(each.name)) for each in table.columns]
     return [
-        AuditedLabel(document_id, slot, field, label, value_of(field, label)) for slot, field, label in labels if label
+        AuditedLabel(document_id, slot, field, label, value_of(field, label), class_name)
+        for slot, field, label in labels
+        if label
     ]
 
 
@@ -98,6 +127,17 @@ def by_value(items: Iterable[T], value: Callable[[T], Value]) -> list[list[T]]:
         else:
             group.append(item)
     return groups
+
+
+def rivals_of(clues: Iterable[Clue]) -> list[Rival]:
+    """Returns each value that the clues name, once."""
+    return [group[-1] for group in by_value((clue.rival for clue in clues if clue.rival), lambda rival: rival.read)]
+
+
+def shares_of_blame(subjects: Sequence[AuditedLabel], so_far: Mapping[LabelId, list[Clue]]) -> list[float]:
+    """Returns how much of a clue against them all falls on each. One that is suspect already clears the others."""
+    odds = [math.exp(max(0.0, sum(clue.weight for clue in so_far.get(each.id, ())))) for each in subjects]
+    return [math.sqrt(each / sum(odds)) for each in odds]
 
 
 def quoted(text: str) -> str:

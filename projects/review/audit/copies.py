@@ -65,7 +65,8 @@ def _clue(project: Project, subject: AuditedLabel, other: AuditedLabel) -> Clue:
     name = project.documents.get(other.document_id).name
     rival = None if other.is_absent else subject.rival(other.value, (), other.label.printed)
     has = quoted(rival.value) if rival else "no value"
-    return Clue(weights.COPY_DIFFERS, f"{name} seems to be a copy of this document, and has {has}.", rival)
+    reason = f"{name} seems to be a copy of this document, and has {has}."
+    return Clue(weights.COPY_DIFFERS, reason, rival, is_second_look=True)
 
 
 def read_pages(project: Project, document_id: int) -> Iterator[PageWords]:

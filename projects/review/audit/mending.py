@@ -26,6 +26,7 @@ def mended(schema: Schema, suspect: Suspect, text: str | None) -> Label:
     elif proposed and text == proposed.value:
         places = proposed.places or old.places
         new = label_of(proposed.read, printed=proposed.printed, places=places, origin="accepted", source="audit")
+        new = new.but(state="inferred") if proposed.is_inferred else new
     elif proposed and matches(normalise(schema, field, text), proposed.read):
         new = gestures.typed(schema, field, None, text, proposed.places or old.places)
     else:

@@ -4,12 +4,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from itertools import permutations
 from statistics import median
 
 import regex
 
 from projects.review.audit import weights
-from projects.review.audit.clues import AuditedLabel, Clue, Clues, LabelId, quoted
+from projects.review.audit.clues import AuditedLabel, Clue, Clues, Doubt, LabelId, quoted
 from projects.review.audit.misreading import difference
 from projects.review.audit.page import NO_EVIDENCE, PageEvidence
 from schema.fields import Schema
@@ -27,10 +28,10 @@ _Found = Iterator[tuple[AuditedLabel, Clue]]
 
 
 def odd_clues(schema: Schema, labels: Sequence[AuditedLabel], evidence: Mapping[LabelId, PageEvidence]) -> Clues:
-    columns: dict[tuple[str, str, str], list[AuditedLabel]] = defaultdict(list)
+    columns: dict[tuple[object, str], list[AuditedLabel]] = defaultdict(list)
     for subject in labels:
-        columns[subject.slot.name, subject.slot.column, subject.field.kind].append(subject)
-    for (_, _, kind), column in columns.items():
+        columns[subject.peers, subject.field.kind].append(subject)
+    for (_, kind), column in columns.items():
         valued = [subject for subject in column if not subject.is_absent]
         found = [*_absences(column), *_misfits(valued)]
         if kind in _LEAST_SPREAD:
@@ -40,6 +41,7 @@ def odd_clues(schema: Schema, labels: Sequence[AuditedLabel], evidence: Mapping[
         elif kind == "text":
             found += _spellings(valued, evidence)
         yield from ((subject.id, clue) for subject, clue in found)
+    yield from ((subject.id, clue) for subject, clue in _in_other_fields(labels))
 
 
 def _absences(column: list[AuditedLabel]) -> _Found:
@@ -66,7 +68,7 @@ def _misfits(valued: list[AuditedLabel]) -> _Found:
 
 
 def _outliers(valued: list[AuditedLabel]) -> _Found:
-    measured = ((subject, _size(subject)) for subject in valued)
+    measured = ((subject, size_of(subject)) for subject in valued)
     sizes = [(subject, size) for subject, size in measured if size is not None]
     if len(sizes) < _ENOUGH_LABELS:
         return
@@ -76,22 +78,20 @@ def _outliers(valued: list[AuditedLabel]) -> _Found:
     spread = max(deviation, _LEAST_SPREAD[typical.field.kind])
     for subject, size in sizes:
         if abs(size - middle) > _FAR * spread:
-            yield (
-                subject,
-                Clue(weights.OUTLIER, f"It is far from this field's other values, such as {typical.label.value}."),
-            )
+            reason = f"It is far from this field's other values, such as {typical.label.value}."
+            yield subject, Clue(weights.OUTLIER, reason, doubt=Doubt.OUTLIER)
 
 
-def _size(subject: AuditedLabel) -> float | None:
+def size_of(subject: AuditedLabel) -> float | None:
     """Returns a date's day number or an amount's logarithm, by which values are near or far."""
     value = subject.value
-    if value.ambiguous:
+    if value.ambiguous or subject.field.kind not in _LEAST_SPREAD:
         return None
     if subject.field.kind == "date":
         is_whole = value.fits and regex.fullmatch(r"\d{4}-\d\d-\d\d", value.text)
         return date.fromisoformat(value.text).toordinal() if is_whole else None
     number = value.number
-    return float(abs(number).ln()) if number else None
+    return math.log(abs(number)) if number else None
 
 
 def _rare_shapes(valued: list[AuditedLabel]) -> _Found:
@@ -121,4 +121,37 @@ def _spellings(valued: list[AuditedLabel], evidence: Mapping[LabelId, PageEviden
             for key, _, _ in near:
                 reason = difference(subject.value.text, spelt[key].text).sentence(f"{counts[key]} other labels have")
                 weight = 2 * weights.RARE_SPELLING if counts[key] > 2 else weights.RARE_SPELLING
-                yield subject, Clue(weight, reason, subject.rival(spelt[key]))
+                yield subject, Clue(weight, reason, subject.rival(spelt[key]), is_second_look=True)
+
+
+def _in_other_fields(labels: Sequence[AuditedLabel]) -> _Found:
+    """Yields clues against two fields that seem swapped: one has a text that other documents have in the other."""
+    documents: dict[int, list[AuditedLabel]] = defaultdict(list)
+    counts: Counter[object] = Counter()
+    for subject in labels:
+        if subject.field.base_kind in ("text", "code") and not (subject.slot.row or subject.is_absent):
+            documents[subject.document_id].append(subject)
+            counts[subject.peers, subject.value.key] += 1
+
+    for own in documents.values():
+        for one, other in permutations(own, 2):
+            if one.field.kind == other.field.kind and one.value.key != other.value.key:
+                yield from _swapped_with(one, other, counts)
+
+
+def _swapped_with(one: AuditedLabel, other: AuditedLabel, counts: Counter[object]) -> _Found:
+    """Yields a clue unless either text is more usual where it is than in the other's field."""
+    odds = [
+        (counts[there.peers, here.value.key] + 0.5) / (counts[here.peers, here.value.key] - 0.5)
+        for here, there in ((one, other), (other, one))
+    ]
+    if min(odds) >= 1 and max(odds) > 1:
+        moved, home = (one, other) if odds[0] >= odds[1] else (other, one)
+        why = f"other documents have {quoted(moved.value.text)} as {home.field.name}"
+        weight = min(math.log(math.prod(odds)), weights.MOST_FOR_A_SWAP)
+        yield (
+            one,
+            Clue(
+                weight, f"It seems swapped with {other.field.name}: {why}.", one.rival(other.value, other.label.places)
+            ),
+        )

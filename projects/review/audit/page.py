@@ -9,8 +9,11 @@ from projects.editing.warnings import box_warning
 from projects.pages.source import Source
 from projects.pages.words import cached_words, page_words
 from projects.review.audit import weights
-from projects.review.audit.clues import AuditedLabel, Clue, Rival, quoted
+from projects.review.audit.captions import Captioned, captioned_values
+from projects.review.audit.clues import AuditedLabel, Clue, Doubt, Rival, quoted
+from projects.review.audit.date_orders import DateReading, date_reading
 from projects.review.audit.misreading import Misreading, difference
+from projects.review.audit.slips import PrintedSlip, printed_slips
 from projects.suggest.rules import Candidate, candidates
 from projects.suggest.rules.weights import ENOUGH
 from schema.fields import Schema
@@ -19,8 +22,10 @@ from schema.locale.localising import for_document
 from schema.locales import Locale
 from schema.normalise import Value, find_spans, normalise
 from schema.page.finding import other_unit
+from schema.page.flows import page_flow
 from schema.page.locate import locate, locate_matches
 from schema.page.picking import Found, pick, words_in
+from schema.text import letters
 from schema.values.compare import is_no_answer, matches, may_match, means_absent
 from schema.values.stored import value_of
 from schema.words import PageWords
@@ -46,6 +51,9 @@ class PageEvidence(NamedTuple):
     """The value is on the page, character for character."""
     from_text: bool = False
     """The words came from a text layer, not from OCR."""
+    slips: tuple[PrintedSlip, ...] = ()
+    """For a value that is not printed."""
+    date: DateReading | None = None
 
 
 NO_EVIDENCE = PageEvidence()
@@ -54,6 +62,7 @@ NO_EVIDENCE = PageEvidence()
 class DocumentEvidence(NamedTuple):
     locale: Locale
     labels: dict[Slot, PageEvidence]
+    captioned: dict[str, Captioned]
 
 
 class _PrintedValue(NamedTuple):
@@ -72,7 +81,9 @@ def examine(schema: Schema, source: Source, labels: Sequence[AuditedLabel]) -> D
         if page:
             pages.append(page)
     schema = for_document(schema, pages, source.locale)
-    return DocumentEvidence(schema.locale, examine_words(schema, pages, labels, whole=len(pages) == len(source.pages)))
+    evidence = examine_words(schema, pages, labels, whole=len(pages) == len(source.pages))
+    fields = (subject.field for subject in labels if not subject.slot.row)
+    return DocumentEvidence(schema.locale, evidence, captioned_values(schema, pages, fields))
 
 
 def examine_words(
@@ -89,7 +100,10 @@ def _evidence(schema: Schema, pages: Sequence[PageWords], subject: AuditedLabel,
     is_schema_field = not (subject.slot.row or subject.label.test)
     ranked = candidates(schema, subject.field, pages) if is_schema_field else []
     answer, contested = _rules_answer(schema, subject, ranked)
-    evidence = _by_printed_value(schema, pages, subject, whole) if _is_comparable(pages, subject) else NO_EVIDENCE
+    follows = any(best.why and matches(best.value, subject.value) for best in ranked[:1])
+    evidence = NO_EVIDENCE
+    if _is_comparable(pages, subject) and not follows:
+        evidence = _by_printed_value(schema, pages, subject, whole)
     return evidence._replace(answer=answer, contested=contested, from_text=_is_text_layer(pages))
 
 
@@ -107,21 +121,38 @@ def _is_comparable(pages: Sequence[PageWords], subject: AuditedLabel) -> bool:
 
 def _by_printed_value(schema: Schema, pages: Sequence[PageWords], subject: AuditedLabel, whole: bool) -> PageEvidence:
     """Compares a label with the words in its box or, if there are none, with the words most like it."""
-    found = _locate(schema, pages, subject)
-    exact = next((each for each in found if _is_exact(schema, subject, each)), None)
-    is_printed = exact is not None
     clues = [*_settled(schema, subject), *_other_unit(schema, pages, subject)]
-    if boxed := _boxed(schema, pages, subject):
-        if box_warning(schema, subject.field, subject.label, pages):
-            clues.append(_differing(schema, pages, subject, boxed, "Its box reads", is_elsewhere=is_printed))
-        else:
-            is_printed = True
-    elif not exact:
-        clues += _not_printed(schema, pages, subject, found, whole)
-    if exact and _has_other_caption(subject, exact):
-        clues.append(Clue(weights.OTHER_CAPTION, "Its caption on the page seems to mark something else."))
+    box_differs = bool(box_warning(schema, subject.field, subject.label, pages))
+    if not box_differs and _has_words(pages, subject):
+        if subject.field.kind != "date" and not _has_captions(subject):
+            return PageEvidence(tuple(clues), is_printed=True)  # searching for each cell would double the audit's time
+        return _by_printings(schema, pages, subject, _locate(schema, pages, subject), clues)._replace(is_printed=True)
+    found = _locate(schema, pages, subject)
+    evidence = _by_printings(schema, pages, subject, found, clues)
+    if box_differs and (boxed := _boxed(schema, pages, subject)):
+        against = [_differing(schema, pages, subject, boxed, "Its box reads", is_elsewhere=evidence.is_printed)]
+    else:
+        against = [] if evidence.is_printed else _not_printed(schema, pages, subject, found, whole)
+    slips = printed_slips(schema, pages, subject) if against and not evidence.is_printed else ()
+    return evidence._replace(clues=(*evidence.clues, *against), slips=slips)
+
+
+def _by_printings(
+    schema: Schema, pages: Sequence[PageWords], subject: AuditedLabel, found: list[Found], clues: list[Clue]
+) -> PageEvidence:
+    """Returns what the value's own printings add to these clues. `found` also holds words that are only like it."""
+    exact = [each for each in found if _is_exact(schema, subject, each)]
+    if exact and _has_captions(subject) and exact[0].score < _LOOKALIKE_CAPTION:
+        reason = "Its caption on the page seems to mark something else."
+        clues = [*clues, Clue(weights.OTHER_CAPTION, reason, doubt=Doubt.OTHER_CAPTION)]
     places = found[0].places if found and not subject.label.places else ()
-    return PageEvidence(tuple(clues), places=places, is_printed=is_printed)
+    date = date_reading(schema, pages, subject, exact)
+    return PageEvidence(tuple(clues), places=places, is_printed=bool(exact), date=date)
+
+
+def _has_words(pages: Sequence[PageWords], subject: AuditedLabel) -> bool:
+    """Returns whether any words were read in the label's first printing."""
+    return any(_words_at(page, first_printing(subject.label.places)) for page in pages)
 
 
 def _locate(schema: Schema, pages: Sequence[PageWords], subject: AuditedLabel) -> list[Found]:
@@ -131,8 +162,8 @@ def _locate(schema: Schema, pages: Sequence[PageWords], subject: AuditedLabel) -
     return locate(schema, field, pages, subject.value, printed if is_spelt_so else None)
 
 
-def _has_other_caption(subject: AuditedLabel, found: Found) -> bool:
-    return subject.field.kind in _PARSED and not subject.slot.row and found.score < _LOOKALIKE_CAPTION
+def _has_captions(subject: AuditedLabel) -> bool:
+    return subject.field.kind in _PARSED and not subject.slot.row
 
 
 def _not_printed(
@@ -145,7 +176,7 @@ def _not_printed(
         return [_differing(schema, pages, subject, seen, "The page has", is_elsewhere=False)]
     if not whole or subject.field.add_up:
         return []
-    return [_printed_swapped(schema, pages, subject) or _missing(schema, pages, subject)]
+    return [_missing(schema, pages, subject)]
 
 
 def _is_exact(schema: Schema, subject: AuditedLabel, found: Found) -> bool:
@@ -174,7 +205,8 @@ def _other_unit(schema: Schema, pages: Sequence[PageWords], subject: AuditedLabe
         first = found[0][0]
         printed = f"{first.printed} {others[0]}"
         rival = subject.rival(true._replace(unit=others[0]), first.places, printed)
-        yield Clue(weights.OTHER_VALUE * _legibility(pages, first.places), f"The page has {quoted(printed)}.", rival)
+        weight = _weight_of_other_value(pages) * _legibility(pages, first.places)
+        yield Clue(weight, f"The page has {quoted(printed)}.", rival)
 
 
 def _rules_answer(schema: Schema, subject: AuditedLabel, ranked: list[Candidate]) -> tuple[Rival | None, bool]:
@@ -187,7 +219,7 @@ def _rules_answer(schema: Schema, subject: AuditedLabel, ranked: list[Candidate]
     if not matches(best.value, subject.value) and is_no_answer(schema, subject.field, best.value.text):
         return None, False
     contested = any(may_match(each.value, subject.value) and each.score >= best.score - _CLOSE for each in ranked[1:])
-    return subject.rival(best.value, best.places, best.printed), contested
+    return subject.rival(best.value, best.places, best.printed)._replace(is_inferred=bool(best.why)), contested
 
 
 def _boxed(schema: Schema, pages: Sequence[PageWords], subject: AuditedLabel) -> _PrintedValue | None:
@@ -219,24 +251,46 @@ def _differing(
     if not seen.value.text or may_match(seen.value, subject.value):
         return Clue(0)
     if subject.field.kind in (*_PARSED, "choice"):
-        clue = _other_value(subject, seen, opening)
+        clue = _other_value(subject, seen, opening, _weight_of_other_value(pages))
     else:
-        misreading = difference(subject.label.value or "", seen.value.text)
-        weight = _weight_of(misreading, len(subject.value.key), is_elsewhere)
-        if _is_text_layer(pages):  # which makes no slips
-            weight = max(weight, weights.OTHER_DIGIT)
-        mended = normalise(schema, subject.field, misreading.mended)
-        clue = Clue(weight, misreading.sentence(opening), subject.rival(mended, seen.places))
+        clue = _other_text(schema, pages, subject, seen, opening, is_elsewhere=is_elsewhere)
     return clue._replace(weight=clue.weight * _legibility(pages, seen.places))
 
 
-def _other_value(subject: AuditedLabel, seen: _PrintedValue, opening: str) -> Clue:
+def _weight_of_other_value(pages: Sequence[PageWords]) -> float:
+    return weights.OTHER_VALUE if _is_text_layer(pages) else weights.OTHER_VALUE_BY_OCR
+
+
+def _other_value(subject: AuditedLabel, seen: _PrintedValue, opening: str, weight: float) -> Clue:
     if not seen.value.fits:
-        return Clue(weights.OTHER_LETTERS, f"{opening} {quoted(seen.printed)}, which is no {subject.field.kind} value.")
-    reason = f"{opening} {quoted(seen.printed)}."
-    if _swapped(subject) == seen.value.text:
-        reason += " Day and month are swapped."
-    return Clue(weights.OTHER_VALUE, reason, subject.rival(seen.value, seen.places, seen.printed))
+        reason = f"{opening} {quoted(seen.printed)}, which is no {subject.field.kind} value."
+        return Clue(weights.OTHER_LETTERS, reason, doubt=Doubt.OTHER_WORDS)
+    rival = subject.rival(seen.value, seen.places, seen.printed)
+    return Clue(weight, f"{opening} {quoted(seen.printed)}.", rival, Doubt.OTHER_VALUE)
+
+
+def _other_text(
+    schema: Schema,
+    pages: Sequence[PageWords],
+    subject: AuditedLabel,
+    seen: _PrintedValue,
+    opening: str,
+    *,
+    is_elsewhere: bool,
+) -> Clue:
+    misreading = difference(subject.label.value or "", seen.value.text)
+    weight = _weight_of(misreading, len(subject.value.key), is_elsewhere)
+    if _is_text_layer(pages) and not _is_cut_short(subject, seen.value):  # it makes no slips
+        weight = max(weight, weights.OTHER_VALUE if misreading.digits else weights.OTHER_DIGIT)
+    rival = subject.rival(normalise(schema, subject.field, misreading.mended), seen.places)
+    doubt = Doubt.OTHER_DIGIT if misreading.digits else Doubt.OTHER_WORDS
+    return Clue(weight, misreading.sentence(opening), rival, doubt)
+
+
+def _is_cut_short(subject: AuditedLabel, seen: Value) -> bool:
+    """Returns whether a text is printed without its last letters, as where a form has no room for a name."""
+    rest = subject.value.key.removeprefix(seen.key)
+    return subject.field.kind == "text" and rest != subject.value.key and any(map(str.isalpha, rest))
 
 
 def _weight_of(misreading: Misreading, length: int, is_elsewhere: bool) -> float:
@@ -248,35 +302,27 @@ def _weight_of(misreading: Misreading, length: int, is_elsewhere: bool) -> float
     return weights.OTHER_LETTERS if misreading.others else 0
 
 
-def _printed_swapped(schema: Schema, pages: Sequence[PageWords], subject: AuditedLabel) -> Clue | None:
-    """Returns a clue if the pages print the label's date with its day and month swapped."""
-    swapped = _swapped(subject)
-    if swapped is None:
-        return None
-    value = normalise(schema, subject.field, swapped)
-    found = locate(schema, subject.field, pages, value)
-    if not found:
-        return None
-    reason = f"The page has {quoted(found[0].printed)}. Day and month are swapped."
-    return Clue(weights.OTHER_VALUE, reason, subject.rival(value, found[0].places))
-
-
 def _missing(schema: Schema, pages: Sequence[PageWords], subject: AuditedLabel) -> Clue:
     trust = fmean(word.confidence for page in pages for word in page.words) ** 2
     weight = weights.NOT_ON_PAGE * trust
     texts = (" ".join(word.text for word in page.words) for page in pages)
     if subject.field.kind in _PARSED and not any(find_spans(schema, subject.field, text) for text in texts):
         weight *= weights.SHARE_IF_NONE_OF_ITS_KIND
-    return Clue(weight, "The value is nowhere among the page's words.")
+    elif subject.field.kind == "text" and _has_its_words(pages, subject):
+        weight *= weights.SHARE_IF_WORDS_ARE_THERE
+    return Clue(weight, "The value is nowhere among the page's words.", doubt=Doubt.NOWHERE)
 
 
-def _swapped(subject: AuditedLabel) -> str | None:
-    """Returns the label's date with its day and month swapped, if that is another date."""
-    parts = (subject.label.value or "").split("-")
-    if subject.field.kind != "date" or subject.value.ambiguous or len(parts) != 3:
-        return None
-    year, month, day = parts
-    return f"{year}-{day}-{month}" if month != day and day <= "12" else None
+def _has_its_words(pages: Sequence[PageWords], subject: AuditedLabel) -> bool:
+    """Returns whether a line of the pages has the label's numbers, and words that make up half of its letters."""
+    own = set(map(letters, subject.value.text.split()))
+    numbers = set(filter(str.isdecimal, own))
+    for page in pages:
+        for line in page_flow(page).text.split("\n"):
+            shared = own.intersection(map(letters, line.split()))
+            if numbers <= shared and 2 * len("".join(shared)) >= len("".join(own)):
+                return True
+    return False
 
 
 def _legibility(pages: Sequence[PageWords], places: Sequence[Place]) -> float:

@@ -3,28 +3,35 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 from projects.project import Project
 from projects.review.audit import weights
-from projects.review.audit.clues import AuditedLabel, Clue, Clues, LabelId, Rival, audited_labels, by_value
+from projects.review.audit.captions import caption_clues
+from projects.review.audit.clues import AuditedLabel, Clue, Clues, LabelId, Rival, audited_labels
 from projects.review.audit.copies import copy_clues, read_pages
+from projects.review.audit.date_orders import date_order_clues
 from projects.review.audit.oddness import odd_clues
+from projects.review.audit.orderings import ordering_clues
 from projects.review.audit.page import NO_EVIDENCE, DocumentEvidence, PageEvidence, examine
+from projects.review.audit.proposals import backed_rivals, first_places, proposal
+from projects.review.audit.rarity import Rarity
 from projects.review.audit.readers import reader_clues
 from projects.review.audit.replaced import without_replaced
+from projects.review.audit.slips import slip_clues
 from projects.review.audit.sums import sum_clues
 from projects.store.kept import KeptLabels
 from projects.system.progress import Monitor
 from projects.system.workers import TASK_FAILURES, Workers
 from schema.documents import Document
 from schema.errors import Refusal
-from schema.fields import FieldDef
+from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place, Slot, Truth
 from schema.locales import UNKNOWN, Locale, locale_named
 from schema.model import Shape
-from schema.values.compare import matches
+from schema.nesting.numbering import row_numbers
+from schema.words import PageWords
 
 
 class SuspectJson(Shape):
@@ -32,6 +39,8 @@ class SuspectJson(Shape):
     field: str
     row: int | None = None
     """This and `column` are there only for a table's cell."""
+    item: str | None = None
+    """The row's number in an outline, such as 2.3."""
     column: str | None = None
     value: str | None
     score: int | float
@@ -50,10 +59,19 @@ class AuditJson(Shape):
     suspects: list[SuspectJson]
 
 
+class RowNumber(NamedTuple):
+    counted: int
+    """From 1, down the whole table."""
+    in_outline: str | None
+    """Such as 2.3, in a table with lists inside its rows."""
+    is_plain: bool
+    """The table is a list of plain values, whose one column has no name to show."""
+
+
 class Suspect(NamedTuple):
     document: Document
     slot: Slot
-    row_number: int | None
+    row: RowNumber | None
     field: FieldDef
     label: Label
     score: float
@@ -68,13 +86,18 @@ class Suspect(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"{self.slot.name} row {self.row_number} {self.slot.column}" if self.slot.row else self.slot.name
+        if self.row is None:
+            return self.slot.name
+        row = f"{self.slot.name} row {self.row.in_outline or self.row.counted}"
+        return row if self.row.is_plain else f"{row} {self.slot.column}"
 
     def to_json(self) -> dict[str, Any]:
         return self.shape().as_json()
 
     def shape(self) -> SuspectJson:
-        cell: dict[str, Any] = {"row": self.row_number, "column": self.slot.column} if self.slot.row else {}
+        cell: dict[str, Any] = {"row": self.row.counted, "column": self.slot.column} if self.row else {}
+        if self.row and self.row.in_outline:
+            cell["item"] = self.row.in_outline
         return SuspectJson(
             document=self.document.name,
             field=self.slot.name,
@@ -139,10 +162,15 @@ class Auditor:
         for document_id in labelled.documents.keys() & self._evidence.keys():
             for slot, page in self._evidence[document_id].labels.items():
                 evidence[document_id, slot] = page
-        clues = defaultdict(list, {label_id: list(page.clues) for label_id, page in evidence.items()})
-        for label_id, clue in self._further_clues(labelled, evidence, clues, monitor):
-            monitor.stop_if_cancelled()
-            clues[label_id].append(clue)
+        clues: dict[LabelId, list[Clue]] = defaultdict(list)
+        for batch in self._batches(labelled, evidence, clues, monitor):
+            found = []
+            for each in batch:
+                monitor.stop_if_cancelled()
+                found.append(each)
+            rarity = Rarity(labelled.all_labels(), found, evidence)
+            for label_id, clue in found:
+                clues[label_id].append(rarity.weighed(label_id, clue))
         return Audit(sorted(self._scored(labelled, clues, evidence), key=lambda each: -each.score), unread)
 
     def _locale(self, document: Document) -> Locale:
@@ -174,56 +202,66 @@ class Auditor:
                     unread[document.name] = str(error)
         return unread
 
-    def _further_clues(
+    def _batches(
         self,
         labelled: _Labelled,
         evidence: Mapping[LabelId, PageEvidence],
         so_far: Mapping[LabelId, list[Clue]],
         monitor: Monitor,
-    ) -> Clues:
-        """Yields the clues that don't come from the page. Sums come last, as they weigh the rivals found `so_far`."""
-        project = self._project
-        schema = project.schema
+    ) -> Iterator[Clues]:
+        """Yields the clues in batches. The later ones go by the rivals and the suspects that were found `so_far`."""
+        project, labels = self._project, labelled.all_labels()
         locales = {document_id: self._locale(document) for document_id, document in labelled.documents.items()}
-        yield from reader_clues(project, labelled.documents, labelled.labels, evidence, locales)
-        yield from odd_clues(schema, labelled.all_labels(), evidence)
-        yield from copy_clues(project, labelled.labels, evidence, locales, monitor)
-        for document_id, labels in labelled.labels.items():
-            in_locale = labelled.truths[document_id].own_schema(schema).in_locale(locales[document_id])
-            pages = partial(read_pages, project, document_id)
-            yield from sum_clues(in_locale, labelled.truths[document_id], labels, so_far, pages)
+
+        def schema_of(document_id: int) -> Schema:
+            return labelled.truths[document_id].own_schema(project.schema).in_locale(locales[document_id])
+
+        def document_of(document_id: int) -> tuple[Schema, list[PageWords]]:
+            return schema_of(document_id), list(read_pages(project, document_id))
+
+        def sums() -> Clues:
+            for key, own in labelled.labels.items():
+                yield from sum_clues(
+                    schema_of(key), labelled.truths[key], own, so_far, partial(read_pages, project, key)
+                )
+
+        yield chain(
+            ((label_id, clue) for label_id, page in evidence.items() for clue in page.clues),
+            reader_clues(project, labelled.documents, labelled.labels, evidence, locales),
+            odd_clues(project.schema, labels, evidence),
+            copy_clues(project, labelled.labels, evidence, locales, monitor),
+            caption_clues(labels, {key: each.captioned for key, each in self._evidence.items()}, document_of),
+            date_order_clues({key: page.date for key, page in evidence.items() if page.date}, locales),
+        )
+        yield slip_clues({key: page.slips for key, page in evidence.items() if page.slips}, so_far)
+        yield chain(sums(), ordering_clues(labels, so_far))
 
     def _scored(
         self, labelled: _Labelled, clues: Mapping[LabelId, list[Clue]], evidence: Mapping[LabelId, PageEvidence]
     ) -> Iterator[Suspect]:
         kept = KeptLabels(self._project.database)
-        row_numbers = _row_numbers(labelled.truths)
+        numbers = _row_numbers(self._project.schema, labelled.truths)
         for subject in labelled.all_labels():
-            document_id, slot, field, label, _ = subject
+            document_id, slot, field, label, *_ = subject
             document = labelled.documents[document_id]
             page = evidence.get(subject.id, NO_EVIDENCE)
             own = without_replaced(self._project, subject, clues.get(subject.id, ()))
             own.sort(key=lambda clue: -clue.weight)
             score = _score(subject, own)
-            rivals = _rivals(own)
+            rivals = backed_rivals(own)
             yield Suspect(
                 document=document,
                 slot=slot,
-                row_number=row_numbers.get((document_id, slot.name, slot.row)),
+                row=numbers.get((document_id, slot.name, slot.row)),
                 field=field,
                 label=label,
                 score=score,
                 reasons=_reasons(own),
-                proposed=_proposal(rivals, page),
-                places=label.places or page.places or _first_places(rivals),
+                proposed=proposal(rivals, score, from_text=page.from_text),
+                places=label.places or page.places or first_places(rivals),
                 kept=score >= weights.SUSPECT and kept.has(document_id, slot, label),
                 locale=self._locale(document),
             )
-
-
-class _BackedRival(NamedTuple):
-    weight: float
-    rival: Rival
 
 
 def _load(project: Project) -> _Labelled:
@@ -235,13 +273,14 @@ def _load(project: Project) -> _Labelled:
     return _Labelled(documents, truths, labels)
 
 
-def _row_numbers(truths: Mapping[int, Truth]) -> dict[tuple[int, str, str], int]:
-    """Returns each row's number from 1, by its document's id, its table's name and its own id."""
+def _row_numbers(schema: Schema, truths: Mapping[int, Truth]) -> dict[tuple[int, str, str], RowNumber]:
+    """Returns each row's number, by its document's id, its table's name and its own id."""
     numbers = {}
-    for document_id, truth in truths.items():
-        for name, table in truth.tables.items():
-            for number, row in enumerate(table.rows, 1):
-                numbers[document_id, name, row.id] = number
+    for (document_id, truth), table in product(truths.items(), schema.tables):
+        rows = truth.rows(table.name)
+        for counted, (row, number) in enumerate(zip(rows, row_numbers(table, rows), strict=True), 1):
+            in_outline = number if table.lists else None
+            numbers[document_id, table.name, row.id] = RowNumber(counted, in_outline, table.plain and not table.lists)
     return numbers
 
 
@@ -253,32 +292,3 @@ def _score(subject: AuditedLabel, clues: list[Clue]) -> float:
 
 def _reasons(clues: list[Clue]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(clue.reason for clue in clues if clue.reason and clue.weight > 0))
-
-
-def _rivals(clues: list[Clue]) -> list[_BackedRival]:
-    """Returns each rival that no clue rules out, with the weight of all that speaks for it, the heaviest first."""
-    pooled = []
-    for same in by_value(_unrefuted(clues), lambda each: each.rival.read):
-        rival = same[0].rival._replace(places=_first_places(same))
-        pooled.append(_BackedRival(sum(each.weight for each in same), rival))
-    return sorted(pooled, key=lambda each: -each.weight)
-
-
-def _unrefuted(clues: list[Clue]) -> Iterator[_BackedRival]:
-    refuted = [clue.rival.read for clue in clues if clue.rival and clue.weight < 0]
-    for weight, _, rival in clues:
-        if rival and weight > 0 and not any(matches(rival.read, each) for each in refuted):
-            yield _BackedRival(weight, rival)
-
-
-def _first_places(rivals: list[_BackedRival]) -> tuple[Place, ...]:
-    return next((each.rival.places for each in rivals if each.rival.places), ())
-
-
-def _proposal(rivals: list[_BackedRival], page: PageEvidence) -> Rival | None:
-    """Returns the heaviest rival, if enough speaks for it and it reads only one way."""
-    if not rivals:
-        return None
-    weight, rival = rivals[0]
-    enough = weights.TO_PROPOSE_AGAINST_PRINTED if page.is_printed else weights.TO_PROPOSE
-    return rival if weight >= enough and not rival.read.ambiguous else None

@@ -137,7 +137,7 @@ def _clue_against(schema: Schema, subject: AuditedLabel, against: list[Vote], pa
     elif misreading and not (misreading.digits or misreading.others):
         weight *= weights.SHARE_IF_LOOKALIKES
     reason = _reason(subject, voters, rival, misreading) if weight >= weights.TO_GIVE_A_REASON else ""
-    return Clue(weight, reason, rival)
+    return Clue(weight, reason, rival, is_second_look=any(voter.engine != RULES.engine for voter in voters))
 
 
 def _weight_against(subject: AuditedLabel, against: list[Vote], rival: Rival, page: PageEvidence) -> float:

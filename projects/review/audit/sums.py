@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 
 from projects.review.audit import weights
-from projects.review.audit.clues import AuditedLabel, Clue, Clues, LabelId, Rival, by_value
+from projects.review.audit.clues import AuditedLabel, Clue, Clues, Doubt, LabelId, Rival, rivals_of, shares_of_blame
 from schema.fields import ADDENDS, Schema
 from schema.labels import Truth
 from schema.normalise import Value, amounts, normalise
@@ -32,7 +32,7 @@ def sum_clues(
             yield subject.id, Clue(weights.SUM_HOLDS)
             if not _is_settled(subject, result):
                 continue
-            for rival in _rivals(subject, clues):
+            for rival in rivals_of(clues.get(subject.id, ())):
                 changed = truth.changed({subject.field.name: label_of(rival.read)})
                 is_another_field = abs(_amount(rival.read)) in _other_fields(subject, labels)
                 if is_another_field or _fails(result, add_up_truth(schema, changed, pages())):
@@ -58,24 +58,23 @@ def _blame(
     clues: Mapping[LabelId, list[Clue]],
 ) -> Clues:
     """Shares out the blame for a sum, which falls most on a label whose rival would mend the sum."""
-    share = weights.SUM_FAILS / sum(not subject.is_absent for subject in subjects) ** 0.5
+    valued = [subject for subject in subjects if not subject.is_absent]
+    shares = dict(zip((each.id for each in valued), shares_of_blame(valued, clues), strict=True))
     for subject in subjects:
-        rivals = _rivals(subject, clues)
+        share = weights.SUM_FAILS * shares.get(subject.id, len(valued) ** -0.5)
+        rivals = rivals_of(clues.get(subject.id, ()))
         mends = _mends(schema, broken, subject, labels) if rivals else {}
-        backed = [rival for rival in mends if any(may_match(rival.read, each.read) for each in rivals)]
+        backed = _among(mends, rivals)
         if len(backed) == 1:
             (rival,) = backed
-            yield (
-                subject.id,
-                Clue(share + weights.RIVAL_MENDS_SUM, f"{mends[rival]} With {rival.value} it holds.", rival),
-            )
+            reason = f"{mends[rival]} With {rival.value} it holds."
+            yield subject.id, Clue(share + weights.RIVAL_MENDS_SUM, reason, rival, is_second_look=True)
         elif not subject.is_absent:
-            yield subject.id, Clue(share, str(broken))
+            yield subject.id, Clue(share, str(broken), doubt=Doubt.SUM_FAILS)
 
 
-def _rivals(subject: AuditedLabel, clues: Mapping[LabelId, list[Clue]]) -> list[Rival]:
-    rivals = (clue.rival for clue in clues.get(subject.id, ()) if clue.rival)
-    return [group[-1] for group in by_value(rivals, lambda rival: rival.read)]
+def _among(found: Iterable[Rival], rivals: list[Rival]) -> list[Rival]:
+    return [rival for rival in found if any(may_match(rival.read, each.read) for each in rivals)]
 
 
 def _figure_of(subject: AuditedLabel, figures: Iterable[TermAmount]) -> TermAmount | None:

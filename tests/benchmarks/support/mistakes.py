@@ -77,7 +77,9 @@ def wrong_year(victim):
 
 def swapped_fields(victim):
     own = victim.subject
-    beside = (each for each in victim.all_labels if (each.document_id, each.slot.row) == (own.document_id, own.slot.row))
+    beside = (
+        each for each in victim.all_labels if (each.document_id, each.slot.row) == (own.document_id, own.slot.row)
+    )
     others = [each for each in beside if each.field.kind == own.field.kind and victim.differs_from(each.value)]
     if not others:
         return {}

@@ -80,11 +80,12 @@ def test_each_kind_of_error_has_its_reason_and_mend(project):
         ((1, "total"), "d4 seems to be a copy", "13.25"),
         ((1, "total"), "With 13.25 it holds", "13.25"),
         ((2, "date"), "Day and month are swapped", "2026-11-02"),
-        ((2, "order"), "marked absent", "A277"),
         ((3, "order"), "Its box reads “A377”", "A377"),
     ]:
         assert words in " ".join(found[spot].reasons)
         assert (found[spot].proposed.value, bool(found[spot].places)) == (proposed, True)
+    assert "marked absent, but our rules read “A277”" in found[2, "order"].reasons[0]
+    assert found[2, "order"].proposed is None  # three documents are too few to bet on the rules
     assert "nowhere" in found[2, "shop"].reasons[0]
     assert mending.mended(SCHEMA, found[2, "shop"], "Corner Bakery").test == test.test
     cell = found[3, "items row 2 amount"]
@@ -177,7 +178,8 @@ def test_a_taught_reader_is_heard_on_where_a_text_ends(project):
         project.labels.save(key, {"shop": shop}, "Ada")
     project.labels.save(2, {"shop": shop.but(value="Corner Bakery on the High Street", source=None)}, "Ada")
     answer(project, "learned", "shop", dict.fromkeys(range(1, 5), "Corner Bakery"))
-    assert {spot: each.proposed.value for spot, each in listed(project).items()} == {(2, "shop"): "Corner Bakery"}
+    reasons = {spot: each.reasons for spot, each in listed(project).items()}
+    assert reasons == {(2, "shop"): ("The run learned reads “Corner Bakery”.",)}
 
 
 @pytest.mark.parametrize(("reason", "is_listed"), [("not_printed", True), ("cut_off", False)])

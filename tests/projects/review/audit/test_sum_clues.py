@@ -2,13 +2,12 @@ import pytest
 
 from projects.project import Project
 from projects.review.audit.clues import Clue, Rival, audited_labels
+from projects.review.audit.proposals import backed_rivals
 from projects.review.audit.ranking import Auditor
 from projects.review.audit.sums import sum_clues
-from schema.answers import Answer, Reading
 from schema.fields import SumDef
 from schema.labels import Label, Slot
 from schema.normalise import normalise
-from schema.runs import Setup
 from schema.schema_file import built_in_schema
 from tests.labeler.window.person import make_project, write_pdf
 from tests.schema.receipts import labelled, pages_of
@@ -58,12 +57,18 @@ def test_the_audit_finds_a_tip_on_the_page(tmp_path):
         assert not Auditor(project).audit().suspects()
 
 
-@pytest.mark.parametrize(("read", "proposed"), [("0.80", None), ("10.00", None), ("20.00", None), ("12.80", "12.80")])
-def test_a_total_that_adds_up_gives_way_only_to_another_that_does(tmp_path, read, proposed):
-    lines = ["Corner Bakery on the High Street", "Subtotal 10.00", "Tax 0.80", "Tip 2.00", "Cash 20.00"]
-    with Project.open(make_project(tmp_path / "project", [write_pdf(tmp_path / "d.pdf", lines)], RECEIPT)) as project:
-        project.labels.save(1, labelled("10.00 0.80 10.80").entries, "Ada")
-        run = project.runs.start("run", Setup(reader="vision"), [1])
-        project.runs.store(run.id, 1, Reading(fields={"total": Answer(value=read)}))
-        (total,) = (each for each in Auditor(project).audit().ranked if each.title == "total")
-        assert (total.proposed and total.proposed.value) == proposed
+@pytest.mark.parametrize(("read", "is_ruled_out"), [("0.80", True), ("10.00", True), ("20.00", True), ("12.80", False)])
+def test_a_total_that_adds_up_gives_way_only_to_another_that_does(read, is_ruled_out):
+    truth, pages = labelled("10.00 0.80 10.80"), pages_of("Tip 2.00")
+    against = Clue(3.0, "", Rival(read, normalise(RECEIPT, RECEIPT.field("total"), read)))
+    key = (1, Slot("total"))
+    found = sum_clues(RECEIPT, truth, audited_labels(RECEIPT, 1, truth), {key: [against]}, lambda: pages)
+    rivals = backed_rivals([against, *(clue for label_id, clue in found if label_id == key)])
+    assert [each.rival.value for each in rivals] == ([] if is_ruled_out else [read])
+
+
+def test_a_label_that_is_suspect_already_clears_the_rest_of_its_sum():
+    truth = labelled("10.00 0.80 1080.00")
+    clues = {(1, Slot("total")): [Clue(5.0)]}
+    found = sum_clues(RECEIPT, truth, audited_labels(RECEIPT, 1, truth), clues, list)
+    assert [slot.name for (_, slot), clue in found if clue.weight >= 1] == ["total"]

@@ -1,0 +1,153 @@
+"""Labels that are not what their page prints at the caption where the field stands in other documents."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import regex
+
+from projects.review.audit import weights
+from projects.review.audit.clues import AuditedLabel, Clue, Clues, quoted
+from schema.fields import FieldDef, Schema
+from schema.normalise import Rules, Span, rules_of
+from schema.page.flows import Flow, page_flow
+from schema.words import PageWords
+
+_SHAPED = ("date", "money", "number", "code")
+_FIRST_PAGES = 2
+"""These are looked at, and the last."""
+_MOST_VALUES = 2
+"""A caption with more heads a table's column or repeats in its rows."""
+_REACH = 70
+_FIGURE = regex.compile(r"\d[\d.,:/-]*")
+_WORDS, _FIGURES = r"(?:\p{L}[\p{L}\p{M}]*[ ./#-]*){1,3}", r"(?:[^\p{L}0]*0){0,3}"
+_CAPTION = regex.compile(rf"(?r)(?P<words>{_WORDS})(?P<figures>{_FIGURES})[^\p{{L}}0]*\Z")
+"""The last words of a text whose figures are each written 0, and the figures after them."""
+
+
+class Caption(NamedTuple):
+    words: str
+    figures: int
+    """How many stand between it and the value, such as the first date of a range."""
+    is_above: bool
+
+
+_FIRST = Caption("", 0, False)
+"""Stands for being the document's first date."""
+Captioned = dict[Caption, tuple[str, ...]]
+"""The keys of the values that each of a document's captions has."""
+
+
+_Counts = Counter[tuple[tuple[str | None, str, str], Caption]]
+"""By a label's `peers` and a caption."""
+
+
+class _Printing(NamedTuple):
+    flow: Flow
+    span: Span
+    caption: str
+    """As printed."""
+
+
+def captioned_values(schema: Schema, pages: Sequence[PageWords], fields: Iterable[FieldDef]) -> dict[str, Captioned]:
+    """Returns, by field, what the captions have that might be its value. Fields that are read alike share one."""
+    by_rules: dict[Rules, Captioned] = {}
+    by_field = {}
+    for field in fields:
+        if field.base_kind in _SHAPED:
+            rules = rules_of(schema, field)
+            if rules not in by_rules:
+                by_rules[rules] = {caption: _keys(found) for caption, found in _printings(schema, field, pages).items()}
+            by_field[field.name] = by_rules[rules]
+    return by_field
+
+
+def caption_clues(
+    labels: Sequence[AuditedLabel],
+    captioned: Mapping[int, Mapping[str, Captioned]],
+    document_of: Callable[[int], tuple[Schema, Sequence[PageWords]]],
+) -> Clues:
+    """Yields clues by how often each caption has the field's label in the other documents."""
+    subjects = [
+        (each, captioned.get(each.document_id, {}).get(each.slot.name, {})) for each in labels if not each.slot.row
+    ]
+    hits, seen = _counted(subjects)
+    for subject, captions in subjects:
+        worths = {each: _worth(subject, each, keys, hits, seen) for each, keys in captions.items()}
+        usual, lead = _leading(subject, captions, worths)
+        if lead < 0:
+            yield subject.id, Clue(weights.SHARE_IF_BACKING * max(lead, -weights.MOST_FOR_A_READER))
+        elif lead >= weights.TO_GIVE_A_REASON:
+            schema, pages = document_of(subject.document_id)  # keeping every caption's places would fill the memory
+            if found := _printings(schema, subject.field, pages).get(usual):
+                yield subject.id, _clue(subject, found, lead, hits[subject.peers, usual])
+
+
+def _counted(subjects: list[tuple[AuditedLabel, Captioned]]) -> tuple[_Counts, _Counts]:
+    """Returns how often each caption has a field's label, and how often those captions are printed at all."""
+    hits: _Counts = Counter()
+    seen: _Counts = Counter()
+    for subject, captions in subjects:
+        hits.update((subject.peers, each) for each, keys in captions.items() if subject.value.key in keys)
+    for subject, captions in subjects:
+        seen.update((subject.peers, each) for each in captions if (subject.peers, each) in hits)
+    return hits, seen
+
+
+def _leading(subject: AuditedLabel, captions: Captioned, worths: dict[Caption, float]) -> tuple[Caption, float]:
+    """Returns the best caption that has another value, and how much more it is worth than the label's own best."""
+    others = {each: worth for each, worth in worths.items() if subject.value.key not in captions[each]}
+    own = max((worth for each, worth in worths.items() if each not in others), default=0)
+    usual = max(others, key=others.__getitem__, default=_FIRST)
+    return usual, others.get(usual, 0) - own
+
+
+def _worth(subject: AuditedLabel, caption: Caption, keys: tuple[str, ...], hits: _Counts, seen: _Counts) -> float:
+    """Returns the logarithm of the odds that the caption has the label in other documents, or 0 if they are against."""
+    key = subject.peers, caption
+    if key not in hits or (caption == _FIRST and subject.is_absent):
+        return 0
+    right = hits[key] - (subject.value.key in keys)
+    odds = (right + 0.25) / (seen[key] - 1 - right + 0.5)
+    most = weights.MOST_FOR_FIRST_DATE if caption == _FIRST else weights.MOST_FOR_A_CAPTION
+    return min(max(0.0, math.log(odds)), most)
+
+
+def _clue(subject: AuditedLabel, found: list[_Printing], weight: float, hits: int) -> Clue:
+    flow, (start, end, value), caption = found[0]
+    printed = flow.text[start:end]
+    others = "another document has" if hits == 1 else f"{hits:,} other documents have"
+    where = f"at {quoted(caption)}" if caption else "as its first date"
+    reason = f"The page has {quoted(printed)} {where}, where {others} this field."
+    if subject.is_absent and subject.label.reason != "not_printed":
+        weight *= weights.SHARE_IF_EXPLAINED
+    return Clue(weight, reason, subject.rival(value, flow.places(start, end), printed) if len(found) == 1 else None)
+
+
+def _printings(schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> dict[Caption, list[_Printing]]:
+    """Returns the first printing of each of a caption's values, for the captions that have few."""
+    found: dict[Caption, dict[str, _Printing]] = defaultdict(dict)
+    for flow in map(page_flow, [*pages[:_FIRST_PAGES], *pages[_FIRST_PAGES:][-1:]]):
+        for span in flow.spans(schema, field):
+            for words, figures, is_above in _captions_at(flow, span.start):
+                caption = Caption(words.casefold(), figures, is_above)
+                found[caption].setdefault(span.value.key, _Printing(flow, span, words))
+            if field.kind == "date" and not found[_FIRST]:
+                found[_FIRST][span.value.key] = _Printing(flow, span, "")
+    return {caption: list(values.values()) for caption, values in found.items() if len(values) <= _MOST_VALUES}
+
+
+def _captions_at(flow: Flow, start: int) -> Iterator[tuple[str, int, bool]]:
+    """Yields the words before a value on its row and, unless those are in its own segment, the words above it."""
+    before = _FIGURE.sub("0", flow.text[max(0, start - _REACH) : start].rpartition("\n")[2])
+    if beside := _CAPTION.search(before):
+        yield beside["words"].strip(" ./#-"), beside["figures"].count("0"), False
+    in_segment = before.rpartition("\t")[2]
+    if not any(map(str.isalpha, in_segment)) and (above := flow.above(start)) and not _FIGURE.search(above):
+        yield above.strip(" :"), in_segment.count("0"), True
+
+
+def _keys(found: list[_Printing]) -> tuple[str, ...]:
+    values = [each.span.value for each in found]
+    return tuple(reading.key for value in values for reading in value.readings or (value,))
