@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from projects.suggest.items.columns import Band, fits
-from projects.suggest.items.ends import Ending, find_end, looks_bought
+from projects.suggest.items.ends import Ending, find_end
 from projects.suggest.items.headers import Header
 from projects.suggest.items.layout import MOST_LINES, TableLayout
 from projects.suggest.items.lines.tokens import Token, TokenLine, factors
@@ -148,8 +148,7 @@ def _follows(layout: TableLayout, above: TokenLine, anchor: Token) -> bool:
 def _bodies(layout: TableLayout, run: list[Token]) -> Iterator[Body]:
     """Yields each stretch of a run that might be the table."""
     for start, anchor in enumerate(run[:_MOST_STARTS]):
-        summary = layout.summary(anchor.line)
-        if summary and summary.is_sure:
+        if not _may_start(layout, anchor):
             continue
         ending = find_end(layout, run[start:])
         rest = run[start + ending.length :]
@@ -157,6 +156,13 @@ def _bodies(layout: TableLayout, run: list[Token]) -> Iterator[Body]:
             evidence = _evidence_of_rows(layout, ending) + _evidence_of_place(layout, run, start, ending.length)
             if evidence >= _ENOUGH_EVIDENCE:
                 yield Body(evidence, ending.rows)
+
+
+def _may_start(layout: TableLayout, anchor: Token) -> bool:
+    if not (layout.given or _may_claim(layout, [anchor])):
+        return False
+    summary = layout.summary(anchor.line)
+    return summary is None or not summary.is_sure
 
 
 def _may_claim(layout: TableLayout, rows: list[Token]) -> bool:
@@ -190,7 +196,7 @@ def _is_in_own_section(layout: TableLayout, line: TokenLine) -> bool:
 def _evidence_of_rows(layout: TableLayout, ending: Ending) -> float:
     rows = ending.rows
     evidence = _PER_ROW * min(len(rows), _MOST_ROWS)
-    evidence += _PER_PURCHASE * min(sum(map(looks_bought, rows)), _MOST_PURCHASES)
+    evidence += _PER_PURCHASE * min(sum(row.looks_bought for row in rows), _MOST_PURCHASES)
     if ending.adds_up:
         evidence += _ROWS_ADD_UP if len(rows) > 1 else _ONE_ROW_ADDS_UP
     if _meets_given(layout, rows):
@@ -229,4 +235,4 @@ def _is_borne_out(layout: TableLayout, ending: Ending, rest: list[Token]) -> boo
 
 
 def _is_clear_amount(anchor: Token) -> bool:
-    return anchor.shape == "amount" and (anchor.stands_alone or looks_bought(anchor))
+    return anchor.shape == "amount" and (anchor.stands_alone or anchor.looks_bought)

@@ -43,16 +43,6 @@ def find_end(layout: TableLayout, anchors: Sequence[Token]) -> Ending:
     return max(walks, key=lambda ending: ending.score)
 
 
-def looks_bought(anchor: Token) -> bool:
-    """Returns whether an anchor's line has a count: one that multiplies to it, starts the line or stands alone."""
-    line = anchor.line
-    if factors(line.tokens, anchor):
-        return True
-    before = line.tokens[: line.tokens.index(anchor)]
-    counts = [token for token in before if token.shape == "integer"]
-    return any(token is line.tokens[0] or token.stands_alone or token.has_times_sign for token in counts)
-
-
 class _Walk:
     """Goes down the anchors, adding them up, and weighs ending after each."""
 
@@ -96,7 +86,7 @@ class _Walk:
         if summary:
             return summary.kind in ("sum", "carried")
         is_right = self._number(anchor) in {sum(self._section), self._total} - {0}
-        return is_right and not looks_bought(anchor) and (len(self._rows) > 1 or looks_bought(self._rows[0]))
+        return is_right and not anchor.looks_bought and (len(self._rows) > 1 or self._rows[0].looks_bought)
 
     def _pass_sum(self, at: int, summary: Summary | None) -> None:
         """Steps over a sum, which ends a section unless it is carried to the next page."""
@@ -144,7 +134,7 @@ class _Walk:
     def _worth(self, anchor: Token, summary: Summary | None) -> float:
         if summary:
             return self._worth_of_captioned(summary)
-        if looks_bought(anchor):
+        if anchor.looks_bought:
             return _BOUGHT
         if self._total and self._number(anchor) == self._total:
             return _LIKE_A_SUM
@@ -180,7 +170,7 @@ class _Walk:
         worth = _ADDS_UP if are_several else _ONE_ROW_ADDS_UP
         for at, anchor in enumerate(following):
             summary = self._layout.summary(anchor.line)
-            if summary is None and looks_bought(anchor) and not self._is_count_of_rows(anchor):
+            if summary is None and anchor.looks_bought and not self._is_count_of_rows(anchor):
                 break
             if self._number(anchor) in sums:
                 is_captioned = summary is not None and summary.kind == "sum"

@@ -125,7 +125,12 @@ def _amounts(layout: TableLayout) -> Iterator[Token]:
 def _amount_of(layout: TableLayout, line: TokenLine, edge: float | None, clear: set[Token]) -> Token | None:
     bands = layout.best_bands(line)
     band = next((band for band in bands if band.column is layout.roles.amount), None)
-    token = _amount_under(line, band, bands, edge) if band else _amount_at_edge(line, edge)
+    if band is None:
+        token = _amount_at_edge(line, edge)
+    elif layout.given:
+        token = _number_in(band, line) or _amount_at_edge(line, edge)
+    else:
+        token = _amount_under(line, band, bands, edge)
     return token if token and (token in clear or _can_be_amount(token, has_band=band is not None)) else None
 
 

@@ -8,6 +8,7 @@ from projects.suggest.items.body import find_body
 from projects.suggest.items.claims import headings_over, one_under_another, stake_claims
 from projects.suggest.items.layout import TableLayout
 from projects.suggest.items.lines.reading import token_lines
+from projects.suggest.items.lines.tokens import TokenLine
 from projects.suggest.items.model import ItemModel
 from projects.suggest.items.topics import topic_of
 from schema.fields import Schema
@@ -34,6 +35,7 @@ class TableModels:
             for table in schema.tables
             if not holds_values(table, "")
         }
+        self._last: tuple[object, list[TokenLine]] | None = None
 
     def teach(
         self, key: Hashable, pages: Sequence[PageWords], tables: StoredTables, locale: Locale | None = None
@@ -103,14 +105,21 @@ class TableModels:
         if not models:
             return {}
         locale = locale or document_locale(pages)
-        lines = token_lines(self._schema.in_locale(locale), pages)
-        lines = one_under_another(lines, {name: topic_of(model.table) for name, model in models.items()})
+        lines = self._lines(pages, locale, list(models))
         rows = {name: stored.rows for name, stored in tables.items() if stored}
         return {
             name: model.layout(model.schema.in_locale(locale), lines, rows.get(name, ()))
             for name, model in models.items()
             if lines
         }
+
+    def _lines(self, pages: Sequence[PageWords], locale: Locale, names: list[str]) -> list[TokenLine]:
+        """Returns the pages' lines. The last are kept, since a document is asked about again after each check."""
+        asked = list(pages), locale, names
+        if self._last is None or self._last[0] != asked:
+            lines = token_lines(self._schema.in_locale(locale), pages)
+            self._last = asked, one_under_another(lines, {name: topic_of(self._models[name].table) for name in names})
+        return self._last[1]
 
 
 def _labelled_amounts(schema: Schema, fields: Mapping[str, Label]) -> set[Decimal]:

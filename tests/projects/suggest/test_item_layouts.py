@@ -186,6 +186,19 @@ Nettoyage de fin de chantier                                               90,00
     assert [row[-1] for row in rows] == ["300.00", "102.00", "880.00", "90.00"]
 
 
+def test_the_rows_after_an_accepted_one_are_proposed_as_before():
+    rates_last = """
+Beschreibung       Preis   Menge     Betrag   USt %
+Trennblätter        9,90      20     198,00      19
+Joghurt             5,50      50     275,00       7"""
+    for texts, count in ((GERMAN, 5), ([rates_last], 2)):
+        pages = [page(TITLE + text, number) for number, text in enumerate(texts, 1)]
+        models, german = TableModels(INVOICE), locale_named("de-DE")
+        first, *rest = models.propose(pages, locale=german)["items"]
+        later = models.propose(pages, {"items": TableLabel(rows=(first,))}, locale=german)["items"]
+        assert values(later) == values(rest) and len(later) == count - 1
+
+
 def test_a_begun_table_keeps_its_lines_from_the_others():
     twins = schema_with(items="description #amount", extras="description #amount")
     text = "Tea        3.00\nBun        2.00\nTotal      5.00"

@@ -71,6 +71,14 @@ class Token:
             return 0
         return sum(2 if _WHOLE_WORD.match(each) else 1 for each in self.key if each.isalpha())
 
+    @cached_property
+    def looks_bought(self) -> bool:
+        """Whether its line has a count before it: one that multiplies to it, starts the line or stands alone."""
+        tokens = self.line.tokens
+        counts = [token for token in tokens[: tokens.index(self)] if token.shape == "integer"]
+        is_counted = any(token is tokens[0] or token.stands_alone or token.has_times_sign for token in counts)
+        return is_counted or bool(factors(tokens, self))
+
     @property
     def percentage(self) -> Decimal | None:
         match = _PERCENTAGE.search(self.part.text) if self.shape == "percent" else None
