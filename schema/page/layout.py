@@ -180,7 +180,8 @@ def slope(page: PageWords) -> float:
     points = [(word.box.centre[0] * page.aspect, word.box.centre[1]) for word in page.words]
     height = median(word.box.height for word in page.words) or 1e-9
     guess, reach = _slope_within_lines(_run_extents(page, points), height)
-    is_typeset = page.source == "text" and (guess, reach) == (0, _NEARBY)  # columns may line up askew by chance
+    # The columns of a level, typeset page may line up askew by chance.
+    is_typeset = page.source == "text" and reach == _NEARBY and abs(guess) < _SLOPE_STEP
     if is_typeset or not reach:
         return guess
     return _slope_across(points, [word.line for word in page.words], height, guess, reach)

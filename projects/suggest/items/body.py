@@ -12,6 +12,7 @@ from projects.suggest.items.lines.tokens import Token, TokenLine, factors
 
 _BREAK = 6.0
 """A blank of this many text heights ends a table."""
+_SET_OFF = 2.2
 _MOST_STARTS = 12
 _HEADING_REACH = 2
 """How many lines over a table's header or first row its heading may stand."""
@@ -141,8 +142,19 @@ def _follows(layout: TableLayout, above: TokenLine, anchor: Token) -> bool:
     if layout.header_over(below) and (factors(below.tokens, anchor) or layout.summary(below)):
         return True
     between = layout.lines[above.index : below.index + 1]
-    blank = max(one.distance(other) for one, other in pairwise(between))
-    return len(between) <= MOST_LINES + 1 and (blank < _BREAK or layout.summary(below) is not None)
+    if any(_is_other_header(layout, line) for line in between[1:-1]):
+        return False
+    return len(between) <= MOST_LINES + 1 and (not _has_break(between) or layout.summary(below) is not None)
+
+
+def _has_break(lines: Sequence[TokenLine]) -> bool:
+    return any(one.distance(other) >= _BREAK for one, other in pairwise(lines))
+
+
+def _is_other_header(layout: TableLayout, line: TokenLine) -> bool:
+    """Returns whether a line is words in several columns, set off from what is above, and not the table's header."""
+    is_titles = len(line.segments) > 2 and all(token.shape in ("word", "sign") for token in line.tokens)
+    return is_titles and line not in layout.header_lines and line.distance(layout.lines[line.index - 1]) > _SET_OFF
 
 
 def _bodies(layout: TableLayout, run: list[Token]) -> Iterator[Body]:
@@ -225,13 +237,15 @@ def _header_just_over(layout: TableLayout, line: TokenLine) -> Header | None:
 
 
 def _is_borne_out(layout: TableLayout, ending: Ending, rest: list[Token]) -> bool:
-    """Returns whether more speaks for the rows than that they end in numbers, as addresses and dates do too."""
-    rows = ending.rows
-    if ending.adds_up or _meets_given(layout, rows) or any(layout.summary(anchor.line) for anchor in rest[:2]):
+    """Returns whether more speaks for the rows than that they end in numbers, as addresses and dates do too.
+
+    Only things bought are known by their looks alone.
+    """
+    rows, first = ending.rows, ending.rows[0].line
+    if ending.adds_up or _meets_given(layout, rows) or _header_just_over(layout, first) or _heading_over(layout, first):
         return True
-    if layout.header_over(rows[0].line) or _heading_over(layout, rows[0].line):
-        return True
-    return 2 * sum(map(_is_clear_amount, rows)) > len(rows)
+    are_clear = 2 * sum(map(_is_clear_amount, rows)) > len(rows)
+    return layout.lists_purchases and (are_clear or any(layout.summary(anchor.line) for anchor in rest[:2]))
 
 
 def _is_clear_amount(anchor: Token) -> bool:

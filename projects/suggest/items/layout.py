@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, groupby, pairwise
 from statistics import median
 
-from projects.suggest.items.columns import Band, Cells, Roles, given_bands, quoted_in, titles_of
+from projects.suggest.items.columns import Band, Cells, Roles, given_bands, purpose_of, quoted_in, titles_of
 from projects.suggest.items.headers import Header, find_headers
 from projects.suggest.items.lines.tokens import LONGEST_COUNT, Token, TokenLine, factors
 from projects.suggest.items.lines.wording import Summary, SummaryKind, summary_captions, summary_of
@@ -52,6 +52,11 @@ class TableLayout:
     @cached_property
     def topic(self) -> Topic:
         return topic_of(self.table)
+
+    @cached_property
+    def lists_purchases(self) -> bool:
+        purposes = set(map(purpose_of, self.table.columns))
+        return self.topic.name == "items" or "quantity" in purposes or {"description", "line_total"} <= purposes
 
     @cached_property
     def headers(self) -> list[Header]:
