@@ -180,11 +180,14 @@ def slope(page: PageWords) -> float:
     points = [(word.box.centre[0] * page.aspect, word.box.centre[1]) for word in page.words]
     height = median(word.box.height for word in page.words) or 1e-9
     guess, reach = _slope_within_lines(_run_extents(page, points), height)
-    # The columns of a level, typeset page may line up askew by chance.
-    is_typeset = page.source == "text" and reach == _NEARBY and abs(guess) < _SLOPE_STEP
-    if is_typeset or not reach:
+    if not reach or _is_typeset_level(page, guess, reach):
         return guess
     return _slope_across(points, [word.line for word in page.words], height, guess, reach)
+
+
+def _is_typeset_level(page: PageWords, guess: float, reach: float) -> bool:
+    """Returns whether a PDF's own lines show it to be level. Its columns may still line up askew by chance."""
+    return page.source == "text" and reach == _NEARBY and abs(guess) < _SLOPE_STEP
 
 
 def _run_extents(page: PageWords, points: list[tuple[float, float]]) -> list[tuple[float, float]]:
