@@ -81,6 +81,11 @@ def words_of_name(name: str) -> list[str]:
     return [fold(word) for word in _WORD_OF_NAME.findall(name)]
 
 
+def telling_words(words: list[str]) -> list[str]:
+    """Returns a name's words but for those that any name may have, such as `amount`."""
+    return [word for word in words if word not in language_data("meanings")["names"]["fillers"]] or words
+
+
 def _entries() -> dict[str, dict[str, Any]]:
     entries: dict[str, dict[str, Any]] = language_data("meanings")["meaning"]
     return entries
@@ -119,8 +124,7 @@ def _fits(kind: str, meaning: Meaning) -> bool:
 
 def _gist(words: list[str]) -> frozenset[str]:
     """Returns the words that tell names apart, with one word for all its synonyms."""
-    telling = [word for word in words if word not in language_data("meanings")["names"]["fillers"]] or words
-    return frozenset(map(usual_word, telling))
+    return frozenset(map(usual_word, telling_words(words)))
 
 
 @cache

@@ -1,6 +1,6 @@
 """How many amounts and lone digits OCR reads, on photos and scans. See docs/benchmarks.md.
 
-python -m tests.benchmarks.digits [generated] [cord] [totals] [scans] [--each]
+python -m tests.benchmarks.digits [generated] [cord] [scans] [--each]
 """
 
 import argparse
@@ -22,8 +22,7 @@ from projects.project import Project
 from schema.geometry import Box
 from schema.schema_file import load_schema
 from schema.words import Word
-from tests.benchmarks import learning
-from tests.benchmarks.learning import DATA
+from tests.benchmarks.support.labelled_sets import DATA
 from tests.till_photos import random_receipt
 
 AMOUNT = re.compile(r"\d+(?:[.,]\d{2,3})+")
@@ -92,13 +91,6 @@ def cord_word(word, image):
     return Word(word["text"], Box.around(corners))
 
 
-def totals(folder, options):
-    trials = learning.replay(folder, "cord", options, scored_from=15)
-    for half in HALVES:
-        own = [trial for trial in trials if trial.field == "total" and half_of(trial.document) == half]
-        print(f"cord's totals, {half}: {learning.summary(own)}")
-
-
 def scans(folder, options):
     with (DATA / "scans" / "truth.csv").open(encoding="utf-8") as file:
         truth = {row["document"]: Decimal(row["total"]) for row in csv.DictReader(file)}
@@ -115,12 +107,10 @@ def shows(source, total):
 
 
 def main():
-    parts = {part.__name__: part for part in (generated, cord, totals, scans)}
+    parts = {part.__name__: part for part in (generated, cord, scans)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; all unless given")
-    parser.add_argument("--orders", type=int, default=3, help="in which the totals are replayed")
     parser.add_argument("--each", action="store_true", help="list every miss")
-    parser.set_defaults(cache=None)
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"there is no part named {', '.join(unknown)}")

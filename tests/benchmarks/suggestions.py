@@ -8,11 +8,15 @@ import random
 import tempfile
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
 
 from projects.pairing.row_pairing import pair_rows
 from projects.suggest.learning.offering import as_reading, offered
 from projects.system.progress import Monitor
+from schema.values.compare import says
 from schema.values.stored import answer_of
 from schema.values.verdicts import NO_ANSWER, score_answer
 from tests.benchmarks.support import recorded_readers
@@ -31,6 +35,26 @@ class Trial(NamedTuple):
     confidence: float | None
     """None where nothing is suggested, which is never right."""
     printed: bool
+    actions: int
+    characters: int
+
+
+def cost(schema, field, label, ranked, outcomes, is_hidden):
+    """Returns keys, clicks and drags, and typed characters apart, by the cheapest way that the window offers."""
+    ways = [(1 + is_hidden + at, 0) for at, outcome in enumerate(outcomes) if outcome in RIGHT]
+    if label.value is None:
+        return 1, 0
+    if label.places and says(schema, field, label.printed or "", label):
+        ways.append((1 + len(label.places), 0))  # a drag for each line, then Enter
+    if ways:
+        return min(ways)
+    # E and Enter, after the S presses that reach the nearest text if mending it beats typing it all.
+    edits = [(2, len(label.value))]
+    for at, each in enumerate(ranked):
+        edits.append(
+            (2 + is_hidden + at, 2 * Levenshtein.distance((each.label.value or "").upper(), label.value.upper()))
+        )
+    return min(edits, key=sum)
 
 
 def field_trials(schema, document, truth, suggestions, each):
@@ -46,7 +70,8 @@ def field_trials(schema, document, truth, suggestions, each):
                 print(
                     f"  {document.name} {field.name}: {label.value} | {first.value} at {first.confidence}, {on_offer=}"
                 )
-            yield Trial(field.name, right, on_offer, first.confidence, label.value is not None)
+            effort = cost(schema, field, label, ranked, outcomes, suggestions.first(field.name) is None)
+            yield Trial(field.name, right, on_offer, first.confidence, label.value is not None, *effort)
 
 
 def cell_verdicts(schema, truth, suggestions):
@@ -70,6 +95,8 @@ def show(title, trials, cells):
     on_offer = share(sum(trial.on_offer for trial in trials), len(trials))
     nothing = sum(trial.confidence is None for trial in trials)
     print(f"  on offer {on_offer}; from {SURE:.0%} sure, {right(sure)} right; nothing offered for {nothing}")
+    actions, characters = fmean(each.actions for each in trials), fmean(each.characters for each in trials)
+    print(f"  {actions:.2f} actions and {characters:.2f} typed characters a field")
     fields = dict.fromkeys(trial.field for trial in trials)
     print("  " + "; ".join(f"{name} {right([each for each in trials if each.field == name])}" for name in fields))
     for table in dict.fromkeys(table for table, _ in cells):

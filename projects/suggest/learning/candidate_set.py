@@ -10,10 +10,9 @@ from rapidfuzz import fuzz, process
 from scipy.sparse import csr_array, vstack
 
 from projects.suggest import rules
+from projects.suggest.learning.captioning import by_wording
 from projects.suggest.learning.context import describe
 from projects.suggest.learning.document_text import DocumentText
-from projects.suggest.learning.example import Neighbours, TrainingExample
-from projects.suggest.learning.features import matrix, measures, step, table
 from projects.suggest.learning.options import (
     USUAL_LINES,
     Option,
@@ -25,6 +24,9 @@ from projects.suggest.learning.options import (
     worded,
 )
 from projects.suggest.learning.spelling import ROUGHLY_ALIKE
+from projects.suggest.ranking.corrections import is_a_name
+from projects.suggest.ranking.example import Neighbours, TrainingExample
+from projects.suggest.ranking.features import matrix, measures, step, table, words_of
 from projects.suggest.rules.weights import ENOUGH
 from projects.suggest.softmax import Floats
 from schema.fields import FieldDef, Schema
@@ -84,14 +86,18 @@ def candidate_set_of(
         options, described = _text_options(schema, field, document, extra, with_runs=bool(neighbours or more))
     else:
         shaped = document.once(("options", field.name), lambda: list(options_of(schema, field, document)))
-        options, described = _described(field, document, [*shaped, *extra])
+        options, described = _shaped_options(field, document, shaped, extra)
     spans: list[Option] = []
     if document.prose:
         spans, of_spans = prose_options(schema, field, document, [each for each, _ in neighbours], in_sentences)
         options, described = spans + options, vstack([of_spans, described], format="csr")
     evidence = _by_rules(options, ruled) | _by_anchors(document, options, described, neighbours[:TEMPLATES])
     evidence["crowd"][: len(spans)] = 0  # a span's own score allows for that
-    if field.kind in ("text", "choice"):
+    evidence["on the page"] = (np.arange(len(options)) >= len(spans)).astype(float)
+    evidence |= by_wording(field, document, options)
+    if is_free_text(field):
+        evidence["words of the form"] = _of_the_form(options, neighbours[:TEMPLATES]) * evidence["on the page"]
+    if is_a_name(field):
         evidence |= _by_memory(options, neighbours[:_REMEMBERED])
     return _with_rows_off_the_page(field, options, described, evidence, neighbours)
 
@@ -101,7 +107,8 @@ def _currencies(
 ) -> CandidateSet:
     """Returns just the currencies that the rules find or infer, since no other word is one."""
     options, described = _described(field, document, [Option(each.value, each.parts, why=each.why) for each in ruled])
-    return _with_rows_off_the_page(field, options, described, _by_rules(options, ruled), neighbours)
+    evidence = _by_rules(options, ruled) | {"on the page": np.ones(len(options))}
+    return _with_rows_off_the_page(field, options, described, evidence, neighbours)
 
 
 def _with_rows_off_the_page(
@@ -136,10 +143,19 @@ def _text_options(
     return runs + others, vstack([of_runs, of_others], format="csr")
 
 
+def _shaped_options(
+    field: FieldDef, document: DocumentText, shaped: list[Option], extra: Sequence[Option]
+) -> tuple[list[Option], csr_array]:
+    """Returns the options of a value that has a shape, and their features. Fields with the same options share them."""
+    found = [*shaped, *extra]
+    identities = tuple(dict.fromkeys(map(_identity, found)))
+    return document.once(("shaped", field.kind, identities), lambda: _described(field, document, found))
+
+
 def _off_the_page(field: FieldDef, recalled: list[str], votes: dict[str | None, float], options: int) -> csr_array:
     """Returns the features of the recalled values, of absence, and of none of these."""
     rows = [{"off the page": 1.0, "neighbours agree": votes[value]} for value in recalled]
-    rows.append({"absent": -1.0 if field.required else 1.0, "no value": 1.0, "neighbours agree": votes[None]})
+    rows.append({"absent, though required" if field.required else "absent": 1.0, "neighbours agree": votes[None]})
     rows.append({"missed": 1.0, f"missed among {step(options, 1, 2, 5)}": 0.5})
     return matrix([[measures(row)] for row in rows])
 
@@ -184,11 +200,10 @@ def _placed_like(example: TrainingExample, document: DocumentText) -> Iterator[S
 
 def _votes(field: FieldDef, neighbours: Neighbours) -> dict[str | None, float]:
     """Returns the neighbours' votes for absence and for an unprinted text or currency. No other kind is recalled."""
-    may_be_recalled = field.kind in ("text", "choice") or means(field, "currency")
     votes: dict[str | None, float] = defaultdict(float)
     total = sum(likeness**2 for _, likeness in neighbours) + _SAME_LAYOUT
     for example, likeness in neighbours:
-        if example.value is None or (not example.places and may_be_recalled):
+        if example.value is None or (not example.places and is_a_name(field)):
             votes[example.value] += likeness**2 / total
     return votes
 
@@ -196,15 +211,20 @@ def _votes(field: FieldDef, neighbours: Neighbours) -> dict[str | None, float]:
 def _by_rules(options: Sequence[Option], ruled: Sequence[rules.Candidate]) -> dict[str, Floats]:
     """Returns what the rules think of each option. All but their own finds count as one of a crowd."""
     by_key = {each.value.key: each for each in ruled}
-    scores, is_first = np.zeros((2, len(options)))
-    crowd = np.full(len(options), math.log1p(len(options)) / 2)
+    scores, is_best, is_at_place = np.zeros((3, len(options)))
     for at, option in enumerate(options):
         if candidate := by_key.get(option.value.key):
             scores[at] = max(0.0, min(_MOST_RULES_SCORE, candidate.score))
-            is_first[at] = candidate is ruled[0] and candidate.score >= ENOUGH
-            if candidate.parts == option.parts and candidate.score >= ENOUGH:
-                crowd[at] = 0
-    return {"rules": scores, "rules' first": is_first, "crowd": crowd}
+            is_best[at] = candidate is ruled[0]
+            is_at_place[at] = candidate.parts == option.parts
+    is_answer = (scores >= ENOUGH).astype(float)
+    return {
+        "rules": scores,
+        "rules' first": is_best * is_answer,
+        "rules' best guess": is_best * (1 - is_answer),
+        "rules' place": is_at_place * scores,
+        "crowd": (1 - is_at_place * is_answer) * math.log1p(len(options)) / 2,
+    }
 
 
 def _by_anchors(
@@ -240,6 +260,18 @@ def _start(document: DocumentText, option: Option) -> tuple[float, ...]:
     page = option.parts[0].line.page
     box: Box = document.box(option.parts[0]).turned(-page.turn)
     return page.page, *box
+
+
+def _of_the_form(options: Sequence[Option], neighbours: Neighbours) -> Floats:
+    """Returns how much of each option like documents print too, outside their value: a caption, or a fixed text."""
+    fixed: dict[str, float] = defaultdict(float)
+    total = sum(likeness**2 for _, likeness in neighbours) + _SAME_LAYOUT**2
+    for example, likeness in neighbours:
+        if example.places:
+            for word in example.layout.difference(words_of(example.printed)):
+                fixed[word] += likeness**2 / total
+    texts = (words_of(option.value.text) for option in options)
+    return np.array([sum(map(fixed.__getitem__, words)) / (len(words) or 1) for words in texts])
 
 
 def _by_memory(options: Sequence[Option], neighbours: Neighbours) -> dict[str, Floats]:

@@ -1,31 +1,33 @@
 """Describing an option by its own words, those around it, and where it stands."""
 
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
-from functools import cache, lru_cache
-from itertools import combinations, pairwise
+from functools import cache, lru_cache, partial
+from itertools import pairwise
 from statistics import fmean
-from typing import NamedTuple
 
+from projects.suggest.learning.among_amounts import among_amounts
+from projects.suggest.learning.among_dates import among_dates
+from projects.suggest.learning.captioning import captioning
 from projects.suggest.learning.document_text import DocumentText
-from projects.suggest.learning.features import Bag, bag, flags, measures, shape, step, tokens, trigrams, words_of
 from projects.suggest.learning.options import Option, is_free_text
+from projects.suggest.ranking.features import Bag, bag, flags, measures, shape, step, tokens, trigrams, words_of
 from schema.fields import FieldDef
 from schema.geometry import Box
 from schema.labels import Place
-from schema.normalise import AMOUNTS, amounts
+from schema.normalise import AMOUNTS
 from schema.page.layout import ABOVE, BELOW
 from schema.page.lines import Line, LinePart
-from schema.text import digit_count
+from schema.text import digit_count, has_digit
 from schema.words import Word
 
 _CAPTION_CHARACTERS = 40
-_SUM_REACH = 5
-"""How many amounts apart the steps of one sum may be."""
-_MOST_ADDED = 40
-"""How many amounts above one may add up to it."""
+_SHORT = 4
+_ALIGNED, _CLOSE = 0.01, 0.6
+"""A text may go on in a line that starts within this share of the page of it, and so many text heights below."""
+_COLUMNS = 40
+"""Values that end in one such strip of the page stand in a column."""
 _CUT = [measures({"cut from its line": count}) for count in range(3)]
 _BROKEN = [measures({"cut between words": count}) for count in range(3)]
 
@@ -36,10 +38,11 @@ def describe(field: FieldDef, document: DocumentText, options: Sequence[Option])
         return _text_rows(document, options)
     rows = _value_rows(document, options)
     if field.kind != "checkbox":
-        for row, bags in zip(rows, _among_values(options), strict=True):
+        for row, bags in zip(rows, _among_values(document, options), strict=True):
             row += bags
-    if field.kind in AMOUNTS:
-        for row, facts in zip(rows, _among_amounts(document, options), strict=True):
+    if field.kind in (*AMOUNTS, "date"):
+        of_kind = among_dates(options) if field.kind == "date" else among_amounts(document, options)
+        for row, facts in zip(rows, of_kind, strict=True):
             row.append(facts)
     return rows
 
@@ -58,14 +61,14 @@ def _text_rows(document: DocumentText, options: Sequence[Option]) -> list[list[B
 
 
 def _value_rows(document: DocumentText, options: Sequence[Option]) -> list[list[Bag]]:
-    surroundings = cache(_surroundings)
     rows = []
     for option in options:
         if option.checkbox:
             rows.append(_checkbox(document, option.checkbox))
         else:
             reading = flags(f"way {option.way}", f"parts {len(option.parts)}")
-            rows.append([*surroundings(document, option.parts[0]), reading])
+            part = option.parts[0]
+            rows.append([*document.once(("surroundings", part), partial(_surroundings, document, part)), reading])
     return rows
 
 
@@ -99,12 +102,22 @@ def _make_up(text: str) -> list[str]:
     ]
 
 
-def _position(document: DocumentText, part: LinePart) -> Bag:
+def _position(document: DocumentText, part: LinePart) -> list[Bag]:
+    """Describes where a value starts: on the page, and by its caption."""
     box = document.box(part)
     depth = document.depth[part.line]
     count = len(document.lines)
     size = fmean([word.box.height for word in part.words] or [0]) / document.text_height
-    return flags(
+    words = captioning(document, part)
+    facts = {
+        "has a caption": words.is_adjacent,
+        "has a heading": bool(words.over),
+        "follows a colon": _before(part).rstrip().endswith((":", "：", "#")),
+        "on the first page": part.line.page is document.pages[0],
+        "far down": depth / count,
+        "among numbers": _crowd_of_numbers(part.line.text),
+    }
+    place = flags(
         f"line {step(depth, 1, 2, 3, 4, 6, 9, 14)}",
         f"early {depth < 4}",
         f"near the top {depth < 10}",
@@ -117,6 +130,23 @@ def _position(document: DocumentText, part: LinePart) -> Bag:
         f"page {min(part.line.page.page, 4)}",
         weight=0.4,
     )
+    return [place, measures(facts), *_captioned(words.beside, words.over)]
+
+
+@lru_cache(maxsize=2**12)
+def _captioned(beside: tuple[str, ...], over: tuple[str, ...]) -> list[Bag]:
+    """Describes a caption. What stands beside a value on one form may stand over it on another."""
+    return [
+        bag("named", beside, 0.7),
+        bag("named", over, 0.7),
+        bag("named in full", [" ".join(beside), " ".join(over)], 0.7),
+    ]
+
+
+@lru_cache(maxsize=2**10)
+def _crowd_of_numbers(text: str) -> float:
+    """Returns a measure of how many numbers a line has, as a table's row has many."""
+    return math.log1p(sum(map(has_digit, text.split()))) / 2
 
 
 def _opening(document: DocumentText, part: LinePart) -> list[Bag]:
@@ -125,7 +155,7 @@ def _opening(document: DocumentText, part: LinePart) -> list[Bag]:
     above = over.text if over else ""
     own = tokens(part.text)
     return [
-        _position(document, part),
+        *_position(document, part),
         bag("first word", own[:1], 0.7),
         bag("first line", own, 0.7),
         bag("first line is", _make_up(part.text)),
@@ -145,7 +175,12 @@ def _closing(document: DocumentText, part: LinePart) -> list[Bag]:
     """Describes the last line of a text, and what comes after it."""
     under = document.neighbour(part, BELOW)
     below = under.text if under else ""
+    is_aligned = under and abs(document.box(under).left - document.box(part).left) < _ALIGNED
+    goes_on = (
+        under and is_aligned and document.gap(part, under) < _CLOSE and not captioning(document, under).is_adjacent
+    )
     return [
+        measures({"ends in a comma": part.text.endswith((",", "&", "/", "-")), "goes on below": bool(goes_on)}),
         bag("last word", words_of(part.text)[-1:], 0.7),
         bag("last line", tokens(part.text), 0.7),
         bag("last line is", _make_up(part.text)),
@@ -176,11 +211,17 @@ def _run(document: DocumentText, parts: Sequence[LinePart]) -> list[Bag]:
             f"lines {len(parts)}",
             f"characters {step(sum(part.end - part.start for part in parts), 5, 10, 20, 35, 60, 100, 150)}",
             f"widest gap {step(widest, 0.6, 1.2)}",
-            f"crosses a gap {crosses}",
         ),
+        measures({"more lines": math.log(len(parts)), "crosses a gap": crosses, **_lettering(parts[0].text)}),
         _CUT[min(2, cut_lines)],
         _BROKEN[broken_ends],
     ]
+
+
+@lru_cache(maxsize=2**12)
+def _lettering(text: str) -> dict[str, float]:
+    digits = digit_count(text)
+    return {"no digit": not digits, "share of digits": digits / max(1, len(text)), "short": len(text) < _SHORT}
 
 
 def _breaks_off(line: Line, at: int) -> bool:
@@ -189,144 +230,73 @@ def _breaks_off(line: Line, at: int) -> bool:
     return around[1:2] == " " and len(around) == 3 and around[::2].isalpha() and line.segment_at(at).end != at
 
 
-def _caption(part: LinePart) -> str:
+def caption_of(part: LinePart) -> str:
     return " ".join(words_of(_before(part))[-4:])
 
 
 def _surroundings(document: DocumentText, part: LinePart) -> list[Bag]:
     """Describes a value that has a shape, such as a date or an amount."""
     line = part.line
-    caption = _caption(part)
+    caption = caption_of(part)
     over = document.neighbour(part, ABOVE)
     return [
-        _position(document, part),
+        *_position(document, part),
         bag("shape", [shape(part.text)]),
         bag("length", [str(len(part.text))], 0.3),
-        bag("caption", caption.split() or ["nothing"]),
-        bag("whole caption", [caption], 0.7),
-        bag("caption letters", trigrams(caption)),
+        *_of_caption(caption),
         bag("just before", tokens(_before(part))[-1:], 0.5),
         bag("after", tokens(_after(part))[:3] or ["nothing"], 0.7),
         bag("over", words_of(over.text if over else ""), 0.4 if caption else 1.0),
-        bag("above", words_of(_line_text(line, -1)), 0.7),
-        bag("above letters", trigrams(_line_text(line, -1)), 0.5),
-        bag("below", words_of(_line_text(line, 1)), 0.7),
-        bag("below letters", trigrams(_line_text(line, 1)), 0.5),
-        bag("two above", words_of(_line_text(line, -2)), 0.4),
-        bag("two below", words_of(_line_text(line, 2)), 0.4),
-        flags(f"legible {step(min((word.confidence for word in part.words), default=1), 0.8, 0.95)}"),
+        *document.once(("lines around", line), partial(_lines_around, line)),
+        measures({"illegible": min(1.0, 5 * (1 - part.legibility)), **_lettering(part.text)}),
     ]
 
 
-def _among_values(options: Sequence[Option]) -> list[list[Bag]]:
-    """Describes each option by all the printings of its value."""
+@lru_cache(maxsize=2**12)
+def _of_caption(caption: str) -> list[Bag]:
+    return [
+        bag("caption", caption.split() or ["nothing"]),
+        bag("whole caption", [caption], 0.7),
+        bag("caption letters", trigrams(caption)),
+    ]
+
+
+def _lines_around(line: Line) -> list[Bag]:
+    return [
+        bag("above", words_of(_line_text(line, -1)), 0.7),
+        bag("above letters", trigrams(_line_text(line, -1))[:_CAPTION_CHARACTERS], 0.5),
+        bag("below", words_of(_line_text(line, 1)), 0.7),
+        bag("below letters", trigrams(_line_text(line, 1))[:_CAPTION_CHARACTERS], 0.5),
+        bag("two above", words_of(_line_text(line, -2)), 0.4),
+        bag("two below", words_of(_line_text(line, 2)), 0.4),
+    ]
+
+
+def _among_values(document: DocumentText, options: Sequence[Option]) -> list[list[Bag]]:
+    """Describes each option by all the printings of its value, and by the others in its column."""
     printings: dict[str, dict[LinePart, None]] = defaultdict(dict)
     for option in options:
         printings[option.value.key][option.parts[0]] = None
     shared = {
         key: [
-            bag("also captioned", (word for part in list(parts)[:8] for word in _caption(part).split())),
+            bag("also captioned", (word for part in list(parts)[:8] for word in caption_of(part).split())),
             flags(
                 f"printings {min(len(parts), 4)}",
                 f"value number {min(at, 3)}",
                 f"last value {at == len(printings) - 1}",
             ),
+            measures(
+                {
+                    "often printed": math.log(len(parts)) / 2,
+                    "on every page": 1 < len(document.pages) == len({part.line.page.page for part in parts}),
+                }
+            ),
         ]
         for at, (key, parts) in enumerate(printings.items())
     }
-    return [shared[option.value.key] for option in options]
-
-
-class _LineEnd(NamedTuple):
-    """A line's last amount."""
-
-    offset: int
-    """Where it ends in the line's text."""
-    size: Decimal
-
-
-def _among_amounts(document: DocumentText, options: Sequence[Option]) -> list[Bag]:
-    """Describes each amount by its rank, and by the sums that it takes part in."""
-    ends = _line_ends(document, options)
-    depths = sorted(ends)
-    column = [ends[depth].size for depth in depths]
-    ranks = {number: rank for rank, number in enumerate(sorted(set(column), reverse=True))}
-    roles = _roles(column)
-    rows = []
-    for option in options:
-        part = option.parts[0]
-        number = _number(option)
-        depth = document.depth[part.line]
-        earlier = column[: bisect_left(depths, depth)][-_SUM_REACH:]
-        later = column[bisect_right(depths, depth) :][:_SUM_REACH]
-        ends_its_line = depth in ends and ends[depth].offset == part.end
-        facts = {
-            f"rank {min(ranks.get(number, 6), 6)}": 0.7,
-            f"sign {number.compare(0)}": 1.0,
-            f"ends its line {ends_its_line}": 0.5,
-            "rounded later": _is_nearly_among(number, later),
-            "rounds an earlier": _is_nearly_among(number, earlier),
-            "repeated later": 0.5 if number in later else 0,
-            "share of the largest": float(number / max(column)) if number in ranks and number else 0,
-            **dict.fromkeys(roles[number], 1.0),
-        }
-        rows.append(measures(facts))
-    return rows
-
-
-def _number(option: Option) -> Decimal:
-    return amounts.parse_json_number(option.value.key) or Decimal(0)
-
-
-def _line_ends(document: DocumentText, options: Sequence[Option]) -> dict[int, _LineEnd]:
-    """Returns each line's last amount, by the line's depth. Bare digits count only in a currency without decimals."""
-    with_marks: dict[int, _LineEnd] = {}
-    of_any_form: dict[int, _LineEnd] = {}
-    for option in options:
-        part = option.parts[0]
-        depth = document.depth[part.line]
-        of_any_form[depth] = _LineEnd(part.end, abs(_number(option)))
-        if not part.text.isdecimal() and (depth not in with_marks or part.end >= with_marks[depth].offset):
-            with_marks[depth] = of_any_form[depth]
-    return with_marks if len(with_marks) >= 2 else of_any_form
-
-
-def _is_nearly_among(number: Decimal, others: Sequence[Decimal]) -> bool:
-    return any(0 < abs(number - other) <= number / 100 for other in others)
-
-
-def _roles(column: Sequence[Decimal]) -> dict[Decimal, set[str]]:
-    """Returns the parts that each amount plays in sums with those near it."""
-    roles: dict[Decimal, set[str]] = defaultdict(set)
-    for at, first in enumerate(column):
-        for second, third in combinations(column[at + 1 : at + _SUM_REACH], 2):
-            for number, role in zip((first, second, third), _roles_in_sum(first, second, third), strict=False):
-                roles[number].add(role)
-        if _adds_up(column[max(0, at - _MOST_ADDED) : at], first):
-            roles[first].add("adds up those above")
-    return roles
-
-
-def _roles_in_sum(first: Decimal, second: Decimal, third: Decimal) -> tuple[str, ...]:
-    """Returns the part that each of three amounts plays, or nothing if they make no sum."""
-    if first and second and third:
-        if first + second == third:
-            return "is added to", "is added", "is a sum"
-        if first - second == third:
-            return "is reduced", "is taken off", "is what remains"
-    if first and second - third == first:
-        return "is paid for", "is handed over", "is given back"
-    return ()
-
-
-def _adds_up(above: Sequence[Decimal], total: Decimal) -> bool:
-    """Returns whether two or more of the amounts just above add up to the total."""
-    running = Decimal(0)
-    for count, amount in enumerate(reversed(above), 1):
-        running += amount
-        if count > 1 and running == total and amount != total:
-            return True
-    return False
+    strips = [round(document.box(option.parts[0]).right * _COLUMNS) for option in options]
+    columns = {strip: measures({"in a column": math.log(count) / 2}) for strip, count in Counter(strips).items()}
+    return [[*shared[option.value.key], columns[strip]] for option, strip in zip(options, strips, strict=True)]
 
 
 def _words_of_all(words: Iterable[Word]) -> list[str]:

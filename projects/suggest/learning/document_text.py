@@ -6,8 +6,8 @@ from itertools import chain
 from statistics import median
 from typing import Any, TypeVar
 
-from projects.suggest.learning.features import words_of
 from projects.suggest.prose.text import Prose, is_running
+from projects.suggest.ranking.features import words_of
 from schema.geometry import Box
 from schema.labels import Place
 from schema.locale.evidence import document_locale

@@ -1,6 +1,7 @@
 """Training examples kept in the project's cache, so that reopening it doesn't read every checked document again."""
 
 import json
+import sys
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -10,12 +11,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from projects.store.database.example_rows import ExampleRow, ExampleRows
-from projects.suggest.learning.example import TrainingExample
-from projects.suggest.learning.features import SIZE
-from projects.suggest.learning.ranker import RankerExample
+from projects.suggest.ranking.example import Foresight, TrainingExample
+from projects.suggest.ranking.features import SIZE
+from projects.suggest.ranking.ranker import RankerExample
 from schema.labels import Place
 
-VERSION = 7
+VERSION = 8
 """Raise it whenever the same label would give another example."""
 
 
@@ -62,6 +63,10 @@ def _packed(layout: frozenset[str], example: TrainingExample) -> tuple[str, byte
         "value": example.value,
         "places": [(place.page, place.box) for place in example.places],
         "flanks": example.flanks,
+        "printed": example.printed,
+        "caption": example.caption,
+        "foresight": example.foresight,
+        "counts": [each.counts.tolist() for each in for_rankers],
         "right": [each.right.astype(int).tolist() for each in for_rankers],
         "starts": [each.indptr.tolist() for each in matrices],
     }
@@ -73,12 +78,24 @@ def _unpacked(head: str, body: bytes) -> tuple[frozenset[str], TrainingExample]:
     stored = json.loads(head)
     anchors, *options = _matrices(zlib.decompress(body), stored["starts"])
     for_rankers = [
-        RankerExample(each, np.array(right, bool)) for each, right in zip(options, stored["right"], strict=True)
+        RankerExample(each, np.array(right, bool), np.array(counts, int))
+        for each, right, counts in zip(options, stored["right"], stored["counts"], strict=True)
     ]
     places = tuple(Place(page=page, box=box) for page, box in stored["places"])
     spelling = for_rankers[1] if len(for_rankers) > 1 else None
-    example = TrainingExample(stored["value"], places, tuple(stored["flanks"]), anchors, for_rankers[0], spelling)
-    return frozenset(stored["layout"]), example
+    flanks, foresight = tuple(stored["flanks"]), Foresight(*stored["foresight"])
+    example = TrainingExample(
+        stored["value"],
+        places,
+        flanks,
+        anchors,
+        for_rankers[0],
+        spelling,
+        stored["printed"],
+        stored["caption"],
+        foresight,
+    )
+    return frozenset(map(sys.intern, stored["layout"])), example
 
 
 def _matrices(body: bytes, row_starts: list[list[int]]) -> Iterator[csr_array]:

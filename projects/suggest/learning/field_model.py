@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, product
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz import fuzz
 
 from projects.editing.suggestions import Suggestion, absence
@@ -16,29 +19,33 @@ from projects.suggest.learning.candidate_set import (
     candidate_set_of,
     located,
 )
+from projects.suggest.learning.context import caption_of
 from projects.suggest.learning.document_text import DocumentText
-from projects.suggest.learning.example import Neighbours, TrainingExample
-from projects.suggest.learning.features import matrix
 from projects.suggest.learning.options import Option, is_free_text, parts_at, worded
-from projects.suggest.learning.ranker import Ranker, RankerExample
 from projects.suggest.learning.spelling import ROUGHLY_ALIKE, Respelling, Vocabulary
+from projects.suggest.ranking import confidence, corrections
+from projects.suggest.ranking.example import Foresight, Neighbours, TrainingExample
+from projects.suggest.ranking.features import matrix
+from projects.suggest.ranking.ranker import Ranker, RankerExample
+from projects.suggest.ranking.starting_weights import family_of, starting_weights
 from projects.suggest.rules.candidate import most_confidence
+from projects.suggest.rules.inferring import with_likelier_reading
 from projects.suggest.softmax import Floats, softmax
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place
 from schema.normalise import normalise, own_rules
 from schema.normalise.text_keys import text_key
-from schema.values.compare import may_match
+from schema.page.lines import LinePart
+from schema.values.compare import labels_match, may_match
 from schema.values.meanings import means
 from schema.values.stored import label_of, stored_value, value_of
 
 _SHOWN = 6
 _REQUIRED_YET_ABSENT = 0.25
 """Where a required field seems absent, its caption was more likely misread."""
-_CAUTION = 1.3
-"""A model is surer of a new document than it should be, having fitted all that it saw."""
 _SHORTEST_FUZZY = 6
 _MOST_ANCHORS = 4
+_LEGIBLE = 0.9
 _SAME_PLACE = 0.3
 """The share of the smaller box that two boxes at one place have in common."""
 
@@ -48,60 +55,110 @@ _Spellings = list[tuple[str, float]]
 """Texts, each with the chance that it is the true spelling."""
 
 
+class Weighing(NamedTuple):
+    """A field's suggestions for one document, and what they were made from."""
+
+    ranked: tuple[Suggestion, ...]
+    candidates: CandidateSet
+    signs: dict[str, float]
+    """What bears on whether the first is right."""
+    foresight: Foresight
+
+
 class FieldModel:
     def __init__(self, schema: Schema, field: FieldDef) -> None:
         self.schema = schema
         self.field = field
         self.examples: dict[int, TrainingExample] = {}
-        self._chooser = Ranker()
-        self._speller = Ranker()
+        self.chooser = Ranker(starting_weights(family_of(field)))
+        self._speller = Ranker(starting_weights())
 
     def add(self, document_id: int, example: TrainingExample) -> None:
         self.forget(document_id)
         self.examples[document_id] = example
-        self._chooser.add(document_id, example.choosing)
+        self.chooser.add(document_id, example.choosing)
         if example.spelling:
             self._speller.add(document_id, example.spelling)
 
     def forget(self, document_id: int, *, still_true: bool = False) -> None:
         """Drops a document's example. One that is `still_true` may leave its trace in the weights."""
         self.examples.pop(document_id, None)
-        for ranker in (self._chooser, self._speller):
+        for ranker in (self.chooser, self._speller):
             if still_true:
                 ranker.retire(document_id)
             else:
                 ranker.remove(document_id)
 
     def fit(self) -> None:
-        self._chooser.fit()
+        self.chooser.fit()
         self._speller.fit()
 
     def example_from(self, document_id: int, document: DocumentText, label: Label, nearest: Nearest) -> TrainingExample:
         """Returns what a label teaches. Its document is described as for a suggestion, from the others alone."""
         neighbours = self._neighbours(document_id, nearest)
-        schema = self._schema_for(document)
-        candidates = candidate_set_of(schema, self.field, document, neighbours, list(self._labelled(document, label)))
-        if document.prose and not label.place_checked:  # an import takes any printing, and a text has many
-            label = label.but(places=())
-        found = self._right_options(candidates.options, label)
-        right = np.zeros(candidates.features.shape[0], bool)
-        right[found or self._row_off_the_page(candidates, label)] = True
-        choosing = self._chooser.example(candidates.features, right)
-        anchors = candidates.described[np.array(found[:_MOST_ANCHORS], int)]
-        if not found:
-            return TrainingExample(label.value, (), ("", ""), anchors, choosing, None)
+        ranked, candidates, _, foresight = self.weigh(document_id, document, nearest, in_haste=True)
+        foresight = foresight._replace(right=bool(ranked) and labels_match(self.field, ranked[0].label, label))
+        known = {option.parts for option in candidates.options}
+        more = list(self._labelled(document, label))
+        if any(not neighbours or option.parts not in known for option in more):
+            candidates = candidate_set_of(self._schema_for(document), self.field, document, neighbours, more)
+        right = self.right_rows(candidates, label)
+        choosing = self.chooser.example(candidates.features, right)
+        found = np.flatnonzero(right[: len(candidates.options)])
+        scores = self.chooser.scores(candidates.features[found], in_haste=True)
+        found = found[np.argsort(-scores, kind="stable")]
+        anchors = candidates.described[found[:_MOST_ANCHORS]]
+        example = TrainingExample(label.value, (), ("", ""), anchors, choosing, None, foresight=foresight)
+        if not len(found):
+            return example
         option = candidates.options[found[0]]
-        spelling = self._spelling_example(option, label, neighbours) if self._may_be_misread(option) else None
-        return TrainingExample(label.value, option.places, _flanks(option), anchors, choosing, spelling)
+        return example._replace(
+            places=option.places,
+            flanks=_flanks(option),
+            spelling=self._spelling_example(option, label, neighbours) if self._may_be_misread(option) else None,
+            printed=option.printed,
+            caption=_caption(option.parts),
+        )
 
-    def suggest(self, document_id: int, document: DocumentText, nearest: Nearest) -> tuple[Suggestion, ...]:
+    def right_rows(self, candidates: CandidateSet, label: Label) -> NDArray[np.bool_]:
+        """Returns which rows of the candidates' features are right."""
+        right = np.zeros(candidates.features.shape[0], bool)
+        right[self._right_options(candidates.options, label) or self._row_off_the_page(candidates, label)] = True
+        return right
+
+    def weigh(self, document_id: int, document: DocumentText, nearest: Nearest, *, in_haste: bool = False) -> Weighing:
         """Returns the likeliest values, and absence if the schema allows it, the likeliest first."""
         neighbours = self._neighbours(document_id, nearest)
         candidates = candidate_set_of(self._schema_for(document), self.field, document, neighbours)
-        scores = self._chooser.scores(candidates.features, without=document_id)
-        chances = softmax(scores / _CAUTION if neighbours else scores)
-        source = "learned" if neighbours else "rules"
-        offers = list(self._from_page(document_id, candidates.options, chances, neighbours, source))
+        ranked = self._ranked(document_id, candidates, neighbours, in_haste)
+        if not ranked:
+            return Weighing((), candidates, {}, Foresight())
+        alike = self._of_one_source(document_id, nearest)
+        if corrections.is_a_name(self.field):
+            ranked = corrections.corrected_name(ranked, alike)
+        else:
+            ranked = corrections.corrected_caption(ranked, alike, partial(_caption_at, document))
+        parts = parts_at(document, ranked[0].label.places)
+        must_not_rise = confidence.must_not_rise(self.field, ranked[0], parts)
+        ranked = [with_likelier_reading(self.field, each, document.pages, document.locale) for each in ranked]
+        first = ranked[0]
+        signs = confidence.signs_of(self.field, first, parts, neighbours)
+        foresight = Foresight(first.label.value, _caption(parts), confidence.expected(signs))
+        record = [example.foresight for other, example in self.examples.items() if other != document_id]
+        sure = confidence.tempered(confidence.by_record(foresight.expected, record), len(record))
+        if must_not_rise:
+            sure = min(sure, _confidence(first))
+        if corrections.was_overruled(self.field, foresight, alike):
+            sure = min(sure, corrections.MOST_ONCE_OVERRULED)
+        return Weighing(confidence.led_with(ranked, sure), candidates, signs, foresight)
+
+    def _ranked(
+        self, document_id: int, candidates: CandidateSet, neighbours: Neighbours, in_haste: bool
+    ) -> list[Suggestion]:
+        """Returns the suggestions with the chances that the model itself gives them."""
+        chances = softmax(self.chooser.cautious_scores(candidates.features, document_id, in_haste=in_haste))
+        source = _source(neighbours)
+        offers = list(self._from_page(document_id, candidates.options, chances, neighbours, in_haste))
         for value, chance in zip(candidates.recalled, chances[len(candidates.options) :], strict=False):
             label = Label(state="inferred", value=value, origin="accepted", source=source)
             offers.append(Suggestion(label=label, confidence=chance, from_memory=True))
@@ -114,6 +171,11 @@ class FieldModel:
             most_values -= 1
         return _first_values(self._pooled(offers), most_values)
 
+    def _of_one_source(self, document_id: int, nearest: Nearest) -> list[TrainingExample]:
+        """Returns the examples of the documents that seem to come from this one's source, newest first."""
+        alike = {other for other, likeness in nearest if likeness >= corrections.SAME_SOURCE} - {document_id}
+        return [example for other, example in reversed(self.examples.items()) if other in alike]
+
     def _schema_for(self, document: DocumentText) -> Schema:
         return self.schema.of_class(document.class_name).in_locale(document.locale)
 
@@ -123,16 +185,17 @@ class FieldModel:
         for offer in sorted(offers, key=_confidence, reverse=True):
             key = value_of(self.field, offer.label).key if offer.label.value else None
             by_value[key].append(offer)
-        pooled = [same[0].but(confidence=round(sum(map(_confidence, same)), 3)) for same in by_value.values()]
+        pooled = [same[0].but(confidence=min(1.0, sum(map(_confidence, same)))) for same in by_value.values()]
         return sorted(pooled, key=_confidence, reverse=True)
 
     def _from_page(
-        self, document_id: int, options: Sequence[Option], chances: Floats, neighbours: Neighbours, source: str
+        self, document_id: int, options: Sequence[Option], chances: Floats, neighbours: Neighbours, in_haste: bool
     ) -> Iterator[Suggestion]:
         """Yields the likeliest options, each in every spelling that it may really have."""
+        source = _source(neighbours)
         chosen = _likeliest(options, chances)
         doubted = [option for option, _ in chosen if neighbours and self._may_be_misread(option)]
-        spellings = self._weigh_spellings(document_id, doubted, neighbours)
+        spellings = self._weigh_spellings(document_id, doubted, neighbours, in_haste)
         for option, chance in chosen:
             label = label_of(
                 option.value, printed=option.printed or None, places=option.places, origin="accepted", source=source
@@ -149,7 +212,7 @@ class FieldModel:
                 yield Suggestion(label=label.but(value=value.text), confidence=chance * share, from_memory=is_respelt)
 
     def _weigh_spellings(
-        self, document_id: int, options: Sequence[Option], neighbours: Neighbours
+        self, document_id: int, options: Sequence[Option], neighbours: Neighbours, in_haste: bool
     ) -> dict[str, _Spellings]:
         """Returns each option's spellings, by its value's key."""
         if not options:
@@ -157,7 +220,7 @@ class FieldModel:
         vocabulary = _vocabulary(neighbours)
         groups = [_respellings(option, vocabulary, neighbours) for option in options]
         features = matrix([each.features for each in chain.from_iterable(groups)])
-        scores = self._speller.scores(features, without=document_id)
+        scores = self._speller.scores(features, without=document_id, in_haste=in_haste)
         scores_by_group = np.split(scores, np.cumsum([len(group) for group in groups])[:-1])
         spellings = {}
         for option, group, scored in zip(options, groups, scores_by_group, strict=True):
@@ -170,7 +233,7 @@ class FieldModel:
         wanted = self._key(label.value)
         right = np.array([bool(each.text) and self._key(each.text) == wanted for each in offers])
         right[-1] = not right.any()  # the last stands for every other spelling
-        return RankerExample(matrix([each.features for each in offers]), right)
+        return RankerExample(matrix([each.features for each in offers]), right, np.ones(len(right), int))
 
     def _legibility(self, chosen: Option, options: Sequence[Option]) -> float:
         """Returns the most confidence that an option may have: for an amount, OCR's in its clearest printing."""
@@ -207,6 +270,8 @@ class FieldModel:
         found = [at for at, option in enumerate(options) if may_match(option.value, true)]
         if not found and is_free_text(self.field):
             found = _most_alike(options, true.key, is_placed=bool(label.places))
+        if not label.place_checked:  # an import takes any printing
+            return found
         return [at for at in found if _overlap(options[at].places, label.places)] or found
 
     def _row_off_the_page(self, candidates: CandidateSet, label: Label) -> int:
@@ -218,14 +283,18 @@ class FieldModel:
         return len(candidates.options) + keys.index(wanted) if wanted in keys else MISSED_ROW
 
 
+def _source(neighbours: Neighbours) -> str:
+    return "learned" if neighbours else "rules"
+
+
 def _confidence(suggestion: Suggestion) -> float:
     return float(suggestion.confidence or 0)
 
 
-def _first_values(ranked: list[Suggestion], count: int) -> tuple[Suggestion, ...]:
+def _first_values(ranked: list[Suggestion], count: int) -> list[Suggestion]:
     """Returns the first so many values, and absence wherever it ranks."""
     values = [each for each in ranked if each.label.value][:count]
-    return tuple(each for each in ranked if each in values or not each.label.value)
+    return [each for each in ranked if each in values or not each.label.value]
 
 
 def _likeliest(options: Sequence[Option], chances: Floats) -> list[tuple[Option, float]]:
@@ -248,6 +317,15 @@ def _most_alike(options: Sequence[Option], key: str, *, is_placed: bool) -> list
     if best < ROUGHLY_ALIKE:
         return []
     return [at for at, likeness in enumerate(likenesses) if likeness == best]
+
+
+def _caption(parts: Sequence[LinePart]) -> str:
+    """Returns the words before a value that is legible. Correcting a misread value says nothing against its caption."""
+    return caption_of(parts[0]) if parts and parts[0].legibility >= _LEGIBLE else ""
+
+
+def _caption_at(document: DocumentText, suggestion: Suggestion) -> str:
+    return _caption(parts_at(document, suggestion.label.places))
 
 
 def _flanks(option: Option) -> tuple[str, str]:

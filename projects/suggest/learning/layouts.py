@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from projects.suggest.learning.features import SIZE, column
+from projects.suggest.ranking.features import SIZE, column
 
 
 class Layouts:

@@ -2,10 +2,9 @@
 
 from projects.editing.suggestions import Suggestion
 from projects.suggest.learning.document_text import DocumentText
-from projects.suggest.learning.example import TrainingExample
 from projects.suggest.learning.field_model import FieldModel
 from projects.suggest.learning.layouts import Layouts
-from projects.suggest.rules.inferring import with_likelier_reading
+from projects.suggest.ranking.example import TrainingExample
 from schema.fields import Schema, applies
 from schema.labels import Label
 
@@ -33,7 +32,7 @@ class Learner:
     def add(self, document_id: int, layout: frozenset[str], examples: dict[str, TrainingExample]) -> None:
         self.layouts.add(document_id, layout)
         for name, example in examples.items():
-            self.models[name].add(document_id, example)
+            self.models[name].add(document_id, example._replace(layout=layout))
 
     def forget(self, document_id: int, *, still_true: bool = False) -> None:
         self.layouts.remove(document_id)
@@ -47,9 +46,4 @@ class Learner:
     def suggest(self, document_id: int, document: DocumentText) -> dict[str, tuple[Suggestion, ...]]:
         nearest = self.layouts.nearest(document.layout)
         own = (model for model in self.models.values() if applies(model.field, document.class_name))
-        suggestions = {}
-        for model in own:
-            ranked = model.suggest(document_id, document, nearest)
-            settled = (with_likelier_reading(model.field, each, document.pages, document.locale) for each in ranked)
-            suggestions[model.field.name] = tuple(settled)
-        return suggestions
+        return {model.field.name: model.weigh(document_id, document, nearest).ranked for model in own}

@@ -8,10 +8,11 @@ import numpy as np
 from projects.suggest.items.cells import apart_from
 from projects.suggest.learning.candidate_set import ABSENT_ROW, CandidateSet, candidate_set_of, located
 from projects.suggest.learning.document_text import DocumentText
-from projects.suggest.learning.example import Neighbours, TrainingExample
 from projects.suggest.learning.layouts import Layouts
 from projects.suggest.learning.options import Option, is_free_text
-from projects.suggest.learning.ranker import Ranker
+from projects.suggest.ranking.example import Neighbours, TrainingExample
+from projects.suggest.ranking.ranker import Ranker
+from projects.suggest.ranking.starting_weights import starting_weights
 from projects.suggest.softmax import softmax
 from schema.fields import Schema, TableDef
 from schema.labels import Row
@@ -33,7 +34,7 @@ class ListModel:
         self._field = self._column.but(name=table.name, help=f"{table.help} {self._column.help}", required=False)
         self._examples: dict[int, list[TrainingExample]] = {}
         self._layouts = Layouts()
-        self._chooser = Ranker()
+        self._chooser = Ranker(starting_weights())
 
     def teach(self, document_id: int, document: DocumentText, rows: Sequence[Row]) -> None:
         """Learns from all of a document's values. One that the page doesn't print teaches nothing."""

@@ -10,12 +10,12 @@ import regex
 from scipy.sparse import csr_array, vstack
 
 from projects.suggest.learning.document_text import DocumentText
-from projects.suggest.learning.example import TrainingExample
-from projects.suggest.learning.features import Bag, bag, matrix, measures
 from projects.suggest.prose import wording
 from projects.suggest.prose.question import Question
 from projects.suggest.prose.spans import ProseSpan, flanked_by, printings_of, spans_in
 from projects.suggest.prose.text import Prose, Sentence
+from projects.suggest.ranking.example import TrainingExample
+from projects.suggest.ranking.features import Bag, bag, matrix, measures
 from schema.fields import FieldDef, Schema
 from schema.labels import Place
 from schema.normalise import Value, normalise

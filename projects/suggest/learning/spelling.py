@@ -11,7 +11,7 @@ import regex
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
-from projects.suggest.learning.features import Bag, measures, step
+from projects.suggest.ranking.features import Bag, measures, step
 from schema.normalise.text_keys import text_key
 from schema.page.lookalikes import fold_lookalikes
 from schema.text import fold

@@ -37,7 +37,7 @@ MOST_TAUGHT = 1500
 """Beyond this many documents, the one that was taught first makes room."""
 _MOST_TABLES = 200
 _MOST_OF_A_CLASS = 30
-_FIRST_PAGES, _LAST_PAGES, _MOST_PAGES = 3, 2, 12
+_FIRST_PAGES, _LAST_PAGES, _MOST_PAGES = 4, 2, 12
 """A long document is read at its ends, and where its labels or those of other documents are."""
 _MOST_PROSE_PAGES, _SAMPLED_PAGES = 200, 5
 _KEPT_OPEN = 3

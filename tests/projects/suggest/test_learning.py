@@ -1,5 +1,7 @@
 """A schema whose names are on no page, so that only teaching can find its fields."""
 
+import json
+
 import pymupdf
 import pytest
 
@@ -10,12 +12,19 @@ from projects.project import Project
 from projects.suggest.learning import service
 from projects.suggest.learning.document_text import DocumentText
 from projects.suggest.learning.learner import Learner
+from projects.suggest.learning.offering import offered
+from projects.suggest.ranking.confidence import by_record, tempered
+from projects.suggest.ranking.example import Foresight
+from projects.suggest.ranking.features import GUESSED_WEIGHTS
+from projects.suggest.ranking.starting_weights import fitted
+from projects.system.progress import Monitor
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
-from schema.labels import Label
+from schema.labels import Label, Place
 from schema.runs import Setup
 from schema.words import PageWords, Word
+from tests.values import same
 
 SCHEMA = Schema(
     decimal_mark=".",
@@ -218,7 +227,7 @@ def test_an_amount_with_a_smudged_mark_of_thousands_is_on_offer():
 
 
 def test_a_covered_document_teaches_nothing_until_it_is_handed_in(project):
-    def offered(covered):
+    def on_offer(covered):
         while service.catch_up(project.folder, covered).waiting:
             pass
         return [
@@ -227,6 +236,74 @@ def test_a_covered_document_teaches_nothing_until_it_is_handed_in(project):
 
     for number in (0, 1):
         check(project, number, who="Quokka Oy")
-    assert "Quokka Oy" in offered(())
-    assert "Quokka Oy" not in offered({key(project, 0), key(project, 1)})
-    assert "Quokka Oy" in offered(())
+    assert "Quokka Oy" in on_offer(())
+    assert "Quokka Oy" not in on_offer({key(project, 0), key(project, 1)})
+    assert "Quokka Oy" in on_offer(())
+
+
+def azure_labels(path):
+    labels = {}
+    for each in json.loads(path.read_bytes())["labels"]:
+        corners = [number for word in each["value"] for box in word["boundingBoxes"] for number in box]
+        place = Place(page=each["value"][0]["page"], box=Box.around(zip(corners[::2], corners[1::2], strict=True)))
+        text = " ".join(word["text"] for word in each["value"])
+        labels[each["label"]] = Label(value=text, places=(place,)).checked_by("Ana")
+    return labels
+
+
+def test_two_of_azures_forms_teach_the_other_three_with_their_checkboxes(shared_data, tmp_path):
+    data = shared_data / "azure-labels"
+    fields = [
+        FieldDef(name=each["fieldKey"], kind="checkbox" if each["fieldType"] == "selectionMark" else "text")
+        for each in json.loads((data / "fields.json").read_bytes())["fields"]
+    ]
+    with Project.create(tmp_path / "azure", Schema(fields=fields)) as project:
+        add_files(project, sorted(data.glob("*.pdf")))
+        truths = {each.id: azure_labels(data / f"{each.name}.pdf.labels.json") for each in project.documents}
+        for document_id in list(truths)[:2]:
+            project.labels.save(document_id, truths[document_id], "Ana")
+        for document, found in offered(project, list(project.documents)[2:], Monitor()):
+            for name, label in truths[document.id].items():
+                assert same(project.schema, project.schema.field(name), label.value, found.first(name).label.value)
+
+
+def test_the_starting_weights_name_no_feature_that_is_gone():
+    named = {name for title, table in fitted().items() if title != "confidence" for name in table}
+    assert named and named <= set(GUESSED_WEIGHTS)
+
+
+def test_a_fields_record_moves_its_confidence_and_few_checks_give_no_certainty():
+    def after(right, wrong):
+        record = [Foresight(expected=0.97, right=each) for each in [True] * right + [False] * wrong]
+        return tempered(by_record(0.97, record), len(record))
+
+    assert after(3, 2) < 0.9 < after(0, 0) < 0.95 < after(5, 0) < 0.98 < after(100, 0) < 1
+    assert after(50, 50) < 0.6
+
+
+def test_a_caption_that_was_overruled_on_a_like_document_is_never_sure_again(project):
+    for number in range(4):
+        check(project, number)
+        best(project, 4)
+    assert best(project, 4)["owed"].confidence > 0.9
+    check(project, 3, owed="41.00")
+    assert best(project, 4)["owed"].confidence <= 0.9
+
+
+def test_the_end_of_a_range_is_learnt_whatever_its_caption():
+    def stay(caption, day):
+        lines = [
+            "Pension Aurora",
+            f"2024-05-{day + 9} 2024-05-{day - 1}",
+            f"{caption} 2024-05-{day} - 2024-05-{day + 3}",
+        ]
+        words = [
+            Word(text, Box(0.1 + 0.12 * at, 0.1 + 0.05 * row, 0.21 + 0.12 * at, 0.13 + 0.05 * row), row)
+            for row, line in enumerate(lines)
+            for at, text in enumerate(line.split())
+        ]
+        return DocumentText([PageWords(1, tuple(words), source="text")])
+
+    learner = Learner(Schema(fields=[FieldDef(name="leaves", kind="date")]))
+    learner.teach(1, stay("Majoitus", 11), {"leaves": Label(value="2024-05-14")})
+    assert learner.suggest(2, stay("Oleskelun kesto", 16))["leaves"][0].label.value == "2024-05-19"

@@ -15,13 +15,41 @@ from schema.text import fold
 
 SIZE = 2**18
 
-PRIOR_WEIGHTS = {
+GUESSED_WEIGHTS = {
     "rules": 5.0,
     "rules' first": 1.0,
     "prose": 1.0,
+    "rules' best guess": 0.0,
+    "rules' place": 0.0,
     "crowd": -1.0,
+    "on the page": 0.0,
     "absent": 2.5,
+    "absent, though required": -2.5,
     "missed": 1.0,
+    "its name is beside": 2.0,
+    "its name is over": 2.0,
+    "its help is in the caption": 1.0,
+    "words of the form": -3.0,
+    "has a caption": 0.0,
+    "has a heading": 0.0,
+    "follows a colon": 0.0,
+    "on the first page": 0.0,
+    "far down": 0.0,
+    "among numbers": 0.0,
+    "in a column": 0.0,
+    "often printed": 0.0,
+    "on every page": 0.0,
+    "illegible": 0.0,
+    "no digit": 0.0,
+    "short": 0.0,
+    "bare digits": 0.0,
+    "share of digits": 0.0,
+    "more lines": 0.0,
+    "crosses a gap": 0.0,
+    "ends in a comma": -1.0,
+    "goes on below": 0.0,
+    "in a sum": 0.0,
+    "adds up those above": 0.0,
     "like the anchor": 6.0,
     "likest the anchor": 3.0,
     "at the anchor": 3.0,
@@ -45,8 +73,8 @@ PRIOR_WEIGHTS = {
     "guess was illegible": 1.0,
     "guess was smudged": 3.0,
 }
-"""The weights that learning starts from and is drawn back to, so that the rules lead until checks say otherwise."""
-_OWN_COLUMNS = {name: at for at, name in enumerate(PRIOR_WEIGHTS)}
+"""The features that mean the same in every project, with the guesses that their starting weights are drawn to."""
+_OWN_COLUMNS = {name: at for at, name in enumerate(GUESSED_WEIGHTS)}
 _TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{L}\p{M}]+|\d+|[^\w\s]")
 
 Bag = tuple[list[int], list[float]]
@@ -55,7 +83,7 @@ Bag = tuple[list[int], list[float]]
 
 @lru_cache(maxsize=2**17)
 def column(name: str) -> int:
-    """Returns a feature's column: its own if it has a prior weight, and otherwise one by its hash."""
+    """Returns a feature's column: its own if it has a starting weight, and otherwise one by its hash."""
     if name in _OWN_COLUMNS:
         return _OWN_COLUMNS[name]
     return len(_OWN_COLUMNS) + crc32(name.encode(errors="replace")) % (SIZE - len(_OWN_COLUMNS))

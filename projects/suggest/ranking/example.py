@@ -4,8 +4,18 @@ from typing import NamedTuple
 
 from scipy.sparse import csr_array
 
-from projects.suggest.learning.ranker import RankerExample
+from projects.suggest.ranking.ranker import RankerExample
 from schema.labels import Place
+
+
+class Foresight(NamedTuple):
+    """What was suggested first for a label, from the other documents alone."""
+
+    value: str | None = None
+    caption: str = ""
+    expected: float = 0.0
+    """Its confidence, before the field's own record was taken into account."""
+    right: bool = False
 
 
 class TrainingExample(NamedTuple):
@@ -21,6 +31,12 @@ class TrainingExample(NamedTuple):
     """How its printings were described."""
     choosing: RankerExample
     spelling: RankerExample | None
+    printed: str = ""
+    """What the page says at those places."""
+    caption: str = ""
+    foresight: Foresight = Foresight()
+    layout: frozenset[str] = frozenset()
+    """Its document's, which all the document's examples share."""
 
 
 Neighbours = list[tuple[TrainingExample, float]]

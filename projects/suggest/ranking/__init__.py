@@ -1,0 +1,1 @@
+"""Choosing among options by their features, and how sure that choice is."""
