@@ -37,7 +37,7 @@ def test_a_json_schemas_texts_and_numbers_are_read_as_what_their_names_mean():
 
 
 def test_each_party_gets_its_own_address():
-    text = "Kranich KG\nAm Markt 3\n89073 Ulm\n\n\n\n\nTafelwerk AG\nRingweg 8\n04109   Leipzig"
+    text = "Kranich KG" + " " * 60 + "Rechnung\nAm Markt 3\n89073 Ulm\n\n\n\n\nTafelwerk AG\nRingweg 8\n04109   Leipzig"
     schema = Schema(fields=(FieldDef(name="vendor_address"), FieldDef(name="customer_address")))
     assert values(text, schema) == {
         "vendor_address": "Am Markt 3 89073 Ulm",
