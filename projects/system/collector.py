@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_collector() -> Iterator[None]:
-    """Pauses the search for cycles, for work that makes many objects and no cycles.
+    """Pauses the search for cycles, for work that makes many objects and little garbage.
 
     Each search among them takes time, and stops every thread.
     """

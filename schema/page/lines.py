@@ -24,6 +24,8 @@ class Line:
     """From 0 at the top of its page."""
     page_lines: list["Line"] = field(repr=False)
     """Every line of the page, this one too."""
+    boxes: dict[tuple[int, int], Box] = field(default_factory=dict, repr=False)
+    """Those of its parts that were asked for, by their start and end."""
 
     @cached_property
     def indices(self) -> tuple[int, ...]:
@@ -90,8 +92,10 @@ class LinePart(NamedTuple):
     @property
     def box(self) -> Box:
         """The box of its characters, on the upright page."""
-        page = self.line.page
-        return layout.span_box(page, self.line.indices, self.start, self.end).turned(page.turn)
+        line, span = self.line, (self.start, self.end)
+        if span not in line.boxes:
+            line.boxes[span] = layout.span_box(line.page, line.indices, *span).turned(line.page.turn)
+        return line.boxes[span]
 
     @property
     def words(self) -> list[Word]:

@@ -76,8 +76,10 @@ def measure(project, truths, counts):
         with project.database.transaction():
             for number, (original, truth) in enumerate(islice(originals, count - done), done):
                 check_copy(project, original, truth, number)
-        pages = median(len(document.pages) for document, _ in timed)
-        print(f"  {count - done} taught in {seconds_of(catch_up, project):.0f} s. With {count}, on {pages:.0f} pages:")
+        pages = len(timed[-1][0].pages)
+        print(
+            f"  {count - done} taught in {seconds_of(catch_up, project):.0f} s. With {count}, on up to {pages} pages:"
+        )
         time_checks(project, timed)
         done = count
 

@@ -14,6 +14,7 @@ from projects.pages.source import Source
 from projects.project import Project
 from projects.store.database import setting_keys
 from projects.suggest.rules.candidate import most_confidence
+from projects.system.collector import without_collector
 from projects.system.worker_loan import clear_after_loan
 from schema.errors import Refusal
 from schema.fields import Schema
@@ -47,6 +48,7 @@ def chosen_source(project: Project) -> str:
     return ALL if is_gone else source
 
 
+@without_collector()
 def suggest(folder: Path, document_id: int, source: str = ALL, covered: Collection[int] = ()) -> Suggestions:
     """Returns suggestions from what other documents taught, and from the runs that have read this one.
 
@@ -91,6 +93,7 @@ def _read_again(document: Source) -> None:
                 page_words(document, page)
 
 
+@without_collector()
 def catch_up(folder: Path, covered: Collection[int] = (), source: str = ALL) -> Taught:
     """Teaches for a short while. Call it again while any document is waiting."""
     with CoveredProject(Project.open(folder), covered) as project:
