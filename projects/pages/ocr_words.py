@@ -11,22 +11,47 @@ from schema.words import PageWords, Word, notices_of, recognisers_of
 DEFAULT_DPI = 150
 REGION_PIXELS = 1600
 """The long side to which a dragged region is enlarged, at most."""
+_LEGIBLE = 0.8
+"""Even a poor page reads better than this when it is upright, so only a few pages are tried another way up."""
+_AS_LEGIBLE = 0.05
 _PARTS = f"{word_cache.TEXT_VERSION}-parts"
 
 
 def ocr_words(source: Source, page: int, dpi: int = DEFAULT_DPI, *, use_cache: bool = True) -> PageWords:
-    """Reads a page by OCR, as a person turned it. Without `use_cache` it is read afresh, and the cache is renewed."""
+    """Reads a page by OCR, as a person turned it or else the way up that reads well.
+
+    Without `use_cache` it is read afresh, and the cache is renewed.
+    """
     if use_cache and (found := cached_ocr_words(source, page, dpi)):
         return found
     from projects.ocr.reading import read_picture
-    from projects.pages.render import page_image
+    from projects.pages.render import page_image, turned
+    from projects.pages.straighten import upright_turn
 
     turn = source.page(page).turn
-    upright = read_picture(page_image(source, page, dpi), writing_of(source.locale))
+    image, writing = page_image(source, page, dpi), writing_of(source.locale)
+    upright = read_picture(image, writing)
+    if not turn and _may_be_turned(upright) and (better := upright_turn(image)):
+        again = read_picture(turned(image, better), writing)
+        if _legibility(again) > max(_LEGIBLE, _legibility(upright) - _AS_LEGIBLE):
+            upright, turn = again, better
     found = upright.moved(lambda box: box.turned(-turn).clamped())
     found = replace(found, page=page, aspect=source.page(page).aspect, turn=turn)
     ocr_cache.store(source, ocr_cache.whole_page(source, dpi), found)
     return found
+
+
+def _may_be_turned(found: PageWords) -> bool:
+    """Returns whether the words are mostly illegible, or mostly run down the page."""
+    boxes = [word.box for word in found.words if len(word.text) > 3]
+    tall = sum(box.height > box.width * found.aspect for box in boxes)
+    return _legibility(found) < _LEGIBLE or 2 * tall > len(boxes)
+
+
+def _legibility(found: PageWords) -> float:
+    """Returns OCR's mean confidence in a character, or 0 if it read none."""
+    characters = sum(len(word.text) for word in found.words)
+    return sum(len(word.text) * word.confidence for word in found.words) / max(1, characters)
 
 
 def cached_ocr_words(source: Source, page: int, dpi: int = DEFAULT_DPI) -> PageWords | None:

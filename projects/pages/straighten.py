@@ -71,6 +71,12 @@ def straighten(image: Image.Image, likely_turn: int = 0) -> Straightened:
     return Straightened(result, tuple(to_page.ravel().tolist()), turn, found if pixels is first else None)
 
 
+def upright_turn(image: Image.Image) -> int:
+    """Returns the quarter turn, in degrees clockwise, that makes a picture's text upright."""
+    pixels = reading.as_bgr(image.reduce(max(1, min(image.size) // reading.AMPLE_SHORT_SIDE)))
+    return _quarter_turn(pixels, _lengthwise(finding.inked_lines(pixels))) % 360
+
+
 def _lengthwise(found: list[np.ndarray]) -> np.ndarray:
     """Returns each line's corners, clockwise, starting along a long side."""
     lines = np.array(found, np.float32).reshape(-1, 4, 2)

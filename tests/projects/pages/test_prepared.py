@@ -126,3 +126,10 @@ def test_the_cache_is_its_own_and_damage_only_costs_time(saved, receipt, monkeyp
 def test_it_is_light_to_import():
     code = "import sys, projects.pages.prepared; sys.exit(bool({'cv2', 'numpy', 'pymupdf'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_page_s_own_words_are_read_the_way_up_that_reads_well(saved, receipt, degrees):
+    found = ocr_words(saved(receipt.rotate(degrees, expand=True)), 1)
+    assert (found.turn, rows(found.upright)) == (degrees, LINES)
+    assert amount(found).contains(*box_of(marked(receipt).rotate(degrees, expand=True)).centre)
