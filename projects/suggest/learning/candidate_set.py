@@ -75,21 +75,14 @@ def candidate_set_of(
     ruled = document.once(("rules", field.name), lambda: rules.candidates(schema, field, document.pages))
     if means(field, "currency"):
         return _currencies(field, document, ruled, neighbours)
-    if is_free_text(field):  # a caption's word in a sentence marks no text
-        ruled = [each for each in ruled if not document.in_paragraph(each.parts)]
+    ruled = [each for each in ruled if not _is_stray(field, document, each)]
     extra = [Option(each.value, each.parts, why=each.why) for each in ruled]
     extra += _like_neighbours(schema, field, document, neighbours)
     extra += more
-    in_sentences = [each for each in extra if document.in_paragraph(each.parts)]
-    extra = [each for each in extra if not document.in_paragraph(each.parts)]
-    if is_free_text(field):
-        options, described = _text_options(schema, field, document, extra, with_runs=bool(neighbours or more))
-    else:
-        shaped = document.once(("options", field.name), lambda: list(options_of(schema, field, document)))
-        options, described = _shaped_options(field, document, shaped, extra)
+    options, described = _laid_out(schema, field, document, extra, with_runs=bool(neighbours or more))
     spans: list[Option] = []
     if document.prose:
-        spans, of_spans = prose_options(schema, field, document, [each for each, _ in neighbours], in_sentences)
+        spans, of_spans = prose_options(schema, field, document, [each for each, _ in neighbours], extra)
         options, described = spans + options, vstack([of_spans, described], format="csr")
     evidence = _by_rules(options, ruled) | _by_anchors(document, options, described, neighbours[:TEMPLATES])
     evidence["crowd"][: len(spans)] = 0  # a span's own score allows for that
@@ -100,6 +93,25 @@ def candidate_set_of(
     if is_a_name(field):
         evidence |= _by_memory(options, neighbours[:_REMEMBERED])
     return _with_rows_off_the_page(field, options, described, evidence, neighbours)
+
+
+def _is_stray(field: FieldDef, document: DocumentText, candidate: rules.Candidate) -> bool:
+    """Returns whether a text only follows its caption's word in some sentence, with no colon to mark it."""
+    if not (is_free_text(field) and document.in_paragraph(candidate.parts)):
+        return False
+    first = candidate.parts[0]
+    return not first.line.text[: first.start].rstrip().endswith(":")
+
+
+def _laid_out(
+    schema: Schema, field: FieldDef, document: DocumentText, extra: Sequence[Option], *, with_runs: bool
+) -> tuple[list[Option], csr_array]:
+    """Returns the options that are judged by their place on the page, and their features."""
+    extra = [each for each in extra if each.why or not document.in_paragraph(each.parts)]
+    if is_free_text(field):
+        return _text_options(schema, field, document, extra, with_runs=with_runs)
+    shaped = document.once(("options", field.name), lambda: list(options_of(schema, field, document)))
+    return _shaped_options(field, document, shaped, extra)
 
 
 def _currencies(

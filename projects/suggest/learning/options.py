@@ -27,6 +27,8 @@ _MOST_RUNS, _MOST_RUNS_IN_PROSE = 1500, 300
 """On a long document, runs of lines get shorter rather than more."""
 _MOST_CODE_WORDS = 4
 _MOST_SPANS, _MOST_FLANKS = 300, 5
+(_SHAPELESS,), _ = bag("sort", ["other"])
+"""The feature of a span that is no name, quantity, date or sentence."""
 _LIKEST = 60
 """The taught documents whose sentences and values are looked for in running text."""
 _WORD = regex.compile(r"\S+")
@@ -89,7 +91,7 @@ def prose_options(
     question = document.once(("question", field.name), lambda: Question(field, prose))
     placed = [example for example in examples if example.places][:_LIKEST]
     spans = _spans(schema, field, document, _likeliest_sentences(document, prose, question, placed), placed)
-    evidence = {span: question.evidence(span) for span in _distinct(prose, spans, more)}
+    evidence = {span: question.evidence(span) for span in _distinct(document, prose, spans, more)}
     spans = sorted(evidence, key=lambda span: -evidence[span]["prose"])
     of_values = {key: _bags(each) for key, each in wording.of_values(prose, spans).items()}
     rows = [[measures(evidence[span]), *_around(document, prose, span), *of_values[span.value.key]] for span in spans]
@@ -228,21 +230,25 @@ def _like_checked(
     """Yields checked values wherever they are printed, and what these sentences have between their flanking words."""
     for value in dict.fromkeys(example.value or "" for example in examples):
         yield from printings_of(schema, field, prose, value)
-    for example, sentence in product(examples[:_MOST_FLANKS], sentences):
-        if all(example.flanks):
-            yield from flanked_by(schema, field, prose, sentence, example.flanks, len((example.value or "").split()))
+    # Between the words that flanked a name or a quantity, any other words are only noise.
+    shapeless = [each for each in examples if all(each.flanks) and each.anchors[0, _SHAPELESS]]
+    for example, sentence in product(shapeless[:_MOST_FLANKS], sentences):
+        yield from flanked_by(schema, field, prose, sentence, example.flanks, len((example.value or "").split()))
 
 
-def _distinct(prose: Prose, spans: Sequence[ProseSpan], more: Sequence[Option]) -> list[ProseSpan]:
-    """Returns each value once at each place, and those of `more` that no span has."""
+def _distinct(
+    document: DocumentText, prose: Prose, spans: Sequence[ProseSpan], more: Sequence[Option]
+) -> list[ProseSpan]:
+    """Returns each value once at each place, and those of `more` in paragraphs that no span has."""
     distinct: dict[tuple[int, str], ProseSpan] = {}
     for span in spans:
         distinct.setdefault((span.start, span.value.key), span)
     known = {key for _, key in distinct}
     for option in more:
-        if option.value.key not in known and (stretch := prose.stretch(option.parts)):
+        is_new = option.value.text and option.value.key not in known and not option.why
+        if is_new and document.in_paragraph(option.parts) and (stretch := prose.stretch(option.parts)):
             distinct[stretch[0], option.value.key] = ProseSpan(*stretch, option.value, "other")
-    return [span for span in distinct.values() if span.value.text]
+    return list(distinct.values())
 
 
 def _around(document: DocumentText, prose: Prose, span: ProseSpan) -> list[Bag]:

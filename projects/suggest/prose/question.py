@@ -81,7 +81,9 @@ class Question:
             "opens the text": _opening(tokens) if self._sort in ("date", "name", "money") else 0,
             "not rewritten": span.has_other_form,
         }
-        if span.sort in ("name", "firm"):
+        if span.sort == "other":
+            evidence["repeats the question"] = not self._weights.keys().isdisjoint(self._stems_in(tokens))
+        elif span.sort in ("name", "firm"):
             evidence |= self._of_a_name(span, tokens)
         fit = self._fit(span.sort)
         return evidence | {"prose": fit + sum(_WEIGHTS[name] * value for name, value in evidence.items())}
