@@ -66,6 +66,8 @@ def _shaped(schema: Schema, field: FieldDef, text: str, at: int) -> Iterator[Pro
     """Yields what has the shape of the field's values, in a sentence that starts at `at`."""
     if field.kind != "date" or YEAR_LIKE.search(text):
         for start, end, value in find_spans(schema, field, text):
+            if field.kind == "checkbox" and text[start:end].isalpha():
+                continue  # in a sentence, "no" answers no question
             sort = _amount_sort(text[max(0, start - 1) : end], value) if field.kind in AMOUNTS else field.kind
             yield ProseSpan(at + start, at + end, value, sort)
 
