@@ -10,6 +10,7 @@ from evaluation.runs.running import run_reader
 from projects.adding import add_files
 from projects.formats.answers_json import answers_line
 from projects.pages.words import text_words
+from projects.suggest.rules import arithmetic
 from schema.errors import Refusal
 from schema.runs import Prices, Setup
 from tests.evaluation.loopback import Loopback, completion, failure
@@ -26,7 +27,13 @@ Subtotal                      10.00
 VAT                            2.00
 Total EUR                     12.00
 """
-UNCAPTIONED = CLEAR.replace("Total EUR", "Razem EUR")
+UNCAPTIONED = CLEAR.replace("Total EUR", "Zorbl EUR")
+
+
+@pytest.fixture
+def naive_rules(monkeypatch):
+    """Keeps the rules from telling a total by its sums, so that they leave gaps and errors to mend."""
+    monkeypatch.setattr(arithmetic, "weigh_totals", lambda schema, found, amounts: found)
 
 
 def combined(server=None):
@@ -38,7 +45,7 @@ def read(project, setup):
 
 
 def test_the_model_is_asked_only_about_gaps_and_only_once_approved(make_project):
-    project = make_project([CLEAR], [UNCAPTIONED])
+    project = make_project([CLEAR], [UNCAPTIONED + "\nSpent this year               80.00"])
     with Loopback(completion({"total": "12.00"})) as server:
         setup = combined(server).but(prices=Prices(input_tokens=1))
         with pytest.raises(NeedsApproval, match=server.url):
@@ -54,7 +61,7 @@ def test_the_model_is_asked_only_about_gaps_and_only_once_approved(make_project)
         assert [word.text for word in reading.pages[0].boxes if place.box.contains(*word.box.centre)] == ["12.00"]
 
 
-def test_a_box_found_for_the_models_value_is_marked_as_ours(make_project):
+def test_a_box_found_for_the_models_value_is_marked_as_ours(make_project, naive_rules):
     with Loopback(completion({"total": "12.00", "subtotal": "10.00"})) as server:
         reading = read(make_project([UNCAPTIONED]), combined(server))
     assert [name for name, answer in reading.fields.items() if answer.located] == ["total"]
@@ -70,7 +77,7 @@ def test_it_takes_its_vision_setups_prices_for_tokens():
     assert (prices(None, two), prices(one, two), prices(None, Prices(page=1))) == (two, one, None)
 
 
-def test_a_value_that_is_not_on_the_page_is_dropped_with_a_reason(make_project):
+def test_a_value_that_is_not_on_the_page_is_dropped_with_a_reason(make_project, naive_rules):
     said = {"total": "13.00", "order_number": "A-77", "subtotal": "6.00", "shipping": {"reason": "not_printed"}}
     with Loopback(completion(said)) as server:
         fields = read(make_project([UNCAPTIONED]), combined(server)).fields
@@ -91,21 +98,21 @@ def test_an_optional_field_is_a_gap_when_an_amount_is_unexplained(make_project):
     assert len(server.requests) == 1
 
 
-def test_a_sum_chooses_among_candidates(make_project):
+def test_a_sum_chooses_among_candidates(make_project, naive_rules):
     project = make_project([CLEAR + "\n\nGrand total                  112.00"])
     words = text_words(project.source(next(iter(project.documents))), 1)
     assert read_words(project.schema, [words]).fields["total"].value == "112.00"
     assert read(project, combined()).fields["total"].value == "12.00"
 
 
-def test_a_sum_lets_the_model_overturn_the_rules(make_project):
+def test_a_sum_lets_the_model_overturn_the_rules(make_project, naive_rules):
     project = make_project([UNCAPTIONED + "\n\nTotal                         50.00"])
     assert read(project, combined()).fields["total"].value == "50.00"
     with Loopback(completion({"total": 12})) as server:
         assert read(project, combined(server)).fields["total"].value == "12.00"
 
 
-def test_a_failed_request_is_an_error(make_project):
+def test_a_failed_request_is_an_error(make_project, naive_rules):
     with Loopback(failure(500)) as server:
         reading = read(make_project([UNCAPTIONED]), combined(server))
     assert "HTTP 500" in reading.error and not reading.fields and reading.reply.retry_after
