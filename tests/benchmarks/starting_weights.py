@@ -57,6 +57,11 @@ class Family(NamedTuple):
         changes[LEVEL] = -self.of_right @ changes
         return GUESSES + changes
 
+    def table(self, changes):
+        """Returns the weights by name, but for features that these fields never have."""
+        weights = self.weights(changes)
+        return {NAMES[at]: weights[at] for at in np.flatnonzero(abs(self.features).sum(axis=0))}
+
     def slope(self, by_score):
         by_weight = by_score[self.rows] @ self.features
         return (by_weight - by_weight[LEVEL] * self.of_right) * IS_FITTED
@@ -103,11 +108,7 @@ def fit_weights(episodes, scored):
     start = np.zeros((1 + len(FAMILIES)) * len(NAMES))
     best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 60, "ftol": 1e-4}).x
     shared, *own = best.reshape(-1, len(NAMES))
-    tables = {}
-    for name, family, changes in zip(FAMILIES, families, own, strict=True):
-        weights, used = family.weights(shared + changes), np.flatnonzero(abs(family.features).sum(axis=0))
-        tables[name] = {NAMES[at]: weights[at] for at in used}
-    return tables
+    return {name: each.table(shared + changes) for name, each, changes in zip(FAMILIES, families, own, strict=True)}
 
 
 def judged(episodes, tables):

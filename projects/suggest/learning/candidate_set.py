@@ -84,15 +84,28 @@ def candidate_set_of(
     if document.prose:
         spans, of_spans = prose_options(schema, field, document, [each for each, _ in neighbours], extra)
         options, described = spans + options, vstack([of_spans, described], format="csr")
-    evidence = _by_rules(options, ruled) | _by_anchors(document, options, described, neighbours[:TEMPLATES])
-    evidence["crowd"][: len(spans)] = 0  # a span's own score allows for that
-    evidence["on the page"] = (np.arange(len(options)) >= len(spans)).astype(float)
-    evidence |= by_wording(field, document, options)
+    evidence = _evidence(field, document, options, ruled, neighbours, len(spans))
+    evidence |= _by_anchors(document, options, described, neighbours[:TEMPLATES])
+    return _with_rows_off_the_page(field, options, described, evidence, neighbours)
+
+
+def _evidence(
+    field: FieldDef,
+    document: DocumentText,
+    options: Sequence[Option],
+    ruled: Sequence[rules.Candidate],
+    neighbours: Neighbours,
+    spans: int,
+) -> dict[str, Floats]:
+    """Returns what speaks for each option as this field's value. The first `spans` of them are inside sentences."""
+    is_laid_out = (np.arange(len(options)) >= spans).astype(float)
+    evidence = _by_rules(options, ruled) | by_wording(field, document, options) | {"on the page": is_laid_out}
+    evidence["crowd"] *= is_laid_out  # a span's own score allows for that
     if is_free_text(field):
-        evidence["words of the form"] = _of_the_form(options, neighbours[:TEMPLATES]) * evidence["on the page"]
+        evidence["words of the form"] = _of_the_form(options, neighbours[:TEMPLATES]) * is_laid_out
     if is_a_name(field):
         evidence |= _by_memory(options, neighbours[:_REMEMBERED])
-    return _with_rows_off_the_page(field, options, described, evidence, neighbours)
+    return evidence
 
 
 def _is_stray(field: FieldDef, document: DocumentText, candidate: rules.Candidate) -> bool:
@@ -101,17 +114,6 @@ def _is_stray(field: FieldDef, document: DocumentText, candidate: rules.Candidat
         return False
     first = candidate.parts[0]
     return not first.line.text[: first.start].rstrip().endswith(":")
-
-
-def _laid_out(
-    schema: Schema, field: FieldDef, document: DocumentText, extra: Sequence[Option], *, with_runs: bool
-) -> tuple[list[Option], csr_array]:
-    """Returns the options that are judged by their place on the page, and their features."""
-    extra = [each for each in extra if each.why or not document.in_paragraph(each.parts)]
-    if is_free_text(field):
-        return _text_options(schema, field, document, extra, with_runs=with_runs)
-    shaped = document.once(("options", field.name), lambda: list(options_of(schema, field, document)))
-    return _shaped_options(field, document, shaped, extra)
 
 
 def _currencies(
@@ -155,11 +157,14 @@ def _text_options(
     return runs + others, vstack([of_runs, of_others], format="csr")
 
 
-def _shaped_options(
-    field: FieldDef, document: DocumentText, shaped: list[Option], extra: Sequence[Option]
+def _laid_out(
+    schema: Schema, field: FieldDef, document: DocumentText, extra: Sequence[Option], *, with_runs: bool
 ) -> tuple[list[Option], csr_array]:
-    """Returns the options of a value that has a shape, and their features. Fields with the same options share them."""
-    found = [*shaped, *extra]
+    """Returns the options that are judged by their place on the page, and their features. Like fields share them."""
+    extra = [each for each in extra if each.why or not document.in_paragraph(each.parts)]
+    if is_free_text(field):
+        return _text_options(schema, field, document, extra, with_runs=with_runs)
+    found = [*document.once(("options", field.name), lambda: list(options_of(schema, field, document))), *extra]
     identities = tuple(dict.fromkeys(map(_identity, found)))
     return document.once(("shaped", field.kind, identities), lambda: _described(field, document, found))
 

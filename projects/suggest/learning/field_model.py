@@ -3,17 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, product
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from rapidfuzz import fuzz
 
 from projects.editing.suggestions import Suggestion, absence
 from projects.suggest.learning.candidate_set import (
     ABSENT_ROW,
-    MISSED_ROW,
     TEMPLATES,
     CandidateSet,
     candidate_set_of,
@@ -22,7 +19,8 @@ from projects.suggest.learning.candidate_set import (
 from projects.suggest.learning.context import caption_of
 from projects.suggest.learning.document_text import DocumentText
 from projects.suggest.learning.options import Option, is_free_text, parts_at, worded
-from projects.suggest.learning.spelling import ROUGHLY_ALIKE, Respelling, Vocabulary
+from projects.suggest.learning.right_rows import key_of, right_rows
+from projects.suggest.learning.spelling import Respelling, Vocabulary
 from projects.suggest.ranking import confidence, corrections
 from projects.suggest.ranking.example import Foresight, Neighbours, TrainingExample
 from projects.suggest.ranking.features import matrix
@@ -32,22 +30,19 @@ from projects.suggest.rules.candidate import most_confidence
 from projects.suggest.rules.inferring import with_likelier_reading
 from projects.suggest.softmax import Floats, softmax
 from schema.fields import FieldDef, Schema
-from schema.labels import Label, Place
-from schema.normalise import normalise, own_rules
+from schema.labels import Label
+from schema.normalise import normalise
 from schema.normalise.text_keys import text_key
 from schema.page.lines import LinePart
-from schema.values.compare import labels_match, may_match
+from schema.values.compare import labels_match
 from schema.values.meanings import means
-from schema.values.stored import label_of, stored_value, value_of
+from schema.values.stored import label_of, value_of
 
 _SHOWN = 6
 _REQUIRED_YET_ABSENT = 0.25
 """Where a required field seems absent, its caption was more likely misread."""
-_SHORTEST_FUZZY = 6
 _MOST_ANCHORS = 4
 _LEGIBLE = 0.9
-_SAME_PLACE = 0.3
-"""The share of the smaller box that two boxes at one place have in common."""
 
 Nearest = Sequence[tuple[int, float]]
 """Taught documents' ids with the likeness of their layouts, likest first."""
@@ -102,7 +97,7 @@ class FieldModel:
         more = list(self._labelled(document, label))
         if any(not neighbours or option.parts not in known for option in more):
             candidates = candidate_set_of(self._schema_for(document), self.field, document, neighbours, more)
-        right = self.right_rows(candidates, label)
+        right = right_rows(self.field, candidates, label)
         choosing = self.chooser.example(candidates.features, right)
         found = np.flatnonzero(right[: len(candidates.options)])
         scores = self.chooser.scores(candidates.features[found], in_haste=True)
@@ -119,12 +114,6 @@ class FieldModel:
             printed=option.printed,
             caption=_caption(option.parts),
         )
-
-    def right_rows(self, candidates: CandidateSet, label: Label) -> NDArray[np.bool_]:
-        """Returns which rows of the candidates' features are right."""
-        right = np.zeros(candidates.features.shape[0], bool)
-        right[self._right_options(candidates.options, label) or self._row_off_the_page(candidates, label)] = True
-        return right
 
     def weigh(self, document_id: int, document: DocumentText, nearest: Nearest, *, in_haste: bool = False) -> Weighing:
         """Returns the likeliest values, and absence if the schema allows it, the likeliest first."""
@@ -203,8 +192,8 @@ class FieldModel:
             if option.why:
                 label = label.but(state="inferred", printed=None)
             if option.value.key not in spellings:
-                confidence = min(chance, self._legibility(option, options))
-                yield Suggestion(label=label, confidence=confidence, why=option.why)
+                capped = min(chance, self._legibility(option, options))
+                yield Suggestion(label=label, confidence=capped, why=option.why)
                 continue
             for text, share in spellings[option.value.key]:
                 value = normalise(self.schema, self.field, text)
@@ -230,8 +219,8 @@ class FieldModel:
 
     def _spelling_example(self, option: Option, label: Label, neighbours: Neighbours) -> RankerExample:
         offers = _respellings(option, _vocabulary(neighbours), neighbours)
-        wanted = self._key(label.value)
-        right = np.array([bool(each.text) and self._key(each.text) == wanted for each in offers])
+        wanted = key_of(self.field, label.value)
+        right = np.array([bool(each.text) and key_of(self.field, each.text) == wanted for each in offers])
         right[-1] = not right.any()  # the last stands for every other spelling
         return RankerExample(matrix([each.features for each in offers]), right, np.ones(len(right), int))
 
@@ -240,9 +229,6 @@ class FieldModel:
         if self.field.kind != "money":
             return most_confidence(chosen.value)
         return max(option.parts[0].legibility for option in options if option.value.key == chosen.value.key)
-
-    def _key(self, value: str | None) -> str:
-        return stored_value(own_rules(self.field), value or "").key
 
     def _neighbours(self, document_id: int, nearest: Nearest) -> Neighbours:
         return [
@@ -261,26 +247,6 @@ class FieldModel:
             yield from located(self.schema, self.field, document, label.value)
             if parts := parts_at(document, [place for place in label.places if not place.printing]):
                 yield worded(self.schema, self.field, parts)
-
-    def _right_options(self, options: Sequence[Option], label: Label) -> list[int]:
-        """Returns the indices of the options that say the value, or nearly. Those at its place go before the rest."""
-        if label.value is None:
-            return []
-        true = value_of(self.field, label)
-        found = [at for at, option in enumerate(options) if may_match(option.value, true)]
-        if not found and is_free_text(self.field):
-            found = _most_alike(options, true.key, is_placed=bool(label.places))
-        if not label.place_checked:  # an import takes any printing
-            return found
-        return [at for at in found if _overlap(options[at].places, label.places)] or found
-
-    def _row_off_the_page(self, candidates: CandidateSet, label: Label) -> int:
-        """Returns the row of features that is right for a label that is none of the options."""
-        if label.value is None:
-            return ABSENT_ROW
-        keys = [self._key(value) for value in candidates.recalled]
-        wanted = self._key(label.value)
-        return len(candidates.options) + keys.index(wanted) if wanted in keys else MISSED_ROW
 
 
 def _source(neighbours: Neighbours) -> str:
@@ -306,17 +272,6 @@ def _likeliest(options: Sequence[Option], chances: Floats) -> list[tuple[Option,
         best.setdefault(key, options[at])
         summed[key] += chances[at]
     return [(best[key], summed[key]) for key in sorted(summed, key=lambda key: -summed[key])[:_SHOWN]]
-
-
-def _most_alike(options: Sequence[Option], key: str, *, is_placed: bool) -> list[int]:
-    """Returns the indices of the options most like a text, if they are like enough. A short text needs a place."""
-    if not options or (len(key) < _SHORTEST_FUZZY and not is_placed):
-        return []
-    likenesses = [fuzz.ratio(key, option.value.key) for option in options]
-    best = max(likenesses)
-    if best < ROUGHLY_ALIKE:
-        return []
-    return [at for at, likeness in enumerate(likenesses) if likeness == best]
 
 
 def _caption(parts: Sequence[LinePart]) -> str:
@@ -347,10 +302,3 @@ def _respellings(option: Option, vocabulary: Vocabulary, neighbours: Neighbours)
     nearby = {text_key(example.value): likeness for example, likeness in likest_last if example.value}
     words = [word for part in option.parts for word in part.words]
     return vocabulary.spellings(option.value.text, words, nearby)
-
-
-def _overlap(some: Sequence[Place], others: Sequence[Place]) -> bool:
-    return any(
-        one.page == other.page and one.box.overlap(other.box) > _SAME_PLACE * min(one.box.area, other.box.area)
-        for one, other in product(some, others)
-    )

@@ -83,16 +83,18 @@ def must_not_rise(field: FieldDef, first: Suggestion, parts: Sequence[LinePart])
 
 def led_with(ranked: Sequence[Suggestion], confidence: float) -> tuple[Suggestion, ...]:
     """Returns the first suggestion with this confidence, and the plausible others with their shares of the rest."""
-    first, *others = ranked
-    left = rest = max(1 - (first.confidence or 0), sum(each.confidence or 0 for each in others), 1e-9)
-    is_plausible = (first.confidence or 0) >= _PLAUSIBLE or first.label.value is None
-    kept = [first.but(confidence=round(confidence, 3))] if is_plausible else []
-    for each in others:
-        chance = each.confidence or 0
-        if chance >= _PLAUSIBLE * left or each.label.value is None:
+    chances = [each.confidence or 0 for each in ranked]
+    left = rest = max(1 - chances[0], sum(chances[1:]), 1e-9)
+    kept = [ranked[0].but(confidence=round(confidence, 3))] if _is_plausible(ranked[0], chances[0]) else []
+    for each, chance in zip(ranked[1:], chances[1:], strict=True):
+        if _is_plausible(each, chance / max(left, 1e-9)):
             kept.append(each.but(confidence=round(min(confidence, (1 - confidence) * chance / rest), 3)))
         left -= chance
     return tuple(kept)
+
+
+def _is_plausible(suggestion: Suggestion, share: float) -> bool:
+    return share >= _PLAUSIBLE or suggestion.label.value is None
 
 
 def _fewness(taught: int) -> float:

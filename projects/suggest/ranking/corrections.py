@@ -55,10 +55,11 @@ def corrected_caption(
 
 
 def was_overruled(field: FieldDef, first: Foresight, alike: Sequence[TrainingExample]) -> bool:
-    """Returns whether a person overruled this name on a like document, or lately the value after this caption."""
-    if is_a_name(field):
+    """Returns whether a person overruled this name on a like document, or lately absence or this caption's value."""
+    if first.value and is_a_name(field):
         return any(not each.foresight.right and _is_much_like(first.value, each.foresight.value) for each in alike)
-    return any(each.foresight.caption == first.caption for each in _lately_overruled(alike))
+    wrong = [each.foresight for each in alike[:_LATELY] if not each.foresight.right]
+    return any(each.caption == first.caption and bool(each.value) == bool(first.value) for each in wrong)
 
 
 def _lately_overruled(alike: Sequence[TrainingExample]) -> list[TrainingExample]:
@@ -69,16 +70,24 @@ def _lately_overruled(alike: Sequence[TrainingExample]) -> list[TrainingExample]
 
 def _correction(ranked: list[Suggestion], example: TrainingExample) -> Suggestion | None:
     """Returns the example's value as a suggestion, if this document repeats what was corrected there."""
-    first, wanted = ranked[0], text_key(example.value or "")
+    first = ranked[0]
+    wanted = text_key(example.value or "")
     on_offer = next((each for each in ranked if _key(each) == wanted), None)
     repeats = _is_much_like(first.label.value, example.foresight.value)
     if not example.places:
-        label = Label(state="inferred", value=example.value, origin="accepted", source=first.label.source)
-        is_weak = (first.confidence or 0) < _WEAK or first.label.value is None
-        return (on_offer or Suggestion(label=label, from_memory=True)) if repeats or is_weak else None
+        return (on_offer or _from_memory(example, first)) if repeats or _is_weak(first) else None
     if wanted != text_key(example.printed) == text_key(first.label.printed or ""):
         return first.but(label=first.label.but(value=example.value), from_memory=True)
     return on_offer if repeats else None
+
+
+def _from_memory(example: TrainingExample, first: Suggestion) -> Suggestion:
+    label = Label(state="inferred", value=example.value, origin="accepted", source=first.label.source)
+    return Suggestion(label=label, from_memory=True)
+
+
+def _is_weak(suggestion: Suggestion) -> bool:
+    return (suggestion.confidence or 0) < _WEAK or suggestion.label.value is None
 
 
 def _led_by(better: Suggestion, ranked: list[Suggestion]) -> list[Suggestion]:

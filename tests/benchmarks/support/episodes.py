@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projects.suggest.learning.learner import Learner
+from projects.suggest.learning.right_rows import right_rows
 from projects.suggest.learning.trainer import Trainer
 from projects.suggest.ranking.ranker import RankerExample
 from projects.suggest.ranking.starting_weights import family_of
@@ -76,6 +77,6 @@ def _replayed(name, schema, studied, seed):
 def _asked(learner, model, document_id, text, labels):
     label = labels[model.field.name]
     ranked, candidates, signs, _ = model.weigh(document_id, text, learner.layouts.nearest(text.layout))
-    choosing = model.chooser.example(candidates.features, model.right_rows(candidates, label))
+    choosing = model.chooser.example(candidates.features, right_rows(model.field, candidates, label))
     is_right = bool(ranked) and labels_match(model.field, ranked[0].label, label)
     return Asked(choosing, signs, is_right, ranked[0].confidence if ranked else math.nan)
