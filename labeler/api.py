@@ -42,6 +42,8 @@ from projects.review.audit.ranking import Auditor
 from projects.safety import replacement, restoring
 from projects.safety.doctor import examine
 from projects.store.database import backups as backing
+from projects.suggest.learning.offering import first_suggestions
+from projects.system.progress import Monitor
 from projects.teams import merging
 from projects.teams.packages import splitting, travelling
 from projects.truth_and_answers import TruthAndAnswers
@@ -81,6 +83,7 @@ __all__ = [
     "score_against",
     "score_files",
     "split",
+    "suggest",
     "summary",
     "verify",
     "versions",
@@ -212,6 +215,13 @@ def labels(project: StrPath, *, tables: bool = False, nested: bool = False) -> d
     """
     with Project.open(project) as opened:
         return nested_values(opened, warnings.warn) if nested else flat_values(opened, tables=tables)
+
+
+def suggest(project: StrPath, *documents: str) -> list[dict[str, Any]]:
+    """Returns the answers objects that `truthdesk suggest` prints. Values are text, as in `answers`."""
+    with Project.open(project) as opened:
+        suggested = first_suggestions(opened, documents, Monitor())
+        return [json.loads(answers_line(name, reading, numbers=False)) for name, reading in suggested]
 
 
 def run(

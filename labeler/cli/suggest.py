@@ -13,14 +13,13 @@ from labeler.cli.terminal import opened, progress, project_argument, tell
 def suggest(folder: Path, names: tuple[str, ...]) -> None:
     """Print the first suggestions as an answers file: for these documents, or for all that have no checked label."""
     from projects.formats.answers_json import answers_line
-    from projects.names.answered import document_named
-    from projects.suggest.learning.offering import as_reading, offered, unchecked_documents
+    from projects.suggest.learning.offering import first_suggestions
 
-    project = opened(folder)
-    documents = [document_named(project, name) for name in dict.fromkeys(names)] or unchecked_documents(project)
-    if not documents:
-        tell("Every document has a checked label. Name a document to see its suggestions all the same.")
-        return
+    errors = []
     with progress() as monitor:
-        for document, suggestions in offered(project, documents, monitor):
-            click.echo(answers_line(document.name, as_reading(project.schema, suggestions)))
+        for name, reading in first_suggestions(opened(folder), names, monitor):
+            click.echo(answers_line(name, reading))
+            errors.append(reading.error is not None)
+    if not errors:
+        tell("No document is without a checked label. Name one to see its suggestions all the same.")
+    click.get_current_context().exit(int(any(errors)))

@@ -51,6 +51,8 @@ def documents(t):
     t.both("status p")
     t.both("words p r5")
     t.run("words p nowhere", exits=1)
+    t.run("suggest p")
+    t.run("suggest p nowhere", exits=1)
     t.run("scripts folder")
 
 

@@ -39,6 +39,22 @@ def check_total():
         project.labels.save(1, {"total": Label(value="9.00").checked_by("Ann")}, "Ann")
 
 
+def test_suggest_prints_an_answers_file_for_the_unchecked_documents_and_stores_nothing(bill):
+    truthdesk("init", "p", "--schema", "receipt")
+    truthdesk("add", "p", bill)
+    Path("suggested.jsonl").write_text(truthdesk("suggest", "p").stdout)
+    (line,) = map(json.loads, Path("suggested.jsonl").read_text().splitlines())
+    total = line["fields"]["total"]
+    assert (line["document"], total["value"], total["page"], len(total["box"])) == ("bill", "9.00", 1, 4)
+    assert 0 < total["confidence"] <= 1
+    assert api.labels("p") == {}
+    check_total()
+    assert truthdesk("suggest", "p").stdout == ""
+    assert api.suggest("p", "bill.pdf")[0]["fields"]["total"]["value"] == "9.00"
+    truthdesk("import-run", "p", "suggested.jsonl", "--name", "first")
+    assert api.score("p", "first")["totals"]["correct"] == 1
+
+
 def test_from_init_to_score(bill):
     truthdesk("init", "p", "--schema", "receipt")
     assert "gone.pdf" in truthdesk("add", "p", bill, "gone.pdf", "--type", "digital_pdf", status=1).stderr
