@@ -1,6 +1,7 @@
 """The changes that mend a suspect label."""
 
 from projects.editing import gestures
+from projects.review.audit.clues import Rival
 from projects.review.audit.ranking import Suspect
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
@@ -26,14 +27,24 @@ def mended(schema: Schema, suspect: Suspect, text: str | None) -> Label:
     elif proposed and text == proposed.value:
         places = proposed.places or old.places
         new = label_of(proposed.read, printed=proposed.printed, places=places, origin="accepted", source="audit")
-        new = new.but(state="inferred") if proposed.is_inferred else new
-    elif proposed and matches(normalise(schema, field, text), proposed.read):
-        new = gestures.typed(schema, field, None, text, proposed.places or old.places)
+        new = _in_state_of(proposed, new)
+    elif rival := _rival_typed(schema, suspect, text):
+        new = _in_state_of(rival, gestures.typed(schema, field, None, text, rival.places or old.places))
     else:
         new = gestures.typed(schema, field, old, text, old.places)
     if new.two_ways:
         raise Refusal(f"“{new.value}” reads two ways. Type {' or '.join(_ways_to_type(field, new))}.")
     return new.but(test=old.test)
+
+
+def _rival_typed(schema: Schema, suspect: Suspect, text: str) -> Rival | None:
+    """Returns the rival that a person typed, whose box the label then takes."""
+    typed = normalise(schema, suspect.field, text)
+    return next((rival for rival in suspect.rivals if matches(typed, rival.read)), None)
+
+
+def _in_state_of(rival: Rival, label: Label) -> Label:
+    return label.but(state="inferred", printed=None) if rival.is_inferred and label.value else label
 
 
 def _ways_to_type(field: FieldDef, label: Label) -> list[str]:

@@ -104,6 +104,8 @@ def _evidence(schema: Schema, pages: Sequence[PageWords], subject: AuditedLabel,
     evidence = NO_EVIDENCE
     if _is_comparable(pages, subject) and not follows:
         evidence = _by_printed_value(schema, pages, subject, whole)
+        if read_otherwise := (*_settled(schema, subject), *_other_unit(schema, pages, subject)):
+            evidence = evidence._replace(clues=(*read_otherwise, *evidence.clues), is_printed=False)
     return evidence._replace(answer=answer, contested=contested, from_text=_is_text_layer(pages))
 
 
@@ -121,14 +123,13 @@ def _is_comparable(pages: Sequence[PageWords], subject: AuditedLabel) -> bool:
 
 def _by_printed_value(schema: Schema, pages: Sequence[PageWords], subject: AuditedLabel, whole: bool) -> PageEvidence:
     """Compares a label with the words in its box or, if there are none, with the words most like it."""
-    clues = [*_settled(schema, subject), *_other_unit(schema, pages, subject)]
     box_differs = bool(box_warning(schema, subject.field, subject.label, pages))
     if not box_differs and _has_words(pages, subject):
         if subject.field.kind != "date" and not _has_captions(subject):
-            return PageEvidence(tuple(clues), is_printed=True)  # searching for each cell would double the audit's time
-        return _by_printings(schema, pages, subject, _locate(schema, pages, subject), clues)._replace(is_printed=True)
+            return PageEvidence(is_printed=True)  # searching for each cell would double the audit's time
+        return _by_printings(schema, pages, subject, _locate(schema, pages, subject))._replace(is_printed=True)
     found = _locate(schema, pages, subject)
-    evidence = _by_printings(schema, pages, subject, found, clues)
+    evidence = _by_printings(schema, pages, subject, found)
     if box_differs and (boxed := _boxed(schema, pages, subject)):
         against = [_differing(schema, pages, subject, boxed, "Its box reads", is_elsewhere=evidence.is_printed)]
     else:
@@ -138,13 +139,14 @@ def _by_printed_value(schema: Schema, pages: Sequence[PageWords], subject: Audit
 
 
 def _by_printings(
-    schema: Schema, pages: Sequence[PageWords], subject: AuditedLabel, found: list[Found], clues: list[Clue]
+    schema: Schema, pages: Sequence[PageWords], subject: AuditedLabel, found: list[Found]
 ) -> PageEvidence:
-    """Returns what the value's own printings add to these clues. `found` also holds words that are only like it."""
+    """Returns what the value's own printings say. `found` also holds words that are only like it."""
     exact = [each for each in found if _is_exact(schema, subject, each)]
+    clues = []
     if exact and _has_captions(subject) and exact[0].score < _LOOKALIKE_CAPTION:
         reason = "Its caption on the page seems to mark something else."
-        clues = [*clues, Clue(weights.OTHER_CAPTION, reason, doubt=Doubt.OTHER_CAPTION)]
+        clues.append(Clue(weights.OTHER_CAPTION, reason, doubt=Doubt.OTHER_CAPTION))
     places = found[0].places if found and not subject.label.places else ()
     date = date_reading(schema, pages, subject, exact)
     return PageEvidence(tuple(clues), places=places, is_printed=bool(exact), date=date)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from projects.review.audit import weights
 from projects.review.audit.clues import Clue, Doubt, Rival, by_value
+from projects.review.audit.page import PageEvidence
 from schema.labels import Place
 from schema.values.compare import matches
 
@@ -48,12 +49,13 @@ def first_places(rivals: Sequence[BackedRival]) -> tuple[Place, ...]:
     return next((each.rival.places for each in rivals if each.rival.places), ())
 
 
-def proposal(rivals: Sequence[BackedRival], score: float, *, from_text: bool) -> Rival | None:
+def proposal(rivals: Sequence[BackedRival], score: float, page: PageEvidence) -> Rival | None:
     """Returns the heaviest rival, if the label is very likely wrong, no other rival is near, and it reads one way."""
-    if not rivals or score < weights.TO_PROPOSE:
+    enough = weights.TO_PROPOSE_AGAINST_PRINTED if page.is_printed else weights.TO_PROPOSE
+    if not rivals or score < enough:
         return None
     best, *others = rivals
-    if best.rival.read.ambiguous or (best.may_be_misread and not from_text):
+    if best.rival.read.ambiguous or (best.may_be_misread and not page.from_text):
         return None
     lead = best.weight - max((each.weight for each in others), default=0)
     return best.rival if lead >= weights.LEAD_TO_PROPOSE else None

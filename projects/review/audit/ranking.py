@@ -83,6 +83,8 @@ class Suspect(NamedTuple):
     kept: bool
     locale: Locale = UNKNOWN
     """Its document's."""
+    rivals: tuple[Rival, ...] = ()
+    """Every other value that a clue speaks for, proposed or not."""
 
     @property
     def title(self) -> str:
@@ -257,10 +259,11 @@ class Auditor:
                 label=label,
                 score=score,
                 reasons=_reasons(own),
-                proposed=proposal(rivals, score, from_text=page.from_text),
+                proposed=proposal(rivals, score, page),
                 places=label.places or page.places or first_places(rivals),
                 kept=score >= weights.SUSPECT and kept.has(document_id, slot, label),
                 locale=self._locale(document),
+                rivals=tuple(each.rival for each in rivals),
             )
 
 

@@ -4,6 +4,8 @@ SUSPECT = 1.0
 """A label that scores less is not listed."""
 TO_PROPOSE = 4.0
 """A label that scores less gets no proposal."""
+TO_PROPOSE_AGAINST_PRINTED = 5.0
+"""Somebody chose the label among the page's values, and the rules and the captions partly repeat each other."""
 LEAD_TO_PROPOSE = 2.3
 """How much more must speak for the proposed value than for any other rival."""
 MOST_IF_RARE = 1.25

@@ -10,7 +10,7 @@ from projects.review.audit import mending
 from projects.review.audit.clues import Clue, Doubt, Rival, audited_labels
 from projects.review.audit.oddness import odd_clues
 from projects.review.audit.orderings import ordering_clues
-from projects.review.audit.page import examine_words
+from projects.review.audit.page import NO_EVIDENCE, examine_words
 from projects.review.audit.proposals import backed_rivals, proposal
 from projects.review.audit.ranking import Auditor
 from projects.review.audit.slips import slip_clues
@@ -93,6 +93,13 @@ def test_a_lost_decimal_mark_is_proposed(listed_with):
     assert listed_with({"due": "6476.00"})["due"].proposed.value == "64.76"
 
 
+def test_a_typed_value_takes_the_box_of_a_rival_that_was_not_proposed(listed_with):
+    suspect = listed_with({"due": "61.20"})["due"]
+    (rival,) = suspect.rivals
+    assert suspect.proposed is None and rival.places != suspect.places
+    assert mending.mended(SCHEMA, suspect, "64.76").places == rival.places
+
+
 def test_swapped_dates_break_their_usual_order(listed_with):
     found = listed_with({"stay.alpha": "2026-11-06", "stay.omega": "2026-10-06"})
     assert set(found) == {"stay.alpha", "stay.omega"}
@@ -138,7 +145,7 @@ def test_each_class_has_its_own_orders():
 def test_a_digit_that_ocr_may_have_misread_is_proposed_only_after_a_second_look(is_second_look, proposed):
     rival = Rival("64.76", normalise(SCHEMA, SCHEMA.field("due"), "64.76"))
     clues = [Clue(4.0, "", rival, is_second_look=is_second_look), Clue(1.0, "", rival, Doubt.OTHER_DIGIT)]
-    found = proposal(backed_rivals(clues), 8.0, from_text=False)
+    found = proposal(backed_rivals(clues), 8.0, NO_EVIDENCE)
     assert (found and found.value) == proposed
 
 
