@@ -12,6 +12,7 @@ from projects.review.audit.clues import AuditedLabel, Clue, Clues, quoted
 from schema.fields import FieldDef, Schema
 from schema.normalise import Rules, Span, rules_of
 from schema.page.flows import Flow, page_flow
+from schema.values.compare import means_absent
 from schema.words import PageWords
 
 _SHAPED = ("date", "money", "number", "code")
@@ -80,7 +81,8 @@ def caption_clues(
             yield subject.id, Clue(weights.SHARE_IF_BACKING * max(lead, -weights.MOST_FOR_A_READER))
         elif lead >= weights.TO_GIVE_A_REASON:
             schema, pages = document_of(subject.document_id)  # keeping every caption's places would fill the memory
-            if found := _printings(schema, subject.field, pages).get(usual):
+            found = _printings(schema, subject.field, pages).get(usual)
+            if found and not (subject.is_absent and means_absent(schema, subject.field, found[0].span.value.text)):
                 yield subject.id, _clue(subject, found, lead, hits[subject.peers, usual])
 
 

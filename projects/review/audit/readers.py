@@ -115,7 +115,8 @@ def _clues_from(schema: Schema, subject: AuditedLabel, votes: list[Vote], page: 
 
 def _backing_clues(backing: list[Vote], page: PageEvidence) -> Iterator[Clue]:
     yield Clue(-weights.SHARE_IF_BACKING * _strength(backing))
-    if page.clues and not page.is_printed and any(vote.voter.engine != RULES.engine for vote in backing):
+    ocr_differs = page.clues and not (page.is_printed or page.from_text)
+    if ocr_differs and any(vote.voter.engine != RULES.engine for vote in backing):
         yield Clue(weights.OUR_OCR_SLIPPED)
 
 
