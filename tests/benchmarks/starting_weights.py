@@ -1,4 +1,4 @@
-"""Fits `resources/starting_weights.toml` on the studied half of every labelled set. See docs/benchmarks.md.
+"""Fits `resources/starting_weights.toml` on the studied half of every set of real documents. See docs/benchmarks.md.
 
 python -m tests.benchmarks.starting_weights [--work FOLDER] [--features FOLDER] [--orders N] [--write]
 """
@@ -24,6 +24,7 @@ from tests.benchmarks.support.labelled_sets import SETS
 
 FILE = Path(__file__).resolve().parents[2] / "resources" / "starting_weights.toml"
 HEAD = "# Made by `python -m tests.benchmarks.starting_weights --write`. See docs/methods.md.\n"
+REAL_SETS = [name for name in SETS if name != "generated"]
 NAMES = list(GUESSED_WEIGHTS)
 GUESSES = np.array(list(GUESSED_WEIGHTS.values()))
 LEVEL = NAMES.index("on the page")
@@ -149,7 +150,10 @@ def sure_ones(episodes, weights):
     for stage in TAUGHT:
         if own := [each for each in episodes if each.stage == stage]:
             names, signs, right = signs_and_outcomes(own)
-            is_sure = tempered(expit(signs @ [weights[name] for name in names]), stage) >= SURE
+            is_sure = (
+                tempered(expit(signs @ [weights[name] for name in names]), dict(zip(names, signs.T, strict=True)))
+                >= SURE
+            )
             found.append(f"{stage}: {right[is_sure].sum()} of {is_sure.sum()}")
     return "; ".join(found)
 
@@ -182,7 +186,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         work, kept = options.work or Path(scratch) / "work", options.features or Path(scratch)
         kept.mkdir(parents=True, exist_ok=True)
-        episodes = [each for name in SETS for each in episodes_of(work, kept, name, options.orders)]
+        episodes = [each for name in REAL_SETS for each in episodes_of(work, kept, name, options.orders)]
     scored = [learnt_scores(each, HAND_SET) for each in episodes]
     if options.write:
         tables = fit_weights(episodes, scored) | {"confidence": fit_confidence(episodes)}

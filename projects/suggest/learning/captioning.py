@@ -50,6 +50,8 @@ def _captioning(document: DocumentText, part: LinePart) -> Captioning:
 
 def by_wording(field: FieldDef, document: DocumentText, options: Sequence[Option]) -> dict[str, Floats]:
     """Returns how many of the words of the field's name, and of its help, each option's caption has."""
+    if field.captions:  # the rules know better: not every "total" is the total
+        return {}
     name = _stems(tuple(telling_words(words_of_name(field.name))))
     help_text = _stems(tuple(word for word in words_of(field.help) if len(word) >= _SHORTEST_TELLING)) - name
     beside, over, helped = np.zeros((3, len(options)))

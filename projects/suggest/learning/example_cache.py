@@ -16,7 +16,7 @@ from projects.suggest.ranking.features import SIZE
 from projects.suggest.ranking.ranker import RankerExample
 from schema.labels import Place
 
-VERSION = 8
+VERSION = 9
 """Raise it whenever the same label would give another example."""
 
 

@@ -19,7 +19,7 @@ from projects.suggest.learning.candidate_set import (
 from projects.suggest.learning.context import caption_of
 from projects.suggest.learning.document_text import DocumentText
 from projects.suggest.learning.options import Option, is_free_text, parts_at, worded
-from projects.suggest.learning.right_rows import key_of, right_rows
+from projects.suggest.learning.right_rows import at_the_rules_place, key_of, right_rows
 from projects.suggest.learning.spelling import Respelling, Vocabulary
 from projects.suggest.ranking import confidence, corrections
 from projects.suggest.ranking.example import Foresight, Neighbours, TrainingExample
@@ -98,6 +98,8 @@ class FieldModel:
         if any(not neighbours or option.parts not in known for option in more):
             candidates = candidate_set_of(self._schema_for(document), self.field, document, neighbours, more)
         right = right_rows(self.field, candidates, label)
+        if not label.place_checked:
+            right = at_the_rules_place(candidates, right)
         choosing = self.chooser.example(candidates.features, right)
         found = np.flatnonzero(right[: len(candidates.options)])
         scores = self.chooser.scores(candidates.features[found], in_haste=True)
@@ -134,7 +136,7 @@ class FieldModel:
         signs = confidence.signs_of(self.field, first, parts, neighbours)
         foresight = Foresight(first.label.value, _caption(parts), confidence.expected(signs))
         record = [example.foresight for other, example in self.examples.items() if other != document_id]
-        sure = confidence.tempered(confidence.by_record(foresight.expected, record), len(record))
+        sure = confidence.tempered(confidence.by_record(foresight.expected, record), signs)
         if must_not_rise:
             sure = min(sure, _confidence(first))
         if corrections.was_overruled(self.field, foresight, alike):

@@ -10,6 +10,8 @@ from rapidfuzz import fuzz
 from projects.suggest.learning.candidate_set import ABSENT_ROW, MISSED_ROW, CandidateSet
 from projects.suggest.learning.options import Option, is_free_text
 from projects.suggest.learning.spelling import ROUGHLY_ALIKE
+from projects.suggest.ranking.features import column
+from projects.suggest.rules.weights import ENOUGH
 from schema.fields import FieldDef
 from schema.labels import Label, Place
 from schema.normalise import own_rules
@@ -26,6 +28,12 @@ def right_rows(field: FieldDef, candidates: CandidateSet, label: Label) -> NDArr
     right = np.zeros(candidates.features.shape[0], bool)
     right[_right_options(field, candidates.options, label) or _row_off_the_page(field, candidates, label)] = True
     return right
+
+
+def at_the_rules_place(candidates: CandidateSet, right: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Returns just the printing that the rules answer with, if that is right. A table may repeat a value by chance."""
+    is_answer = candidates.features[:, [column("rules' place")]].toarray().ravel() >= ENOUGH
+    return right & is_answer if (right & is_answer).any() else right
 
 
 def key_of(field: FieldDef, value: str | None) -> str:

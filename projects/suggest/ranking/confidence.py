@@ -1,7 +1,7 @@
 """Turning a model's chances into confidences that hold on documents that it has not seen."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.special import expit, logit
@@ -29,7 +29,7 @@ _PLAUSIBLE = 0.02
 def signs_of(field: FieldDef, first: Suggestion, parts: Sequence[LinePart], neighbours: Neighbours) -> dict[str, float]:
     """Returns what bears on whether a first suggestion is right. Its confidence is still the model's own chance."""
     odds = _log_odds(first.confidence or 0)
-    few = _fewness(len(neighbours))
+    few = 1 / math.sqrt(1 + len(neighbours))
     legibility = min((part.legibility for part in parts), default=1.0)
     return {
         "always": 1.0,
@@ -67,9 +67,9 @@ def by_record(confidence: float, record: Sequence[Foresight]) -> float:
     return float(expit(own + np.average(shifts, weights=np.exp(fits - fits.max()))))
 
 
-def tempered(confidence: float, taught: int) -> float:
-    """Returns the confidence, less the doubt that stays while few documents are taught."""
-    return confidence * (1 - _MISUNDERSTOOD * _fewness(taught))
+def tempered(confidence: float, signs: Mapping[str, float]) -> float:
+    """Returns the confidence, less the doubt that stays while few are taught. With no captions stated, that doubles."""
+    return confidence * (1 - _MISUNDERSTOOD * (signs["few taught"] + signs["few taught, and no captions stated"]))
 
 
 def must_not_rise(field: FieldDef, first: Suggestion, parts: Sequence[LinePart]) -> bool:
@@ -95,10 +95,6 @@ def led_with(ranked: Sequence[Suggestion], confidence: float) -> tuple[Suggestio
 
 def _is_plausible(suggestion: Suggestion, share: float) -> bool:
     return share >= _PLAUSIBLE or suggestion.label.value is None
-
-
-def _fewness(taught: int) -> float:
-    return 1 / math.sqrt(1 + taught)
 
 
 def _log_odds(chance: float) -> float:
