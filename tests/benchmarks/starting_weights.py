@@ -150,10 +150,9 @@ def sure_ones(episodes, weights):
     for stage in TAUGHT:
         if own := [each for each in episodes if each.stage == stage]:
             names, signs, right = signs_and_outcomes(own)
-            is_sure = (
-                tempered(expit(signs @ [weights[name] for name in names]), dict(zip(names, signs.T, strict=True)))
-                >= SURE
-            )
+            confidences = expit(signs @ [weights[name] for name in names])
+            named = (dict(zip(names, row, strict=True)) for row in signs)
+            is_sure = np.array(list(map(tempered, confidences, named))) >= SURE
             found.append(f"{stage}: {right[is_sure].sum()} of {is_sure.sum()}")
     return "; ".join(found)
 

@@ -13,11 +13,13 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
+from projects.document_words import cached_pages
 from projects.pairing.row_pairing import pair_rows
 from projects.suggest.learning.offering import as_reading, offered
 from projects.system.progress import Monitor
+from schema.page.locate import locate
 from schema.values.compare import says
-from schema.values.stored import answer_of
+from schema.values.stored import answer_of, value_of
 from schema.values.verdicts import NO_ANSWER, score_answer
 from tests.benchmarks.support import recorded_readers
 from tests.benchmarks.support.labelled_sets import SETS, is_held_out, teach_only, unlabelled_copy
@@ -39,13 +41,14 @@ class Trial(NamedTuple):
     characters: int
 
 
-def cost(schema, field, label, ranked, outcomes, is_hidden):
+def cost(schema, field, label, pages, ranked, outcomes, is_hidden):
     """Returns keys, clicks and drags, and typed characters apart, by the cheapest way that the window offers."""
     ways = [(1 + is_hidden + at, 0) for at, outcome in enumerate(outcomes) if outcome in RIGHT]
     if label.value is None:
         return 1, 0
-    if label.places and says(schema, field, label.printed or "", label):
-        ways.append((1 + len(label.places), 0))  # a drag for each line, then Enter
+    found = [] if ways[:1] == [(1, 0)] else locate(schema, field, pages, value_of(field, label))
+    # A drag for each line, then Enter.
+    ways += [(1 + len(each.places), 0) for each in found if says(schema, field, each.printed, label)]
     if ways:
         return min(ways)
     # E and Enter, after the S presses that reach the nearest text if mending it beats typing it all.
@@ -57,7 +60,7 @@ def cost(schema, field, label, ranked, outcomes, is_hidden):
     return min(edits, key=sum)
 
 
-def field_trials(schema, document, truth, suggestions, each):
+def field_trials(schema, document, pages, truth, suggestions, each):
     reading = as_reading(schema, suggestions)
     for field in schema.fields:
         if label := truth.fields.get(field.name):
@@ -70,7 +73,7 @@ def field_trials(schema, document, truth, suggestions, each):
                 print(
                     f"  {document.name} {field.name}: {label.value} | {first.value} at {first.confidence}, {on_offer=}"
                 )
-            effort = cost(schema, field, label, ranked, outcomes, suggestions.first(field.name) is None)
+            effort = cost(schema, field, label, pages, ranked, outcomes, suggestions.first(field.name) is None)
             yield Trial(field.name, right, on_offer, first.confidence, label.value is not None, *effort)
 
 
@@ -119,7 +122,8 @@ def replay(project, truths, count, options):
         }
         for document, suggestions in offered(project, [document for document, _ in asked.values()], Monitor()):
             schema = project.schema.in_locale_named(document.locale)
-            trials += field_trials(schema, document, asked[document.id][1], suggestions, options.each)
+            pages = cached_pages(project.source(document))
+            trials += field_trials(schema, document, pages, asked[document.id][1], suggestions, options.each)
             cells.update(cell_verdicts(schema, asked[document.id][1], suggestions))
     return count, trials, cells
 

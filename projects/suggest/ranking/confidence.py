@@ -22,8 +22,8 @@ _ALIKE_ODDS = 2.0
 """The log-odds within which one suggestion's fate says much about another."""
 _MISUNDERSTOOD = 0.04
 """The chance that a project means something else by a field than the rules do. Only checks can rule that out."""
-_UNDESCRIBED = 0.07
-"""What that gains where the rules have only a name and a help text to go by."""
+_BLIND = 0.07
+"""What that gains for a field with only a name to go by, and for absence, which may be an unknown caption."""
 _PLAUSIBLE = 0.02
 """A runner-up needs this share of the chance that the better ones leave."""
 
@@ -71,7 +71,8 @@ def by_record(confidence: float, record: Sequence[Foresight]) -> float:
 
 def tempered(confidence: float, signs: Mapping[str, float]) -> float:
     """Returns the confidence, less the doubt that stays while few documents are taught."""
-    doubt = _MISUNDERSTOOD * signs["few taught"] + _UNDESCRIBED * signs["few taught, and no captions stated"]
+    blind = max(signs["few taught, and no captions stated"], signs["few taught"] * signs["absent"])
+    doubt = _MISUNDERSTOOD * signs["few taught"] + _BLIND * blind
     return confidence * (1 - doubt)
 
 

@@ -275,7 +275,7 @@ def test_the_starting_weights_name_no_feature_that_is_gone():
 def test_a_fields_record_moves_its_confidence_and_few_checks_give_no_certainty():
     def after(right, wrong):
         record = [Foresight(expected=0.97, right=each) for each in [True] * right + [False] * wrong]
-        signs = {"few taught": (1 + len(record)) ** -0.5, "few taught, and no captions stated": 0}
+        signs = {"few taught": (1 + len(record)) ** -0.5, "few taught, and no captions stated": 0, "absent": 0}
         return tempered(by_record(0.97, record), signs)
 
     assert after(3, 2) < 0.9 < after(0, 0) < 0.95 < after(5, 0) < 0.98 < after(100, 0) < 1
