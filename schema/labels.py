@@ -1,7 +1,7 @@
 """Ground truth: labels, their places and their checks."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 from uuid import uuid4
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -117,6 +117,12 @@ class Label(Model):
     def absent(cls, reason: Reason = "not_printed", origin: Origin = "typed", source: str | None = None) -> Self:
         return cls(state="absent", reason=reason, origin=origin, source=source)
 
+    def but(self, **changes: Any) -> Self:
+        """Returns a changed copy. With another value, it forgets the JSON that the old one came as."""
+        if changes.get("value", self.value) != self.value:
+            changes.setdefault("given", None)
+        return super().but(**changes)
+
     @property
     def checked(self) -> bool:
         """Whether anyone has checked its value. A project may need more before it counts: see `counts`."""
@@ -188,6 +194,12 @@ class Row(Remembering):
         """Returns it with just the columns in `names`, each under its new name."""
         cells = {names[name]: cell for name, cell in self.cells.items() if name in names}
         return self.but(cells=cells).with_unlabelled(names[name] for name in self.unlabelled if name in names)
+
+    def with_lists_named(self, names: Mapping[str, str]) -> Self:
+        """Returns it with its table's inner lists under their new names. Any other keeps its own."""
+        starts = tuple(names.get(name, name) for name in self.starts)
+        null_lists = tuple(names.get(name, name) for name in self.null_lists)
+        return self.but(starts=starts, null_lists=null_lists) if starts or null_lists else self
 
     def with_unlabelled(self, columns: Iterable[str]) -> Self:
         """Returns it with just these columns unlabelled, where it has no cell in them."""

@@ -1,6 +1,6 @@
 """A project's runs as they stand against a frozen version: on its documents, and under its names."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from evaluation.scoring.in_memory import RepeatInMemory
 from evaluation.testsets import versions
@@ -14,7 +14,7 @@ from schema.fields import TableDef
 from schema.labels import Truth
 from schema.model import now
 from schema.runs import Round, Run
-from schema.values.renames import Renames
+from schema.values.renames import Renames, rekeyed
 from schema.values.unasked import Unasked
 
 NOT_READ = "The run has no answers for this document of the test set."
@@ -107,7 +107,17 @@ def _names_in_version(project: Project, frozen: FrozenSet) -> Renames:
             names[today[key]] = name
         if table := frozen.content.schema.table(name):
             columns[today[key]] = _columns_back(table, renamed_in_project(project, key, since))
-    return Renames(names, columns)
+    schema = frozen.content.schema
+    classes = _classes_back(schema.classes, project.schemas.class_renames()[version.class_renames :])
+    choices = {project.schema.class_field: classes} if project.schema.class_field else {}
+    return Renames(names, columns, choices).with_lists(project.schema, schema)
+
+
+def _classes_back(classes: Sequence[str], later_renames: Sequence[Mapping[str, str]]) -> dict[str, str]:
+    back = {name: name for name in classes}
+    for renamed in later_renames:
+        back = rekeyed(back, renamed)
+    return {today: then for today, then in back.items() if today != then}
 
 
 def _columns_back(table: TableDef, renamed: Mapping[str, str]) -> dict[str, str]:

@@ -99,7 +99,11 @@ def freeze(
     aliases = Aliases(checkers)
     shares = {} if split is None else splits.parse_shares(split)
     content = counted_content(project, monitor)
-    field_ids, last_event = project.schemas.field_ids(), project.labels.last_event
+    as_it_stands = {
+        "field_ids": project.schemas.field_ids(),
+        "last_event": project.labels.last_event,
+        "class_renames": len(project.schemas.class_renames()),
+    }
     left_out = left_out_of(project, content)
     _require_documents(project, content, left_out, monitor)
     notes: list[str] = []
@@ -126,7 +130,7 @@ def freeze(
     plan = _Plan(manifest=manifest, content=content, left_out=left_out, aliases=aliases, history=history)
     with making_way(project, out, force, notes):
         report = write_export(project, out, Format("Test set", __name__), force, False, monitor, plan)
-    version = _written_version(out, manifest, content).but(field_ids=field_ids, last_event=last_event)
+    version = _written_version(out, manifest, content).but(**as_it_stands)
     notes += _remember(project, version)
     return Frozen(version, left_out, notes + report.notes)
 

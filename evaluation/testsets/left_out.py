@@ -6,6 +6,7 @@ from evaluation.testsets.content import Member, SetContent
 from projects.project import Project
 from schema.fields import Schema
 from schema.labels import Truth, counts
+from schema.nesting.numbering import row_numbers
 from schema.text import clean
 from schema.wording import plural, some
 
@@ -78,7 +79,7 @@ def _note_gaps(left_out: LeftOut, member: Member, whole: Truth, schema: Schema) 
     document, fields = member.document.name, whole.own_schema(schema).fields
     left_out.unlabelled.extend(f"{document} {each.name}" for each in fields if each.name not in whole.fields)
     for name, table in member.truth.tables.items():
-        for number, row in enumerate(table.rows, 1):
+        for number, row in zip(row_numbers(schema.table(name), table.rows), table.rows, strict=True):
             left_out.unlabelled_cells.extend(f"{document} {name} row {number} {column}" for column in row.unlabelled)
     for slot, label in member.truth.walk():
         if not label.settled:

@@ -20,6 +20,7 @@ from projects.system.workers import WorkerError, Workers
 from schema.errors import Refusal
 from schema.fields import Schema, TableDef
 from schema.labels import Check, Label, TableLabel
+from schema.nesting.numbering import row_numbers
 from schema.wording import plural, some
 
 _PAGE_SECONDS = 60
@@ -121,7 +122,7 @@ class _DocumentTests:
 
     def _table(self, table: TableDef, label: TableLabel, numbers: Iterator[int]) -> dict[str, Any]:
         cells = []
-        for at, row in enumerate(label.rows, 1):
+        for at, row in zip(row_numbers(table, label.rows), label.rows, strict=True):
             for column in table.columns:
                 if cell := row.cells.get(column.name):
                     cells.append(self._test(next(numbers), f"row {at} · {column.name}", cell))

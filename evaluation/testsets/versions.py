@@ -33,6 +33,8 @@ class Version(Model):
     """By their names in the version. A field that is renamed keeps its id."""
     last_event: int | None = None
     """The end of the project's history then. Without it, only the clock tells which renames came later."""
+    class_renames: int = 0
+    """How often the project had renamed classes by then."""
 
     @property
     def title(self) -> str:

@@ -110,7 +110,7 @@ def file_stem(document: Document, taken: set[str]) -> str:
     return free_stem(document.name, taken, document.hash)
 
 
-def row_numbers(truth: Truth) -> dict[tuple[str, str], int]:
+def row_positions(truth: Truth) -> dict[tuple[str, str], int]:
     """Returns each row's number in its table, from 1, by the table's name and the row's id."""
     numbers: dict[tuple[str, str], int] = {}
     for name, table in truth.tables.items():

@@ -1,5 +1,6 @@
 """A project's schema, and what changing it does to the labels."""
 
+import json
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from pydantic import ValidationError
 
 from projects.store import summaries
 from projects.store.asked import Addition, Additions
+from projects.store.database import setting_keys
 from projects.store.database.connections import Database
 from projects.store.labels import CHANGE_COLUMNS, FOLLOW_SCHEMA, Labels, entry_of
 from projects.store.opinions import Opinions
@@ -89,6 +91,10 @@ class Schemas:
         """Returns the id of each of the schema's fields and tables, by its name. A rename keeps the id."""
         return dict(self._database.execute("SELECT name, id FROM fields WHERE role IN ('field', 'table')"))
 
+    def class_renames(self) -> list[dict[str, str]]:
+        """Returns the classes' new names by their old ones, for each change that renamed some, oldest first."""
+        return json.loads(self._database.setting(setting_keys.CLASS_RENAMES) or "[]")
+
     def losses(self, new: Schema, renames: Renames = NO_RENAMES) -> list[Loss]:
         """Returns the labels that changing to this schema would cost."""
         losses = [Loss(name, *self._count(name)) for name in self._removed(new, renames)]
@@ -135,7 +141,7 @@ class Schemas:
                 if not accept_losses and (losses := self.losses(new, renames)):
                     cost = ", ".join(f"{loss.name} ({loss.labels})" for loss in losses)
                     raise Refusal(f"This schema would remove labels: {cost}.")
-                self._apply(new, who, renames)
+                self._apply(new, who, renames.with_lists(self.current, new))
         finally:
             self._loaded = (0, Schema())
 
@@ -156,6 +162,8 @@ class Schemas:
         self._move_extra_labels(moving, new, who)
         if renames:
             self._runs.rename_answers(renames)
+        if classes := renames.choices.get(self.current.class_field or ""):
+            self._database.set_setting(setting_keys.CLASS_RENAMES, json.dumps([*self.class_renames(), classes]))
         needed = self._labels.checks_needed
         self._database.execute("INSERT INTO schemas (who, at, body) VALUES (?, ?, ?)", [who, now(), new.to_json()])
         if not is_first:

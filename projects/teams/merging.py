@@ -144,7 +144,11 @@ def _add_document(project: Project, theirs: Document, counts: PackageCounts) -> 
 def _open_conflicts(project: Project) -> list[Conflict]:
     opinions = [each for each in project.opinions.open() if each.kind == "conflict" and not _is_mended(project, each)]
     names = {each.id: each.name for each in project.documents.many([opinion.document_id for opinion in opinions])}
-    found = (Conflict(names[each.document_id], each.name, each.against, each.entry, each.who) for each in opinions)
+    schema = project.schema
+    found = (
+        Conflict(names[each.document_id], each.name, each.against, each.entry, each.who, schema.table(each.name))
+        for each in opinions
+    )
     return sorted(found, key=lambda each: (each.document, each.field))
 
 

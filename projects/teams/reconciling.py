@@ -60,6 +60,7 @@ class _Reconciler:
         schema = self._merged_schema()
         self._refuse_extra_fields_named_as_tables(schema)
         self._refuse_lost_classes(schema)
+        self._refuse_classes_lost_there(schema)
         if schema != self._own:
             self._project.schemas.change(schema, MERGE, self._renames())
         self._remember(their_ids)
@@ -100,6 +101,11 @@ class _Reconciler:
                     f"It has new documents of the class {gone}, which was removed or renamed here."
                     " Do the same in the package, or add the class to the project again."
                 )
+
+    def _refuse_classes_lost_there(self, schema: Schema) -> None:
+        for gone in (each for each in self._own.classes if each not in schema.classes):
+            if any(document.class_name == gone for document in self._project.documents):
+                raise Refusal(f"The class {gone} was removed or renamed there. Do the same in the project.")
 
     def _merge_definition(self, their_id: int, theirs: FieldDef | TableDef) -> None:
         base = definition_of(self._shared.body, self._shared.names.get(their_id))

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from projects.covered import HIDDEN
 from projects.teams.versions.disputes import DisputedCell, differences, named
+from schema.fields import TableDef
 from schema.labels import Entry, Label, TableLabel
 from schema.model import Shape
 from schema.wording import plural
@@ -75,6 +76,7 @@ class Conflict(NamedTuple):
     other: Entry | None
     who: str
     """Who made the other version."""
+    table: TableDef | None = None
 
     def shape(self) -> ConflictJson:
         return ConflictJson(document=self.document, field=self.field, values=[_said(self.shown), _said(self.other)])
@@ -89,7 +91,7 @@ class Conflict(NamedTuple):
 
     def _line_for_cells(self, slots: list[DisputedCell], shown: TableLabel, other: TableLabel) -> str:
         first, *more = slots
-        where = f"{self.field}, {named([first], shown, other)[0]}"
+        where = f"{self.field}, {named([first], self.table, shown, other)[0]}"
         line = self._line(where, _said_at(first, shown), _said_at(first, other), "another place")
         return f"{line}, and {len(more):,} more" if more else line
 

@@ -101,8 +101,8 @@ def lists_from(table: TableDef, list_name: str = "") -> list[str]:
     return [list_name, *(name for each in inner for name in lists_from(table, each.name))]
 
 
-def row_numbers(table: TableDef, rows: Sequence[Row]) -> list[str]:
+def row_numbers(table: TableDef | None, rows: Sequence[Row]) -> list[str]:
     """Returns what each row is called: 3 in a flat table, and 2.3 in an outline."""
-    if not table.lists:
+    if not (table and table.lists):
         return [str(number) for number in range(1, len(rows) + 1)]
     return list(map(NumberedRows(table, rows).number, range(len(rows))))

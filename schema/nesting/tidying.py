@@ -67,6 +67,14 @@ def with_columns_kept(old: TableDef, new: TableDef, label: TableLabel, kept: Map
     return renamed.but(rows=tidied(new, list(map(carried, label.rows))))
 
 
+def renamed_lists(old: TableDef, new: TableDef, columns: Mapping[str, str]) -> dict[str, str]:
+    """Returns the inner lists that have another name in `new`. `columns` has the renamed columns' new names."""
+    if not old.lists:
+        return {}
+    kept = {column.name: columns.get(column.name, column.name) for column in old.columns}
+    return {was: now for was, now in _new_list_names(old, new, kept).items() if was != now}
+
+
 def _new_list_names(old: TableDef, new: TableDef, kept: Mapping[str, str]) -> dict[str, str]:
     """Returns the new name of each list that stays, going by where its columns now are if its name has gone."""
     names = {name: name for name in old.list_names if name in new.list_names}

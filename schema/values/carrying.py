@@ -4,6 +4,7 @@ from collections.abc import Callable, Container
 
 from schema.fields import FieldDef, Kind, Schema, TableDef
 from schema.labels import Entry, Label, Row, TableLabel
+from schema.nesting.tidying import renamed_lists
 from schema.normalise import AMOUNTS, BY_CONVENTION, Rules, normalise, own_rules, read
 from schema.text import unmistakable
 from schema.values.stored import is_in_stored_form, value_of, with_reading
@@ -25,6 +26,8 @@ def carried(entry: Entry, old: Definition | None, new: Definition | None) -> Ent
     def cell(column: FieldDef, label: Label) -> Label:
         return with_kind(label, before.kind, column) if (before := old.column(column.name)) else label
 
+    if lists := renamed_lists(old, new, {}):
+        entry = entry.but(rows=tuple(row.with_lists_named(lists) for row in entry.rows))
     added = [column.name for column in new.columns if not old.column(column.name)]
     return _with_cells(entry, new, cell).with_new_columns(added)
 
@@ -33,7 +36,8 @@ def is_read_alike(old: Definition, new: Definition) -> bool:
     """Returns whether `carried` would leave every entry as it is."""
     if isinstance(old, TableDef) and isinstance(new, TableDef):
         pairs = ((old.column(column.name), column) for column in new.columns)
-        return all(before and is_read_alike(before, column) for before, column in pairs)
+        has_same_lists = not renamed_lists(old, new, {})
+        return has_same_lists and all(before and is_read_alike(before, column) for before, column in pairs)
     return isinstance(old, FieldDef) and isinstance(new, FieldDef) and _family(old.kind) == _family(new.kind)
 
 

@@ -10,6 +10,7 @@ from evaluation.metrics.causes.cause import Diagnosis, Failure, quoted
 from evaluation.metrics.causes.difference import LONGEST_COMPARED
 from schema.fields import Kind
 from schema.labels import Label
+from schema.nesting.numbering import row_numbers
 from schema.normalise import AMOUNTS, BY_CONVENTION, units
 from schema.normalise.text_keys import text_key
 from schema.text import clean, code_key, is_word_edge, keyed
@@ -60,7 +61,7 @@ def other_labels(failure: Failure) -> Iterator[tuple[str, Label]]:
         if name != failure.field.name and label.value and label.checked:
             yield name, label
     for name, table in failure.truth.tables.items():
-        for number, row in enumerate(table.rows, 1):
+        for number, row in zip(row_numbers(failure.schema.table(name), table.rows), table.rows, strict=True):
             for column, label in row.cells.items():
                 if label.value and label.checked:
                     yield f"{column} in row {number} of {name}", label

@@ -12,6 +12,7 @@ from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Label, Place, Slot, Truth
+from schema.nesting.numbering import row_numbers
 from schema.runs import Run
 
 WHOLE = 0
@@ -81,7 +82,8 @@ def printed_values(schema: Schema, truth: Truth) -> list[PrintedValue]:
 
 
 def _cells(table: TableDef, truth: Truth) -> Iterator[PrintedValue]:
-    for number, row in enumerate(truth.rows(table.name), 1):
+    rows = truth.rows(table.name)
+    for number, row in zip(row_numbers(table, rows), rows, strict=True):
         for column in table.columns:
             if cell := row.cells.get(column.name):
                 name = f"{table.name}, row {number}, {column.name}"

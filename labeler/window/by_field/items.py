@@ -10,6 +10,7 @@ from projects.store.queries.by_field import FieldOrColumn, Spot
 from schema.documents import Document
 from schema.fields import FieldDef, Schema
 from schema.labels import Changes, Label, Place, Truth, first_printing
+from schema.nesting.numbering import row_numbers
 from schema.nesting.tidying import with_cells_replaced
 from schema.normalise import Value
 from schema.values.readings import ReadingChoices
@@ -46,18 +47,24 @@ class TileItem:
         return self.document.id, self.target.name if self.is_extra else self.row
 
     @property
-    def row_number(self) -> int | None:
+    def _position(self) -> int | None:
         table = self.truth.tables.get(self.target.name)
         return next((at for at, row in enumerate(table.rows if table else (), 1) if row.id == self.row), None)
 
     @property
+    def row_number(self) -> str:
+        """What the Label tab calls its row."""
+        name, position = self.target.name, self._position
+        return row_numbers(self.schema.table(name), self.truth.rows(name))[position - 1] if position else ""
+
+    @property
     def is_gone(self) -> bool:
         """Whether its row was removed after it was listed."""
-        return bool(self.row) and self.row_number is None
+        return bool(self.row) and self._position is None
 
     @property
     def stored(self) -> Label | None:
-        if number := self.row_number:
+        if number := self._position:
             return self.truth.tables[self.target.name].rows[number - 1].cells.get(self.target.column)
         return self.truth.fields.get(self.target.name)
 

@@ -17,6 +17,7 @@ from projects.review import disagreements
 from projects.review.disagreements import Disagreement
 from projects.review.likeness import differing_cells
 from projects.teams.versions.disputes import named
+from schema.fields import Schema
 from schema.labels import Entry, Place, TableLabel
 from schema.wording import plural
 
@@ -41,10 +42,10 @@ def _is_printed_twice(view: "DisagreementsView") -> bool:
     return _waits(view) and disagreements.may_keep_both(view.current)
 
 
-def _where(case: Disagreement) -> str:
+def _where(case: Disagreement, schema: Schema) -> str:
     if not (case.dispute and case.dispute.slots):
         return ""
-    first, *more = named(case.dispute.slots, case.dispute.label, case.dispute.offered)
+    first, *more = named(case.dispute.slots, schema.table(case.opinion.name), case.dispute.label, case.dispute.offered)
     where = f" in {first}" + (f", and {len(more):,} more" if more else "")
     return f"{where}. The rest of the table is the same on both sides"
 
@@ -117,7 +118,7 @@ class DisagreementsView(QueueView):
         if opinion.settled_by:
             ending = f"Settled by {opinion.settled_by}."
         comment = "" if opinion.kind == "rejection" else opinion.comment
-        self.heading.say(f"{name}: {_ABOUT[item.about]}{_where(item)}. {comment} {ending}")
+        self.heading.say(f"{name}: {_ABOUT[item.about]}{_where(item, self.session.schema)}. {comment} {ending}")
         self._keep.setEnabled(_waits(self))
         self._take.setEnabled(_has_other(self))
         self._both.setVisible(_is_printed_twice(self))

@@ -14,7 +14,7 @@ from projects.formats.datasets import cord
 from projects.formats.datasets.donut_parse import ParseBuilder
 from projects.formats.printed import definition, plain_text
 from projects.formats.reports import listing
-from projects.formats.sets import Export, file_stem, row_numbers
+from projects.formats.sets import Export, file_stem, row_positions
 from projects.formats.splits import CheckedLabels, WithTables, split_notes, split_of, unplaced_values
 from projects.formats.tools import writing
 from projects.limits import check_pixels
@@ -116,7 +116,7 @@ def _choose(export: Export) -> list[tuple[Document, Truth]]:
 
 def _boxes(schema: Schema, truth: Truth, edges: list[float]) -> Iterator[dict[str, Any]]:
     """Yields each checked place of a value, in 0..1 of the image in which the pages are stacked."""
-    numbers = row_numbers(truth)
+    numbers = row_positions(truth)
     for slot, label in truth.walk():
         if not (label.place_checked and label.value):
             continue

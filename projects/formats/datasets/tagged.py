@@ -24,7 +24,9 @@ def tag_names(schema: Schema) -> dict[tuple[str, str], str]:
     keys = [("", field.name) for field in schema.fields]
     keys += [(table.name, column.name) for table in schema.tables for column in table.columns]
     uses = Counter(name.casefold() for _, name in keys)
-    return {(table, name): f"{table}.{name}" if table and uses[name.casefold()] > 1 else name for table, name in keys}
+    names = {(table, name): f"{table}.{name}" if table and uses[name.casefold()] > 1 else name for table, name in keys}
+    plain_lists = (table for table in schema.tables if table.plain and not uses[table.name.casefold()])
+    return names | {(table.name, table.columns[0].name): table.name for table in plain_lists}
 
 
 def write_set(export: Export) -> None:

@@ -109,6 +109,8 @@ class SchemaMerge:
         columns = self._merge_fields(own.columns, other.columns, names, f"{own.name} · ")
         within = {part.name: part.within for part in columns}
         if moved := [column.name for column in other.columns if within[names[column.name]] != column.within]:
+            if not other.lists:
+                raise Refusal(f"{own.name} has lists inside its rows, which the set can't show. Use a new project.")
             raise Refusal(f"{own.name} · {moved[0]} is in another list in the set. Rename the project's.")
         lists = (*own.lists, *(inner for inner in other.lists if own.list_named(inner.name) is own))
         groups = _merged_groups(own.groups, other.groups, self._other.classes)

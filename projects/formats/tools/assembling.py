@@ -154,7 +154,8 @@ class _Labels:
             columns: dict[FieldKey, list[ToolShape]] = defaultdict(list)
             for shape in row:
                 columns[keys[id(shape)]].append(shape)
-            rows.append(Row(cells={key.name: self._label(key, columns[key]) for key in sorted(columns)}))
+            labels = {key.name: self._label(key, columns[key]) for key in sorted(columns)}
+            rows.append(Row(cells=labels, starts=max(shape.starts for shape in row)))
         return TableLabel(rows=tuple(rows), origin="imported", source=self._source)
 
     def _label(self, key: FieldKey, shapes: list[ToolShape]) -> Label:

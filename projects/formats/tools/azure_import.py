@@ -116,7 +116,7 @@ class _Label(BaseModel):
             return ToolShape("/".join(parts), text, places)  # older files leave a slash in a field's name as it is
         table, row, column = parts
         if row.isdecimal() and len(row) < 10:
-            return ToolShape(column, text, places, int(row), table)
+            return ToolShape(column, text, places, int(row), table=table)
         return ToolShape(JOINT.join(parts), text, places)
 
     def _text(self) -> str | None:

@@ -26,6 +26,8 @@ class ToolShape:
     """None if nobody typed one, so it is read from the page. Empty in the further boxes of a wrapped value."""
     places: tuple[Place, ...] = ()
     row: int | None = None
+    starts: tuple[str, ...] = ()
+    """Its row's, where an export of ours came back."""
     table: str = ""
     """Set where the format tells a column from its table. Then `title` is the column alone."""
     absent: Reason | None = None

@@ -10,7 +10,7 @@ from PIL import Image
 from pydantic import Field
 
 from projects.formats.native.sets import DOCUMENTS, file_name
-from projects.formats.sets import Export, row_numbers
+from projects.formats.sets import Export, row_positions
 from projects.formats.tools import writing
 from projects.formats.tools.drawn import Omissions
 from projects.formats.tools.studio_tasks import (
@@ -127,11 +127,13 @@ def _write_files(source: Source, folder: Path, file: str, dpi: int) -> list[_Pag
 
 
 def _exported_labels(truth: Truth) -> tuple[ExportedLabel, ...]:
-    numbers = row_numbers(truth)
+    numbers = row_positions(truth)
+    starts = {(name, row.id): row.starts for name, table in truth.tables.items() for row in table.rows}
     return tuple(
         ExportedLabel(
             title=f"{slot.name}.{slot.column}" if slot.column else slot.name,
             row=numbers.get((slot.name, slot.row)),
+            starts=starts.get((slot.name, slot.row), ()),
             label=label.but(checks=(), origin="typed", source=None, backers=()),
         )
         for slot, label in truth.walk()

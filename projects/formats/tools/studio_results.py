@@ -124,7 +124,9 @@ def restored(shapes: list[ToolShape], ours: ExportedDocument, extra_fields: dict
 
 def _with_exported(shapes: list[ToolShape], old: ExportedLabel) -> list[ToolShape]:
     """Returns the shapes of one exported label: as that label if they still say it, or else with what it meant."""
-    shapes = [replace(shape, title=old.title, row=old.row, extra_field=old.label.test) for shape in shapes]
+    shapes = [
+        replace(shape, title=old.title, row=old.row, starts=old.starts, extra_field=old.label.test) for shape in shapes
+    ]
     was_wrapped = not all(text for _, text in old.regions())
     has_further_boxes = was_wrapped and any(shape.text for shape in shapes)
     for shape in shapes:

@@ -25,6 +25,8 @@ class ExportedLabel(Model):
 
     title: Name
     row: int | None = None
+    starts: tuple[str, ...] = ()
+    """Its row's, which no region shows."""
     label: Label
 
     def regions(self) -> list[tuple[Place, str]]:

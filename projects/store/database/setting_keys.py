@@ -19,6 +19,8 @@ BACKUP_RECORD = "backup"
 
 SUGGESTIONS = "suggestions"
 """Where the window's suggestions come from."""
+CLASS_RENAMES = "class_renames"
+"""Every renaming of classes, since they have no ids."""
 DEMO = "demo"
 """Only in the demo's project."""
 

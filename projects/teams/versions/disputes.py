@@ -8,8 +8,10 @@ from typing import NamedTuple, Self
 
 from projects.teams.versions.labels import content, joined_checks
 from projects.teams.versions.pairing import paired
+from schema.fields import TableDef
 from schema.labels import Check, Entry, Label, Row, TableLabel
 from schema.model import now
+from schema.nesting.numbering import row_numbers
 from schema.opinions import Opinion
 
 
@@ -43,9 +45,11 @@ def _differing_columns(one: Row, other: Row) -> list[str]:
     return [name for name in one.cells | other.cells if content(one.cells.get(name)) != content(other.cells.get(name))]
 
 
-def named(slots: list[DisputedCell], one: TableLabel, other: TableLabel) -> list[str]:
+def named(slots: list[DisputedCell], definition: TableDef | None, one: TableLabel, other: TableLabel) -> list[str]:
     """Returns a name for each slot, such as "row 3, price". A row has its number in `one`, if that has it."""
-    numbers = {row.id: number for table in (other, one) for number, row in enumerate(table.rows, 1)}
+    numbers: dict[str, str] = {}
+    for table in (other, one):
+        numbers.update(zip((row.id for row in table.rows), row_numbers(definition, table.rows), strict=True))
     return [f"row {numbers[row]}, {column}" if column else f"row {numbers[row]}" for row, column in slots]
 
 
