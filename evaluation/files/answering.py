@@ -6,9 +6,8 @@ from typing import NamedTuple
 from evaluation.files.truths import GivenTruth
 from projects.formats.answers.answer_lines import AnswerLines
 from projects.formats.answers.json_answers import AnswersSource, JsonAnswers
-from projects.formats.answers.objects.roots import opened
+from projects.formats.answers.json_files import object_in
 from projects.formats.answers.storing import NO_OBJECT, OMITTED
-from projects.formats.files import read_annotation
 from projects.formats.set_files import is_json
 from schema.answers import Reading
 from schema.errors import Refusal
@@ -36,21 +35,14 @@ def given_answers(truth: GivenTruth, source: AnswersSource, format: str | None, 
     if (format or _likely_format(truth, path, root)).lower() == "jsonl":
         return _lines(truth, path, root)
     is_pair = truth.is_one_file and path.is_file() and is_json(path)
-    if is_pair and (problem := _problem(path)):
-        return GivenAnswers(dict.fromkeys(truth.truths, Reading(error=problem)), [], [])
+    if is_pair and (problem := object_in(path, path.name).problem):
+        broken = Reading(error=f"The answer can't be read. {path.name}: {problem}.")
+        return GivenAnswers(dict.fromkeys(truth.truths, broken), [], [])
     return _shaped(truth, JsonAnswers(path, truth.catalogue), root, is_pair=is_pair)
 
 
 def _likely_format(truth: GivenTruth, path: Path, root: str | None) -> str:
     return "json" if root or path.is_dir() or (truth.is_gold and is_json(path)) else "jsonl"
-
-
-def _problem(file: Path) -> str | None:
-    try:
-        opened(read_annotation(file))
-    except Refusal as refusal:
-        return f"The answer can't be read. {file.name}: {str(refusal).rstrip('.')}."
-    return None
 
 
 def _shaped(truth: GivenTruth, answers: JsonAnswers, root: str | None, *, is_pair: bool = False) -> GivenAnswers:

@@ -93,7 +93,7 @@ def test_every_format_of_sets_loads(table, function):
 
 def test_every_format_of_runs_and_every_service_loads():
     modules = {name: entry.load() for name, entry in _table("RUN_FORMATS").items()}
-    assert list(modules) == ["jsonl", "csv", "azure", "textract", "google", "docile", "tagged"]
+    assert list(modules) == ["jsonl", "csv", "json", "azure", "textract", "google", "docile", "tagged"]
     assert list(_table("SERVICES")) == ["azure", "textract", "google"]
     for name, service in _table("SERVICES").items():
         assert service is modules[name]
@@ -104,7 +104,17 @@ def test_every_format_of_runs_and_every_service_loads():
 
 def test_every_metric_loads():
     metrics = _table("METRICS")
-    assert list(metrics) == ["causes", "slices", "tables", "boxes", "text", "values-read", "judge", "docile"]
+    assert list(metrics) == [
+        "causes",
+        "slices",
+        "tables",
+        "confidence",
+        "boxes",
+        "text",
+        "values-read",
+        "judge",
+        "docile",
+    ]
     for name, path in metrics.items():
         module = import_module(path)
         assert callable(module.measure), name

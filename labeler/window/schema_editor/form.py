@@ -92,6 +92,12 @@ class PartForm(QWidget):
             choices: dict[str, SchemaPart | None] = {"no group" if part.parent is part.root else part.parent.name: None}
             named = {f"{each.name} ({each.noun})": each for each in (*holders, *part.way)}
             rows.add("within", "In", one_of(choices | named, part.holder, self._move_into))
+        self._add_classes(rows)
+        if path := part.get("form").path:
+            self._form.addRow("Key in JSON", Text(" › ".join(path)))
+
+    def _add_classes(self, rows: MemberRows) -> None:
+        part = self._part
         if part.parent is part.root and part.root.classes:
             ticks = ClassTicks(part)
             ticks.edited.connect(self.edited)
@@ -100,8 +106,6 @@ class PartForm(QWidget):
             line = control(str, own.help, partial(self._set_help_in, each), "")
             if line and each in part.root.classes:
                 rows.add(f"in_class.{each.name}", f"Help in {each.name}", line)
-        if path := part.get("form").path:
-            self._form.addRow("Key in JSON", Text(" › ".join(path)))
 
     def _move_into(self, holder: SchemaPart | None) -> None:
         self._part.members["name"] = self._part.members["name"] or "value"

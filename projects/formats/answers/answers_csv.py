@@ -62,10 +62,7 @@ def _responses(table: SheetTable, schema: Schema) -> list[Response]:
     error_at = own_column(table.header, fields, HEADINGS["error"])
     items = item_targets(table, schema, name_at, taken=[error_at])
     skipped = (name_at, error_at, *items)
-    columns = table.columns_by_name(lambda heading: heading and (fields.find(heading) or heading), skipped)
-    headings = {at: table.heading(at) for at in columns.values()}
-    cells_at = _cell_columns(schema, items, {at: each for at, each in headings.items() if not fields.find(each)})
-    headings = {at: heading for at, heading in headings.items() if at not in cells_at}
+    headings, cells_at = _fields_and_cells(table, schema, items, skipped)
     named, lines = table.document_rows(name_at, headings, cells_at, [error_at])
     responses = {}
     for line, name, cells in named:
@@ -75,6 +72,17 @@ def _responses(table: SheetTable, schema: Schema) -> list[Response]:
         values = [each._replace(printed=_given(cells[at]), row=line, line=line) for at, each in cells_at.items()]
         responses[name].candidates += values
     return list(responses.values())
+
+
+def _fields_and_cells(
+    table: SheetTable, schema: Schema, items: dict[int, str], skipped: tuple[int | None, ...]
+) -> tuple[dict[int, str], dict[int, ServiceValue]]:
+    """Returns the headings of the columns that hold fields, and the columns that hold line items."""
+    fields = Names(field.name for field in schema.fields)
+    columns = table.columns_by_name(lambda heading: heading and (fields.find(heading) or heading), skipped)
+    headings = {at: table.heading(at) for at in columns.values()}
+    cells_at = _cell_columns(schema, items, {at: each for at, each in headings.items() if not fields.find(each)})
+    return {at: heading for at, heading in headings.items() if at not in cells_at}, cells_at
 
 
 def _cell_columns(schema: Schema, items: dict[int, str], unknown: dict[int, str]) -> dict[int, ServiceValue]:

@@ -65,11 +65,15 @@ def _of_folder(folder: Path, catalogue: Catalogue, monitor: Monitor) -> Iterator
     files = _named_files(folder, catalogue)
     for done, (file, name) in enumerate(files):
         monitor.report(done, len(files), f"Reading {storable(folder.name)}")
-        title = storable(file.relative_to(folder).as_posix())
-        try:
-            yield name, _one_object(title, read_annotation(file))
-        except Refusal as refusal:
-            yield name, GivenObject(title, problem=str(refusal).replace(f"{file.name} is ", "it is ", 1).rstrip("."))
+        yield name, object_in(file, storable(file.relative_to(folder).as_posix()))
+
+
+def object_in(file: Path, title: str) -> GivenObject:
+    """Returns the one object in a file, or why it has none."""
+    try:
+        return _one_object(title, read_annotation(file))
+    except Refusal as refusal:
+        return GivenObject(title, problem=str(refusal).replace(f"{file.name} is ", "it is ", 1).rstrip("."))
 
 
 def _named_files(folder: Path, catalogue: Catalogue) -> list[tuple[Path, str]]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from projects.formats.answers_json import DECODER, as_decoded
 from projects.formats.files import read_annotation
 from projects.formats.gold.layout import IndexLine, document_name, gold_folder, gold_paths, index_of
-from projects.formats.gold.truths import Gold, GoldTruth, Omitted, gold_truth
+from projects.formats.gold.truths import Gold, GoldTruth, gold_truth
 from projects.formats.reports import listing
 from projects.formats.set_files import link_left_out, set_files
 from schema.errors import Refusal
@@ -46,7 +46,7 @@ class GoldSet:
     notes: list[str] = field(default_factory=list)
 
 
-def read_gold(source: Path | Mapping[str, Any], schema: Schema, omitted: Omitted = "absent") -> GoldSet:
+def read_gold(source: Path | Mapping[str, Any], schema: Schema) -> GoldSet:
     """Returns the labels in a gold file, a folder of them, or objects by name. A broken one goes to `failed`."""
     found = GoldSet()
     golds = {}
@@ -57,7 +57,7 @@ def read_gold(source: Path | Mapping[str, Any], schema: Schema, omitted: Omitted
     )
     for file in files:
         try:
-            golds[file.name] = gold_truth(schema, file.given, file.name, file.class_name, omitted)
+            golds[file.name] = gold_truth(schema, file.given, file.name, file.class_name)
         except Refusal as refusal:
             found.failed.append((file.path, str(refusal)))
     found.truths = {name: gold.truth for name, gold in golds.items()}

@@ -64,11 +64,7 @@ def exported_sheets(export: Export) -> list[ExportedSheet]:
     if export.everything:
         raise Refusal("A truth table can't tell unchecked labels from checked ones. Export those as native.")
     schema = export.project.schema
-    own = (
-        ["document", "type", "locale"]
-        if any(each.locale for each in export.project.documents)
-        else ["document", "type"]
-    )
+    own = _own_headings(export)
     first = ExportedSheet("", [*own, *(each.name for each in schema.fields)], schema.fields)
     others = [ExportedSheet(table.name, _table_headings(table), table.columns) for table in schema.tables]
     _rename_headings([first, *others], export.options.columns)
@@ -88,6 +84,11 @@ def exported_sheets(export: Export) -> list[ExportedSheet]:
         lost.cells += len(schema.of_class(truth.class_name(schema)).fields) - labelled
     _report(export, lost)
     return [first, *others]
+
+
+def _own_headings(export: Export) -> list[str]:
+    has_locales = any(each.locale for each in export.project.documents)
+    return ["document", "type", "locale"] if has_locales else ["document", "type"]
 
 
 def _report(export: Export, lost: _Losses) -> None:

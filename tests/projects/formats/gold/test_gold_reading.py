@@ -1,6 +1,7 @@
 import json
 
 from projects.formats.gold.reading import read_gold
+from projects.formats.gold.truths import gold_truth
 from schema.fields import FieldDef, Schema, TableDef
 
 SCHEMA = Schema(
@@ -10,10 +11,10 @@ SCHEMA = Schema(
 )
 
 
-def read(folder, files, **options):
+def read(folder, files):
     for name, given in files.items():
         (folder / name).write_text(given if isinstance(given, str) else json.dumps(given))
-    return read_gold(folder, SCHEMA, **options)
+    return read_gold(folder, SCHEMA)
 
 
 def test_files_are_named_for_their_documents_and_a_broken_one_costs_only_itself(tmp_path):
@@ -27,7 +28,7 @@ def test_omitted_is_absent_unless_it_is_to_mean_unlabelled(tmp_path):
     truth = read(tmp_path, {"a.json": {"total": None}}).truths["a"]
     assert {label.state for label in truth.fields.values()} == {"absent"}
     assert truth.tables["items"].null
-    assert list(read(tmp_path, {}, omitted="unlabelled").truths["a"].entries) == ["total"]
+    assert list(gold_truth(SCHEMA, {"total": None}, omitted="unlabelled").truth.entries) == ["total"]
 
 
 def test_a_value_of_the_wrong_shape_is_named_and_unlabelled(tmp_path):
