@@ -10,7 +10,7 @@ from evaluation.comparing.cells import CELLS, ROWS, ItemChange, TableScope
 from evaluation.comparing.pairs import Changes, RunPair, ValueChange
 from evaluation.comparing.review import last_clean
 from evaluation.comparing.shapes import ComparedFieldJson, ComparedTableJson, ComparisonJson
-from evaluation.comparing.standings import Standing, count_by_field
+from evaluation.comparing.standings import Lead, Standing, count_by_field
 from evaluation.scoring.cases import shortened
 from evaluation.scoring.intervals import SMALL, Share, percent
 from evaluation.scoring.outcomes import COUNTED, DocumentScore
@@ -120,10 +120,7 @@ class Comparison:
             said = f"{best.name} ranks first, but there are too few documents to tell it from {second.name}."
         if best.counts.invented > second.counts.invented:
             said += f" It invents more values: {best.counts.invented:,} against {second.counts.invented:,}."
-        for each in self.standings:
-            if each.rank == 1 and each.trade_off:
-                said += f" {each.name} is {each.trade_off}."
-        return said
+        return said + _trades([each for each in self.standings if each.rank == 1 and each.trade_off])
 
     def to_json(self) -> dict[str, Any]:
         return ComparisonJson(
@@ -289,3 +286,16 @@ def _changes_text(changes: Changes) -> str:
         names = f" ({some([each.subject.name for each in changes.documents])})" if changes.documents else ""
         said.append(plural(len(changes.documents), "document") + names)
     return clean(", ".join(said)) or "nothing"
+
+
+def _trades(leaders: list[Standing]) -> str:
+    """Says what the runs in first place trade. Where two trade with each other, one sentence says it all."""
+    if len(leaders) != 2 or not Lead.of(*leaders).is_mixed:
+        return "".join(f" {each.name} is {each.trade_off}." for each in leaders)
+    other, better = sorted(leaders, key=lambda each: each.field_merit)
+    said = f" {better.name} is {Lead.of(better, other).text} than {other.name}."
+    if better.counts.correct < other.counts.correct and better.counts.complete > other.counts.complete:
+        said += (
+            f" Complete documents count first on fields: {better.counts.complete:,} against {other.counts.complete:,}."
+        )
+    return said

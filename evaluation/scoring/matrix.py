@@ -202,6 +202,8 @@ def matrix_text(scores: Scores) -> str:
         ]
     else:
         parts = ["Nothing to score: no document has both a checked label and an answer."]
+        if scores.counts().unchecked:
+            parts[0] += " Imported labels count if the import says who checked them (--checked-by)."
     omitted = left_out(scores)
     warnings = list(scores.warnings)
     if tables := scores.tables():

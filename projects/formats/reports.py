@@ -26,10 +26,14 @@ class ImportReport:
     unmatched: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     named_by: str = "row"
+    runs: "RunReports | None" = None
+    """Of the answers that came with the set."""
 
     def summary(self) -> str:
         labels = f"{plural(self.labels, 'label')} ({self.checked:,} checked)"
         parts = [f"Imported {plural(self.added, 'document')} and {labels}."]
+        if self.runs:
+            parts.append(f"Stored {plural(len(self.runs.reports), 'run')}, which the Evaluate tab shows.")
         if self.unchanged:
             parts.append(f"The project already had {plural(self.unchanged, 'label')}.")
         if self.kept:
@@ -46,7 +50,8 @@ class ImportReport:
         if self.kept:
             kept = some([f"{document} {name}" for document, name in self.kept], 20)
             lines.append(f"Kept the project's own label for {kept}. To take the set's, overwrite (--force).")
-        return "\n".join(lines + self.notes)
+        runs = ["", self.runs.summary(), self.runs.details()] if self.runs else []
+        return "\n".join(lines + self.notes + runs).strip()
 
 
 @dataclass

@@ -22,6 +22,12 @@ from schema.runs import Run
 ALL_FAILURES = Figure("", selection=Selection(verdicts=(*FAILURES, "error")), title="all failures")
 _ACROSS = {"type": "type", "tag": "tag", "pages": "pages", "reason for absence": "reason", "outcome": "outcome"}
 _NONE_LEFT_OUT = "Every label is checked, so none is left out."
+_NONE_CHECKED = (
+    "Only checked labels count. Check some in the Label tab, on documents of this run. "
+    "If you imported labels that someone has checked, import them again with that name under Checked by."
+)
+_MOST_FIELDS_AT_FIRST = 60
+"""With classes and more fields than this, a row for each field gives no overview."""
 
 
 class MatrixPane(View):
@@ -46,9 +52,7 @@ class MatrixPane(View):
         self.legend = row(None, self._ratio, *marks)
         self.left_out_caption = Text("", "muted")
         self.warnings = WarningLines()
-        self.nothing = Hint(
-            "Nothing to score yet", "Only checked labels count. Check some in the Label tab, on documents of this run."
-        )
+        self.nothing = Hint("Nothing to score yet", _NONE_CHECKED)
         foot = row(self.left_out_caption, self.left_out, None)
         self._numbers = column(self.headline, self.matrix, self.legend, foot, self.warnings, None, stretch=self.matrix)
         fill(self, self._numbers, self.nothing)
@@ -63,6 +67,8 @@ class MatrixPane(View):
         at = self.across.findData("class")
         if self.session.schema.classes and at < 0:
             self.across.insertItem(1, "By class", "class")
+            if len(self.session.schema.fields) > _MOST_FIELDS_AT_FIRST:
+                self.across.setCurrentIndex(1)
         elif at >= 0 and not self.session.schema.classes:
             self.across.removeItem(at)
 

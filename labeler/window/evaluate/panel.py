@@ -216,6 +216,8 @@ class EvaluatePanel(TabsInOrder):
         else:
             self.page.show_nothing(f"No cases: {listing.title}" if listing.title else "No cases listed")
         self.views.show_document(self.page.document_id)
+        if moved and isinstance(item, Case) and item.slot:
+            self.views.view.show_slot(item.slot)
 
     def list_cases(self, figure: Figure) -> None:
         """Lists the cases that a figure of the matrix counts, and jumps to the first."""

@@ -11,6 +11,7 @@ from labeler.window.kit.jobs import LatestJob
 from labeler.window.session.session import Session
 from projects.system.progress import Monitor
 from schema.errors import Refusal
+from schema.labels import Slot
 from schema.runs import Run
 
 VIEWS: dict[str, str] = {
@@ -55,6 +56,9 @@ class View(QWidget):
 
     def show_document(self, document_id: int | None) -> None:
         """Follows the document whose page is shown."""
+
+    def show_slot(self, slot: Slot) -> None:
+        """Follows the field or cell of the case that the person has gone to."""
 
     def work(self, work: Callable[[Monitor], object], then: Callable[[Any], object]) -> None:
         """Calls `work` in a thread, and `then` with its result. Earlier work that is still going is dropped."""

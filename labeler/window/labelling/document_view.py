@@ -300,6 +300,10 @@ class DocumentView(QWidget):
         places = list(editor.shown_places)
         for remark in editor.remarks:
             places += remark.places
+        if not places and (slot := editor.slot):  # a cell with no box lies near the rest of its row
+            places = [
+                place for row in editor.labels.truth.rows(slot.name) if row.id == slot.row for place in row.places
+            ]
         if places:
             editor.show_page(places[0].page)
             self.canvas.zoom_to([place.box for place in places if place.page == places[0].page])

@@ -10,6 +10,7 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QListWidget, QListWidgetItem
 
+from evaluation.runs.running import scored_ahead
 from labeler.window.kit.forms import FormDialog, PathBox, report
 from labeler.window.kit.widgets import Text, confirm
 from labeler.window.project.format_choice import FormatChoice
@@ -21,8 +22,10 @@ from labeler.window.session.host import Host
 from labeler.window.session.session import Session
 from projects import adding
 from projects.formats import registry
+from projects.formats.answers.importing import format_at
+from projects.formats.answers.json_runs import JsonRun, import_json_runs, look_at, usual_name
 from projects.formats.gold.dropping import DroppedSet
-from projects.formats.reports import ImportReport, listing
+from projects.formats.reports import ImportReport, RunReports, listing
 from projects.formats.storing import importing
 from projects.formats.storing.previewing import preview_set
 from projects.formats.tabular.columns import read_columns
@@ -30,6 +33,11 @@ from projects.project import Project
 from projects.system.paths import free_path, portable
 from projects.system.progress import Monitor
 from schema.errors import Refusal
+
+_UNCHECKED = (
+    "No run is scored against this gold until someone checks it here. "
+    "If someone already has, cancel and give their name under Checked by."
+)
 
 
 class ImportSetDialog(FormDialog):
@@ -141,7 +149,7 @@ class ImportSetDialog(FormDialog):
 
 
 class DroppedSetDialog(ImportSetDialog):
-    """Starts filled in from a drop. It also adds the dropped documents that have no gold, and offers the answers."""
+    """Starts filled in from a drop. It also adds the dropped documents that have no gold, and the answers."""
 
     def __init__(self, window: Host, drop: DroppedSet) -> None:
         self._drop = drop
@@ -153,13 +161,17 @@ class DroppedSetDialog(ImportSetDialog):
         schema = drop.schemas[0] if len(drop.schemas) == 1 else None
         self.options.fill({"json_schema": schema, "documents": drop.documents_folder})
         self.answers = QListWidget()
-        self.answers.setMaximumHeight(130)
-        self.answers.setAccessibleName("Answers to offer as runs")
+        self.answers.setMaximumHeight(140)
+        self.answers.setWrapping(True)
+        self.answers.setAccessibleName("Answers to import as runs")
+        stored = window.session.project.runs.names() if window.session else []
         for folder in drop.answers:
-            QListWidgetItem(folder.name, self.answers).setCheckState(Qt.CheckState.Checked)
+            state = Qt.CheckState.Unchecked if usual_name(folder) in stored else Qt.CheckState.Checked
+            QListWidgetItem(folder.name, self.answers).setCheckState(state)
         if drop.answers:
-            self.add_below(Text("Then import these answers as runs, one after another:"))
+            self.add_below(Text("Import these answers too, each as a run:"))
             self.add_below(self.answers)
+        self._unstored: list[Path] = []
 
     @property
     def _is_the_drop(self) -> bool:
@@ -172,27 +184,64 @@ class DroppedSetDialog(ImportSetDialog):
             options["class_schemas"] = self._drop.schemas if len(self._drop.schemas) > 1 else ()
         return target, source, format, overwrite, options
 
+    @property
+    def _ticked(self) -> list[Path]:
+        ticks = (self.answers.item(row).checkState() == Qt.CheckState.Checked for row in range(self.answers.count()))
+        return list(compress(self._drop.answers, ticks)) if self._is_the_drop else []
+
+    def submit(self) -> None:
+        if self._ticked and not self.checked_by.text().strip() and not confirm(self, _UNCHECKED, "Import unchecked"):
+            self.checked_by.setFocus()
+        else:
+            super().submit()
+
     def _importing(self) -> Callable[[Monitor], ImportReport]:
-        target, run, drop = self._request()[0], super()._importing(), self._drop
-        return (lambda monitor: _with_documents(run(monitor), target, drop, monitor)) if self._is_the_drop else run
+        target, import_gold = self._request()[0], super()._importing()
+        drop, folders, unstored = self._drop, self._ticked, self._unstored
+
+        def import_all(monitor: Monitor) -> ImportReport:
+            outcome = import_gold(monitor)
+            with ExitStack() as stack:
+                project = registry.existing_project(target, stack)
+                assert project
+                _add_documents(project.whole, drop, outcome, monitor)
+                unstored[:] = _store_runs(project.whole, folders, outcome, monitor)
+            return outcome
+
+        return import_all if self._is_the_drop else import_gold
 
     def _afterwards(self, new_project: Path | None) -> Callable[[ImportReport], None]:
-        ticks = (self.answers.item(row).checkState() == Qt.CheckState.Checked for row in range(self.answers.count()))
-        return partial(_imported, self._window, new_project, list(compress(self._drop.answers, ticks)))
+        return partial(_imported, self._window, new_project, self._unstored)
 
 
-def _with_documents(outcome: ImportReport, target: Project | Path, drop: DroppedSet, monitor: Monitor) -> ImportReport:
-    """Adds the dropped documents that no gold names, and returns the import's report with them."""
+def _add_documents(project: Project, drop: DroppedSet, outcome: ImportReport, monitor: Monitor) -> None:
+    """Adds the dropped documents that no gold names, and puts them in the import's report."""
     failed = {path.resolve() for path, _ in outcome.failed}
     files = [file for file in drop.documents() if file.resolve() not in failed]
-    with ExitStack() as stack:
-        project = registry.existing_project(target, stack)
-        assert project
-        added = adding.add_files(project.whole, files, monitor=monitor)
+    added = adding.add_files(project, files, monitor=monitor)
     outcome.added += len(added.added)
     outcome.failed += added.failed
     outcome.notes += listing("Added with no gold", [document.name for document in added.added])
-    return outcome
+
+
+def _store_runs(project: Project, folders: Sequence[Path], outcome: ImportReport, monitor: Monitor) -> list[Path]:
+    """Stores each folder of a pipeline's JSON as a run. Returns the others, which need a person's choices."""
+    reports, unstored = [], []
+    for folder in folders:
+        try:
+            if format_at(folder) != "json":
+                unstored.append(folder)
+                continue
+            runs = [JsonRun(each.path, usual_name(each.path), each.root) for each in look_at(project, folder, monitor)]
+            stored = scored_ahead(project, import_json_runs(project, runs, monitor=monitor))
+        except Refusal:
+            unstored.append(folder)  # its dialog says why
+            continue
+        for run, each in zip(runs, stored, strict=True):
+            each.notes += [f'The values are taken from "{run.root}".'] if run.root else []
+        reports += stored
+    outcome.runs = RunReports(reports) if reports else None
+    return unstored
 
 
 def _imported(window: Host, new_project: Path | None, answers: Sequence[Path], outcome: ImportReport) -> None:

@@ -16,6 +16,7 @@ from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import tooltip
 from projects.pairing.row_pairing import RowPair, ScoredCell
 from schema.fields import FieldDef
+from schema.labels import Slot
 from schema.nesting.headings import column_headings, columns_by_level
 from schema.nesting.numbering import heads_objects
 from schema.nesting.outline import lists_above
@@ -126,6 +127,13 @@ class GridView(QTableView):
         wrong = self.cells.items[row].failing_columns if self.cells.items else []
         column = next((at for at, each in enumerate(self.cells.columns) if each.name in wrong), 0)
         self.scrollTo(self.cells.index(row, column))
+
+    def reveal(self, slot: Slot) -> None:
+        """Scrolls to a true row's cell."""
+        names = [column.name for column in self.cells.columns]
+        for row, pair in enumerate(self.cells.items):
+            if pair.true and pair.true.id == slot.row and slot.column in pair.cells:
+                self.scrollTo(self.cells.index(row, names.index(slot.column)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

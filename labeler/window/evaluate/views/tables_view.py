@@ -14,6 +14,7 @@ from labeler.window.kit.choice import NameDropDown
 from labeler.window.kit.widgets import Text
 from labeler.window.session.session import Session
 from projects.pairing.row_pairing import RowPair
+from schema.labels import Slot
 from schema.runs import Run
 
 
@@ -67,6 +68,10 @@ class TablesView(CountsView):
         if document_id != self._document_id:
             self._document_id = document_id
             self._show_grid("")
+
+    def show_slot(self, slot: Slot) -> None:
+        self._show_grid(slot.name)
+        self.grid.reveal(slot)
 
     def _show_grid(self, wanted: str) -> None:
         """Shows one of the document's tables: the one that is wanted, or else the first with a failure."""

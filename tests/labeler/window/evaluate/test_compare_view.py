@@ -139,6 +139,7 @@ def test_lost_rows_show_in_the_ranking_and_lead_to_their_cells(person, tmp_path)
         ["1  new  ⇅", "13/18", "7/9"],
     ]
     assert "new is better on fields and worse on tables than old" in view.summary.text()
+    assert "than new" not in view.summary.text()
     click(view.ranking, 1, 5)
     assert listed(person, "new · rows")[:2] == [("d3", "row missing")] * 2
     turn_to(view, 2)

@@ -10,7 +10,7 @@ from labeler.window.project.adding import NewProjectDialog
 from labeler.window.project.importing_runs import ImportRunDialog
 from projects.project import Project
 from schema.fields import Schema
-from tests.labeler.window.dialog_driver import click, drop, retype, shown
+from tests.labeler.window.dialog_driver import answering, click, drop, retype, shown
 from tests.labeler.window.person import write_pdf
 
 SCHEMA = {"type": "object", "properties": {"shop": {"type": "string"}, "tip": {"type": "number"}}}
@@ -46,14 +46,30 @@ def test_a_folder_becomes_a_project_with_its_gold_documents_and_runs(qtbot, wind
     dialog.answers.setCurrentRow(1)
     qtbot.keyClick(dialog.answers, Qt.Key.Key_Space)
     click(dialog, "Import")
-    for _ in range(2):
-        run = shown(qtbot, window, ImportRunDialog)
-        with qtbot.waitSignal(run.accepted, timeout=60_000):
-            click(run, "Import")
+    qtbot.waitUntil(lambda: window.session is not None, timeout=60_000)
     project = window.session.project
     assert [document.name for document in project.documents] == ["a", "b", "c"]
     assert project.labels.get(1).fields["shop"].places
     assert sorted(project.runs.names()) == ["gpt", "zed"]
+
+
+def test_gold_that_nobody_checked_asks_first_and_a_refused_run_gets_its_dialog(qtbot, window, folder, tmp_path):
+    (folder / "bill.json").rename(folder / "schema.json")
+    for name in "ab":
+        (folder / "results" / "old" / f"{name}.json").write_text("{")
+        (folder / "results" / "zed" / f"{name}.json").write_text('{"data": {"shop": "Mill"}}')
+    drop(window, folder)
+    dialog = previewed(qtbot, window, "Labels: 4 new")
+    retype(dialog.folder.line, tmp_path / "project")
+    with answering("Cancel") as asked:
+        click(dialog, "Import")
+    assert "Checked by" in asked[0] and not (tmp_path / "project").exists()
+    with answering("Import unchecked"):
+        click(dialog, "Import")
+    assert shown(qtbot, window, ImportRunDialog).source.path.name == "old"
+    project = window.session.project
+    assert sorted(project.runs.names()) == ["gpt", "zed"]
+    assert project.runs.readings(project.runs.get("zed").id)[2].fields["shop"].value == "Mill"
 
 
 def test_loose_files_go_into_the_open_project_without_their_neighbours(qtbot, window, folder, tmp_path):
