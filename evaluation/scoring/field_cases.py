@@ -163,11 +163,12 @@ def case_in(schema: Schema, document: DocumentScore | None, field: str | None) -
 
 
 def _document_case(document: DocumentScore) -> Case:
-    """Returns the whole document's case, shown at the first field that keeps it from being complete, if any."""
+    """Returns the whole document's case, shown at the first field or table that keeps it from being complete."""
     field = next((name for name in document.blockers if name in document.verdicts), "")
     outcome = _document_outcome(document)
     remark = document.error or ", ".join(_failure(document, name) for name in document.blockers)
-    return _worded(document, field, outcome, remark or _MEANINGS.get(outcome, ""), remark=remark)
+    case = _worded(document, field, outcome, remark or _MEANINGS.get(outcome, ""), remark=remark)
+    return case._replace(slot=Slot(document.blockers[0])) if document.blockers and not field else case
 
 
 def _field_case(schema: Schema, document: DocumentScore, name: str) -> Case:

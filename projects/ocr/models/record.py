@@ -7,7 +7,7 @@ from pathlib import Path
 from projects.system.hashing import file_hash
 from schema.errors import Refusal
 
-OCR_VERSION = "rapidocr3.10.9"
+OCR_VERSION = "rapidocr3.10.10"
 """Part of the cache's keys: raise it whenever the same picture would give other words."""
 MODELS = {"detector": "PP-OCRv6_det_small.onnx", "recogniser": "PP-OCRv6_rec_small.onnx"}
 PACKAGES = ("rapidocr", "onnxruntime", "onnx", "opencv-python", "pillow", "numpy")

@@ -6,11 +6,16 @@ from itertools import permutations
 
 import pytest
 
+from evaluation.files.truths import truth_of_files
+from evaluation.files.view import ANSWERS, scored_view
+from evaluation.scoring.cases import Selection
+from evaluation.scoring.field_cases import case, select
+from evaluation.scoring.loading import score_run
 from projects.formats.answers_json import DECODER
 from projects.formats.shaped_answers import shaped_reading
 from projects.pairing import partners
 from projects.pairing.row_pairing import pair_rows
-from schema.labels import Label, Row
+from schema.labels import Label, Row, Slot
 from tests.schema.nesting.samples import MEET, MEET_JSON
 
 
@@ -112,3 +117,17 @@ def test_as_many_cells_match_as_can_in_any_order(seed):
         true, read = random_heats(dice), random_heats(dice)
         assert failures("heats", true, shuffled(true, dice)) == []
         assert Counter(verdict for verdict, _ in cells("heats", true, read))["match"] == most_matches(true, read)
+
+
+def test_a_document_that_only_a_table_keeps_from_being_complete_is_shown_at_that_table():
+    names = {"type": "array", "items": {"type": "string"}}
+    schema = {
+        "type": "object",
+        "properties": {"shop": {"type": "string"}, "staff": names},
+        "required": ["shop", "staff"],
+    }
+    truth = truth_of_files(schema, {"a": {"shop": "Inn", "staff": ["Ada"]}})
+    scores = score_run(scored_view(truth, {"a": {"shop": "Inn", "staff": ["Bo"]}}), ANSWERS)
+    (key,) = select(scores, Selection("documents"))
+    shown = case(scores, key)
+    assert (shown.slot, shown.why) == (Slot("staff"), "the table staff has failing cells")

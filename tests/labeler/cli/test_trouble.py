@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from projects.formats.registry import EXPORTS
+from projects.privacy.contents import Disclosure
 from projects.project import Project
 from schema.labels import Label
 from tests.benchmarks.kills.harness import ROOT, survivors
@@ -64,7 +65,7 @@ def test_a_lost_file_is_refused_by_name_until_the_original_is_added(folder, lost
 
 
 @pytest.mark.parametrize("lost", ["was changed"], indirect=True)
-@pytest.mark.parametrize("format", [name for name, format in EXPORTS.items() if format.is_folder])
+@pytest.mark.parametrize("format", [name for name, format in EXPORTS.items() if Disclosure.FILES in format.holds])
 def test_no_export_carries_a_changed_file(folder, lost, format, tmp_path):
     assert lost(truthdesk("export", folder, tmp_path / "out", "--format", format, status=1).output)
     assert not (tmp_path / "out").exists()

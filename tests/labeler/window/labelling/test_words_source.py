@@ -78,6 +78,8 @@ def test_switching_a_page_changes_its_words_and_suggestions_and_no_label(ada):
     assert suggestion(ada) == "19.62"
     switch(ada, "text", "For page 1 only")
     assert choices(ada) == [["text", ""], [""], [""]]
+    assert suggestion(ada) == "19.62"  # the later page still says so, and the view follows it there
+    ada.press("PgUp")
     assert bar(ada) == "⚠ 4 words from hidden text, which may differ from the page"
     assert ada.word("15.00") and ada.saved("shop") == before
     switch(ada, "text")
