@@ -4,7 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from hashlib import sha256
 from itertools import chain, islice
 from pathlib import Path
@@ -32,6 +32,7 @@ from schema.geometry import Box
 from schema.labels import Label, TableLabel, Truth
 from schema.locale.evidence import document_locale
 from schema.nesting.numbering import holds_values
+from schema.words import PageWords
 
 MOST_TAUGHT = 1500
 """Beyond this many documents, the one that was taught first makes room."""
@@ -308,7 +309,13 @@ def _prose_pages(source: Source) -> Sequence[int]:
     """Returns a document's pages if a sample of those that have been read is running text, and otherwise none."""
     numbers = source.page_numbers[:_MOST_PROSE_PAGES]
     sample = numbers[:: math.ceil(len(numbers) / _SAMPLED_PAGES) or 1]
-    return numbers if is_prose(cached_pages(source, sample)) else ()
+    return numbers if _is_prose(tuple(cached_pages(source, sample))) else ()
+
+
+@lru_cache(maxsize=2 * _KEPT_OPEN)
+def _is_prose(pages: tuple[PageWords, ...]) -> bool:
+    """Remembers the answer by the pages' content. Finding their rows anew took a third of a suggestion's time."""
+    return is_prose(pages)
 
 
 def _has_words(source: Source, numbers: Iterable[int], may_read: bool) -> bool:
