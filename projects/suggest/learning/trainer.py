@@ -77,7 +77,7 @@ class Trainer:
 
     @property
     def taught(self) -> int:
-        return len(self._taught)
+        return len(self._taught.keys() | self._classes.taught.keys())
 
     @property
     def waiting(self) -> int:

@@ -13,8 +13,9 @@ from projects.project import Project
 from projects.suggest.learning import service
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema, TableDef
-from schema.labels import Label, Row, TableLabel
+from schema.labels import Label, Row, TableLabel, Truth
 from schema.runs import Setup
+from schema.values.readings import ReadingChoices
 from schema.values.renames import Renames
 
 SCHEMA = Schema(
@@ -57,9 +58,13 @@ def check(project, name):
     project.labels.save(key(project, name), {field: each.checked_by("Ada") for field, each in entries.items()}, "Ada")
 
 
-def suggested(project, name):
+def service_suggestions(project, name):
     page_words(project.source(project.documents.named(name)), 1)
-    fields = service.suggest(project.folder, key(project, name)).fields
+    return service.suggest(project.folder, key(project, name)).fields
+
+
+def suggested(project, name):
+    fields = service_suggestions(project, name)
     return [(fields[field][0].label.value, fields[field][0].label.two_ways) for field in ("date", "price")]
 
 
@@ -81,7 +86,10 @@ def test_each_document_is_suggested_in_its_own_locale_whatever_others_taught(pro
     assert suggested(project, "german") == [("2019-12-05", False), ("1459.00", False)]
     check(project, "german")
     assert suggested(project, "american") == [("2019-05-12", False), ("1.459", False)]
-    assert suggested(project, "nowhere") == [("05/12/2019", True), ("1.459", True)]
+    unsettled = service_suggestions(project, "nowhere")
+    for field in SCHEMA.fields:  # each comes in its likelier reading, and can't be checked without a choice
+        assert unsettled[field.name][0].doubtful
+        assert len(ReadingChoices(SCHEMA, Truth()).to_choose(field, unsettled[field.name][0].label)) == 2
     project.documents.set_locale([key(project, "nowhere")], "fr-FR")
     assert suggested(project, "nowhere") == [("2019-12-05", False), ("1459.00", False)]
 
