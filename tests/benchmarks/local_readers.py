@@ -54,7 +54,8 @@ def summary(project, run, scores):
 def outcomes(scores):
     table = matrix.by_outcome(scores)
     return markdown(
-        ["Field", *table.columns], [[row.title, *(cell[0].text for cell in row.cells)] for row in table.rows]
+        ["Field", *table.columns],
+        [[row.title, *(cell[0].text if cell else "" for cell in row.cells)] for row in table.rows],
     )
 
 
