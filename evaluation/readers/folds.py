@@ -8,18 +8,19 @@ from typing import NamedTuple
 
 from projects.copies import CopyRule, Fingerprint, fingerprint, group_copies, is_copy
 from projects.document_words import cached_pages
-from projects.editing.suggestions import Suggestion, Suggestions
+from projects.editing.suggestions import Suggestions
 from projects.pages.source import Source
 from projects.pages.words import page_words
 from projects.project import Project
+from projects.suggest.learning.offering import as_reading
 from projects.suggest.learning.trainer import Trainer
 from projects.system.worker_loan import clear_after_loan
 from schema.answers import Answer, Reading
 from schema.documents import Document
-from schema.fields import FieldDef, Schema
+from schema.fields import FieldDef
 from schema.labels import Truth
 from schema.values.class_labels import class_label
-from schema.values.stored import answer_of, row_answers
+from schema.values.stored import answer_of
 from schema.words import Word
 
 _COPIES = CopyRule(least_words=0, compares_every_pair=True, needs_like_labels=True)
@@ -62,7 +63,8 @@ def read(source: Source, path: Path, *, names_class: bool = False) -> Reading:
         page_words(source, number)
     truth = _only_class(trainer, source, names_class)
     schema = truth.own_schema(trainer.schema)
-    return _reading(schema if names_class else schema.without_classes(), trainer.suggest(_NOT_TAUGHT, source, truth))
+    suggestions = trainer.suggest(_NOT_TAUGHT, source, truth)
+    return as_reading(schema if names_class else schema.without_classes(), suggestions, _answer)
 
 
 def _only_class(trainer: Trainer, source: Source, names_class: bool) -> Truth:
@@ -130,21 +132,8 @@ def _first_words(source: Source) -> list[Word]:
     return [word for page in cached_pages(source, [1]) for word in page.words]
 
 
-def _reading(schema: Schema, suggestions: Suggestions) -> Reading:
-    fields = {
-        field.name: _answer(field, suggestions.fields[field.name])
-        for field in schema.fields
-        if field.name in suggestions.fields
-    }
-    tables = {
-        table.name: tuple(row_answers(table, row.cells) for row in suggestions.tables[table.name])
-        for table in schema.tables
-        if table.name in suggestions.tables
-    }
-    return Reading(fields=fields, tables=tables)
-
-
-def _answer(field: FieldDef, ranked: tuple[Suggestion, ...]) -> Answer:
+def _answer(field: FieldDef, suggestions: Suggestions) -> Answer:
+    ranked = suggestions.fields[field.name]
     if not ranked or ranked[0].label.value is None:
         return Answer(reason="It seems not to be printed.")
     best = ranked[0]

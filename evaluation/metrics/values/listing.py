@@ -11,7 +11,7 @@ from evaluation.scoring.scores import Scores
 from evaluation.scoring.table_cases import Compared
 from evaluation.scoring.tables import LOOKS, TableScores
 from schema.answers import Answer
-from schema.fields import FieldDef, Schema, TableDef
+from schema.fields import FieldDef, Schema, TableDef, Term
 from schema.labels import Label, Slot
 from schema.values.verdicts import NO_ANSWER, Verdict
 
@@ -31,7 +31,7 @@ class ScoredValue(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"{self.table}.{self.field.name}" if self.table else self.field.name
+        return Term(self.field, self.table or "").title
 
 
 def scored_values(scores: Scores) -> Iterator[ScoredValue]:

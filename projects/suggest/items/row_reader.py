@@ -15,7 +15,7 @@ from projects.suggest.items.columns import (
 from projects.suggest.items.counts import CountColumn, clear_counts, is_small_count
 from projects.suggest.items.headers import Header
 from projects.suggest.items.layout import TableLayout
-from projects.suggest.items.lines.tokens import LONGEST_COUNT, Token, TokenLine, factors, multiplies
+from projects.suggest.items.lines.tokens import LONGEST_COUNT, Token, TokenLine, factors, letters_of_name, multiplies
 from schema.fields import FieldDef
 from schema.text import digit_count, has_digit
 
@@ -213,7 +213,7 @@ class RowReader:
         for line in list(filter(self._may_hold_name, self._lines)) or [self._anchor.line]:
             if self._is_filled(column) and factors(line.tokens, self._anchor) and line is not self._anchor.line:
                 continue
-            run = max(self._free_runs(line), key=_letters_of_words, default=[])
+            run = max(self._free_runs(line), key=letters_of_name, default=[])
             if any(token.is_wordy for token in run):
                 self._put_all(column, run)
 
@@ -291,10 +291,6 @@ def _singly(tokens: list[Token]) -> list[list[Token]]:
 
 def _is_lone_sign(piece: list[Token]) -> bool:
     return len(piece) == 1 and piece[0].shape == "sign"
-
-
-def _letters_of_words(tokens: list[Token]) -> int:
-    return sum(token.name_letters for token in tokens)
 
 
 def _is_amid_words(token: Token) -> bool:

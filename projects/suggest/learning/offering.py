@@ -1,9 +1,9 @@
 """What the window would offer, for many documents at once and with no window."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from projects.document_words import read_words
-from projects.editing.suggestions import Suggestion, Suggestions, WeighedTable
+from projects.editing.suggestions import Suggestions, WeighedTable
 from projects.names.answered import document_named
 from projects.project import Project
 from projects.suggest.learning import service
@@ -60,13 +60,18 @@ def _suggested(
         )
 
 
-def as_reading(schema: Schema, suggestions: Suggestions) -> Reading:
-    """Returns the first suggestions as a reader's answers."""
-    fields = {
-        field.name: _answer(field, suggestions.first(field.name))
-        for field in schema.fields
-        if field.name in suggestions.fields
-    }
+def _first_answer(field: FieldDef, suggestions: Suggestions) -> Answer:
+    first = suggestions.first(field.name)
+    if first is None:
+        return Answer(reason="Nothing is suggested.")
+    return answer_of(field, first.label, confidence=first.confidence, reason=first.label.reason)
+
+
+def as_reading(
+    schema: Schema, suggestions: Suggestions, answer: Callable[[FieldDef, Suggestions], Answer] = _first_answer
+) -> Reading:
+    """Returns suggestions as a reader's answers. Unless `answer` chooses otherwise, a field has its first one."""
+    fields = {field.name: answer(field, suggestions) for field in schema.fields if field.name in suggestions.fields}
     tables = {
         table.name: tuple(_row(table, row, suggestions) for row in suggestions.tables[table.name])
         for table in schema.tables
@@ -84,9 +89,3 @@ def _row(table: TableDef, row: Row, suggestions: Suggestions) -> dict[str, Answe
     for name in list(answers)[:1]:
         answers[name] = answers[name].but(starts=row.starts)
     return answers
-
-
-def _answer(field: FieldDef, first: Suggestion | None) -> Answer:
-    if first is None:
-        return Answer(reason="Nothing is suggested.")
-    return answer_of(field, first.label, confidence=first.confidence, reason=first.label.reason)

@@ -16,7 +16,7 @@ from schema.page.lines import Line, LinePart
 from schema.text import has_digit
 from schema.values.meanings import meaning_named
 
-_CENTS = regex.compile(r"\d[.,] ?\d\d(?!\d)")
+CENTS = regex.compile(r"\d[.,] ?\d\d(?!\d)")
 _RATE = regex.compile(r"(?<![\d.,])(\d\d?(?:[.,]\d{1,3})?) ?%")
 _BARE_RATE = regex.compile(r"(?<![\d.,])(\d\d?(?:[.,]\d\d?)?)(?![\d.,])")
 _NEAR = 3
@@ -48,7 +48,7 @@ class RatedTax(NamedTuple):
 class AmountLines:
     def __init__(self, schema: Schema, field: FieldDef, lines: list[Line]) -> None:
         self.lines = lines
-        self._has_cents = sum(bool(_CENTS.search(line.text)) for line in lines) >= 2
+        self._has_cents = is_on_several(CENTS, lines)
         self.by_line = {line: found for line in lines if (found := self._amounts_on(schema, field, line))}
         self.sizes = Counter(size for found in self.by_line.values() for size in {each.size for each in found})
         """On how many lines each amount stands."""
@@ -164,13 +164,17 @@ def _lines_above(line: Line) -> list[Line]:
 
 def _is_priced(part: LinePart) -> bool:
     """Returns whether digits are written as money: with cents, a dash in their place, or a currency beside them."""
-    return bool(_CENTS.search(part.text)) or part.text.endswith((",-", ".-")) or has_currency(part)
+    return bool(CENTS.search(part.text)) or part.text.endswith((",-", ".-")) or has_currency(part)
 
 
 def has_currency(part: LinePart) -> bool:
     """Returns whether it is its line's last number and has a currency. In `2 EUR 4.50`, the 2 has none."""
     text = part.line.text
     return not has_digit(text[part.end :]) and bool(currency_beside(text, part.start, part.end))
+
+
+def is_on_several(pattern: regex.Pattern[str], lines: list[Line]) -> bool:
+    return sum(bool(pattern.search(line.text)) for line in lines) >= 2
 
 
 def has_word(line: Line, meaning: str) -> bool:

@@ -6,7 +6,7 @@ from itertools import pairwise, permutations
 import regex
 
 from projects.suggest.rules import weights
-from projects.suggest.rules.amount_lines import AmountLines, has_currency
+from projects.suggest.rules.amount_lines import CENTS, AmountLines, has_currency, is_on_several
 from projects.suggest.rules.candidate import Candidate
 from projects.suggest.rules.totals import weigh_totals
 from schema.fields import FieldDef, Schema
@@ -14,7 +14,6 @@ from schema.normalise import amounts, normalise
 from schema.page.lines import Line
 from schema.values.meanings import meaning_of, means
 
-_CENTS = regex.compile(r"\d[.,] ?\d\d(?!\d)")
 _THOUSANDS = regex.compile(r"\d[.,]\d{3}(?!\d)")
 _COUNT = regex.compile(r"[1-9]\d?")
 _MOST_RIVALS = 12
@@ -98,8 +97,8 @@ def _makes_up_a_total(tax: Candidate, printed: AmountLines) -> bool:
 
 def _weigh_forms(field: FieldDef, found: list[Candidate], lines: list[Line]) -> list[Candidate]:
     """Marks down a count among amounts that have decimals or thousands, and a required amount of nothing."""
-    has_cents = _is_on_several(_CENTS, lines)
-    has_thousands = field.kind == "money" and _is_on_several(_THOUSANDS, lines)
+    has_cents = is_on_several(CENTS, lines)
+    has_thousands = field.kind == "money" and is_on_several(_THOUSANDS, lines)
     must_be_positive = field.required and not field.add_up
     weighed = []
     for candidate in found:
@@ -113,10 +112,6 @@ def _weigh_forms(field: FieldDef, found: list[Candidate], lines: list[Line]) -> 
 
 def _is_bare_and_whole(candidate: Candidate) -> bool:
     return candidate.printed.lstrip("-").isdecimal() and not has_currency(candidate.parts[0])
-
-
-def _is_on_several(pattern: regex.Pattern[str], lines: list[Line]) -> bool:
-    return sum(bool(pattern.search(line.text)) for line in lines) >= 2
 
 
 def _number(candidate: Candidate) -> Decimal:

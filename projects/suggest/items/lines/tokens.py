@@ -143,11 +143,11 @@ class TokenLine:
         """Its longest run of words that may name a thing, which units, codes and tax marks don't."""
         words = [token for at, token in enumerate(self.tokens) if token.name_letters and not self._is_aside(at)]
         runs = (list(run) for _, run in groupby(words, key=lambda token: token.segment))
-        return max(runs, key=_name_letters, default=[])
+        return max(runs, key=letters_of_name, default=[])
 
     @cached_property
     def has_text(self) -> bool:
-        return _name_letters(self.name) >= _SHORTEST_NAME
+        return letters_of_name(self.name) >= _SHORTEST_NAME
 
     def _is_aside(self, at: int) -> bool:
         """Returns whether a word is a quantity's unit, or a short mark after the line's last amount."""
@@ -215,7 +215,7 @@ def multiplies(count: Decimal | None, price: Decimal | None, product: Decimal | 
     return abs(abs(count * price) - abs(product)) < slack
 
 
-def _name_letters(tokens: Sequence[Token]) -> int:
+def letters_of_name(tokens: Sequence[Token]) -> int:
     return sum(token.name_letters for token in tokens)
 
 
