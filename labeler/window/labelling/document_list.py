@@ -301,7 +301,7 @@ class DocumentList(QWidget):
         self._groups = classes, tags
         chosen = self.group.currentText()
         self.group.clear()
-        self.group.addItem("Class, type or tag" if classes else "Type or tag")
+        self.group.addItem("Class or tag" if classes else "Type or tag")
         if classes:
             self.group.addItem("No class", ("class", ""))
         for name in classes:

@@ -27,7 +27,7 @@ from labeler.window.editor.typing import Typing
 from labeler.window.editor.value_box import ValueBox
 from labeler.window.kit.layouts import row
 from labeler.window.kit.theme import Tone
-from labeler.window.kit.widgets import Text, tool_button
+from labeler.window.kit.widgets import Text, tool_button, tooltip
 from projects.editing.correcting import keeps_its_place
 from projects.editing.document_labels import DocumentLabels
 from projects.editing.suggestions import Suggestion
@@ -137,8 +137,10 @@ class FieldCard(QWidget):
     def _show_dispute(self, slot: Slot) -> None:
         lines = dispute_lines(self._editor.labels, slot)
         self.dispute.setVisible(bool(lines))
-        self.dispute.say("\n".join(lines[:_MOST_PARTIES]), "warning")
-        self.dispute.explain_on_hover(*lines[_MOST_PARTIES:])
+        metrics, room = self.dispute.fontMetrics(), self.note.width()
+        shown = (metrics.elidedText(line, Qt.TextElideMode.ElideRight, room) for line in lines[:_MOST_PARTIES])
+        self.dispute.say("\n".join(shown), "warning")
+        self.dispute.setToolTip(tooltip(*lines))
 
     def _title(self, slot: Slot) -> str:
         title = f"{self._editor.labels.number(slot)}  {slot.name}"

@@ -92,4 +92,4 @@ def _learned_caption(suggester: Suggester) -> str:
         return "Learning…"
     if suggester.taught:
         return f"Learned from {plural(suggester.taught, 'document')}"
-    return "Rules, until documents are checked"
+    return "Rules, no checks yet"
