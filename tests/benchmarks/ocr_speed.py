@@ -10,13 +10,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
+from tests.benchmarks.support.usage import watched
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 TRUTHDESK = [sys.executable, "-c", "from labeler.cli import main; main()"]
@@ -125,20 +123,6 @@ def call(*command, env=None):
         raise RuntimeError(done.stderr[-500:])
 
 
-def watched(work, *arguments):
-    """The result, the seconds, the CPU seconds of all processes, and the most bytes that one of them held."""
-    cpu, peak, start = {}, 0, time.perf_counter()
-    with ThreadPoolExecutor(1) as pool:
-        task = pool.submit(lambda: (work(*arguments), time.perf_counter() - start))
-        while not task.done():
-            for child in psutil.Process().children(recursive=True):
-                with suppress(psutil.Error):
-                    cpu[child.pid] = sum(child.cpu_times()[:2])
-                    peak = max(peak, child.memory_info().rss)
-            time.sleep(0.05)
-    return *task.result(), sum(cpu.values()), peak
-
-
 def words(text):
     return Counter(text.upper().split())
 
@@ -171,7 +155,7 @@ def main():
             ratio = f"{stock_seconds / seconds:.1f}" if stock_seconds else "-"
             print(
                 f"| {engine} | {len(truth) / seconds:.2f} | {ratio} | {cpu / len(truth):.2f} "
-                f"| {right / true:.1%} | {right / read:.1%} | {peak / 1e6:.0f} |",
+                f"| {right / true:.1%} | {right / read:.1%} | {peak:.0f} |",
                 flush=True,
             )
 

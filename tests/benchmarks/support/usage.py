@@ -1,0 +1,31 @@
+"""What some work costs in the processes that it starts."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import psutil
+
+
+class Usage(NamedTuple):
+    result: Any
+    seconds: float
+    cpu: float
+    """Seconds, of all the processes."""
+    megabytes: float
+    """The most that one of them held."""
+
+
+def watched(work, *arguments):
+    """Looks every 50 ms, since a worker that outlives its command is in nobody's `rusage`."""
+    cpu, peak, start = {}, 0, time.perf_counter()
+    with ThreadPoolExecutor(1) as pool:
+        task = pool.submit(lambda: (work(*arguments), time.perf_counter() - start))
+        while not task.done():
+            for child in psutil.Process().children(recursive=True):
+                with suppress(psutil.Error):
+                    cpu[child.pid] = sum(child.cpu_times()[:2])
+                    peak = max(peak, child.memory_info().rss)
+            time.sleep(0.05)
+    return Usage(*task.result(), sum(cpu.values()), peak / 1e6)
