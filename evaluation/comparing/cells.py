@@ -5,16 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from evaluation.comparing.counted import has_read_table
 from evaluation.comparing.shapes import CellCountsJson, ItemAnswerJson, ItemChangeJson, RowCountsJson, TableTotalsJson
 from evaluation.scoring.cases import Case, Selection
-from evaluation.scoring.labelled_readings import LabelledReading
 from evaluation.scoring.outcomes import DocumentScore
-from evaluation.scoring.scores import Scores
-from evaluation.scoring.table_cases import Compared
-from evaluation.scoring.tables import TableScores
+from evaluation.scoring.table_cases import Compared, compared_tables
 from projects.pairing import row_pairing
-from schema.answers import Reading
 from schema.fields import Schema
 from schema.labels import TableLabel
 
@@ -133,14 +128,16 @@ class Tables:
 
     @classmethod
     def of(cls, schema: Schema, document: DocumentScore) -> "Tables":
-        scores = Scores(schema, [document]).tables() if has_read_table(document) else None
-        if scores is None or not (scores.compared or scores.errors):
+        errors = [each.error for each in document.tables if each.error is not None]
+        compared = compared_tables(document)
+        if not (compared or errors):
             return NO_TABLES
-        items = list(_items(scores.compared))
-        if scores.errors:
-            items += _failed_items(schema, document, scores)
+        items = list(_items(compared))
+        undecided = sum(each.verdict == "undecided" for each in items)
+        if errors:
+            items += _items(compared_tables(document, failed=True), errors[-1])
         kinds = Counter(_Kind(each.table, each.column, each.verdict, each.is_true) for each in items)
-        return cls(items, kinds, 1, len(scores.errors), scores.undecided)
+        return cls(items, kinds, 1, int(bool(errors)), undecided)
 
     @classmethod
     def total(cls, parts: Iterable["Tables"]) -> "Tables":
@@ -268,12 +265,3 @@ def _items(tables: Iterable[Compared], error: str | None = None) -> Iterator[Tab
     for compared in tables:
         for pair in compared.pairs:
             yield from (TableItem(compared, pair, column, error) for column in (None, *pair.cells))
-
-
-def _failed_items(schema: Schema, document: DocumentScore, scores: TableScores) -> Iterator[TableItem]:
-    """Yields the true rows and cells of the tables that could not be scored, each as an error."""
-    scored = {each.table.name for each in scores.compared}
-    unanswered = TableScores(
-        schema, [LabelledReading(document.subject, document.truth, Reading(), document.inputs.unasked)]
-    )
-    return _items([each for each in unanswered.compared if each.table.name not in scored], scores.errors[0].why)

@@ -10,7 +10,6 @@ from evaluation.scoring.outcomes import (
     PRINTED,
     DocumentScore,
     Outcome,
-    ParsedInputs,
     Verdict,
     has_required_tables,
     required_tables,
@@ -25,7 +24,7 @@ def counted_names(document: DocumentScore) -> list[str]:
 
 def has_read_table(document: DocumentScore) -> bool:
     """Returns whether it has a checked table, and the reader has answered or failed."""
-    return document.inputs.has_checked_table and document.inputs.reading is not None
+    return document.inputs.has_checked_table and document.inputs.is_read
 
 
 def is_counted(document: DocumentScore) -> bool:
@@ -40,7 +39,7 @@ def is_judged(document: DocumentScore) -> bool:
         return False
     if not required_tables(document.schema):
         return bool(document.verdicts)
-    return has_read_table(document) and has_required_tables(document.schema, document.inputs)
+    return has_required_tables(document)
 
 
 def is_printed(document: DocumentScore, name: str) -> bool:
@@ -80,10 +79,7 @@ def _on_common_tables(by_run: Sequence[DocumentScore]) -> Sequence[DocumentScore
     unasked = reduce(or_, (each.inputs.unasked for each in by_run))
     if all(each.inputs.unasked == unasked for each in by_run) or not by_run[0].inputs.has_checked_table:
         return by_run
-    narrowed = [
-        replace(each, inputs=ParsedInputs(each.truth, each.inputs.reading, unasked, each.inputs.class_name))
-        for each in by_run
-    ]
+    narrowed = [each.with_tables_unasked(unasked) for each in by_run]
     if any(each.complete is None for each in by_run):
         return [replace(each, complete=None) for each in narrowed]
     return narrowed

@@ -18,7 +18,7 @@ from schema.errors import Refusal, explain
 METRICS: dict[str, str] = {
     "causes": "evaluation.metrics.causes.metric",
     "slices": "evaluation.metrics.slices",
-    "tables": "evaluation.scoring.tables",
+    "tables": "evaluation.metrics.tables",
     "confidence": "evaluation.metrics.values.confidence",
     "boxes": "evaluation.metrics.boxes.metric",
     "text": "evaluation.metrics.text.diagnostics",

@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from evaluation.comparing import Comparison, Standing, compare_runs
 from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, Tables
 from evaluation.html.page import Drafted
+from evaluation.metrics import tables
 from evaluation.metrics.boxes import metric
 from evaluation.metrics.values import confidence
 from evaluation.reports.set_name import test_set_name
-from evaluation.scoring import matrix, tables
+from evaluation.scoring import matrix
 from evaluation.scoring.figures import MARKS, Figure, Matrix, MatrixRow, cell_text
 from evaluation.scoring.intervals import SMALL
 from evaluation.scoring.scores import Scores

@@ -6,6 +6,7 @@ from typing import Any
 
 from evaluation.comparing import compare_runs
 from evaluation.html.page import Drafted, render_page
+from evaluation.metrics import tables
 from evaluation.metrics.boxes import metric
 from evaluation.metrics.text import diagnostics, judge
 from evaluation.metrics.values import confidence
@@ -14,7 +15,6 @@ from evaluation.reports.casebook import Casebook
 from evaluation.reports.run_part import CountedPart, RunPart
 from evaluation.reports.scoreboard import Scoreboard
 from evaluation.reports.set_name import test_set_name
-from evaluation.scoring import tables
 from evaluation.scoring.figures import MARKS
 from evaluation.scoring.intervals import SMALL
 from projects.system.progress import Monitor

@@ -1,9 +1,12 @@
 """A case is one thing that a figure counts, and a selection says which cases a figure counts."""
 
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from dataclasses import field as attribute
-from typing import Literal, NamedTuple
+from functools import lru_cache
+from itertools import accumulate
+from typing import Literal, NamedTuple, overload
 
 from projects.answer_locales import ScoredDocument
 from schema.answers import Answer
@@ -132,6 +135,39 @@ class CaseKey(NamedTuple):
     document: int
     field: str | None
     """None for the document as a whole."""
+
+
+CHANGED = Case(0, "", None, "changed", False, why="It has changed since it was scored.", outcome="removed")
+
+
+class CasesInGroups(Sequence[Case]):
+    """Cases that are made a group at a time, when one of the group is looked at. A group is mostly a document's."""
+
+    def __init__(self, sizes: Iterable[int], make: Callable[[int], Sequence[Case]]) -> None:
+        """`make` is given a group's index in `sizes`. If it makes too few by now, `CHANGED` stands for the rest."""
+        self._starts = list(accumulate(sizes, initial=0))
+        self._make = lru_cache(64)(make)
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __iter__(self) -> Iterator[Case]:
+        return map(self._at, range(len(self)))
+
+    @overload
+    def __getitem__(self, index: int) -> Case: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Case]: ...
+
+    def __getitem__(self, index: int | slice) -> Case | list[Case]:
+        chosen = range(len(self))[index]
+        return [self._at(each) for each in chosen] if isinstance(chosen, range) else self._at(chosen)
+
+    def _at(self, index: int) -> Case:
+        group = bisect_right(self._starts, index) - 1
+        cases, within = self._make(group), index - self._starts[group]
+        return cases[within] if within < len(cases) else CHANGED
 
 
 def failures_first(cases: Iterable[Case]) -> list[Case]:

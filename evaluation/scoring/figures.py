@@ -1,6 +1,6 @@
 """A figure is a number that knows the cases behind it, and a matrix is a grid of figures. Both have a text form."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from typing import NamedTuple, Protocol
 
 from evaluation.scoring.cases import Case, CaseOutcome, Selection, shortened
@@ -97,7 +97,7 @@ class Counted(Protocol):
 
     def left_out_figures(self) -> list[Figure]: ...
 
-    def select(self, selection: Selection) -> list[Case]: ...
+    def select(self, selection: Selection) -> Sequence[Case]: ...
 
 
 def count_figure(number: int, caption: str, selection: Selection, outcome: Outcome | None = None) -> Figure:
@@ -139,7 +139,7 @@ def loose_text(cases: Sequence[Case], total: int) -> str:
     return f"Counted as correct only by a looser rule:\n{text_table(lines)}{rest}"
 
 
-def left_out_counts(left_out: Mapping[str, Sequence[Case]], words: Mapping[str, tuple[str, str]]) -> list[Figure]:
+def left_out_counts(left_out: Mapping[str, Sized], words: Mapping[str, tuple[str, str]]) -> list[Figure]:
     """Returns a figure for each reason that left something out. `words` has a noun and what follows it for each."""
     figures = []
     for reason, (noun, rest) in words.items():

@@ -1,8 +1,10 @@
 """Scoring a run: a project's, one against a frozen test set, or answers in files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from evaluation.scoring.in_memory import InMemory
+from evaluation.scoring.inputs import Originals, ScoreInputs
 from evaluation.scoring.outcomes import DocumentScore, DocumentScorer
 from evaluation.scoring.scores import Scores
 from evaluation.scoring.verdict_cache import WORTH_CACHING, VerdictCache
@@ -12,6 +14,7 @@ from projects.store.queries.answered import Answered, AnsweredDocument, ChangeCu
 from projects.system.collector import without_collector
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
+from schema.answers import Reading
 from schema.documents import Document
 from schema.fields import Schema
 from schema.runs import Run
@@ -64,6 +67,7 @@ class RunScorer:
         return False
 
     def rescore(self, document_ids: Sequence[int]) -> None:
+        self._originals.forget()
         documents = {each.subject.key: each for each in self._scored(document_ids)}
         for document_id in document_ids:
             if document_id in documents:
@@ -74,10 +78,15 @@ class RunScorer:
     def _score_all(self, monitor: Monitor) -> None:
         schema = self._project.schema
         self._scorer = DocumentScorer(schema)
+        labels = self._project.labels
+        self._originals = Originals(lambda key: labels.counted(key).in_its_class(schema), self._reading_source())
         self._habit = Habit.of_run(self._project, self.run.id, self.repeat)
         self.scores = Scores(schema, self._every_document(schema, monitor))
         if isinstance(self._project, InMemory):
             self.scores.unknown_documents = self._project.unknown_documents.get(self.run.name, [])
+
+    def _reading_source(self) -> Callable[[int], Reading | None]:
+        return partial(self._project.runs.reading, self.run.id, repeat=self.repeat)
 
     def _every_document(self, schema: Schema, monitor: Monitor) -> list[DocumentScore]:
         scored = []
@@ -89,11 +98,10 @@ class RunScorer:
     def _scored(self, document_ids: Sequence[int]) -> Iterator[DocumentScore]:
         """Scores those of the documents that are still there."""
         project = self._project
-        readings = project.runs.readings(self.run.id, self.repeat)
         unasked = project.runs.unasked(self.run.id, self.repeat)
         for document in project.documents.many(document_ids):
-            truth, reading = project.labels.counted(document.id), readings.get(document.id)
-            yield self._scorer.score(self._subject(document), truth, reading, unasked(document.id, reading))
+            reading = self._originals.reading_of(document.id)
+            yield self._scorer.score(self._subject(document), self._originals, unasked(document.id, reading))
 
     def _subject(self, document: Document | AnsweredDocument) -> ScoredDocument:
         return ScoredDocument(document.id, document.name, document.type, document.locale, self.pages, self._habit)
@@ -144,14 +152,17 @@ class LiveScorer(RunScorer):
         with without_collector():  # its passes over the new objects would add a fifth to the time
             super()._score_all(monitor)
 
+    def _reading_source(self) -> Callable[[int], Reading | None]:
+        return self._answered.reading
+
     def _every_document(self, schema: Schema, monitor: Monitor) -> list[DocumentScore]:
         cache = VerdictCache(self._project.cache, self.run.id, self.repeat, schema)
         scored = []
         for document in self._answered.documents():
             monitor.stop_if_cancelled()
             fingerprint = document.fingerprint()
-            if not document.inputs.has_extra_fields and (verdicts := cache.get(fingerprint)):
-                score = self._scorer.from_verdicts(self._subject(document), document.inputs, verdicts)
+            if not document.has_extra_fields and (verdicts := cache.get(fingerprint)):
+                score = self._scorer.from_verdicts(self._subject(document), self._inputs(document), verdicts)
             else:
                 score = self._score(document)
                 cache.add(fingerprint, score)
@@ -164,4 +175,17 @@ class LiveScorer(RunScorer):
 
     def _score(self, document: AnsweredDocument) -> DocumentScore:
         subject = self._subject(document)
-        return self._scorer.score_bare(subject, document.inputs, document.bare_labels(), document.bare_answers())
+        return self._scorer.score_bare(subject, self._inputs(document), document.bare_labels(), document.bare_answers())
+
+    def _inputs(self, document: AnsweredDocument) -> ScoreInputs:
+        return ScoreInputs(
+            self._originals,
+            document.id,
+            is_read=document.reading_json is not None,
+            error=document.error,
+            has_checked_table=bool(document.has_checked_table),
+            has_extra_fields=bool(document.has_extra_fields),
+            class_name=document.class_name,
+            reasons=document.reasons,
+            unasked=document.unasked,
+        )

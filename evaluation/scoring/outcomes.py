@@ -1,13 +1,14 @@
 """What becomes of one document's answers against its truth."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
+from evaluation.scoring.inputs import Originals, ScoreInputs
+from evaluation.scoring.table_verdicts import DocumentTables, TableVerdicts, score_tables
 from projects.answer_locales import ScoredDocument
 from projects.editing.extra_fields import added_fields
 from projects.pairing.names import MatchedNames, match_parts
-from projects.pairing.row_pairing import is_table_right
 from projects.store.queries.answered import BareAnswers, BareLabels
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema, TableDef
@@ -35,60 +36,6 @@ class FieldVerdicts(NamedTuple):
     """In the order of the fields."""
 
 
-class ScoreInputs(Protocol):
-    """A document's labels and answers in full. A store parses them only when someone looks."""
-
-    @property
-    def truth(self) -> Truth: ...
-
-    @property
-    def reading(self) -> Reading | None: ...
-
-    @property
-    def error(self) -> str | None:
-        """The reading's."""
-
-    @property
-    def has_checked_table(self) -> bool: ...
-
-    @property
-    def has_extra_fields(self) -> bool: ...
-
-    @property
-    def class_name(self) -> str | None: ...
-
-    @property
-    def reasons(self) -> Mapping[str, str]:
-        """Why each absent field is absent."""
-
-    @property
-    def unasked(self) -> Unasked:
-        """What is newer than the reading, and not in it all the same."""
-
-
-class ParsedInputs(NamedTuple):
-    truth: Truth
-    reading: Reading | None
-    unasked: Unasked = ALL_ASKED
-    class_name: str | None = None
-
-    @property
-    def error(self) -> str | None:
-        return self.reading.error if self.reading else None
-
-    @property
-    def has_checked_table(self) -> bool:
-        return any(table.checked for table in self.truth.tables.values())
-
-    @property
-    def has_extra_fields(self) -> bool:
-        return any(label.test for label in self.truth.fields.values())
-
-    @property
-    def reasons(self) -> Mapping[str, str]:
-        return {name: label.reason for name, label in self.truth.fields.items() if label.reason}
-
-
 @dataclass(slots=True)
 class DocumentScore:
     """One document's outcomes. It is never changed once made, so documents that fared alike share their `verdicts`."""
@@ -110,6 +57,10 @@ class DocumentScore:
     extra_fields: Mapping[str, FieldDef]
     schema: Schema
     """That of its class."""
+    tables: tuple[TableVerdicts, ...]
+    """One for every table of its class."""
+    unknown_tables: tuple[str, ...]
+    """The tables, and columns as table.column, that the reader answered and the schema lacks."""
 
     @property
     def truth(self) -> Truth:
@@ -119,7 +70,13 @@ class DocumentScore:
     def answers(self) -> Mapping[str, Answer]:
         """The answers, under the schema's spelling of each name."""
         reading = self.inputs.reading
-        return {name: reading.fields[written] for name, written in self.spellings.items()} if reading else {}
+        given = reading.fields if reading else {}
+        return {name: given[written] for name, written in self.spellings.items() if written in given}
+
+    def with_tables_unasked(self, unasked: Unasked) -> "DocumentScore":
+        """Returns it with its tables scored again, without these tables and columns."""
+        inputs = replace(self.inputs, unasked=unasked)
+        return replace(self, inputs=inputs, tables=score_tables(self.schema, self.subject, inputs).tables)
 
     def answers_schema(self, schema: Schema, name: str) -> Schema:
         """Returns the schema in the locale by which this field's answer was read."""
@@ -178,17 +135,26 @@ class DocumentScorer:
         self._schema = schema
         self._by_class: dict[str | None, _ClassScorer] = {}
 
-    def score(
-        self, subject: ScoredDocument, truth: Truth, reading: Reading | None, unasked: Unasked = ALL_ASKED
-    ) -> DocumentScore:
-        """Scores one document. `reading` is None where the run has not read it."""
-        truth, class_name = truth.in_its_class(self._schema), truth.class_name(self._schema)
-        unasked = unasked.in_class(self._schema.of_class(class_name), reading)
+    def score(self, subject: ScoredDocument, originals: Originals, unasked: Unasked = ALL_ASKED) -> DocumentScore:
+        """Scores one document from its parsed labels and answers."""
+        truth, reading = originals.truth_of(subject.key), originals.reading_of(subject.key)
+        class_name = truth.class_name(self._schema)
+        inputs = ScoreInputs(
+            originals,
+            subject.key,
+            is_read=reading is not None,
+            error=reading.error if reading else None,
+            has_checked_table=any(table.checked for table in truth.tables.values()),
+            has_extra_fields=any(label.test for label in truth.fields.values()),
+            class_name=class_name,
+            reasons={name: label.reason for name, label in truth.fields.items() if label.reason},
+            unasked=unasked.in_class(self._schema.of_class(class_name), reading),
+        )
         labels: BareLabels = {
             name: bare_label(label) if label.checked else None for name, label in truth.fields.items()
         }
         answers = {name: bare_answer(each) for name, each in reading.fields.items()} if reading else None
-        return self.score_bare(subject, ParsedInputs(truth, reading, unasked, class_name), labels, answers)
+        return self.score_bare(subject, inputs, labels, answers)
 
     def score_bare(
         self, subject: ScoredDocument, inputs: ScoreInputs, labels: BareLabels, answers: BareAnswers | None
@@ -218,7 +184,7 @@ class _ClassScorer:
         self._fields = (*schema.fields, *extra_fields)
         self._extra_fields = {field.name: field for field in extra_fields}
         self._required = {field.name for field in (*schema.required_fields, *extra_fields)}
-        self._required_tables = required_tables(schema)
+        self._required_tables = {table.name for table in required_tables(schema)}
         self._field_scorers: dict[object, dict[str, FieldScorer]] = {}
         """By the documents' locale and the reader's habit."""
         self._matched_names: dict[tuple[str, ...], MatchedNames] = {}
@@ -229,8 +195,11 @@ class _ClassScorer:
         summary = self._summaries.get(found.verdicts)
         if summary is None:
             summary = self._summaries[found.verdicts] = self._summarise(found.verdicts)
+        tables = score_tables(self._whole, subject, inputs) if self._whole.tables else DocumentTables()
         if self._required_tables:
-            summary = self._with_tables(summary, subject, inputs)
+            summary = _with_tables(
+                summary, [each for each in tables.tables if each.table.name in self._required_tables], inputs
+            )
         names = self._match(found.written)
         return DocumentScore(
             subject=subject,
@@ -244,6 +213,8 @@ class _ClassScorer:
             unknown_fields=names.unknown,
             extra_fields=self._extra_fields,
             schema=self._schema,
+            tables=tables.tables,
+            unknown_tables=tables.unknown,
         )
 
     def compare(
@@ -309,31 +280,30 @@ class _ClassScorer:
             blockers=tuple(name for name, outcome in outcomes.items() if _blocks(outcome, name in self._required)),
         )
 
-    def _with_tables(self, summary: _Summary, subject: ScoredDocument, inputs: ScoreInputs) -> _Summary:
-        """Adds the required tables. A document can be complete only if they are whole truth, and right."""
-        reading = inputs.reading
-        if reading is None or not has_required_tables(self._schema, inputs):
-            return summary._replace(is_checked=False)
-        if reading.error is not None:
-            return summary._replace(scored=True)
-        rights = {
-            table.name: is_table_right(self._schema, subject, table, inputs.truth.tables[table.name], reading)
-            for table in self._required_tables
-        }
-        return summary._replace(
-            scored=True,
-            in_doubt=summary.in_doubt or None in rights.values(),
-            blockers=summary.blockers + tuple(name for name, right in rights.items() if right is False),
-        )
+
+def _with_tables(summary: _Summary, required: Sequence[TableVerdicts], inputs: ScoreInputs) -> _Summary:
+    """Adds the required tables. A document can be complete only if they are whole truth, and right."""
+    if not all(_is_whole_truth(each, inputs) for each in required):
+        return summary._replace(is_checked=False)
+    if inputs.error is not None:
+        return summary._replace(scored=True)
+    rights = {each.table.name: each.is_right for each in required}
+    return summary._replace(
+        scored=True,
+        in_doubt=summary.in_doubt or None in rights.values(),
+        blockers=summary.blockers + tuple(name for name, right in rights.items() if right is False),
+    )
 
 
-def has_required_tables(schema: Schema, inputs: ScoreInputs) -> bool:
-    """Whether each required table is checked, and labelled and asked in every column."""
-    for table in required_tables(schema):
-        label = inputs.truth.tables.get(table.name)
-        if label is None or not label.checked or label.unlabelled or inputs.unasked.touches(table.name):
-            return False
-    return True
+def _is_whole_truth(verdicts: TableVerdicts, inputs: ScoreInputs) -> bool:
+    is_read = verdicts.state == "scored" or verdicts.error is not None
+    return is_read and not verdicts.unlabelled_cells and not inputs.unasked.touches(verdicts.table.name)
+
+
+def has_required_tables(document: DocumentScore) -> bool:
+    """Whether each required table is checked and read, and labelled and asked in every column."""
+    required = {table.name for table in required_tables(document.schema)}
+    return all(_is_whole_truth(each, document.inputs) for each in document.tables if each.table.name in required)
 
 
 def required_tables(schema: Schema) -> list[TableDef]:
@@ -343,9 +313,12 @@ def required_tables(schema: Schema) -> list[TableDef]:
     return marked if marked or has_fields else list(schema.tables)
 
 
-def score_document(schema: Schema, subject: ScoredDocument, truth: Truth, reading: Reading | None) -> DocumentScore:
-    """Scores one document. For many, keep a `DocumentScorer`."""
-    return DocumentScorer(schema).score(subject, truth, reading)
+def score_document(
+    schema: Schema, subject: ScoredDocument, truth: Truth, reading: Reading | None, unasked: Unasked = ALL_ASKED
+) -> DocumentScore:
+    """Scores one document, which keeps this truth and reading. For many, keep a `DocumentScorer`."""
+    own = truth.in_its_class(schema)
+    return DocumentScorer(schema).score(subject, Originals(lambda _: own, lambda _: reading), unasked)
 
 
 def _blocks(outcome: Outcome, required: bool) -> bool:

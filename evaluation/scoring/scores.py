@@ -6,7 +6,6 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from evaluation.scoring.intervals import Share, clustered_share, share
-from evaluation.scoring.labelled_readings import LabelledReading
 from evaluation.scoring.outcomes import COUNTED, EXTRA_FIELDS, PRINTED, DocumentScore
 from evaluation.scoring.precision import Hits
 from evaluation.scoring.shapes import (
@@ -27,7 +26,7 @@ from evaluation.scoring.shapes import (
 from evaluation.scoring.tables import TableScores, unasked_warning
 from schema.documents import DOCUMENT_TYPES
 from schema.fields import Schema
-from schema.values.verdicts import Outcome, Verdict, undecided_warning
+from schema.values.verdicts import NO_ANSWER, Outcome, Verdict, undecided_warning
 from schema.wording import plural, some
 
 NO_CLASS = "(no class)"
@@ -100,6 +99,7 @@ class Scores:
         self._unasked: Counter[str] = Counter()
         self._by_values: defaultdict[tuple[str | None, str], Counter[_ValueCounts]] = defaultdict(Counter)
         """How many documents have so many values, by slice and by the rows in which a document may have several."""
+        self._tables: TableScores | None = None
         for document in self.documents.values():
             self._count(document, 1)
 
@@ -120,6 +120,8 @@ class Scores:
         """Counts the document in with a step of 1, and out with -1."""
         slice = document.subject.type
         self._types.add(slice)
+        if self._tables:
+            self._tables.count(document, step)
         for field, verdict in document.verdicts.items():
             self._verdicts[document.row(field), slice][verdict] += step
         self._unanswered_extra_fields += step * len(document.unanswered_extra_fields)
@@ -205,12 +207,10 @@ class Scores:
         return any(each.scored or each.inputs.has_checked_table for each in self.documents.values())
 
     def tables(self) -> TableScores | None:
-        """Scores the tables of the documents that have a checked one, anew at each call. None if there are none."""
-        labelled = [each for each in self.documents.values() if each.inputs.has_checked_table]
-        reads = (
-            LabelledReading(each.subject, each.truth, each.inputs.reading, each.inputs.unasked) for each in labelled
-        )
-        return TableScores(self.schema, reads) if labelled else None
+        """Returns the counts of the documents that have a checked table, which follow changes. None if none has."""
+        if self._tables is None:
+            self._tables = TableScores(self.schema, self.documents, only_checked=True)
+        return self._tables if self._tables.size else None
 
     @property
     def warnings(self) -> list[str]:
@@ -238,7 +238,7 @@ class Scores:
 
     def _undecided(self) -> list[str]:
         return [
-            f"{each.subject.name} {name} ({each.answers[name].value})"
+            f"{each.subject.name} {name} ({each.answers.get(name, NO_ANSWER).value})"
             for each in self.documents.values()
             for name, verdict in each.verdicts.items()
             if verdict.outcome == "undecided"

@@ -1,12 +1,16 @@
 """One document's table beside a reader's, as the cases that its cells and rows make."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from evaluation.scoring.cases import Case, Pointer, failures_first
+from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.shapes import FailedCellJson, LooseMatchJson
 from projects.answer_locales import ScoredDocument
-from projects.pairing.row_pairing import RowPair
+from projects.pairing.row_pairing import RowPair, pair_document_rows
+from schema.answers import Reading
+from schema.errors import Refusal
 from schema.fields import TableDef
 from schema.labels import Place, Slot
 from schema.values.verdicts import UNDECIDED, WRONG_SHAPE
@@ -82,6 +86,25 @@ class Compared(NamedTuple):
                         true=case.true,
                         read=case.read,
                     )
+
+
+def compared_tables(document: DocumentScore, *, failed: bool = False) -> list[Compared]:
+    """Returns its scored tables with their labels and answers, which it fetches and pairs. Ask once a document.
+
+    With `failed`, it returns those that have failed instead, as if the reader had given no rows.
+    """
+    tables = [each.table for each in document.tables if (each.error is not None if failed else each.state == "scored")]
+    if not tables:
+        return []
+    labels = document.inputs.unasked.left_out_of(document.truth).tables
+    reading = (None if failed else document.inputs.reading) or Reading()
+    compared = []
+    for table in tables:
+        if table.name in labels:
+            with suppress(Refusal):  # it has grown too long since it was scored
+                pairs = pair_document_rows(document.schema, document.subject, table, labels[table.name], reading)
+                compared.append(Compared(document.subject, table, pairs))
+    return compared
 
 
 def _read_here(places: tuple[Place, ...], failed: bool) -> tuple[Pointer, ...]:

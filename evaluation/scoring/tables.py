@@ -1,12 +1,10 @@
 """Tables, counted cell by cell and row by row."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from pydantic import Field
-
-from evaluation.scoring.cases import Case, Selection, failures_first
+from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import (
     Figure,
     Matrix,
@@ -20,7 +18,7 @@ from evaluation.scoring.figures import (
     ratio_figure,
     with_loose_column,
 )
-from evaluation.scoring.labelled_readings import LabelledReading, labelled_readings
+from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.precision import F1_COLUMNS, Hits
 from evaluation.scoring.shapes import (
     ColumnJson,
@@ -30,18 +28,11 @@ from evaluation.scoring.shapes import (
     TableScoresJson,
     TableSummaryJson,
 )
-from evaluation.scoring.table_cases import ROW_WORDS, Compared
-from projects.answer_locales import ScoredDocument
-from projects.pairing.row_pairing import CellVerdict, RowPair, pair_document_rows, rows_given
-from projects.system.progress import Monitor
-from projects.truth_and_answers import TruthAndAnswers
-from schema.answers import Reading
-from schema.errors import Refusal
+from evaluation.scoring.table_cases import Compared, compared_tables
+from evaluation.scoring.table_selection import error_case, left_out_of, line_title, select_in_tables
+from evaluation.scoring.table_verdicts import CELL_LETTERS, FAILING, LOOSE, ROW_LETTERS, TableVerdicts
+from projects.pairing.row_pairing import CellVerdict
 from schema.fields import Schema, TableDef
-from schema.labels import Slot, TableLabel, Truth
-from schema.model import Model
-from schema.runs import Run
-from schema.values.unasked import Unasked
 from schema.values.verdicts import Outcome, undecided_warning
 from schema.wording import plural, some
 
@@ -60,22 +51,8 @@ _LEFT_OUT = {
     "not_asked": ("checked table", "not asked"),
     "cells_not_asked": ("cell", "not asked"),
 }
-_WHY_LEFT_OUT = {
-    "unchecked": ("unchecked", "Left out until someone checks every row, and that these are all the rows."),
-    "unlabelled": ("unlabelled", "Left out until someone labels and checks it."),
-    "unread": ("not read", "Left out: this run has not read the document."),
-    "unlabelled_cells": ("unlabelled", "Left out until someone fills the cell, or says that it is empty."),
-    "not_asked": ("not asked", "Left out: the table came after the run, so the reader was not asked for it."),
-    "cells_not_asked": ("not asked", "Left out: the column came after the run, so the reader was not asked for it."),
-}
-"""A case's verdict and its explanation, by the reason."""
 _GAPS = ("unlabelled_cells", "not_asked", "cells_not_asked")
 """The reasons for which something within the checked tables is left out."""
-
-
-class Options(Model):
-    repeat: int = 1
-    class_name: str | None = Field(default=None, alias="class", description="Only the documents of this class")
 
 
 def _hits(cells: Mapping[str, int]) -> Hits:
@@ -83,119 +60,114 @@ def _hits(cells: Mapping[str, int]) -> Hits:
 
 
 class TableScores:
-    def __init__(self, schema: Schema, documents: Iterable[LabelledReading]) -> None:
+    """The counts of many documents' tables. Cases are made from the documents, when they are looked at."""
+
+    def __init__(self, schema: Schema, documents: Mapping[int, DocumentScore], *, only_checked: bool = False) -> None:
+        """With `only_checked`, it passes over the documents that have no checked table."""
         self.schema = schema
-        self.compared: list[Compared] = []
-        self.errors: list[Case] = []
-        self.left_out: defaultdict[str, list[Case]] = defaultdict(list)
+        self._all = documents
+        self._only_checked = only_checked
+        self.left_out: Counter[str] = Counter()
+        """How many tables or cells, by the reason."""
         self._cells: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         self._rows: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self._unknown: set[str] = set()
-        self._unpaired: list[str] = []
-        self._answered: set[str] = set()
-        self.unasked: set[str] = set()
+        self._scored: Counter[str] = Counter()
+        self._answered: Counter[str] = Counter()
+        self._unknown: Counter[str] = Counter()
+        self._unasked: Counter[str] = Counter()
+        self._failed = 0
+        self.size = 0
+        """How many documents it counts."""
+        for document in self.documents:
+            self.count(document, 1)
+
+    @property
+    def documents(self) -> Iterator[DocumentScore]:
+        return filter(self._takes, self._all.values())
+
+    def _takes(self, document: DocumentScore) -> bool:
+        return document.inputs.has_checked_table or not self._only_checked
+
+    def count(self, document: DocumentScore, step: int) -> None:
+        """Counts the document in with a step of 1, and out with -1."""
+        if not self._takes(document):
+            return
+        self.size += step
+        for name in document.unknown_tables:
+            self._unknown[name] += step
+        for verdicts in document.tables:
+            self._count_table(verdicts, step)
+        self._failed += step * any(each.error is not None for each in document.tables)
+
+    def _count_table(self, verdicts: TableVerdicts, step: int) -> None:
+        name = verdicts.table.name
+        self._answered[name] += step * verdicts.is_answered
+        for reason, number in left_out_of(verdicts).items():
+            self.left_out[reason] += step * number
+        if verdicts.state == "not_asked":
+            self._unasked[name] += step
+        if verdicts.state != "error":
+            for column in verdicts.cells_not_asked:
+                self._unasked[f"{name}.{column}"] += step
+        if verdicts.state == "scored":
+            self._scored[name] += step
+            change = Counter.update if step > 0 else Counter.subtract
+            change(self._rows[name], verdicts.rows)
+            for at, each in enumerate(verdicts.table.columns):
+                change(self._cells[name, each.name], verdicts.column(at))
+
+    @property
+    def errors(self) -> list[Case]:
+        """One for each document in which a table could not be scored."""
+        return list(filter(None, map(error_case, self.documents))) if self._failed else []
+
+    @property
+    def unasked(self) -> set[str]:
         """The checked tables, and columns as table.column, that the run was not asked for."""
-        for document in documents:
-            self._add(*document)
+        return set(+self._unasked)
 
-    def _add(self, subject: ScoredDocument, truth: Truth, reading: Reading | None, unasked: Unasked) -> None:
-        schema = truth.own_schema(self.schema)
-        if reading:
-            given, unknown = rows_given(schema, reading, self.schema.tables)
-            self._unknown |= unknown
-            self._answered.update(given)
-        error = None
-        for table in schema.tables:
-            label, slot = truth.tables.get(table.name), Slot(table.name)
-            if label is None:
-                self._leave_out("unlabelled", subject, slot)
-            elif not label.checked:
-                self._leave_out("unchecked", subject, slot)
-            elif reading is None:
-                self._leave_out("unread", subject, slot)
-            elif reading.error is not None:
-                error = Case.of(subject, slot, "error", True, reading.error)
-            elif table.name in unasked.names:
-                self.unasked.add(table.name)
-                self._leave_out("not_asked", subject, slot)
-            else:
-                self._leave_out_cells(subject, table, label, unasked.columns_of(table.name))
-                asked = unasked.left_out_of(truth).tables[table.name]
-                error = self._compare(schema, subject, table, asked, reading) or error
-        if error:
-            self.errors.append(error)
-
-    def _compare(
-        self, schema: Schema, subject: ScoredDocument, table: TableDef, label: TableLabel, reading: Reading
-    ) -> Case | None:
-        """Pairs and counts one table's rows. Returns the error if they can't be paired."""
-        try:
-            pairs = pair_document_rows(schema, subject, table, label, reading)
-        except Refusal as refusal:
-            self._unpaired.append(f"{subject.name} counts as an error. {refusal}")
-            return Case.of(subject, Slot(table.name), "error", True, str(refusal))
-        self._count(Compared(subject, table, pairs))
-        return None
-
-    def _leave_out(self, reason: str, subject: ScoredDocument, slot: Slot) -> None:
-        verdict, why = _WHY_LEFT_OUT[reason]
-        self.left_out[reason].append(Case.left_out(subject, slot, verdict, why))
-
-    def _leave_out_cells(self, subject: ScoredDocument, table: TableDef, label: TableLabel, unasked: set[str]) -> None:
-        for row in label.rows:
-            for column in row.unlabelled:
-                self._leave_out("unlabelled_cells", subject, Slot(table.name, row.id, column))
-            for column in sorted(unasked.intersection(row.cells)):
-                self.unasked.add(f"{table.name}.{column}")
-                self._leave_out("cells_not_asked", subject, Slot(table.name, row.id, column))
+    @property
+    def is_scored(self) -> bool:
+        """Whether any table's rows were paired."""
+        return any(self._scored.values())
 
     @property
     def gaps(self) -> dict[str, int]:
         """How much of the checked tables is left out, by each reason that applies."""
-        return {reason: len(self.left_out[reason]) for reason in _GAPS if self.left_out.get(reason)}
-
-    def _count(self, compared: Compared) -> None:
-        self.compared.append(compared)
-        table = compared.table
-        for pair in compared.pairs:
-            self._rows[table.name][pair.verdict] += 1
-            for name, cell in pair.cells.items():
-                self._cells[table.name, name][cell.verdict] += 1
-                if cell.loose:
-                    self._cells[table.name, name]["loose"] += 1
-                if cell.verdict == "undecided":
-                    self.left_out["undecided"].append(compared.cell_case(pair, name))
+        return {reason: self.left_out[reason] for reason in _GAPS if self.left_out[reason]}
 
     @property
     def undecided(self) -> int:
         """The cells whose verdict would rest on a guess. They are in no count, and fail every gate."""
-        return len(self.left_out.get("undecided", ()))
+        return self.left_out["undecided"]
 
     def cells(self, table: str | None = None, column: str | None = None) -> dict[str, int]:
         """Counts the cells by verdict. `true` is `match`, `wrong` and `missing` together.
 
         If only a looser rule allowed some of the matches, `loose` says how many.
         """
-        total = Counter[str]()
+        letters = Counter[str]()
         for (its_table, its_column), counter in self._cells.items():
             if table in (None, its_table) and column in (None, its_column):
-                total += counter
-        return _cell_counts(total)
+                letters += counter
+        return _cell_counts(letters)
 
-    def cells_in(self, documents: Container[int]) -> dict[str, int]:
+    def cells_in(self, documents: Iterable[int]) -> dict[str, int]:
         """Counts the cells of these documents, as `cells` does."""
-        pairs = (pair for each in self.compared if each.subject.key in documents for pair in each.pairs)
-        cells = [cell for pair in pairs for cell in pair.cells.values()]
-        total = Counter[str](cell.verdict for cell in cells)
-        total["loose"] = sum(bool(cell.loose) for cell in cells)
-        return _cell_counts(total)
+        tables = (each for key in documents if key in self._all for each in self._all[key].tables)
+        return _cell_counts(Counter("".join(each.cells for each in tables if each.state == "scored")))
+
+    def compared_in(self, document_id: int) -> list[Compared]:
+        """Returns one document's scored tables, with their labels and answers."""
+        return compared_tables(self._all[document_id]) if document_id in self._all else []
 
     def hits(self, table: str | None = None, column: str | None = None) -> Hits:
         return _hits(self.cells(table, column))
 
     def rows(self, table: str | None = None) -> dict[str, int]:
         """Counts the rows. `found` ones have a partner, and in the `whole` ones among them every cell matches."""
-        total = sum((each for name, each in self._rows.items() if table in (None, name)), Counter[str]())
+        letters = sum((each for name, each in self._rows.items() if table in (None, name)), Counter[str]())
+        total = _by_verdict(letters, ROW_LETTERS)
         found = total["whole"] + total["found"]
         return {
             "true": found + total["missing"],
@@ -205,29 +177,13 @@ class TableScores:
             "extra": total["extra"],
         }
 
-    def _line(self, table: str, column: str) -> str:
-        return column if len(self.schema.tables) == 1 else f"{table}.{column}"
-
-    def _pairs(self) -> Iterator[tuple[Compared, RowPair]]:
-        return ((compared, pair) for compared in self.compared for pair in compared.pairs)
-
-    def select(self, selection: Selection) -> list[Case]:
-        if selection.what == "values":
-            return failures_first(self._cell_cases(selection))
-        if selection.what == "rows":
-            rows = [compared.row_case(pair) for compared, pair in self._pairs() if selection.takes(None, pair.verdict)]
-            return sorted(rows, key=lambda each: (not each.failed, each.verdict == ROW_WORDS["found"]))
-        return self.errors if selection.what == "errors" else self.left_out.get(selection.what, [])
-
-    def _cell_cases(self, selection: Selection) -> Iterator[Case]:
-        return (
-            compared.cell_case(pair, column)
-            for compared, pair in self._pairs()
-            if selection.document in (None, compared.subject.key)
-            for column, cell in pair.cells.items()
-            if selection.takes(self._line(compared.table.name, column), cell.verdict)
-            and (cell.loose or not selection.loose)
-        )
+    def select(self, selection: Selection) -> Sequence[Case]:
+        if selection.what == "errors":
+            return self.errors
+        if selection.document is None:
+            return select_in_tables(self.schema, list(self.documents), selection)
+        own = [self._all[selection.document]] if selection.document in self._all else []
+        return select_in_tables(self.schema, own, selection)
 
     def headline(self) -> list[Figure]:
         cells, rows = self.cells(), self.rows()
@@ -242,19 +198,22 @@ class TableScores:
             error_figure(self.errors),
         ]
 
+    def _left_out_ranges(self) -> dict[str, range]:
+        return {reason: range(number) for reason, number in self.left_out.items()}
+
     def left_out_figures(self) -> list[Figure]:
-        return left_out_counts(self.left_out, _LEFT_OUT)
+        return left_out_counts(self._left_out_ranges(), _LEFT_OUT)
 
     def gap_figures(self) -> list[Figure]:
         """Returns the figures for what is left out within the checked tables."""
-        return left_out_counts(self.left_out, {reason: _LEFT_OUT[reason] for reason in _GAPS})
+        return left_out_counts(self._left_out_ranges(), {reason: _LEFT_OUT[reason] for reason in _GAPS})
 
     def _counted_lines(self) -> list[tuple[str | None, dict[str, int]]]:
         lines = [
-            (self._line(table.name, column.name), self.cells(table.name, column.name))
+            (line_title(self.schema, table.name, column.name), self.cells(table.name, column.name))
             for table in self.schema.tables
             for column in table.columns
-            if (table.name, column.name) in self._cells
+            if any(self._cells[table.name, column.name][letter] for letter in CELL_LETTERS)
         ]
         return [*lines, (None, self.cells())]
 
@@ -278,13 +237,13 @@ class TableScores:
     @property
     def why_empty(self) -> str:
         """What to do if nothing was scored."""
-        if self.compared or self.errors:
+        if self.is_scored or self._failed:
             return ""
         if not self.schema.tables:
             return "The schema has no table. Add one to score line items."
-        if "not_asked" in self.left_out:
+        if self.left_out["not_asked"]:
             return "This run was not asked for any table that is checked. Run the reader again."
-        if "unread" in self.left_out:
+        if self.left_out["unread"]:
             return "This run has read no document whose table is checked. Run the reader again."
         return "No table is checked yet. Label a document's rows, or say that it has none, and check the table."
 
@@ -292,24 +251,39 @@ class TableScores:
     def warnings(self) -> list[str]:
         warnings = [
             f"The run has nothing under the name {name}, which counts as no rows. The reader may not read tables."
-            for name in dict.fromkeys(each.table.name for each in self.compared)
-            if name not in self._answered
+            for name in +self._scored
+            if not self._answered[name]
         ]
         if self.unasked:
             warnings.append(unasked_warning(sorted(self.unasked)))
         if cells := self.gaps.get("unlabelled_cells"):
             warnings.append(f"Left out {plural(cells, 'cell')} that nobody has labelled since a column was added.")
-        if self._unknown:
-            warnings.append(f"Not scored, as the schema has no such table or column: {some(sorted(self._unknown))}.")
-        if undecided := self.left_out.get("undecided"):
-            warnings.append(undecided_warning("cell", [f"{each.document} ({each.read})" for each in undecided]))
-        return warnings + self._unpaired
+        if unknown := sorted(+self._unknown):
+            warnings.append(f"Not scored, as the schema has no such table or column: {some(unknown)}.")
+        if self.undecided:
+            cases = self.select(Selection("undecided"))
+            warnings.append(undecided_warning("cell", [f"{each.document} ({each.read})" for each in cases]))
+        return warnings + self._unpaired()
+
+    def _unpaired(self) -> list[str]:
+        return [
+            f"{document.subject.name} counts as an error. {each.error}"
+            for document in (self.documents if self._failed else ())
+            for each in document.tables
+            if each.state == "unpaired"
+        ]
+
+    def _compared_with(self, letters: str) -> Iterator[Compared]:
+        """Yields the tables of the documents that have a cell with one of these letters."""
+        for document in self.documents:
+            if any(letter in each.cells for each in document.tables for letter in letters):
+                yield from compared_tables(document)
 
     def to_json(self) -> dict[str, Any]:
-        left_out = {reason: len(self.left_out.get(reason, ())) for reason in ("unchecked", "unlabelled", "unread")}
+        left_out = {reason: self.left_out[reason] for reason in ("unchecked", "unlabelled", "unread")}
         if self.undecided:
             left_out["undecided"] = self.undecided
-        failures = [failure for each in self.compared for failure in each.failures_json()]
+        failures = [failure for each in self._compared_with(FAILING) for failure in each.failures_json()]
         return TableScoresJson(**self._common_json(), failures=failures, left_out=left_out | self.gaps).as_json()
 
     def summary(self) -> TableSummaryJson:
@@ -318,7 +292,7 @@ class TableScores:
         return TableSummaryJson(**self._common_json())
 
     def _common_json(self) -> dict[str, Any]:
-        loose = [match for each in self.compared for match in each.loose_json()]
+        loose = [match for each in self._compared_with(LOOSE) for match in each.loose_json()]
         return {
             **({"loose": loose} if loose else {}),
             **self.hits().shares(),
@@ -332,7 +306,7 @@ class TableScores:
     def _table_json(self, table: TableDef) -> TableJson:
         return TableJson(
             table=table.name,
-            documents=sum(each.table.name == table.name for each in self.compared),
+            documents=self._scored[table.name],
             cells=TableCellsJson(**self.cells(table.name)),
             rows=TableRowsJson(**self.rows(table.name)),
             columns=[self._column_json(table.name, each.name) for each in table.columns],
@@ -352,19 +326,19 @@ class TableScores:
         return "\n\n".join([counted_text(self), *self.loose_texts()])
 
 
-def _cell_counts(total: Counter[str]) -> dict[str, int]:
+def _by_verdict(letters: Counter[str], verdicts: Mapping[str, str]) -> Counter[str]:
+    total = Counter[str]()
+    for letter, verdict in verdicts.items():
+        total[verdict] += letters[letter]
+    return total
+
+
+def _cell_counts(letters: Counter[str]) -> dict[str, int]:
+    total = _by_verdict(letters, CELL_LETTERS)
     counts: dict[str, int] = {"true": sum(total[each] for each in _TRUE_CELLS)}
     counts.update((each, total[each]) for each in LOOKS)
-    return counts | {"loose": total["loose"]} if total["loose"] else counts
+    return counts | {"loose": letters[LOOSE]} if letters[LOOSE] else counts
 
 
 def unasked_warning(names: list[str]) -> str:
     return f"Left out as not asked, since they came after the run: {some(names)}. Run the reader again."
-
-
-def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> TableScores:
-    schema, documents = project.schema, labelled_readings(project, run, options.repeat, monitor)
-    if options.class_name is not None:
-        wanted = schema.class_named(options.class_name)
-        documents = (each for each in documents if each.truth.class_name(schema) == wanted)
-    return TableScores(schema, documents)

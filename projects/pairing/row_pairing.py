@@ -10,7 +10,6 @@ from projects.pairing.names import match_names, match_parts
 from projects.pairing.partners import Partners, find_partners
 from projects.pairing.row_weights import ReadRow, RowWeigher
 from schema.answers import Answer, Reading
-from schema.errors import Refusal
 from schema.fields import Schema, TableDef
 from schema.labels import Label, Place, Row, TableLabel
 from schema.locales import Locale
@@ -21,6 +20,7 @@ from schema.values.loose import LooseRule
 from schema.values.verdicts import NO_ANSWER, FieldScorer, Outcome
 
 CellVerdict = Literal["match", "wrong", "missing", "extra", "undecided"]
+RowVerdict = Literal["whole", "found", "missing", "extra"]
 ItemPair = tuple[str, int | None, int | None]
 """A list's name, and the numbers of the true row and of the reader's that start one of its items."""
 
@@ -56,7 +56,7 @@ class RowPair(NamedTuple):
     """What the Label tab calls the true item, such as 2.3, if the table has inner lists."""
 
     @property
-    def verdict(self) -> Literal["whole", "found", "missing", "extra"]:
+    def verdict(self) -> RowVerdict:
         """What became of the row. One with an undecided cell is found, and not whole."""
         if self.true is None or self.read_number is None:
             return "missing" if self.true else "extra"
@@ -90,18 +90,6 @@ def rows_given(
             tables[name].append({column: row[spelling] for column, spelling in spellings.items()})
             unknown.update(f"{name}.{other}" for other in others)
     return tables, unknown
-
-
-def is_table_right(
-    schema: Schema, subject: ScoredDocument, table: TableDef, label: TableLabel, reading: Reading
-) -> bool | None:
-    """Whether every cell matches and none is extra. None if only undecided cells stand in the way."""
-    try:
-        pairs = pair_document_rows(schema, subject, table, label, reading)
-    except Refusal:
-        return False
-    verdicts = {cell.verdict for pair in pairs for cell in pair.cells.values()} - {"match"}
-    return None if verdicts == {"undecided"} else not verdicts
 
 
 def pair_document_rows(

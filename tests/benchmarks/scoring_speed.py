@@ -18,6 +18,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
+from evaluation.scoring.inputs import Originals
 from evaluation.scoring.loading import score_run
 from evaluation.scoring.outcomes import DocumentScorer
 from evaluation.scoring.scores import Scores
@@ -50,7 +51,8 @@ def score_pairs(pairs):
     ]
     gc.freeze()  # as in the peer: the inputs are not searched for cycles
     start, marker = time.process_time(), DocumentScorer(SCHEMA)
-    scores = Scores(SCHEMA, (marker.score(*each) for each in documents))
+    originals = Originals(lambda key: documents[key][1], lambda key: documents[key][2])
+    scores = Scores(SCHEMA, (marker.score(subject, originals) for subject, _, _ in documents))
     correct = sum(scores.counts(field).correct for field in scores.rows)
     return time.process_time() - start, correct
 

@@ -8,8 +8,9 @@ from evaluation.scoring.cases import Case
 from evaluation.scoring.field_cases import case_in
 from evaluation.scoring.outcomes import COUNTED, DocumentScore
 from evaluation.scoring.scores import Scores
-from evaluation.scoring.table_cases import Compared
-from evaluation.scoring.tables import LOOKS, TableScores
+from evaluation.scoring.table_cases import Compared, compared_tables
+from evaluation.scoring.table_selection import error_case
+from evaluation.scoring.tables import LOOKS
 from schema.answers import Answer
 from schema.fields import FieldDef, Schema, TableDef, Term
 from schema.labels import Label, Slot
@@ -36,16 +37,15 @@ class ScoredValue(NamedTuple):
 
 def scored_values(scores: Scores) -> Iterator[ScoredValue]:
     """Yields each document's values and then its cells, with those that are undecided or lost to an error."""
-    tables = scores.tables() or TableScores(scores.schema, ())
-    compared = {(each.subject.key, each.table.name): each for each in tables.compared}
-    errors = {each.document_id: each for each in tables.errors}
-    for key, document in scores.documents.items():
+    for document in scores.documents.values():
         yield from _values(scores.schema, document)
+        compared = {each.table.name: each for each in compared_tables(document)}
+        error = error_case(document)
         for table in scores.schema.tables:
-            if paired := compared.get((key, table.name)):
+            if paired := compared.get(table.name):
                 yield from _cells(document, paired)
-            elif key in errors:
-                yield from _lost_cells(scores.schema, document, table, errors[key])
+            elif error:
+                yield from _lost_cells(scores.schema, document, table, error)
 
 
 def _values(schema: Schema, document: DocumentScore) -> Iterator[ScoredValue]:

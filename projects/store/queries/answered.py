@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
@@ -12,27 +12,24 @@ from projects.store.asked import Asked
 from projects.store.classes import CLASS, IN_CLASS
 from projects.store.database.connections import BLOCK, Database
 from projects.store.database.covering import covered_in
-from projects.store.labels import checks_needed
 from schema.answers import Reading
 from schema.fields import Schema
-from schema.labels import Truth
 from schema.values.unasked import ALL_ASKED, Unasked
 from schema.values.verdicts import BareAnswer, BareLabel
 
 _BLOCK = "documents.id BETWEEN :first AND :last"
 _LISTED = "documents.id IN (SELECT value FROM json_each(:ids))"
 # A document's labels come as the members of one JSON object, which stays text until someone looks. With every label
-# and answer parsed into its model, scoring takes 4.6 times as long, and 3.5 times the memory.
+# and answer parsed into its model, scoring takes 4.6 times as long.
 _DOCUMENTS = f"""
 SELECT documents.id, documents.name, documents.type, documents.locale, {CLASS},
-       readings.given, readings.error, readings.body, readings.schema_id,
-       iif(instr(readings.body, '"asked":['), json_extract(readings.body, '$.asked'), NULL),
-       group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role != 'table'),
-       group_concat(json_quote(fields.name) || ':' || (
-           SELECT body FROM whole_labels WHERE document_id = documents.id AND field_id = fields.id
-       )) FILTER (WHERE role = 'table'),
+       readings.error, readings.given, readings.body,
+       printf('{{{{%s}}}}', group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role != 'table')),
        json_group_array(fields.name) FILTER (WHERE role != 'table' AND NOT labels.checked),
-       max(role = 'table' AND labels.checked), max(role = 'test')
+       json_group_object(fields.name, json_extract(labels.body, '$.reason'))
+           FILTER (WHERE role != 'table' AND instr(labels.body, '"reason":"')),
+       max(role = 'table' AND labels.checked), max(role = 'test'),
+       readings.schema_id, iif(instr(readings.body, '"asked":['), json_extract(readings.body, '$.asked'), NULL)
 FROM documents NOT INDEXED
 LEFT JOIN readings ON run_id = :run AND repeat = :repeat AND sweep = 0 AND readings.document_id = documents.id
 LEFT JOIN labels ON labels.document_id = documents.id
@@ -51,59 +48,31 @@ class ChangeCursor(NamedTuple):
     change: int
 
 
-@dataclass(slots=True, eq=False)
-class StoredInputs:
-    """A document's labels and answers as the text that was read, so that they agree with its score after any edit."""
-
-    fields_json: str
-    tables_json: str
-    reading_json: str | None
-    checks_needed: int
-    error: str | None
-    has_checked_table: bool
-    has_extra_fields: bool
-    class_name: str | None
-    unasked: Unasked = ALL_ASKED
-    _truth: Truth | None = None
-    _reading: Reading | None = None
-    _reasons: dict[str, str] | None = None
-
-    @property
-    def truth(self) -> Truth:
-        if self._truth is None:
-            body = f'{{"fields":{self.fields_json},"tables":{self.tables_json}}}'
-            self._truth = Truth.model_validate_json(body).as_counted(self.checks_needed)
-        return self._truth
-
-    @property
-    def reasons(self) -> dict[str, str]:
-        """Why each absent field is absent, without the time and the memory that `truth` takes."""
-        if self._reasons is None:
-            labels = from_json(self.fields_json) if '"reason"' in self.fields_json else {}
-            self._reasons = {name: label["reason"] for name, label in labels.items() if label.get("reason")}
-        return self._reasons
-
-    @property
-    def reading(self) -> Reading | None:
-        """The reading, without its pages and reply."""
-        if self._reading is None and self.reading_json is not None:
-            self._reading = Reading.model_validate_json(self.reading_json)
-        return self._reading
-
-
 class AnsweredDocument(NamedTuple):
     id: int
     name: str
     type: str
     locale: str | None
-    inputs: StoredInputs
-    unchecked_json: str
+    class_name: str | None
+    error: str | None
     answers_json: str | None
+    reading_json: str | None
+    fields_json: str
+    unchecked_json: str
+    reasons_json: str
+    has_checked_table: bool | None
+    has_extra_fields: bool | None
+    unasked: Unasked = ALL_ASKED
+
+    @property
+    def reasons(self) -> Mapping[str, str]:
+        """Why each absent field is absent."""
+        return _shared_reasons(self.reasons_json)
 
     def bare_labels(self) -> BareLabels:
         labels = {
             name: (label.get("value"), label.get("printed"), label.get("two_ways", False), label.get("also", ()))
-            for name, label in from_json(self.inputs.fields_json, cache_strings="keys").items()
+            for name, label in from_json(self.fields_json, cache_strings="keys").items()
         }
         return labels | dict.fromkeys(from_json(self.unchecked_json))
 
@@ -113,9 +82,8 @@ class AnsweredDocument(NamedTuple):
 
     def fingerprint(self) -> str:
         """Returns a hash of its locale, its fields' labels and answers, and what it was not asked."""
-        inputs = self.inputs
-        facts = f"{inputs.fields_json}\n{self.answers_json}\n{inputs.error is None}{self.locale}"
-        unasked = str(sorted(inputs.unasked.names))
+        facts = f"{self.fields_json}\n{self.answers_json}\n{self.error is None}{self.locale}"
+        unasked = str(sorted(self.unasked.names))
         return hashlib.sha1((facts + unasked).encode(), usedforsecurity=False).hexdigest()
 
 
@@ -129,27 +97,19 @@ class Answered:
 
     def documents(self, ids: Sequence[int] | None = None) -> Iterator[AnsweredDocument]:
         """Yields all documents, or those of `ids` that are still there, in the order of adding."""
-        needed = checks_needed(self._database)
         covered = covered_in(self._database)
-        for key, name, type, locale, class_name, answers, error, reading, schema_id, asked, *labelled in self._rows(
-            ids
-        ):
-            if key in covered:  # or its fields would be counted as unlabelled
+        for *members, schema_id, asked in self._rows(ids):
+            document = AnsweredDocument(*members)
+            if document.id in covered:  # or its fields would be counted as unlabelled
                 continue
-            fields, tables, unchecked, has_checked_table, has_extra_fields = labelled
-            inputs = StoredInputs(
-                fields_json=_object(fields),
-                tables_json=_object(tables),
-                reading_json=reading,
-                checks_needed=needed,
-                error=error,
-                has_checked_table=bool(has_checked_table),
-                has_extra_fields=bool(has_extra_fields),
-                class_name=class_name,
-            )
-            if reading is not None and error is None:
-                inputs.unasked = self._unasked(key, schema_id, asked, inputs, reading)
-            yield AnsweredDocument(key, name, type, locale, inputs, unchecked, answers)
+            unasked = self._unasked(document, schema_id, asked)
+            yield document._replace(unasked=unasked) if unasked else document
+
+    def reading(self, document_id: int) -> Reading | None:
+        """Returns a document's reading, without its pages and reply."""
+        query = "SELECT body FROM readings WHERE run_id = :run AND repeat = :repeat AND sweep = 0 AND document_id = :id"
+        row = self._database.execute(query, {**self._round, "id": document_id}).fetchone()
+        return Reading.model_validate_json(row[0]) if row and row[0] else None
 
     def _rows(self, ids: Sequence[int] | None) -> Iterator[Any]:
         if ids is None:
@@ -160,15 +120,15 @@ class Answered:
             listed = json.dumps(ids[start : start + BLOCK])
             yield from self._database.execute(_DOCUMENTS.format(which=_LISTED), {**self._round, "ids": listed})
 
-    def _unasked(
-        self, document_id: int, schema_id: int | None, asked_json: str | None, inputs: StoredInputs, reading_json: str
-    ) -> Unasked:
+    def _unasked(self, document: AnsweredDocument, schema_id: int | None, asked_json: str | None) -> Unasked:
+        if document.reading_json is None or document.error is not None:
+            return ALL_ASKED
         later = self._asked.after(schema_id)
         if asked_json:
-            later = later.with_rest_of(self._schema.of_class(inputs.class_name), from_json(asked_json))
-        if '"test":' in inputs.fields_json:  # an extra field, or one that a field of the schema has adopted
-            later = self._asked.with_extra_fields(document_id, later)
-        return later.unanswered_in(Reading.model_validate_json(reading_json)) if later else ALL_ASKED
+            later = later.with_rest_of(self._schema.of_class(document.class_name), from_json(asked_json))
+        if '"test":' in document.fields_json:  # an extra field, or one that a field of the schema has adopted
+            later = self._asked.with_extra_fields(document.id, later)
+        return later.unanswered_in(Reading.model_validate_json(document.reading_json)) if later else ALL_ASKED
 
     def cursor(self) -> ChangeCursor:
         """Returns the end of the logs of changes, to give to `changed_since` later."""
@@ -185,5 +145,6 @@ class Answered:
         return sorted(set(self._database.column(query, [*cursor, self.run_id])))
 
 
-def _object(members: str | None) -> str:
-    return "{" + (members or "") + "}"
+@lru_cache(1000)
+def _shared_reasons(text: str) -> Mapping[str, str]:
+    return from_json(text)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evaluation.scoring.cases import Selection
-from evaluation.scoring.labelled_readings import LabelledReading
+from evaluation.scoring.outcomes import score_document
 from evaluation.scoring.tables import TableScores
 from projects.answer_locales import ScoredDocument
 from projects.pairing import partners
@@ -39,7 +39,12 @@ def reading(rows):
 
 
 def scored(true, read):
-    return TableScores(SCHEMA, [LabelledReading(SUBJECT, truth(true), reading(read))])
+    return table_scores((truth(true), reading(read)))
+
+
+def table_scores(*documents):
+    scored = (score_document(SCHEMA, SUBJECT._replace(key=key), *each) for key, each in enumerate(documents, 1))
+    return TableScores(SCHEMA, {each.subject.key: each for each in scored})
 
 
 def failures(scores):
@@ -50,13 +55,13 @@ def test_four_rows_with_one_wrong_cell_list_just_that_cell():
     scores = scored(FOUR, [*FOUR[:2], ("APPLES", "6", "8.00"), FOUR[3]])
     assert failures(scores) == [(3, "price", "wrong")]
     [failed] = [each for each in scores.select(Selection()) if each.failed]
-    assert (failed.true, failed.read, failed.slot.row) == ("3.00", "8.00", scores.compared[0].pairs[2].true.id)
+    assert (failed.true, failed.read, failed.slot.row) == ("3.00", "8.00", scores.compared_in(1)[0].pairs[2].true.id)
     assert scores.rows() == {"true": 4, "found": 4, "whole": 3, "missing": 0, "extra": 0}
 
 
 def test_a_lost_row_spoils_no_other_and_a_stranger_is_not_its_partner():
     scores = scored(FOUR, [FOUR[1], ("Total", "", "14.50"), *FOUR[2:]])
-    assert [pair.verdict for pair in scores.compared[0].pairs] == ["missing", "whole", "extra", "whole", "whole"]
+    assert [pair.verdict for pair in scores.compared_in(1)[0].pairs] == ["missing", "whole", "extra", "whole", "whole"]
     assert scores.cells() == {"true": 12, "match": 9, "wrong": 0, "missing": 3, "extra": 2}
 
 
@@ -64,7 +69,7 @@ def test_near_texts_and_then_boxes_break_ties():
     near = scored([("Green tea", "1", ""), ("Black coffee", "1", "")], [("Blck cofee", "1", ""), ("Gren te", "1", "")])
     placed = scored([("", "1", "5.00", 0.1), ("", "1", "6.00", 0.2)], [("", "1", "7.00", 0.2), ("", "1", "8.00", 0.1)])
     for scores in (near, placed):
-        assert [pair.read_number for pair in scores.compared[0].pairs] == [2, 1]
+        assert [pair.read_number for pair in scores.compared_in(1)[0].pairs] == [2, 1]
 
 
 def test_a_row_misread_in_every_cell_is_found_by_its_box():
@@ -80,20 +85,20 @@ def test_only_checked_tables_count_and_errors_stand_apart():
         (truth(FOUR), None),
         (truth(FOUR), Reading(error="timeout")),
     ]
-    result = TableScores(SCHEMA, [LabelledReading(SUBJECT, *each) for each in documents]).to_json()
+    result = table_scores(*documents).to_json()
     assert result["cells"] == {"true": 0, "match": 0, "wrong": 0, "missing": 0, "extra": 3}
     assert (result["left_out"], result["errors"]) == ({"unchecked": 1, "unlabelled": 1, "unread": 1}, {"r1": "timeout"})
 
 
 def test_names_match_in_any_case_and_the_rest_are_named():
     said = Reading(tables={" Items": ({"NAME": Answer(value="bread"), "colour": Answer(value="x")}, {}), "taxes": ()})
-    scores = TableScores(SCHEMA, [LabelledReading(SUBJECT, truth([("Bread", "", "")]), said)])
+    scores = table_scores((truth([("Bread", "", "")]), said))
     assert (scores.cells()["match"], failures(scores)) == (1, [])
     assert "items.colour, taxes" in scores.text()
 
 
 def test_a_reader_without_tables_misses_every_row_and_is_told_so():
-    scores = TableScores(SCHEMA, [LabelledReading(SUBJECT, truth(FOUR), Reading())])
+    scores = table_scores((truth(FOUR), Reading()))
     assert scores.rows()["missing"] == 4
     assert "may not read tables" in scores.text()
 

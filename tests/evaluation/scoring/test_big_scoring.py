@@ -86,10 +86,9 @@ def test_a_damaged_cache_changes_nothing(project, damage):
 def test_only_what_changed_is_judged_again(project, monkeypatch):
     scorer, judged, judge = LiveScorer(project, RUN), [], LiveScorer._score
     monkeypatch.setattr(LiveScorer, "_score", lambda self, each: judged.append(each.id) or judge(self, each))
-    earlier = project.labels.get(7)
     label(project, 7, total=Label.absent())
-    assert scorer.scores.documents[7].truth == earlier
     scorer.refresh()
+    assert scorer.scores.documents[7].truth == project.labels.get(7)
     score_run(project, RUN)
     assert judged == [7, 7]
 

@@ -97,7 +97,7 @@ class CountsView(View):
 
     def listed_cases(self, result: Counted) -> list[Case]:
         selection = self._listed.selection
-        return result.select(selection) if selection else []
+        return list(result.select(selection)) if selection else []
 
     def show_result(self, result: Counted) -> None:
         listed = self._listed.selection

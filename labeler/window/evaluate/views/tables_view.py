@@ -75,8 +75,7 @@ class TablesView(CountsView):
 
     def _show_grid(self, wanted: str) -> None:
         """Shows one of the document's tables: the one that is wanted, or else the first with a failure."""
-        compared = self.result.compared if isinstance(self.result, TableScores) else []
-        own = [each for each in compared if each.subject.key == self._document_id]
+        own = self.result.compared_in(self._document_id or 0) if isinstance(self.result, TableScores) else []
         shown = min(
             own,
             key=lambda each: (each.table.name != wanted, all(pair.verdict == "whole" for pair in each.pairs)),

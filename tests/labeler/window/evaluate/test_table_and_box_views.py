@@ -3,6 +3,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from evaluation.metrics.registry import measure
+from evaluation.scoring.cases import Selection
 from evaluation.scoring.loading import score_run
 from labeler.window.evaluate import looks
 from labeler.window.evaluate.views.boxes_view import BoxesView
@@ -98,7 +99,7 @@ def test_boxes_say_why_a_run_is_not_graded_and_list_the_readers_box(qtbot, show)
 @pytest.mark.parametrize("metric", ["tables", "boxes"])
 def test_a_case_that_is_left_out_gets_no_tick(person, show, metric):
     person.project.runs.start("unread", Setup(reader="imported"), [1])
-    cases = measure(person.project, "unread", metric).left_out["unread"]
+    cases = measure(person.project, "unread", metric).select(Selection("unread"))
     assert {looks.sign(looks.outcome_of(case)) for case in cases} == {"○"}
 
 

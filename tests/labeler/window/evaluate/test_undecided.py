@@ -35,5 +35,5 @@ def test_a_table_with_an_undecided_cell_is_shown(qtbot):
     reading = Reading(tables={"items": ({"due": Answer(value="05/12/2019")},)})
     scored = score_document(schema, ScoredDocument("r1", "r1", "photo"), Truth(tables={"items": true}), reading)
     qtbot.addWidget(grid := GridView())
-    grid.show_table(Scores(schema, [scored]).tables().compared[0])
+    grid.show_table(Scores(schema, [scored]).tables().compared_in(scored.subject.key)[0])
     assert grid.cells.index(0, 0).data() == "2019-05-12\n○ 05/12/2019"
