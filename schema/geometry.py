@@ -67,6 +67,13 @@ class Box(NamedTuple):
         """Returns the box inside the page, rounded far below a pixel so that no screen changes what is stored."""
         return Box(*(round(min(1.0, max(0.0, float(edge))), 6) for edge in self))
 
+    def is_clamped(self) -> bool:
+        """Returns whether `clamped` would surely change nothing. An edge at 0 may be -0, which it would."""
+        for edge in self:  # noqa: SIM110 (twice as quick as `all`)
+            if not (0 < edge <= 1 and round(edge * 1e6) / 1e6 == edge):
+                return False
+        return True
+
     def turned(self, degrees: int) -> "Box":
         """Returns where this box lies once its page is turned clockwise by a multiple of 90 degrees.
 

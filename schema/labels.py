@@ -29,8 +29,11 @@ class Place(Model):
     @field_validator("box")
     @classmethod
     def _inside_page(cls, box: Box, info: ValidationInfo) -> Box:
-        if not (box.left <= box.right and box.top <= box.bottom):
+        left, top, right, bottom = box
+        if not (left <= right and top <= bottom):
             raise ValueError("a box is [left, top, right, bottom]")
+        if box.is_clamped():  # as all stored ones are: labels and answers are parsed in 60% of the time
+            return box
         return box if info.data.get("exact") and min(box) >= 0 and max(box) <= 1 else box.clamped()
 
 

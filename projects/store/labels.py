@@ -168,22 +168,23 @@ class Labels:
                         f"Not saved: {name} has just been changed in another window or by a command."
                     )
             at = now()
+            needed = self.checks_needed
             for name, entry in changes.items():
                 if entry != stored.get(name):
-                    self._write(document_id, Event(name, who, at, action, stored.get(name), entry))
+                    self._write(document_id, Event(name, who, at, action, stored.get(name), entry), needed)
             summaries.refresh(self._database, document_id)
         return truth.changed(changes)
 
-    def _write(self, document_id: int, event: Event) -> None:
+    def _write(self, document_id: int, event: Event, needed: int) -> None:
         key = (document_id, self._field_id(event))
-        self._put_head(key, event.after)
+        self._put_head(key, event.after, needed)
         if event.is_of_table:
             with self._rows.putting(key, rows_of(event.after)):
                 self._append(key, event, None)
         else:
             self._append(key, event, None)
 
-    def _put_head(self, key: Key, entry: Entry | None) -> None:
+    def _put_head(self, key: Key, entry: Entry | None, needed: int) -> None:
         """Stores or deletes a label, without a table's rows."""
         if entry is None:
             self._database.execute("DELETE FROM labels WHERE document_id = ? AND field_id = ?", key)
@@ -193,13 +194,13 @@ class Labels:
         self._database.execute(
             "INSERT INTO labels VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET checked = excluded.checked,"
             " body = excluded.body WHERE (checked, body) != (excluded.checked, excluded.body)",
-            [*key, counts(entry, self.checks_needed), body],
+            [*key, counts(entry, needed), body],
         )
 
     def put_back(self, key: Key, entry: Entry) -> None:
         """Mends a damaged label with what its history says, and so adds nothing to that."""
         with self._database.transaction():
-            self._put_head(key, entry)
+            self._put_head(key, entry, self.checks_needed)
             self._rows.put_back(key, rows_of(entry))
 
     def append_history(self, document_id: int, event: Event, uid: str | None = None) -> None:
