@@ -1,10 +1,12 @@
 """The window and the commands on a small and a big project, in one run. The small one is the peer.
 
-    xvfb-run -a python -m tests.benchmarks.scale FOLDER [--sizes 10000 100000] [--only window commands]
+    xvfb-run -a python -m tests.benchmarks.scale FOLDER [--sizes 10000 100000] [--only window views commands]
+    xvfb-run -a python -m tests.benchmarks.scale FOLDER --project PROJECT    # the views alone, on a copy of any project
 
 The projects are generated once and kept in FOLDER, and each run works on a copy. Half of each is checked, the rest is
 unlabelled, and all of it is tagged. It exits 1 if what should stay flat takes over twice as long, and over 5 ms longer,
-or if the rest grows more than 1.3 times as fast as the data. `--cpu` judges by CPU time, for a busy machine.
+or if the rest grows more than 1.3 times as fast as the data, or if a view holds a key for over 100 ms or takes over
+600 MB. `--cpu` judges by CPU time, for a busy machine.
 """
 
 import argparse
@@ -18,11 +20,14 @@ from pathlib import Path
 
 from projects.project import Project
 from tests.benchmarks.scoring_speed import fresh
-from tests.benchmarks.support.big_project import RUN, make_project, pages
+from tests.benchmarks.support.big_project import RUN, make_project, pages, store_words
+from tests.benchmarks.support.scale_views import measure_views
 from tests.benchmarks.support.scale_window import Timing, measure_window
 
 FLAT, FLAT_SLACK_SECONDS, LINEAR = 2, 0.005, 1.3
 FEW_FILES = 300
+MOST_HELD_SECONDS, MOST_MEGABYTES = 0.1, 600
+PARTS = ["window", "views", "commands"]
 
 
 def cached_project(folder, size):
@@ -32,12 +37,17 @@ def cached_project(folder, size):
         shutil.rmtree(draft := path.with_suffix(".new"), ignore_errors=True)
         make_project(draft, size, half_done=True).close()
         draft.rename(path)
-    Project.open(path).close()  # a migration is paid for once
+    with Project.open(path) as project:  # a migration is paid for once
+        store_words(project)
     return path
 
 
 def working_copy(project, path):
     shutil.copytree(project / "documents", path / "documents", copy_function=os.link)
+    if (project / "cache").is_dir():
+        shutil.copytree(
+            project / "cache", path / "cache", copy_function=os.link, ignore=shutil.ignore_patterns("verdicts")
+        )
     shutil.copyfile(project / "project.db", path / "project.db")
     return path
 
@@ -82,6 +92,21 @@ def measure(folder, size, parts):
         return timings | (measure_commands(project, size) if "commands" in parts else {}), megabytes
 
 
+def report_views(folder, original, by_cpu):
+    """Prints what each view takes on a copy of the project, and returns whether all are within the limits."""
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        os.environ["TRUTHDESK_HOME"] = str(Path(scratch, "home"))
+        openings = fresh(measure_views, working_copy(original, Path(scratch, "project")))
+    print(f"\n{original.name:36}{'shown after s':>16}{'held for ms':>16}\n{'':36}{'    wall     CPU' * 2}{'MB':>8}")
+    missed = 0
+    for name, each in openings:
+        misses = (each.held_cpu if by_cpu else each.held) > MOST_HELD_SECONDS or each.megabytes > MOST_MEGABYTES
+        held = f"{each.held * 1000:8,.0f}{each.held_cpu * 1000:8,.0f}"
+        print(f"{name:36}{each.wall:8.1f}{each.cpu:8.1f}{held}{each.megabytes:8,.0f}{'  missed' * misses}")
+        missed += misses
+    return not missed
+
+
 def report(sizes, results, clock):
     (small, small_memory), (big, big_memory) = results
     heads = "".join(f"{size:>10,}" for size in sizes) + f"{'ratio':>7}"
@@ -105,9 +130,15 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sizes", type=int, nargs=2, default=[10_000, 100_000])
-    parser.add_argument("--only", nargs="+", choices=["window", "commands"], default=["window", "commands"])
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--project", type=Path)
     parser.add_argument("--cpu", action="store_true")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    measured = [measure(options.folder.resolve(), size, options.only) for size in options.sizes]
-    sys.exit(not report(options.sizes, measured, "cpu" if options.cpu else "wall"))
+    work, passed = options.folder.resolve(), True
+    if not options.project and options.only != ["views"]:
+        measured = [measure(work, size, options.only) for size in options.sizes]
+        passed = report(options.sizes, measured, "cpu" if options.cpu else "wall")
+    if "views" in options.only:
+        passed &= report_views(work, options.project or cached_project(work, options.sizes[-1]), options.cpu)
+    sys.exit(not passed)

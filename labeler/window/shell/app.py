@@ -1,6 +1,5 @@
 """Starts the application."""
 
-import gc
 import os
 import signal
 import sys
@@ -13,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 import resources
 from labeler.window.shell import failures
+from labeler.window.shell.collecting import collect_in_short_passes
 from labeler.window.shell.main_window import MainWindow
 from schema.errors import Refusal
 from schema.normalise.dates import month_names
@@ -24,7 +24,6 @@ _SWITCH_SECONDS = 0.0002
 def launch(folder: Path | None = None, *, demo: bool = False) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise Refusal("There is no display to open the window on. `truthdesk --help` lists what works without one.")
-    sys.setswitchinterval(_SWITCH_SECONDS)
     app = QApplication(["truthdesk"])
     app.setApplicationName("Truthdesk")
     app.setStyle("Fusion")
@@ -39,6 +38,11 @@ def launch(folder: Path | None = None, *, demo: bool = False) -> int:
         window.open_project(folder)
     # A quarter of a second, which the first date with a month's name would otherwise cost a key.
     QTimer.singleShot(1000, threading.Thread(target=month_names, daemon=True).start)
-    gc.freeze()  # or each full collection would walk through all that was imported, and hold up a key
-    gc.enable()
+    stay_responsive(app)
     return app.exec()
+
+
+def stay_responsive(app: QApplication) -> None:
+    """Keeps busy threads and Python's collector from holding up a key."""
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    collect_in_short_passes(app)

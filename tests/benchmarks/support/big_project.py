@@ -16,14 +16,18 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from projects.pages import ocr_cache, ocr_words
+from projects.pages.words import cached_words
 from projects.project import Project
 from projects.store import summaries
 from schema.answers import Reading
+from schema.geometry import Box
 from schema.model import now
 from schema.runs import Setup
 from schema.schema_file import load_schema
+from schema.words import PageWords, Word
 
-RUN = "generated"
+RUN, SECOND_RUN = "generated", "second"
 SCHEMA = load_schema("receipt").but(date_order="DMY")
 _PAGE = (600, 900)
 _TYPES = ("photo", "scan_image")
@@ -70,6 +74,7 @@ def make_project(folder, documents=10_000, *, seed=0, run=RUN, half_done=False):
     """Returns it open. Documents are named R000001 and so on, with ids from 1.
 
     With `half_done`, the later half has no labels or answers, the documents have tags, and the labels a history.
+    There is also a second run, which has slipped on other values.
     """
     labelled = documents // 2 if half_done else documents
     project = Project.create(folder, SCHEMA)
@@ -87,19 +92,15 @@ def make_project(folder, documents=10_000, *, seed=0, run=RUN, half_done=False):
                 database.execute("INSERT INTO tags VALUES (?, ?)", [key, tag])
         run_id = project.runs.start(run, Setup(reader="imported"), range(1, labelled + 1)).id
         for key, receipt in enumerate(receipts(labelled, seed), 1):
-            answers = {}
             for line, (field, value) in enumerate(receipt.true.items()):
-                top = 0.05 + line / 10
-                places = [{"page": 1, "box": [0.412345, round(top, 6), 0.812345, round(top + 0.021234, 6)]}]
-                found = {"value": value, "printed": receipt.printed[field], "places": places}
+                found = {"value": value, "printed": receipt.printed[field], "places": _places(line)}
                 label = found if value else {"state": "absent", "reason": "not_printed"}
                 label |= {"origin": "generated", "checks": [{"by": "generator", "at": at, "place": bool(value)}]}
                 row = [key, field_ids[field], json.dumps(label, separators=(",", ":"))]
                 database.execute("INSERT INTO labels VALUES (?, ?, 1, ?)", row)
-                answer = receipt.answers[field]
-                answers[field] = {"value": answer, "places": places, "confidence": 0.9} if answer else {}
-            project.runs.store(run_id, key, Reading.model_validate({"fields": answers}))
+            project.runs.store(run_id, key, _reading(receipt.answers))
         if half_done:
+            _add_second_run(project, labelled, seed)
             database.execute(
                 "INSERT INTO history (document_id, field_id, who, at, action, after)"
                 " SELECT document_id, field_id, 'generator', ?, 'generate', body FROM labels",
@@ -107,6 +108,41 @@ def make_project(folder, documents=10_000, *, seed=0, run=RUN, half_done=False):
             )
         summaries.refresh(database)
     return project
+
+
+def _places(line):
+    top = 0.05 + line / 10
+    return [{"page": 1, "box": [0.412345, round(top, 6), 0.812345, round(top + 0.021234, 6)]}]
+
+
+def _reading(answers):
+    fields = {
+        field: {"value": answer, "places": _places(line), "confidence": 0.9} if answer else {}
+        for line, (field, answer) in enumerate(answers.items())
+    }
+    return Reading.model_validate({"fields": fields})
+
+
+def _add_second_run(project, labelled, seed):
+    chance = random.Random(SECOND_RUN)
+    run_id = project.runs.start(SECOND_RUN, Setup(reader="imported"), range(1, labelled + 1)).id
+    for key, receipt in enumerate(receipts(labelled, seed), 1):
+        answers = {field: _answer(chance, true, receipt.printed[field]) for field, true in receipt.true.items()}
+        project.runs.store(run_id, key, _reading(answers))
+
+
+def store_words(project, seed=0):
+    """Caches what is printed on each labelled page as its words, unless that is done, so that nothing needs OCR."""
+    documents = project.documents.many(range(1, project.runs.get(RUN).planned + 1))
+    if cached_words(project.source(documents[-1]), 1):
+        return
+    for document, receipt in zip(documents, receipts(len(documents), seed), strict=True):
+        lines = enumerate(receipt.printed.values())
+        words = tuple(Word(text, Box(*_places(line)[0]["box"]), line) for line, text in lines if text)
+        source = project.source(document)
+        ocr_cache.store(
+            source, ocr_cache.whole_page(source, ocr_words.DEFAULT_DPI), PageWords(1, words, 2 / 3, 0, "ocr")
+        )
 
 
 def _tags(key):
