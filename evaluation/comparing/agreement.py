@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from evaluation.scoring.intervals import Share, ShareJson, clustered_share
@@ -60,9 +59,14 @@ class AgreementJson(Shape):
 
 
 class LabelPair(NamedTuple):
-    """A checked label and a blind one."""
+    """How a checked label and a blind one compare."""
 
-    opinion: Opinion
+    document_id: int
+    name: str
+    people: tuple[str, ...]
+    """Who labelled blind, then who checked the first label."""
+    was_accepted: bool
+    """Whether the first label came from a suggestion."""
     likeness: Likeness
     first: Literal["right", "wrong", "unsettled"]
 
@@ -155,11 +159,11 @@ def agreement(project: Project) -> Agreement:
     pairs = _pairs(project)
     earliest: dict[tuple[int, str], LabelPair] = {}
     for pair in pairs:  # a label that several people labelled blind is still one label
-        earliest.setdefault((pair.opinion.document_id, pair.opinion.name), pair)
+        earliest.setdefault((pair.document_id, pair.name), pair)
     once = list(earliest.values())
-    accepted = [pair for pair in once if pair.opinion.against and pair.opinion.against.origin == "accepted"]
+    accepted = [pair for pair in once if pair.was_accepted]
     return Agreement(
-        documents=len({pair.opinion.document_id for pair in pairs}),
+        documents=len({pair.document_id for pair in pairs}),
         overall=_line("All", pairs),
         fields=_lines_by_field(project.schema, pairs),
         people=_lines_by_person(pairs),
@@ -171,7 +175,7 @@ def agreement(project: Project) -> Agreement:
 def _lines_by_field(schema: Schema, pairs: Sequence[LabelPair]) -> list[AgreementLine]:
     by_field: dict[str, list[LabelPair]] = defaultdict(list)
     for pair in pairs:
-        by_field[pair.opinion.name].append(pair)
+        by_field[pair.name].append(pair)
     order = {name: number for number, name in enumerate(schema.names)}
     return [_line(name, by_field[name]) for name in sorted(by_field, key=lambda name: order.get(name, len(order)))]
 
@@ -181,38 +185,50 @@ def _lines_by_person(pairs: Sequence[LabelPair]) -> list[AgreementLine]:
     by_person: dict[str, list[LabelPair]] = defaultdict(list)
     spelling: dict[str, str] = {}
     for pair in pairs:
-        opinion = pair.opinion
-        assert opinion.against
-        names = [opinion.who, *(check.by for check in opinion.against.checks if check.value)]
-        for name in {spelling.setdefault(person(name), name) for name in names}:
+        for name in {spelling.setdefault(person(name), name) for name in pair.people}:
             by_person[name].append(pair)
     return [_line(name, by_person[name]) for name in sorted(by_person, key=person)]
 
 
 def _pairs(project: Project) -> list[LabelPair]:
+    """Returns the pairs, the oldest blind label first."""
+    document_ids = project.opinions.document_ids("blind")
+    pairs: dict[str, LabelPair] = {}
+    for document_id in set(document_ids.values()):
+        pairs |= _pairs_in(project, document_id)
+    return [pairs[uid] for uid in document_ids if uid in pairs]
+
+
+def _pairs_in(project: Project, document_id: int) -> dict[str, LabelPair]:
+    """Returns a document's pairs, by the uids of its blind opinions."""
     schema = project.schema
-    truth = cache(project.labels.get)
+    truth = project.labels.get(document_id)
+    opinions = project.opinions.of(document_id)
     # A merge settles its blind opinions at once, and leaves the question to a conflict.
-    conflicted = {(each.document_id, each.name) for each in project.opinions.open() if each.kind == "conflict"}
-    pairs = []
-    for opinion in project.opinions.all("blind"):
-        if (
-            opinion.against
-            and opinion.against.checked
-            and truth(opinion.document_id).has_room_for(schema, opinion.name)
-        ):
-            label = truth(opinion.document_id).entries.get(opinion.name)
-            pairs.append(_pair(schema, opinion, label, in_conflict=(opinion.document_id, opinion.name) in conflicted))
-    return pairs
+    conflicted = {each.name for each in opinions if each.kind == "conflict" and each.is_open}
+    return {
+        each.uid: _pair(schema, each, truth.entries.get(each.name), in_conflict=each.name in conflicted)
+        for each in opinions
+        if _is_blind_check(each) and truth.has_room_for(schema, each.name)
+    }
+
+
+def _is_blind_check(opinion: Opinion) -> bool:
+    return opinion.kind == "blind" and opinion.against is not None and opinion.against.checked
 
 
 def _pair(schema: Schema, opinion: Opinion, label: Entry | None, *, in_conflict: bool) -> LabelPair:
     """Returns the blind label with the first one, which is wrong if today's `label` has another value."""
-    alike = likeness(schema, opinion.name, opinion.against, opinion.entry)
+    first = opinion.against
+    assert first
+    alike = likeness(schema, opinion.name, first, opinion.entry)
+    people = (opinion.who, *(check.by for check in first.checks if check.value))
+    pair = LabelPair(opinion.document_id, opinion.name, people, first.origin == "accepted", alike, "right")
     if not likeness(schema, opinion.name, _as_settled(schema, opinion, label), label).value:
-        return LabelPair(opinion, alike, "wrong")
-    is_open = in_conflict or waits(schema, opinion, label)
-    return LabelPair(opinion, alike, "unsettled" if is_open and not alike.value else "right")
+        return pair._replace(first="wrong")
+    if not alike.value and (in_conflict or waits(schema, opinion, label)):
+        return pair._replace(first="unsettled")
+    return pair
 
 
 def _as_settled(schema: Schema, opinion: Opinion, label: Entry | None) -> Entry | None:
@@ -228,7 +244,7 @@ def _count(outcomes: Iterable[tuple[LabelPair, bool | None]]) -> AgreementCount:
     by_document: dict[int, list[bool]] = defaultdict(list)
     for pair, hit in outcomes:
         if hit is not None:
-            by_document[pair.opinion.document_id].append(hit)
+            by_document[pair.document_id].append(hit)
     counts = [(sum(hits), len(hits)) for hits in by_document.values()]
     return AgreementCount(sum(hits for hits, _ in counts), sum(total for _, total in counts), clustered_share(counts))
 

@@ -13,11 +13,12 @@ from schema.opinions import Opinion, OpinionKind
 _COLUMNS = "uid, document_id, kind, who, at, comment, settled_by, settled_at"
 IS_DRAFT = "(kind = 'blind' AND against IS NULL)"
 """`Opinion.is_draft`, in SQL."""
-_SELECT = f"""
-SELECT {_COLUMNS}, fields.name, role, entry, against
-FROM opinions JOIN fields ON fields.id = field_id JOIN documents ON documents.id = document_id
+_CURRENT = """
+opinions JOIN fields ON fields.id = field_id JOIN documents ON documents.id = document_id
 WHERE role != 'removed' AND status != 'removed'
 """
+_SELECT = f"SELECT {_COLUMNS}, fields.name, role, entry, against FROM {_CURRENT}"
+_IN_ORDER = "ORDER BY at, opinions.id"
 
 
 class Opinions:
@@ -83,12 +84,17 @@ class Opinions:
     def all(self, kind: OpinionKind | None = None) -> list[Opinion]:
         return self._select("AND kind = ?", [kind]) if kind else self._select("")
 
+    def document_ids(self, kind: OpinionKind, *, only_open: bool = False) -> dict[str, int]:
+        """Returns the document of each opinion of this kind, by its uid, without reading a label."""
+        query = f"SELECT uid, document_id FROM {_CURRENT} AND kind = ? AND (settled_at IS NULL OR NOT ?) {_IN_ORDER}"
+        return dict(self._database.execute(query, [kind, only_open]))
+
     def authors_since(self, last_id: int) -> list[str]:
         """Returns who has given an opinion after the one with this id. Blind drafts don't count."""
         return self._database.column(f"SELECT DISTINCT who FROM opinions WHERE id > ? AND NOT {IS_DRAFT}", [last_id])
 
     def _select(self, condition: str, parameters: Sequence[Any] = ()) -> list[Opinion]:
-        rows = self._database.execute(f"{_SELECT} {condition} ORDER BY at, opinions.id", parameters)
+        rows = self._database.execute(f"{_SELECT} {condition} {_IN_ORDER}", parameters)
         return [_opinion(row) for row in rows]
 
 

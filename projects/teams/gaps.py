@@ -2,6 +2,7 @@
 
 from projects.store.database import files
 from projects.store.database.files import DATABASE_NAME
+from projects.store.queries.packages import extent_after
 from projects.teams.packages.package import Package
 from schema.wording import plural, some
 
@@ -29,7 +30,7 @@ def signs_of_missing_work(package: Package) -> list[str]:
 
 def _extent(package: Package) -> str:
     """Says how much work the package holds."""
-    times = [row.event.at for row in package.own_history()]
-    if not times:
+    edits, last = extent_after(package.copy.database, package.origin.last_event)
+    if not edits:
         return "It holds no edit at all."
-    return f"It holds {plural(len(times), 'edit')}, the last made on {max(times)[:10]} at {max(times)[11:16]} UTC."
+    return f"It holds {plural(edits, 'edit')}, the last made on {last[:10]} at {last[11:16]} UTC."

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterable
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from projects.pages import document_files
@@ -15,9 +16,11 @@ from projects.teams.details import merge_details
 from projects.teams.gaps import signs_of_missing_work
 from projects.teams.incoming import IncomingDocument
 from projects.teams.labels import MergeRecord, merge_labels
+from projects.teams.news import hashes_with_news
 from projects.teams.packages import copies
 from projects.teams.packages.copies import Age
-from projects.teams.packages.package import Package, Work, packages_in, read_packages
+from projects.teams.packages.package import Package, Work
+from projects.teams.packages.reading import distrusting, open_packages, packages_in, verify
 from projects.teams.reconciling import reconcile
 from projects.teams.report import Conflict, MergeReport, PackageCounts
 from projects.teams.versions.disputes import Dispute
@@ -25,6 +28,8 @@ from projects.teams.versions.labels import VersionComparer
 from projects.teams.versions.translation import Translation
 from schema.documents import Document
 from schema.errors import Refusal
+from schema.fields import Schema
+from schema.labels import Entry
 from schema.opinions import Opinion
 from schema.text import clean
 from schema.wording import some
@@ -40,15 +45,20 @@ def merge(
     monitor = monitor or Monitor()
     notes: list[str] = []
     with ExitStack() as stack:
-        packages = _read_all(paths, project, monitor, stack)
+        packages = _open_all(paths, project, monitor, stack)
         folder = project.folder
         if dry_run:
             folder = stack.enter_context(temporary_folder())
             project.database.copy_to(folder / DATABASE_NAME, monitor)
         else:
-            stack.enter_context(backed_up(project, "before-merge", monitor, notes.append))
+            project.database.require_writable()
         # Opened anew, so that the caller's project never holds a schema that a refusal took back.
         target = stack.enter_context(Project.open(folder))
+        packages = _with_changed(packages, target, project.folder)
+        for package in packages:
+            verify(package, monitor)
+        if not dry_run and _bring_something(packages, target):
+            stack.enter_context(backed_up(project, "before-merge", monitor, notes.append))
         with target.database.transaction():
             all_counts = [PackageCounts(package.name, schema=reconcile(target, package)) for package in packages]
         for package, counts in zip(packages, all_counts, strict=True):
@@ -59,8 +69,8 @@ def merge(
         return MergeReport(all_counts, _open_conflicts(target), dry_run, notes)
 
 
-def _read_all(paths: Iterable[str | Path], project: Project, monitor: Monitor, stack: ExitStack) -> list[Package]:
-    """Reads each package once, and returns them in the order in which to merge."""
+def _open_all(paths: Iterable[str | Path], project: Project, monitor: Monitor, stack: ExitStack) -> list[Package]:
+    """Opens each package once, and returns them in the order in which to merge."""
     found: list[Path] = []
     for path in paths:
         found += [each.resolve() for each in packages_in(Path(path))]
@@ -68,8 +78,27 @@ def _read_all(paths: Iterable[str | Path], project: Project, monitor: Monitor, s
         raise Refusal("Name at least one package.")
     packages = []
     for path in dict.fromkeys(found):
-        packages += read_packages(path, project, monitor, stack)
+        packages += open_packages(path, project, monitor, stack)
     return copies.oldest_first(packages)
+
+
+def _with_changed(packages: list[Package], project: Project, folder: Path) -> list[Package]:
+    """Returns the packages, each knowing which of its documents to merge. `folder` has the project's files."""
+    files = {path.name for path in (folder / "documents").glob("*")}
+    hashes: set[str] = set()
+    for package in packages:
+        with distrusting(package):
+            hashes |= hashes_with_news(project, package, files)
+    # For all alike: once one package has changed a document, what another has on it may be news after all.
+    return [
+        replace(package, changed=tuple(each for each in package.documents if each.hash in hashes))
+        for package in packages
+    ]
+
+
+def _bring_something(packages: list[Package], project: Project) -> bool:
+    """Whether any has a changed document or a changed schema."""
+    return any(each.changed or each.schema != copies.shared_schema(project, each).body for each in packages)
 
 
 def _merge_package(
@@ -79,11 +108,9 @@ def _merge_package(
     translation = Translation(project, package)
     age = copies.MergedCopies.of(project, package).age_of(package)
     removed_here = set(project.documents.removed_hashes())
-    skipped = []
-    for done, work in enumerate(package.works):
-        monitor.report(done, len(package.works), f"Merging {package.name}")
+    for done, work in enumerate(package.works()):
+        monitor.report(done, len(package.changed), f"Merging {package.name}")
         if work.document.hash in removed_here:
-            skipped.append(work.document.name)
             continue
         if aside:
             _copy_file(package.file(work.document), project, work.document, aside)
@@ -92,7 +119,11 @@ def _merge_package(
                 raise Refusal("The schema was changed during the merge. Merge again to finish it.")
             _merge_document(project, package, work, translation, age, counts)
     copies.record_merged(project, package)
-    if skipped:
+    _note_removed_documents(project, package, removed_here, counts)
+
+
+def _note_removed_documents(project: Project, package: Package, removed_here: set[str], counts: PackageCounts) -> None:
+    if skipped := [document.name for document in package.documents if document.hash in removed_here]:
         counts.notes.append(
             f"Not merged, as removed from the project: {some(skipped)}. Add them again, then merge again."
         )
@@ -142,20 +173,21 @@ def _add_document(project: Project, theirs: Document, counts: PackageCounts) -> 
 
 
 def _open_conflicts(project: Project) -> list[Conflict]:
-    opinions = [each for each in project.opinions.open() if each.kind == "conflict" and not _is_mended(project, each)]
-    names = {each.id: each.name for each in project.documents.many([opinion.document_id for opinion in opinions])}
     schema = project.schema
-    found = (
-        Conflict(names[each.document_id], each.name, each.against, each.entry, each.who, schema.table(each.name))
-        for each in opinions
-    )
+    ids = set(project.opinions.document_ids("conflict", only_open=True).values())
+    found = []
+    for document in project.documents.many(list(ids)):
+        entries = project.labels.get(document.id).entries
+        for opinion in project.opinions.of(document.id):
+            is_open_conflict = opinion.kind == "conflict" and opinion.is_open
+            if is_open_conflict and not _is_mended(schema, opinion, entries.get(opinion.name)):
+                found.append(Conflict.of(document.name, opinion, schema.table(opinion.name)))
     return sorted(found, key=lambda each: (each.document, each.field))
 
 
-def _is_mended(project: Project, conflict: Opinion) -> bool:
+def _is_mended(schema: Schema, conflict: Opinion, label: Entry | None) -> bool:
     """Whether the label has come to say what the conflict's other side said."""
-    label = project.labels.get(conflict.document_id).entries.get(conflict.name)
     if dispute := Dispute.of(conflict, label):
         return not dispute.slots
-    comparer = VersionComparer(project.schema, conflict.name)
+    comparer = VersionComparer(schema, conflict.name)
     return comparer.agree(label, conflict.entry) and not comparer.agree(label, conflict.against)

@@ -1,6 +1,6 @@
 """Bringing a package's changes to the schema into the project's, or refusing them with the cause."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from projects.project import Project
@@ -95,7 +95,9 @@ class _Reconciler:
     def _refuse_lost_classes(self, schema: Schema) -> None:
         name = self._package.schema.class_field
         for gone in (each for each in self._package.schema.classes if each not in schema.classes):
-            works = [work for work in self._package.works if getattr(work.entries.get(name or ""), "value", "") == gone]
+            works = (
+                work for work in self._package.works() if getattr(work.entries.get(name or ""), "value", "") == gone
+            )
             if name and schema.class_field and self._has_new_work(name, works=works):
                 raise Refusal(
                     f"It has new documents of the class {gone}, which was removed or renamed here."
@@ -213,11 +215,11 @@ class _Reconciler:
                 self._notes.append(f"Renamed {title} to {value}." if key == "name" else f"Changed {title}: {key}.")
         return own.but(**changes)
 
-    def _has_new_work(self, name: str, column: str | None = None, works: Sequence[Work] | None = None) -> bool:
+    def _has_new_work(self, name: str, column: str | None = None, works: Iterable[Work] | None = None) -> bool:
         """Whether the package has a label of this name, or a cell in this column of it, that the project never had."""
         if self._merged_copies.age_of(self._package) == "older":
             return False
-        for work in self._package.works if works is None else works:
+        for work in self._package.works() if works is None else works:
             if present := _part_of(work.entries.get(name), column):
                 known = event_uids(self._project.database, work.document.hash)
                 shared = [event.after for uid, event in work.history if event.name == name and uid in known]

@@ -1,7 +1,7 @@
 """What a merge did, or would do."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from pydantic import Field
 
@@ -10,6 +10,7 @@ from projects.teams.versions.disputes import DisputedCell, differences, named
 from schema.fields import TableDef
 from schema.labels import Entry, Label, TableLabel
 from schema.model import Shape
+from schema.opinions import Opinion
 from schema.wording import plural
 
 LISTED_CONFLICTS = 50
@@ -70,36 +71,48 @@ class PackageCounts:
 
 
 class Conflict(NamedTuple):
+    """A conflict in words. It keeps no label, as thousands of tables may be in dispute."""
+
     document: str
     field: str
-    shown: Entry | None
-    other: Entry | None
+    values: tuple[str, str]
+    """The one that is shown, and the other."""
     who: str
     """Who made the other version."""
-    table: TableDef | None = None
+    difference: str
+
+    @classmethod
+    def of(cls, document: str, conflict: Opinion, table: TableDef | None) -> Self:
+        values = _said(conflict.against), _said(conflict.entry)
+        return cls(document, conflict.name, values, conflict.who, _difference(conflict, table))
+
+    def hidden(self) -> Self:
+        """Returns it without its values, for a document in the person's blind sample."""
+        difference = f"{self.field}: {_choice(HIDDEN, self.who, HIDDEN, HIDDEN)}"
+        return self._replace(values=(HIDDEN, HIDDEN), difference=difference)
 
     def shape(self) -> ConflictJson:
-        return ConflictJson(document=self.document, field=self.field, values=[_said(self.shown), _said(self.other)])
+        return ConflictJson(document=self.document, field=self.field, values=list(self.values))
 
     def line(self) -> str:
-        if isinstance(self.shown, TableLabel) and isinstance(self.other, TableLabel):
-            slots = differences(self.shown, self.other)
-            if slots:
-                return self._line_for_cells(slots, self.shown, self.other)
-        otherwise = "another place" if isinstance(self.other, Label) else "another order"
-        return self._line(self.field, _said(self.shown), _said(self.other), otherwise)
+        return f"  {self.document}, {self.difference}"
 
-    def _line_for_cells(self, slots: list[DisputedCell], shown: TableLabel, other: TableLabel) -> str:
+
+def _difference(conflict: Opinion, table: TableDef | None) -> str:
+    """Says where the two sides first differ, and how."""
+    shown, other = conflict.against, conflict.entry
+    if isinstance(shown, TableLabel) and isinstance(other, TableLabel) and (slots := differences(shown, other)):
         first, *more = slots
-        where = f"{self.field}, {named([first], self.table, shown, other)[0]}"
-        line = self._line(where, _said_at(first, shown), _said_at(first, other), "another place")
-        return f"{line}, and {len(more):,} more" if more else line
+        where = f"{conflict.name}, {named([first], table, shown, other)[0]}"
+        choice = _choice(_said_at(first, shown), conflict.who, _said_at(first, other), "another place")
+        return f"{where}: {choice}, and {len(more):,} more" if more else f"{where}: {choice}"
+    otherwise = "another place" if isinstance(other, Label) else "another order"
+    return f"{conflict.name}: {_choice(_said(shown), conflict.who, _said(other), otherwise)}"
 
-    def _line(self, where: str, shown: str, other: str, otherwise: str) -> str:
-        """Puts the two values into words. `otherwise` stands for the second if they read alike."""
-        if shown == other != HIDDEN:
-            other = otherwise
-        return f"  {self.document}, {where}: {shown} or, from {self.who}, {other}"
+
+def _choice(shown: str, who: str, other: str, otherwise: str) -> str:
+    """Puts the two values into words. `otherwise` stands for the second if they read alike."""
+    return f"{shown} or, from {who}, {otherwise if shown == other else other}"
 
 
 def _said_at(slot: DisputedCell, table: TableLabel) -> str:

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import psutil
 
+from tests.benchmarks.support import edit_packages
 from tests.benchmarks.support.big_set import write_set
 from tests.benchmarks.support.usage import watched
 
@@ -29,11 +30,12 @@ STEPS = {
     "report": "report project good poor --out report.html",
     "split": "split project packages --packages 4 --all",
     "merge": "merge project",
+    "merge-changed": "merge project",
     "audit": "audit project --json",
     "audit-again": "audit project --json",
     "freeze": "freeze project frozen --name v1",
 }
-NEEDS = {"score-again": "score", "merge": "split", "audit-again": "audit"}
+NEEDS = {"score-again": "score", "merge": "split", "merge-changed": "split", "audit-again": "audit"}
 ALWAYS = ("import", "import-run", "import-run-second")
 SLOW_THERE = ("audit", "audit-again", "freeze")
 """The other checkout does these at the first size only."""
@@ -47,12 +49,23 @@ def cached_set(folder, size):
     return path
 
 
+def packages(folder):
+    return sorted(path for path in (folder / "packages").iterdir() if path.is_dir())
+
+
+def usage_of(step, checkout, folder):
+    if step == "merge-changed":  # 1% of the documents, and outside of what is measured
+        command = [sys.executable, edit_packages.__file__, "100", *packages(folder)]
+        subprocess.run(command, env=os.environ | {"PYTHONPATH": str(checkout)}, check=True)
+    return watched(take_step, step, checkout, folder)
+
+
 def take_step(step, checkout, folder):
     arguments = STEPS[step].split()
     if step == "score":
         shutil.rmtree(folder / "project" / "cache" / "verdicts", ignore_errors=True)
-    if step == "merge":
-        arguments += sorted(path for path in (folder / "packages").iterdir() if path.is_dir())
+    if arguments[0] == "merge":
+        arguments += packages(folder)
     environment = os.environ | {"PYTHONPATH": str(checkout), "TRUTHDESK_HOME": str(folder / "home")}
     with (folder / f"{step}.out").open("wb") as printed, (folder / f"{step}.err").open("wb") as messages:
         command = [sys.executable, "-m", "labeler", *arguments]
@@ -65,9 +78,9 @@ def measure(folder, steps, against, skipped_there):
         shutil.rmtree(folder / name, ignore_errors=True)
         (folder / name).mkdir()
     for step in steps:
-        here = watched(take_step, step, HERE, folder / "here")
+        here = usage_of(step, HERE, folder / "here")
         is_compared = against and step not in skipped_there
-        yield step, here, watched(take_step, step, against, folder / "there") if is_compared else None
+        yield step, here, usage_of(step, against, folder / "there") if is_compared else None
 
 
 def main():

@@ -12,17 +12,15 @@ from labeler.window.project.exporting import ExportDialog
 from labeler.window.project.leaving import Leaving
 from labeler.window.session.host import Host
 from labeler.window.session.session import Session
-from projects.covered import HIDDEN
 from projects.project import Project
 from projects.system.paths import free_path
 from projects.teams.merging import merge
 from projects.teams.packages.archive import SUFFIX
-from projects.teams.packages.package import is_package_path, packages_in
+from projects.teams.packages.reading import is_package_path, packages_in
 from projects.teams.packages.splitting import MAX_PACKAGES, parts, split
 from projects.teams.packages.travelling import is_package, pack, unpack_beside
 from projects.teams.report import MergeReport
 from schema.errors import Refusal
-from schema.labels import Label
 from schema.wording import plural, some
 
 _LAST_FOLDER = "packages folder"
@@ -165,10 +163,7 @@ class MergeDialog(FormDialog):
 def _show_merged(window: Host, session: Session, path: Path, merged: MergeReport) -> None:
     session.refresh()
     covered = {each.name for each in session.project.documents.many([*session.project.covered])}
-    hidden = Label(value=HIDDEN)
-    merged.conflicts = [
-        each._replace(shown=hidden, other=hidden) if each.document in covered else each for each in merged.conflicts
-    ]
+    merged.conflicts = [each.hidden() if each.document in covered else each for each in merged.conflicts]
     title = "Preview of the merge" if merged.dry_run else "Merged work packages"
     dialog = ReportDialog(window, title, merged.summary(), merged.details())
 

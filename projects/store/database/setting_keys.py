@@ -66,19 +66,24 @@ def answer_mapping(format: str) -> str:
 
 PACKAGE = "package"
 """Where the package came from. No other project has it."""
+FILE_SIZES = "file sizes"
+"""Of the documents that the package was given, by their files' names."""
+DETAIL_LOG_PREFIX = "details of "
 
 
 def detail_log(document_id: int) -> str:
     """Returns the key of the log of edits to a document's type, tags and other details."""
-    return f"details of {document_id}"
+    return f"{DETAIL_LOG_PREFIX}{document_id}"
 
 
 # In a project that has merged work packages
 
+MERGED_DOCUMENT_PREFIX = "merged document "
+
 
 def merged_document(document_id: int) -> str:
     """Returns the key of what earlier merges made of a document."""
-    return f"merged document {document_id}"
+    return f"{MERGED_DOCUMENT_PREFIX}{document_id}"
 
 
 def merged_package(package_id: str) -> str:

@@ -49,7 +49,7 @@ def _mend_labels(connection: sqlite3.Connection, saved: Sequence[Saved], columns
     query = "SELECT document_id, field_id, name, role, body FROM labels JOIN fields ON fields.id = field_id"
     schema = saved[-1].schema
     was_text = {field.name for each in saved for field in _fields(each.schema) if field.kind not in BY_CONVENTION}
-    for document_id, field_id, name, role, body in connection.execute(query).fetchall():
+    for document_id, field_id, name, role, body in connection.execute(query):
         with suppress(ValidationError):
             old = entry_of(role, body)
             new = canonical(schema, name, old, was_text)

@@ -2,7 +2,8 @@
 
 import shutil
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +15,8 @@ from projects.system.worker_loan import clear_after_loan
 
 _WAIT_MS = 120_000
 """For another process that is upgrading the same project."""
+_PAGES_HELD = 25_000
+"""100 MB. Beyond that an upgrade writes before it commits, which keeps readers out."""
 
 
 def upgrade(connection: sqlite3.Connection, folder: Path, *, is_original: bool = False) -> None:
@@ -28,11 +31,9 @@ def upgrade(connection: sqlite3.Connection, folder: Path, *, is_original: bool =
     from projects.store.upgrades.migrations import migrations
     from projects.store.upgrades.parting_tables import part_tables
 
-    usual_wait = connection.execute("PRAGMA busy_timeout").fetchone()[0]
-    connection.execute(f"PRAGMA busy_timeout = {_WAIT_MS}")
     # One lock from the backup to the last step: no edit falls between them, and a second process finds it done.
-    connection.execute("BEGIN IMMEDIATE")
-    with connection:
+    with _set(connection, "busy_timeout", _WAIT_MS), _set(connection, "cache_spill", _PAGES_HELD), connection:
+        connection.execute("BEGIN IMMEDIATE")
         version = files.format_of(connection)
         if is_original and version > FORMAT_VERSION:
             raise faults.newer(folder)
@@ -46,7 +47,17 @@ def upgrade(connection: sqlite3.Connection, folder: Path, *, is_original: bool =
                 reshape_faxes(connection, folder)
             if 0 < version < 5:
                 part_tables(connection)
-    connection.execute(f"PRAGMA busy_timeout = {usual_wait}")
+
+
+@contextmanager
+def _set(connection: sqlite3.Connection, pragma: str, value: int) -> Iterator[None]:
+    """Gives one of SQLite's settings another value for the block."""
+    (usual,) = connection.execute(f"PRAGMA {pragma}").fetchone()
+    connection.execute(f"PRAGMA {pragma} = {value}")
+    try:
+        yield
+    finally:
+        connection.execute(f"PRAGMA {pragma} = {usual}")
 
 
 def _back_up(connection: sqlite3.Connection, folder: Path) -> None:

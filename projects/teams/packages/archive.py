@@ -3,10 +3,11 @@
 import re
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from lzma import LZMAError
 from pathlib import Path
+from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from projects.formats.set_files import open_zip
@@ -22,6 +23,22 @@ _MEMBER = re.compile(
     r"(?P<file>project\.db(?:-wal|-journal)?|documents/[0-9a-f]{64}\.[a-z]{3,4}|cache/words/\w\w/[\w.-]+\.json)"
 )
 _GET_ANOTHER = "Get a new copy of it."
+
+
+class ZippedPackage(NamedTuple):
+    """One package in a zip file."""
+
+    path: Path
+    folder: Path
+    """Where it is unpacked to."""
+    members: dict[str, ZipInfo]
+    """By their names within the package."""
+
+    def unpack(self, names: Sequence[str], monitor: Monitor) -> None:
+        """Unpacks those of these files that it has."""
+        if present := [name for name in names if name in self.members]:
+            with _opened(self.path) as archive:
+                _extract(archive, self, present, monitor)
 
 
 def is_archive(path: Path) -> bool:
@@ -47,21 +64,28 @@ def holds_packages(path: Path) -> bool:
         return True
 
 
-def unpack(path: Path, into: Path, monitor: Monitor) -> list[Path]:
-    """Unpacks the packages, and returns the folder of each."""
-    folders = []
+def unpack(path: Path, into: Path, monitor: Monitor, *, only_databases: bool = False) -> list[ZippedPackage]:
+    """Unpacks the packages, each to a folder of its own."""
+    packages = []
     with _opened(path) as archive:
         for number, (inner, members) in enumerate(_packages(archive).items()):
             folder = into / str(number) / portable(inner.rpartition("/")[2] or path.stem)
-            for done, (name, member) in enumerate(members.items()):
-                monitor.report(done, len(members), f"Unpacking {path.name}")
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                with archive.open(member) as packed, (folder / name).open("wb") as file:
-                    shutil.copyfileobj(packed, file)
-            folders.append(folder)
-    if not folders:
+            package = ZippedPackage(path, folder, members)
+            names = [name for name in members if name.startswith(DATABASE_NAME) or not only_databases]
+            _extract(archive, package, names, monitor)
+            packages.append(package)
+    if not packages:
         raise Refusal(f"{path} is not a work package: it has no {DATABASE_NAME}.")
-    return folders
+    return packages
+
+
+def _extract(archive: ZipFile, package: ZippedPackage, names: Sequence[str], monitor: Monitor) -> None:
+    for done, name in enumerate(names):
+        monitor.report(done, len(names), f"Unpacking {package.path.name}")
+        target = package.folder / name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with archive.open(package.members[name]) as packed, target.open("wb") as file:
+            shutil.copyfileobj(packed, file)
 
 
 @contextmanager

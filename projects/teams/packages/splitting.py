@@ -1,6 +1,7 @@
 """Dealing a project's documents into work packages, each an ordinary project."""
 
 import hashlib
+import json
 import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -20,7 +21,7 @@ from projects.system.paths import is_litter, is_within, portable
 from projects.system.progress import Monitor
 from projects.system.writing import written_aside
 from projects.teams.packages.archive import SUFFIX, write_archive
-from projects.teams.packages.package import PackageOrigin, SharedSchema
+from projects.teams.packages.package import PackageOrigin, SharedSchema, file_sizes
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.model import Shape, now
@@ -199,6 +200,7 @@ def _refuse_to_replace(project: Project, out: Path) -> None:
 
 def copy_files(project: Project, shares: Mapping[Path, Sequence[Document]], monitor: Monitor) -> None:
     """Puts clean copies of the documents, and their cached words, into each package's folder."""
+    cached = _cached_words(project)
     copies = []
     for folder, documents in shares.items():
         (folder / "documents").mkdir(parents=True, exist_ok=True)
@@ -206,17 +208,25 @@ def copy_files(project: Project, shares: Mapping[Path, Sequence[Document]], moni
             monitor.stop_if_cancelled()
             source = project.source(document)
             copies.append((document.name, (source, folder / "documents" / source.path.name)))
-            for words in (project.cache / "words" / document.hash[:2]).glob(f"{document.hash}-*.json"):
+            for words in cached.get(document.hash, ()):
                 target = folder / words.relative_to(project.folder)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(words, target)
     in_workers(write_clean_copy, copies, monitor)
 
 
+def _cached_words(project: Project) -> dict[str, list[Path]]:
+    """Returns the files of cached words, by their document's hash."""
+    found: dict[str, list[Path]] = {}
+    for path in (project.cache / "words").glob("*/*-*.json"):
+        found.setdefault(path.name.partition("-")[0], []).append(path)
+    return found
+
+
 def _fill(package: Project, project: Project, documents: list[Document], blind: bool) -> None:
     """Copies the documents' rows into a new package, and notes where it came from."""
     source, target = project.database, package.database
-    with source.transaction(), target.transaction():  # the first keeps edits from landing between two tables
+    with source.transaction():  # which keeps edits from landing between two tables
         copy_documents(source, target, [document.id for document in documents], with_labels=not blind)
         suggestions = "off" if blind else source.setting(setting_keys.SUGGESTIONS)
         if suggestions:
@@ -232,3 +242,4 @@ def _fill(package: Project, project: Project, documents: list[Document], blind: 
             last_event=package.labels.last_event,
         )
         target.set_setting(setting_keys.PACKAGE, origin.to_json())
+        target.set_setting(setting_keys.FILE_SIZES, json.dumps(file_sizes(package.folder)))

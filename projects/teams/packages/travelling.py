@@ -43,7 +43,7 @@ def unpack_beside(path: Path, monitor: Monitor | None = None) -> Path:
             if _source_of(folder) == source:
                 return folder
         with scratch_folder(path.parent, ".unpacking-") as aside:
-            draft, *others = archive.unpack(path, aside, monitor or Monitor())
+            draft, *others = (each.folder for each in archive.unpack(path, aside, monitor or Monitor()))
             if others:
                 raise Refusal(f"{path.name} holds several packages. Unpack it yourself, and open your own.")
             (draft / "documents").mkdir(exist_ok=True)

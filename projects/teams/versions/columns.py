@@ -1,26 +1,28 @@
 """Following a table's columns through renames. They have no ids, so the history of their cells has to show it."""
 
 import json
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import reduce
 from itertools import pairwise
 
 from projects.project import Project
 from projects.store.database import setting_keys
-from projects.store.labels import CHANGE_COLUMNS, Event
+from projects.store.labels import Event
 from projects.store.queries.packages import column_changes
-from projects.teams.packages.package import Package
+from projects.teams.packages.package import Package, field_ids
+from projects.teams.packages.reading import distrusting
 from schema.fields import Schema, TableDef
 from schema.labels import TableLabel
 
 
 def renamed_in_package(package: Package, table: str, known: Container[str] = ()) -> dict[str, str]:
     """Returns the renames that were made in the package, but for those whose history rows are `known`, by uid."""
-    changes = {}
-    for uid, event in package.own_history():
-        if event.name == table and event.action == CHANGE_COLUMNS and uid not in known:
-            changes[package.own_events[uid]] = _renames(event)
-    return reduce(chained, (changes[number] for number in sorted(changes)), {})
+    with distrusting(package):
+        table_id = field_ids(package.copy)[table]
+        documents = {document.id for document in package.documents}
+        rows = column_changes(package.copy.database, table_id, package.origin.last_event)
+        new = [(document_id, uid) for document_id, uid in rows if document_id in documents and uid not in known]
+        return reduce(chained, _renames_in(package.copy, new), {})
 
 
 def renamed_since_split(project: Project, table_id: int, package: Package) -> dict[str, str]:
@@ -40,7 +42,12 @@ def renamed_in_project(project: Project, table_id: int, since: int | str) -> dic
 
 
 def _changes(project: Project, table_id: int, since: int | str) -> Iterator[dict[str, str]]:
-    for document_id, uid in column_changes(project.database, table_id, since):
+    return _renames_in(project, column_changes(project.database, table_id, since))
+
+
+def _renames_in(project: Project, rows: Iterable[tuple[int, str]]) -> Iterator[dict[str, str]]:
+    """Yields what each of these rows of the history renamed. A row is given by its document and its uid."""
+    for document_id, uid in rows:
         events = dict(project.labels.history_with_uids(document_id))
         yield _renames(events[uid])
 
