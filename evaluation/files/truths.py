@@ -13,6 +13,7 @@ from projects.formats.set_files import is_json
 from projects.formats.tabular.truth_table import UNTYPED, TruthRow, read_truth_table
 from projects.names.answered import answered_documents, refuse_answering_twice, rows_catalogue, rows_named
 from projects.names.known import Catalogue, Known
+from projects.system.packed import Fetched
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
@@ -90,10 +91,11 @@ def _document(number: int, row: TruthRow, locale: str | None) -> Document:
 def truth_of_set(frozen: FrozenSet, split: str | None = None) -> GivenTruth:
     """Returns a test set's truth. Answers name a document as the set does, or by its file."""
     split = frozen.split_named(split)
+    members = {member.document.name: member for member in frozen.content.members}
     return GivenTruth(
         schema=frozen.content.schema,
         documents=[member.document for member in frozen.members(split)],
-        truths={member.document.name: member.truth for member in frozen.content.members},
+        truths=Fetched(members, lambda name: members[name].truth),
         catalogue=_catalogue(frozen),
         citation=Citation.of(frozen, split),
     )

@@ -12,6 +12,7 @@ from evaluation.testsets.against import VersionView
 from projects.formats.answers.json_answers import AnswersSource
 from projects.formats.answers.json_files import systems_in
 from projects.formats.answers.storing import IMPORTED, imported_request
+from projects.system.packed import Fetched
 from projects.system.progress import Monitor
 from schema.answers import Reading
 from schema.documents import Document
@@ -86,11 +87,12 @@ def _telling_parts(files: Sequence[Path]) -> list[str]:
 
 
 def _empty_view(truth: GivenTruth) -> InMemory:
+    names = {document.id: document.name for document in truth.documents}
     view = InMemory(
         name="",
         schema=truth.schema,
         documents=DocumentsInMemory(document.but(pages=()) for document in truth.documents),
-        labels=LabelsInMemory({document.id: truth.truths[document.name] for document in truth.documents}),
+        labels=LabelsInMemory(Fetched(names, lambda key: truth.truths[names[key]])),
         runs=RunsInMemory(),
         warnings=list(truth.warnings),
     )

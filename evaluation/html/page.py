@@ -6,21 +6,22 @@ from collections.abc import Sequence
 from datetime import datetime
 from importlib.metadata import version
 from importlib.resources import files
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
 from schema.model import now
 
 
-class Drafted(NamedTuple):
-    text: str
-    notes: list[str]
-    """What was left out, or not saved."""
-
-
-def render_page(
-    template: str, *, styles: Sequence[str] = (), scripts: Sequence[str] = (), images: str = "data:", **context: Any
-) -> str:
-    """Returns the page. All names are of files in `resources/reports`; a script's data goes through `tojson`."""
+def save_page(
+    path: Path,
+    template: str,
+    *,
+    styles: Sequence[str] = (),
+    scripts: Sequence[str] = (),
+    images: str = "data:",
+    **context: Any,
+) -> None:
+    """Writes the page piece by piece. Names are of files in `resources/reports`; data goes through `tojson`."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -38,7 +39,8 @@ def render_page(
         "base-uri 'none'; form-action 'none'"
     )
     frame = {"style": style, "script": script, "policy": policy, "written": now(), "version": version("truthdesk")}
-    return environment.get_template(template).render(frame=frame, **context)
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        file.writelines(environment.get_template(template).generate(frame=frame, **context))
 
 
 def data_uri(data: bytes, media_type: str) -> str:

@@ -4,10 +4,10 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from evaluation.comparing import Comparison, Standing, compare_runs
 from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, Tables
-from evaluation.html.page import Drafted
 from evaluation.metrics import tables
 from evaluation.metrics.boxes import metric
 from evaluation.metrics.values import confidence
@@ -26,13 +26,19 @@ from schema.wording import plural
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$:@#]|(?<=www)\.", re.IGNORECASE)
 
 
+class Drafted(NamedTuple):
+    text: str
+    notes: list[str]
+    """What doesn't fit into the text."""
+
+
 def csv_report(project: TruthAndAnswers, names: Sequence[str], monitor: Monitor) -> Drafted:
     """Returns one table, with the run and the matrix in its first columns. Warnings don't fit, so they are notes."""
     comparison = compare_runs(project, names, monitor)
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     is_cited = isinstance(project, VersionView) or project.covered
-    cited = {"test set": guarded(test_set_name(project))} if is_cited else {}
+    cited = {"test set": guarded(test_set_name(project, monitor))} if is_cited else {}
     for standing in comparison.standings:
         for title, counted in _matrices(project, standing, comparison.scores_of(standing.name), monitor):
             header, *rows = csv.reader(io.StringIO(matrix_csv(counted)))
@@ -45,7 +51,8 @@ def csv_report(project: TruthAndAnswers, names: Sequence[str], monitor: Monitor)
 
 def markdown_report(project: TruthAndAnswers, names: Sequence[str], monitor: Monitor) -> Drafted:
     comparison = compare_runs(project, names, monitor)
-    parts = [f"# {markdown_text(project.name)}", markdown_text(f"Test set: {test_set_name(project)}."), "## Ranking"]
+    test_set = test_set_name(project, monitor)
+    parts = [f"# {markdown_text(project.name)}", markdown_text(f"Test set: {test_set}."), "## Ranking"]
     if comparison.shared:
         parts += _ranking(comparison)
     verdicts = [comparison.summary, *(each.verdict for each in comparison.pairs)]

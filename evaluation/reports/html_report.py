@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from evaluation.comparing import compare_runs
-from evaluation.html.page import Drafted, render_page
+from evaluation.html.page import save_page
 from evaluation.metrics import tables
 from evaluation.metrics.boxes import metric
 from evaluation.metrics.text import diagnostics, judge
@@ -23,13 +24,13 @@ from schema.wording import plural
 
 
 def html_report(
-    project: TruthAndAnswers, names: Sequence[str], monitor: Monitor, *, read_pages: bool = False
-) -> Drafted:
-    """Returns the page, and brings the scoreboards' logs up to date."""
+    project: TruthAndAnswers, names: Sequence[str], path: Path, monitor: Monitor, *, read_pages: bool = False
+) -> list[str]:
+    """Writes the page, brings the scoreboards' logs up to date, and returns what was left out or not saved."""
     comparison = compare_runs(project, names, monitor)
     standings = comparison.standings
     book = Casebook(project)
-    test_set = test_set_name(project)
+    test_set = test_set_name(project, monitor)
     parts = {}
     cells = {}
     boxed = {}
@@ -57,7 +58,8 @@ def html_report(
     for scoreboard in scoreboards:
         scoreboard.keep_log(project)
     notes = [*illustrated.left_out, *_notes(parts.values(), scoreboards, read_pages)]
-    page = render_page(
+    save_page(
+        path,
         "report.html",
         styles=["report.css"],
         scripts=["report.js"],
@@ -74,7 +76,7 @@ def html_report(
         caveats={"diagnostics": diagnostics.CAVEAT, "opinions": judge.CAVEAT},
         **sections,
     )
-    return Drafted(page, notes)
+    return notes
 
 
 def _confidence_part(part: RunPart, book: Casebook) -> CountedPart:

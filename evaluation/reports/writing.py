@@ -65,12 +65,10 @@ def write_report(
         _refuse_to_replace(target, force)
         with written_aside(target, monitor) as draft:
             if format == "html":
-                text, notes = html_report(project, names, monitor, read_pages=read_pages)
-            elif format == "csv":
-                text, notes = csv_report(project, names, monitor)
+                notes = html_report(project, names, draft, monitor, read_pages=read_pages)
             else:
-                text, notes = markdown_report(project, names, monitor)
-            draft.write_bytes(text.encode(errors="replace"))
+                text, notes = (csv_report if format == "csv" else markdown_report)(project, names, monitor)
+                draft.write_bytes(text.encode(errors="replace"))
             _refuse_to_replace(target, force)  # again, as a file may have appeared meanwhile
     except OSError as error:
         raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None

@@ -18,6 +18,7 @@ from projects.covered import left_out_line
 from projects.pages.source import Source
 from projects.project import Project
 from projects.store.queries.for_test_sets import StoredFile, stored_files
+from projects.system.packed import Fetched
 from projects.system.progress import Monitor
 from projects.system.writing import temporary_folder
 from projects.truth_and_answers import TruthAndAnswers
@@ -116,20 +117,21 @@ def version_view(
         for done, (key, member) in enumerate(members.items()):
             monitor.report(done, len(members), f"Opening {frozen.manifest.name}")
             sources[key] = _source(project, frozen, member.document, files, aside)
-        truths = {key: _as_stored(member.truth, schema) for key, member in members.items()}
+        truths = Fetched(members, lambda key: _as_stored(frozen.as_meant(members[key]), schema))
+        words = {key: member.packed_words for key, member in members.items() if member.packed_words}
         view = VersionView(
             name=project.name,
             schema=schema,
             documents=DocumentsInMemory(member.document for member in members.values()),
             labels=LabelsInMemory(truths),
             runs=RunsInMemory(project),
-            set_words={key: member.words for key, member in members.items() if member.words},
+            set_words=Fetched(words, lambda key: words[key].unpacked()),
             sources=sources,
             covered=_covered_of(project, frozen, split),
             project=project,
             citation=Citation.of(frozen, split),
         )
-        carrier = RunCarrier(project, frozen, truths)
+        carrier = RunCarrier(project, frozen, members)
         for name in runs:
             _add_run(view, carrier, name)
         yield view
@@ -175,10 +177,9 @@ def _covered_of(project: Project, frozen: FrozenSet, split: str | None) -> froze
 
 def _add_run(view: VersionView, carrier: RunCarrier, name: str) -> None:
     run = view.owner.runs.get(name)
-    first, unread = carrier.repeat(run, 1)
-    repeats = [first, *(carrier.repeat(run, number)[0] for number in range(2, run.repeats + 1))]
-    view.runs.add(carrier.counted(run, repeats), repeats)
-    if lacking := [each.name for each in view.documents.many(unread)]:
+    repeats = [carrier.repeat(run, number) for number in range(1, run.repeats + 1)]
+    view.runs.add(carrier.counted(run, repeats), [each.answers for each in repeats])
+    if lacking := [each.name for each in view.documents.many(repeats[0].unread)]:
         documents = f"{plural(len(lacking), 'document')} of the test set"
         view.citation.warnings.append(
             f"{name} has no answers for {documents}, and each counts as an error: {some(lacking)}."

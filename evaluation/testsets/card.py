@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from evaluation.testsets.content import SetContent
-from schema.fields import FieldDef
-from schema.labels import Label, TableLabel, checkers, person
+from projects.system.progress import Monitor
+from schema.fields import FieldDef, Schema
+from schema.labels import Label, Slot, TableLabel, person
 
 _ORIGINS = {
     "typed": "typed by a person",
@@ -30,62 +31,73 @@ class DataCard(NamedTuple):
     origins: list[tuple[str, int]]
     checkers: list[tuple[str, int]]
     fields: list[FieldRow]
+    boxless: int
+    """The printed values that have no place."""
 
 
 def origin_text(label: Label | TableLabel) -> str:
     return _ORIGINS[label.origin] + (f" ({label.source})" if label.source else "")
 
 
-def data_card(content: SetContent) -> DataCard:
-    labels = list(content.labels())
+def data_card(content: SetContent, monitor: Monitor) -> DataCard:
+    tally = _Tally()
+    for done, member in enumerate(content.members):
+        monitor.report(done, len(content.members), "Counting the tests")
+        for slot, label in member.truth.walk():
+            tally.add(slot, label)
     types = Counter(each.document.type.replace("_", " ").replace("pdf", "PDF") for each in content.members)
+    sizes = {"Documents": len(content.members), "Pages": sum(len(each.document.pages) for each in content.members)}
     return DataCard(
-        counts=_sizes(content, len(labels)) | _kinds_of_label(labels),
+        counts=sizes | tally.counts(),
         types=types.most_common(),
-        origins=Counter(map(origin_text, labels)).most_common(),
-        checkers=_checks_by_person(labels).most_common(),
-        fields=_field_rows(content),
+        origins=tally.origins.most_common(),
+        checkers=tally.checks.most_common(),
+        fields=_field_rows(content.schema, tally.states),
+        boxless=tally.boxless,
     )
 
 
-def _sizes(content: SetContent, labels: int) -> dict[str, int]:
-    of_fields = sum(len(each.truth.fields) for each in content.members)
-    return {
-        "Documents": len(content.members),
-        "Pages": sum(len(each.document.pages) for each in content.members),
-        "Tests": labels,
-        "of fields": of_fields,
-        "of table cells": labels - of_fields,
-    }
+class _Tally:
+    """Counts the labels of fields and cells."""
+
+    def __init__(self) -> None:
+        self.origins = Counter[str]()
+        self.checks = Counter[str]()
+        """The values that each person checked, under the first spelling of their name."""
+        self.states: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        self.cells = self.extra = self.placed = self.checked_twice = self.boxless = 0
+        self._spellings: dict[str, str] = {}
+
+    def add(self, slot: Slot, label: Label) -> None:
+        names = [self._spellings.setdefault(person(check.by), check.by) for check in label.checks if check.value]
+        people = dict.fromkeys(names)
+        for name in people:
+            self.checks[name] += 1
+        self.checked_twice += len(people) > 1
+        self.cells += bool(slot.column)
+        self.extra += label.test is not None
+        self.placed += label.place_checked
+        self.origins[origin_text(label)] += 1
+        self.states[slot.name, slot.column][label.state] += 1
+        self.boxless += label.state == "found" and not label.places
+
+    def counts(self) -> dict[str, int]:
+        tests = self.origins.total()
+        return {
+            "Tests": tests,
+            "of fields": tests - self.cells,
+            "of table cells": self.cells,
+            "added to one document": self.extra,
+            "absent": sum(each["absent"] for each in self.states.values()),
+            "with a checked place": self.placed,
+            "checked by two people or more": self.checked_twice,
+        }
 
 
-def _kinds_of_label(labels: list[Label]) -> dict[str, int]:
-    return {
-        "added to one document": sum(label.test is not None for label in labels),
-        "absent": sum(label.state == "absent" for label in labels),
-        "with a checked place": sum(label.place_checked for label in labels),
-        "checked by two people or more": sum(len(checkers(label.checks)) > 1 for label in labels),
-    }
-
-
-def _checks_by_person(labels: list[Label]) -> Counter[str]:
-    """Counts the values that each person checked, under the first spelling of their name."""
-    spellings: dict[str, str] = {}
-    counts = Counter[str]()
-    for label in labels:
-        names = (spellings.setdefault(person(check.by), check.by) for check in label.checks if check.value)
-        counts.update(list(dict.fromkeys(names)))
-    return counts
-
-
-def _field_rows(content: SetContent) -> list[FieldRow]:
+def _field_rows(schema: Schema, states: defaultdict[tuple[str, str], Counter[str]]) -> list[FieldRow]:
     """Returns a row for each field and column of the schema, with its labels counted by state."""
-    states: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for member in content.members:
-        for slot, label in member.truth.walk():
-            states[slot.name, slot.column][label.state] += 1
-    rows = [_row(field.name, field, states[field.name, ""]) for field in content.schema.fields]
-    for table in content.schema.tables:
+    rows = [_row(field.name, field, states[field.name, ""]) for field in schema.fields]
+    for table in schema.tables:
         rows += [_row(f"{table.name}.{each.name}", each, states[table.name, each.name]) for each in table.columns]
     return rows
 

@@ -1,17 +1,20 @@
 """A project's runs as they stand against a frozen version: on its documents, and under its names."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
 
 from evaluation.scoring.in_memory import RepeatInMemory
 from evaluation.testsets import versions
+from evaluation.testsets.content import Member
 from evaluation.testsets.verifying import FrozenSet
 from projects.project import Project
 from projects.store.asked import Addition, Additions, Asked
 from projects.store.queries import for_test_sets
+from projects.system.packed import Fetched, Packed
 from projects.teams.versions.columns import renamed_in_project
 from schema.answers import Reading
 from schema.fields import TableDef
-from schema.labels import Truth
 from schema.model import now
 from schema.runs import Round, Run
 from schema.values.renames import Renames, rekeyed
@@ -20,55 +23,63 @@ from schema.values.unasked import Unasked
 NOT_READ = "The run has no answers for this document of the test set."
 
 
-class RunCarrier:
-    """Carries runs over to a version, whose `truths` go by the project's document ids."""
+class CarriedRepeat(NamedTuple):
+    answers: RepeatInMemory
+    unread: list[int]
+    """The documents that it has not read. Each of those counts as an error."""
+    errors: int
 
-    def __init__(self, project: Project, frozen: FrozenSet, truths: Mapping[int, Truth]) -> None:
+
+class RunCarrier:
+    """Carries runs over to a version, whose `members` go by the project's document ids."""
+
+    def __init__(self, project: Project, frozen: FrozenSet, members: Mapping[int, Member]) -> None:
         self._database = project.database
         self._schema = frozen.content.schema
-        self._truths = truths
+        self._members = members
         self._back = _names_in_version(project, frozen)
         self._additions = self._additions_in_version()
 
-    def repeat(self, run: Run, number: int) -> tuple[RepeatInMemory, list[int]]:
-        """Returns one repeat's answers, and the documents that it has not read. Each of those counts as an error."""
-        finished = for_test_sets.finished_readings(self._database, run.id, Round(number), self._truths)
+    def repeat(self, run: Run, number: int) -> CarriedRepeat:
         asked = Asked(self._database, run.id, number, self._additions)
-        readings, unasked = {}, {}
-        for key in self._truths:
-            if key not in finished:
-                readings[key] = Reading(error=NOT_READ)
-                continue
-            reading, schema_id = finished[key]
-            readings[key] = self._back.reading(reading) if self._back else reading
+        packed, unasked, unread, errors = {}, {}, [], 0
+        for key in self._members:
+            finished = for_test_sets.finished_reading(self._database, run.id, Round(number), key)
+            if finished is None:
+                unread.append(key)
+            reading, schema_id = finished or (Reading(error=NOT_READ), None)
+            reading = self._back.reading(reading) if self._back else reading
+            packed[key] = Packed(reading)
             if reading.error is None:
                 later = self._with_extra_fields(asked.after(schema_id), run, number, key)
-                unasked[key] = later.unanswered_in(readings[key])
-        return RepeatInMemory(readings, unasked), [key for key in self._truths if key not in finished]
+                unasked[key] = later.unanswered_in(reading)
+            else:
+                errors += 1
+        readings = Fetched(packed, lambda key: packed[key].unpacked())
+        return CarriedRepeat(RepeatInMemory(readings, unasked), unread, errors)
 
-    def counted(self, run: Run, repeats: list[RepeatInMemory]) -> Run:
+    def counted(self, run: Run, repeats: list[CarriedRepeat]) -> Run:
         """Returns the run with its counts of documents and errors as they are in the version."""
-        size = len(self._truths)
-        errors, *later_errors = (sum(each.error is not None for each in one.readings.values()) for one in repeats)
-        later_unfinished = 0
-        for level in set(run.measure):
-            sweep = for_test_sets.finished_readings(self._database, run.id, Round(sweep=level), self._truths)
-            later_unfinished += size - len(sweep)
-            later_errors.append(sum(each.reading.error is not None for each in sweep.values()))
+        errors, *later_errors = (each.errors for each in repeats)
+        later_unfinished = failed_in_sweeps = 0
+        for level, key in product(set(run.measure), self._members):
+            finished = for_test_sets.finished_reading(self._database, run.id, Round(sweep=level), key)
+            if finished is None:
+                later_unfinished += 1
+            elif finished.reading.error is not None:
+                failed_in_sweeps += 1
         return run.but(
-            planned=size,
-            finished=size,
+            planned=len(self._members),
+            finished=len(self._members),
             errors=errors,
             later_unfinished=later_unfinished,
-            later_errors=sum(later_errors),
+            later_errors=sum(later_errors) + failed_in_sweeps,
         )
 
     def _with_extra_fields(self, later: Unasked, run: Run, repeat: int, document_id: int) -> Unasked:
         """Adds the document's extra fields that came after its reading, and takes out those that came before."""
         names = set(later.names)
-        for name, label in self._truths[document_id].fields.items():
-            if not label.test:
-                continue
+        for name in self._members[document_id].extra_fields:
             added = for_test_sets.first_labelled(self._database, document_id, name) or now()
             asked = for_test_sets.last_asked(self._database, run.id, repeat, document_id) or run.started
             if added > asked and not self._schema.field(name):
@@ -81,7 +92,7 @@ class RunCarrier:
         """Returns when the version's fields and columns came into the project, under the version's names."""
         back = self._back
         taken = set(back.names.values())
-        known = set(self._schema.names).union(*(truth.fields for truth in self._truths.values()))
+        known = set(self._schema.names).union(*(each.extra_fields for each in self._members.values()))
         return [
             each._replace(name=back.name(each.name), column=back.column(each.name, each.column))
             for each in Additions(self._database).all()

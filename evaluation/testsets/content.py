@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from evaluation.testsets.checkers import Aliases
 from projects.project import Project
 from projects.store.set_words import GivenWords
+from projects.system.packed import Packed
 from projects.system.progress import Monitor
 from schema.documents import Document
 from schema.fields import Schema
@@ -19,32 +21,39 @@ SHORT_HASH = 12
 
 
 class Member(NamedTuple):
-    """One document of a test set."""
+    """One document of a test set. Its labels and words stay packed, so take them once for each use."""
 
     document: Document
-    truth: Truth
-    words: GivenWords | None = None
-    split: str | None = None
+    split: str | None
+    hash: str
+    """Of all that the set's hash covers of it."""
+    label_count: int
+    """A table is one, as in an export."""
+    extra_fields: tuple[str, ...]
+    packed_truth: Packed[Truth]
+    packed_words: Packed[GivenWords] | None
 
-    def essence(self) -> dict[str, Any]:
-        """Returns what the hash covers of this document."""
-        tables = self.truth.tables
-        essence: dict[str, Any] = {
-            "file": self.document.hash,
-            "type": self.document.type,
-            "split": self.split,
-            "words": self.words and self.words.model_dump(mode="json", exclude_defaults=True),
-            "fields": _essences(self.truth.fields),
-            "tables": {name: [_essences(row.cells) for row in table.rows] for name, table in tables.items()},
-        }
-        # These are left out where they are empty, since older sets were hashed without them.
-        if self.document.locale:
-            essence["locale"] = self.document.locale
-        by_row = {"unlabelled": lambda row: row.unlabelled, "starts": lambda row: sorted(row.starts)}
-        for key, of_row in by_row.items():
-            if found := _where_any(tables, of_row):
-                essence[key] = found
-        return essence
+    @classmethod
+    def of(
+        cls, document: Document, truth: Truth, words: GivenWords | None = None, split: str | None = None
+    ) -> "Member":
+        return cls(
+            document,
+            split,
+            hash=digest(_essence(document, truth, words, split)),
+            label_count=len(truth.entries),
+            extra_fields=tuple(name for name, label in truth.fields.items() if label.test),
+            packed_truth=Packed(truth),
+            packed_words=Packed(words) if words else None,
+        )
+
+    @property
+    def truth(self) -> Truth:
+        return self.packed_truth.unpacked()
+
+    @property
+    def words(self) -> GivenWords | None:
+        return self.packed_words.unpacked() if self.packed_words else None
 
 
 @dataclass(frozen=True)
@@ -62,33 +71,77 @@ class SetContent:
     @cached_property
     def truth_hash(self) -> str:
         """The hash of the schema and labels, which is the same for the original files and for any copies of them."""
-        documents = sorted((each.document.hash, digest(each.essence())) for each in self.members)
-        return digest({"schema": schema_essence(self.schema), "documents": documents})
-
-    def labels(self) -> Iterator[Label]:
-        """Yields the label of every field and cell."""
-        for member in self.members:
-            for _, label in member.truth.walk():
-                yield label
+        return _truth_hash(self.schema, [(each.document.hash, each.hash) for each in self.members])
 
     @property
     def label_count(self) -> int:
-        """How many labels it has. A table is one, as in an export."""
-        return sum(len(each.truth.entries) for each in self.members)
+        return sum(each.label_count for each in self.members)
 
 
-def counted_content(project: Project, monitor: Monitor) -> SetContent:
+class Fingerprint(NamedTuple):
+    """What a project's set would come to, if it were frozen now without splits."""
+
+    truth_hash: str
+    documents: int
+    tests: int
+    """The labels of fields and cells."""
+
+
+def counted_content(project: Project, monitor: Monitor, aliases: Aliases | None = None) -> SetContent:
     """Returns the documents that have a label that counts, by name."""
+    members = [
+        Member.of(document, aliases.in_truth(truth) if aliases else truth, project.set_words.get(document.id))
+        for document, truth in _counted(project, monitor)
+    ]
+    return SetContent(project.schema, members)
+
+
+def fingerprint(project: Project, monitor: Monitor) -> Fingerprint:
+    hashes, tests = [], 0
+    for document, truth in _counted(project, monitor):
+        hashes.append((document.hash, digest(_essence(document, truth, project.set_words.get(document.id), None))))
+        tests += len(truth.fields) + sum(len(row.cells) for table in truth.tables.values() for row in table.rows)
+    return Fingerprint(_truth_hash(project.schema, hashes), len(hashes), tests)
+
+
+def _counted(project: Project, monitor: Monitor) -> Iterator[tuple[Document, Truth]]:
     schema = project.schema
-    members = []
-    truths = dict(project.labels.all(checked_only=True))
-    for document in sorted(project.documents.many(list(truths)), key=lambda each: each.name):
-        monitor.stop_if_cancelled()
-        # A set has no unchecked class, and so nothing that rests on one.
-        truth = truths[document.id].only_checked(schema.checks_needed, partial_tables=True).in_its_class(schema)
-        if truth.entries and document.progress.status != "unlabelled":
-            members.append(Member(document, truth, project.set_words.get(document.id)))
-    return SetContent(schema, members)
+    labelled = [each for each in project.documents if each.progress.status != "unlabelled"]
+    for done, document in enumerate(sorted(labelled, key=lambda each: each.name)):
+        monitor.report(done, len(labelled), "Reading the labels")
+        truth = frozen_part(project.labels.get(document.id), schema)
+        if truth.entries:
+            yield document, truth
+
+
+def frozen_part(truth: Truth, schema: Schema) -> Truth:
+    """Returns the labels that go into a set. It has no unchecked class, and so nothing that rests on one."""
+    return truth.only_checked(schema.checks_needed, partial_tables=True).in_its_class(schema)
+
+
+def _truth_hash(schema: Schema, documents: list[tuple[str, str]]) -> str:
+    """`documents` has each one's own hash, and that of its essence."""
+    return digest({"schema": schema_essence(schema), "documents": sorted(documents)})
+
+
+def _essence(document: Document, truth: Truth, words: GivenWords | None, split: str | None) -> dict[str, Any]:
+    """Returns what the hash covers of one document."""
+    essence: dict[str, Any] = {
+        "file": document.hash,
+        "type": document.type,
+        "split": split,
+        "words": words and words.model_dump(mode="json", exclude_defaults=True),
+        "fields": _essences(truth.fields),
+        "tables": {name: [_essences(row.cells) for row in table.rows] for name, table in truth.tables.items()},
+    }
+    # These are left out where they are empty, since older sets were hashed without them.
+    if document.locale:
+        essence["locale"] = document.locale
+    by_row = {"unlabelled": lambda row: row.unlabelled, "starts": lambda row: sorted(row.starts)}
+    for key, of_row in by_row.items():
+        if found := _where_any(truth.tables, of_row):
+            essence[key] = found
+    return essence
 
 
 def digest(data: Any) -> str:

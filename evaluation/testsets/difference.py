@@ -130,9 +130,9 @@ def changes(before: SetContent, after: SetContent) -> Iterator[SetChange]:
         if earlier := old.get(key) or gone.pop(member.document.name, None):
             yield from _document_changes(earlier, member)
         else:
-            yield SetChange("documents", member.document.name, None, None, plural(len(member.truth.entries), "label"))
+            yield SetChange("documents", member.document.name, None, None, plural(member.label_count, "label"))
     for name, member in gone.items():
-        yield SetChange("documents", name, None, plural(len(member.truth.entries), "label"), None)
+        yield SetChange("documents", name, None, plural(member.label_count, "label"), None)
 
 
 def _differing(part: Part, document: str | None, old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[SetChange]:
@@ -160,12 +160,14 @@ def _written(value: Any) -> str:
 
 
 def _document_changes(old: Member, new: Member) -> Iterator[SetChange]:
-    name = new.document.name
+    if old.hash == new.hash:
+        return
+    name, before, after = new.document.name, old.truth, new.truth
     yield from _differing("documents", name, _about(old), _about(new))
-    for key in {**old.truth.fields, **new.truth.fields}:
-        yield from _label_changes(name, key, old.truth.fields.get(key), new.truth.fields.get(key))
-    for key in {**old.truth.tables, **new.truth.tables}:
-        was, now = old.truth.tables.get(key), new.truth.tables.get(key)
+    for key in {**before.fields, **after.fields}:
+        yield from _label_changes(name, key, before.fields.get(key), after.fields.get(key))
+    for key in {**before.tables, **after.tables}:
+        was, now = before.tables.get(key), after.tables.get(key)
         if was is None or now is None:
             yield SetChange(
                 "labels", name, key, *(plural(len(each.rows), "row") if each else None for each in (was, now))
@@ -175,14 +177,13 @@ def _document_changes(old: Member, new: Member) -> Iterator[SetChange]:
 
 
 def _about(member: Member) -> dict[str, str]:
-    words = digest(member.words.model_dump(mode="json")) if member.words else "none"
-    document = member.document
+    document, words = member.document, member.words
     return {
         "file": document.hash,
         "type": document.type,
         "locale": document.locale or "from the page",
         "split": member.split or "none",
-        "given words": words,
+        "given words": digest(words.model_dump(mode="json")) if words else "none",
     }
 
 

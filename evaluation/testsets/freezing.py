@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import InstanceOf
 
 from evaluation.testsets import splits, versions
+from evaluation.testsets.card import DataCard, data_card
 from evaluation.testsets.checkers import Aliases
 from evaluation.testsets.content import Member, SetContent, counted_content
 from evaluation.testsets.left_out import LeftOut, left_out_of
@@ -72,6 +73,7 @@ class _Plan(Model):
 
     manifest: Manifest
     content: InstanceOf[SetContent]
+    card: InstanceOf[DataCard]
     left_out: InstanceOf[LeftOut]
     aliases: InstanceOf[Aliases]
     history: bool
@@ -98,13 +100,13 @@ def freeze(
     _refuse_bad_request(out, name, split, seed, group_by)
     aliases = Aliases(checkers)
     shares = {} if split is None else splits.parse_shares(split)
-    content = counted_content(project, monitor)
+    content = counted_content(project, monitor, aliases)
     as_it_stands = {
         "field_ids": project.schemas.field_ids(),
         "last_event": project.labels.last_event,
         "class_renames": len(project.schemas.class_renames()),
     }
-    left_out = left_out_of(project, content)
+    left_out = left_out_of(project, monitor)
     _require_documents(project, content, left_out, monitor)
     notes: list[str] = []
     if shares:
@@ -113,7 +115,6 @@ def freeze(
         group_by = field.name if field else None
         content, notes = _split(project, content, shares, seed, field, monitor)
     versions.refuse_second_content(project, name, content.truth_hash)
-    content = _with_aliases(content, aliases)
     manifest = Manifest(
         name=name,
         hash="",  # known once the documents are copied
@@ -126,8 +127,9 @@ def freeze(
         pages=_page_sizes(content),
         files={},
     )
-    notes += _content_notes(project, name, content)
-    plan = _Plan(manifest=manifest, content=content, left_out=left_out, aliases=aliases, history=history)
+    card = data_card(content, monitor)
+    notes += _content_notes(project, name, content, card)
+    plan = _Plan(manifest=manifest, content=content, card=card, left_out=left_out, aliases=aliases, history=history)
     with making_way(project, out, force, notes):
         report = write_export(project, out, Format("Test set", __name__), force, False, monitor, plan)
     version = _written_version(out, manifest, content).but(**as_it_stands)
@@ -153,10 +155,6 @@ def _require_documents(project: Project, content: SetContent, left_out: LeftOut,
         require_intact(project.source(member.document).path, member.document.name)
 
 
-def _with_aliases(content: SetContent, aliases: Aliases) -> SetContent:
-    return SetContent(content.schema, [each._replace(truth=aliases.in_truth(each.truth)) for each in content.members])
-
-
 def _as_floats(shares: splits.Shares) -> dict[str, float]:
     return {name: float(share) for name, share in shares.items()}
 
@@ -165,13 +163,13 @@ def _page_sizes(content: SetContent) -> dict[str, list[tuple[float, float]]]:
     return {each.document.hash: [page[:2] for page in each.document.pages] for each in content.members}
 
 
-def _content_notes(project: Project, name: str, content: SetContent) -> list[str]:
+def _content_notes(project: Project, name: str, content: SetContent, card: DataCard) -> list[str]:
     notes = []
     alike = [each for each in versions.versions(project) if each.holds(content.truth_hash)]
     if twins := [each.name for each in alike if each.name != name]:
         notes.append(f"It has the same content as {', '.join(twins)}.")
-    if boxless := sum(label.state == "found" and not label.places for label in content.labels()):
-        notes.append(f"With no box, so of no use for scoring boxes: {plural(boxless, 'printed value')}.")
+    if card.boxless:
+        notes.append(f"With no box, so of no use for scoring boxes: {plural(card.boxless, 'printed value')}.")
     return notes
 
 
@@ -246,7 +244,7 @@ def _near_duplicates(project: Project, monitor: Monitor) -> list[set[str]]:
 def _in_split(member: Member, split: str) -> Member:
     """Puts the member in the split, with a tag that takes the split along into a project that imports the set."""
     tags = (*(tag for tag in member.document.tags if not tag.startswith(SPLIT_TAG)), SPLIT_TAG + split)
-    return member._replace(document=member.document.but(tags=tags), split=split)
+    return Member.of(member.document.but(tags=tags), member.truth, member.words, split)
 
 
 class _OfMembers(Export):
@@ -287,7 +285,9 @@ def write_set(export: Export) -> None:
     manifest = manifest.but(hash=written.content.hash)
     files = {key: path.relative_to(folder).as_posix() for key, path in written.files.items()}
     export.report.notes += inner.notes
-    export.report.notes += write_page(export.project, folder, manifest, content, plan.left_out, files, monitor)
+    export.report.notes += write_page(
+        export.project, folder, manifest, content, plan.card, plan.left_out, files, monitor
+    )
     (folder / MANIFEST).write_bytes(manifest.but(files=_hashes(folder, manifest.files, monitor)).sealed())
 
 

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from evaluation.testsets.content import Member, SetContent
+from evaluation.testsets.content import frozen_part
 from projects.project import Project
+from projects.system.progress import Monitor
 from schema.fields import Schema
 from schema.labels import Truth, counts
 from schema.nesting.numbering import row_numbers
@@ -47,21 +48,21 @@ class LeftOut(NamedTuple):
         ] or ["Nothing was left out."]
 
 
-def left_out_of(project: Project, content: SetContent) -> LeftOut:
+def left_out_of(project: Project, monitor: Monitor) -> LeftOut:
     left_out = LeftOut(*([] for _ in LeftOut._fields))
-    truths = dict(project.labels.all(in_class=True))
-    members = {each.document.id: each for each in content.members}
-    for document in project.documents:
-        whole = truths.get(document.id, Truth())
-        member = members.get(document.id)
-        if document.progress.status != "unlabelled":
-            _note_labels(left_out, document.name, whole, member.truth if member else Truth(), content.schema)
-        if member:
-            _note_gaps(left_out, member, whole, content.schema)
-        elif document.progress.status != "unlabelled":
-            left_out.unchecked_documents.append(document.name)
-        else:
+    schema, documents = project.schema, list(project.documents)
+    for done, document in enumerate(documents):
+        monitor.report(done, len(documents), "Finding what is left out")
+        if document.progress.status == "unlabelled":
             left_out.unlabelled_documents.append(document.name)
+            continue
+        whole = project.labels.get(document.id, in_class=True)
+        kept = frozen_part(whole, schema)
+        _note_labels(left_out, document.name, whole, kept, schema)
+        if kept.entries:
+            _note_gaps(left_out, document.name, whole, kept, schema)
+        else:
+            left_out.unchecked_documents.append(document.name)
     return left_out
 
 
@@ -74,14 +75,14 @@ def _note_labels(left_out: LeftOut, document: str, whole: Truth, kept: Truth, sc
         names.append(f"{document} {name}")
 
 
-def _note_gaps(left_out: LeftOut, member: Member, whole: Truth, schema: Schema) -> None:
+def _note_gaps(left_out: LeftOut, document: str, whole: Truth, kept: Truth, schema: Schema) -> None:
     """Notes what nobody has labelled in one of the set's documents, and the places that nobody has checked."""
-    document, fields = member.document.name, whole.own_schema(schema).fields
+    fields = whole.own_schema(schema).fields
     left_out.unlabelled.extend(f"{document} {each.name}" for each in fields if each.name not in whole.fields)
-    for name, table in member.truth.tables.items():
+    for name, table in kept.tables.items():
         for number, row in zip(row_numbers(schema.table(name), table.rows), table.rows, strict=True):
             left_out.unlabelled_cells.extend(f"{document} {name} row {number} {column}" for column in row.unlabelled)
-    for slot, label in member.truth.walk():
+    for slot, label in kept.walk():
         if not label.settled:
             name = f"{slot.name}.{slot.column}" if slot.column else slot.name
             left_out.unchecked_places.append(f"{document} {name}")

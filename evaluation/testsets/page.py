@@ -1,15 +1,16 @@
 """The page that a frozen set carries."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from evaluation.html.crops import Framer
-from evaluation.html.page import render_page
+from evaluation.html.page import save_page
 from evaluation.testsets import pictures
-from evaluation.testsets.card import data_card, origin_text
+from evaluation.testsets.card import DataCard, origin_text
 from evaluation.testsets.content import Member, SetContent
 from evaluation.testsets.left_out import LeftOut
 from evaluation.testsets.manifest import PAGE, PICTURES, Manifest
@@ -31,6 +32,7 @@ def write_page(
     folder: Path,
     manifest: Manifest,
     content: SetContent,
+    card: DataCard,
     left_out: LeftOut,
     files: Mapping[str, str],
     monitor: Monitor,
@@ -41,38 +43,45 @@ def write_page(
     """
     (folder / PICTURES).mkdir()
     phrases: dict[str, int] = {}
-    listed = [_DocumentTests(content.schema, member, phrases) for member in content.members]
-    documents, failed = [], []
-    with Workers(background=True) as workers:
-        drawn = workers.map(
-            pictures.draw_pages,
-            listed,
-            monitor,
-            "Drawing pages",
-            arguments=lambda each: _drawing(project, each, folder / PICTURES),
-            timeout=lambda each: _PAGE_SECONDS * len(each.member.document.pages),
+    failed = []
+
+    def documents() -> Generator[dict[str, Any], None, None]:
+        with Workers(background=True) as workers:
+            drawn = workers.map(
+                pictures.draw_pages,
+                (_DocumentTests(content.schema, member, phrases) for member in content.members),
+                monitor,
+                "Drawing pages",
+                arguments=lambda each: _drawing(project, each, folder / PICTURES),
+                timeout=lambda each: _PAGE_SECONDS * len(each.member.document.pages),
+                total=len(content.members),
+            )
+            for each, task in drawn:
+                document = each.member.document
+                try:
+                    pages = task.result()
+                except (Refusal, WorkerError) as error:  # a disk that is full stops the freezing
+                    pages = []
+                    failed.append(f"{document.name} ({error})")
+                yield each.for_script(quote(files[document.hash]), pages)
+
+    with closing(documents()) as drawn:
+        save_page(
+            folder / PAGE,
+            "test_set.html",
+            styles=["test_set.css"],
+            scripts=["test_set.js"],
+            images="data: 'self' file:",
+            manifest=manifest,
+            schema=content.schema,
+            card=card,
+            sizes=sizes_reached(content, manifest.shares),
+            left_out=left_out.lines(named=False),
+            documents=drawn,
+            phrases=phrases,
+            width=pictures.WIDTH,
+            margin=pictures.MARGIN,
         )
-        for each, task in drawn:
-            document = each.member.document
-            try:
-                pages = task.result()
-            except (Refusal, WorkerError) as error:  # a disk that is full stops the freezing
-                pages = []
-                failed.append(f"{document.name} ({error})")
-            documents.append(each.for_script(quote(files[document.hash]), pages))
-    page = render_page(
-        "test_set.html",
-        styles=["test_set.css"],
-        scripts=["test_set.js"],
-        images="data: 'self' file:",
-        manifest=manifest,
-        schema=content.schema,
-        card=data_card(content),
-        sizes=sizes_reached(content, manifest.shares),
-        left_out=left_out.lines(named=False),
-        data={"documents": documents, "phrases": list(phrases), "width": pictures.WIDTH, "margin": pictures.MARGIN},
-    )
-    (folder / PAGE).write_bytes(page.encode(errors="replace"))
     return [f"{PAGE} has no pictures of {plural(len(failed), 'document')}: {some(failed)}."] if failed else []
 
 

@@ -61,15 +61,10 @@ def _picture(source: Source, number: int, turn: int) -> tuple["Image", float]:
 
 def _marks(places: Sequence[NumberedPlace], turn: int, image: "Image", height: float) -> list[list[Any]]:
     """Returns each place's number, its box, and its badge's box if it has one."""
-    from PIL import ImageFilter
-
     zoom = image.width / WIDTH
-    edges = image.convert("L").filter(ImageFilter.FIND_EDGES).point(lambda level: 255 if level > _EDGE else 0)
 
     def ink(spot: Box) -> float:
-        left, top, right, bottom = _rounded(_scaled(spot, zoom, zoom))
-        counts = edges.crop((left, top, right, bottom)).histogram()
-        return counts[255] / (sum(counts) or 1) if counts else 0
+        return _ink(image, *_rounded(_scaled(spot, zoom, zoom)))
 
     boxes = [_scaled(each.place.box.turned(turn), WIDTH, height).padded(GAP, GAP) for each in places]
     badges = place_badges(boxes, [each.number if each.badged else None for each in places], height, ink)
@@ -77,6 +72,18 @@ def _marks(places: Sequence[NumberedPlace], turn: int, image: "Image", height: f
         [each.number, _rounded(box), badge and _rounded(badge)]
         for each, box, badge in zip(places, boxes, badges, strict=True)
     ]
+
+
+def _ink(image: "Image", left: int, top: int, right: int, bottom: int) -> float:
+    """Returns the share of these pixels that are on an edge of print. Beyond the picture there is none."""
+    from PIL import ImageFilter
+
+    # The filter looks at each pixel's neighbours. On the whole page it took longer than drawing that.
+    x, y = max(0, left - 1), max(0, top - 1)
+    around = x, y, max(x, min(image.width, right + 1)), max(y, min(image.height, bottom + 1))
+    edges = image.crop(around).convert("L").filter(ImageFilter.FIND_EDGES)
+    counts = edges.crop((left - x, top - y, right - x, bottom - y)).histogram()
+    return sum(counts[_EDGE + 1 :]) / (sum(counts) or 1)
 
 
 def place_badges(
@@ -91,7 +98,9 @@ def place_badges(
 
         def hiding(left: float, top: float) -> float:
             spot = at(left, top)
-            return inf if any(map(spot.overlap, taken)) else _INK_COST * ink(spot)
+            bottom = spot.bottom
+            level = (each for each in taken if each.top < bottom and each.bottom > top)
+            return inf if any(map(spot.overlap, level)) else _INK_COST * ink(spot)
 
         badge = at(*best_spot(_spots(box, width, height), hiding))
         taken.append(badge.padded(1, 1))
@@ -106,12 +115,7 @@ def place_badges(
 def _spots(box: Box, width: float, height: float) -> Iterator[Spot]:
     """Yields the nearest spots first. They end in the margins, which go on below the page, so one is always free."""
     level = level_with(box.top, box.height, BADGE)
-    near = [(0.0, box.left - width - 1, level), (0.4, box.right + 1, level)]
-    near += [(0.8, box.left, box.top - BADGE - 1), (0.9, box.left, box.bottom + 1)]
-    for step in range(1, 2 * WIDTH // BADGE):
-        away = step * BADGE / 2
-        near += [(1 + step / 2, box.left - width - 1 - away, level), (1.1 + step / 2, box.right + 1 + away, level)]
-    for distance, x, y in near:
+    for distance, x, y in _near_spots(box, width, level):
         if -MARGIN <= x <= WIDTH + MARGIN - width and -BADGE <= y <= height:
             yield distance, x, y
     y = max(level, 0)
@@ -119,6 +123,17 @@ def _spots(box: Box, width: float, height: float) -> Iterator[Spot]:
         for x in (-MARGIN, WIDTH + MARGIN - width):
             yield WIDTH / BADGE + 2 + (y - level) / BADGE, x, y
         y += BADGE / 2
+
+
+def _near_spots(box: Box, width: float, level: float) -> Iterator[Spot]:
+    yield 0.0, box.left - width - 1, level
+    yield 0.4, box.right + 1, level
+    yield 0.8, box.left, box.top - BADGE - 1
+    yield 0.9, box.left, box.bottom + 1
+    for step in range(1, 2 * WIDTH // BADGE):
+        away = step * BADGE / 2
+        yield 1 + step / 2, box.left - width - 1 - away, level
+        yield 1.1 + step / 2, box.right + 1 + away, level
 
 
 def _scaled(box: Box, across: float, down: float) -> Box:

@@ -47,11 +47,12 @@ class FrozenSet(NamedTuple):
         raise Refusal(f"The test set {self.manifest.name} has no split named {typed}. {offered}")
 
     def members(self, split: str | None) -> list[Member]:
-        """Returns a split's members, or all, with their values as meant: an older set may hold a date as printed."""
-        chosen = (each for each in self.content.members if split in (None, each.split))
-        return [each._replace(truth=self._as_meant(each.truth)) for each in chosen]
+        """Returns a split's members, or all."""
+        return [each for each in self.content.members if split in (None, each.split)]
 
-    def _as_meant(self, truth: Truth) -> Truth:
+    def as_meant(self, member: Member) -> Truth:
+        """Returns a member's labels with their values as meant: an older set may hold a date as printed."""
+        truth = member.truth
         return truth.changed({name: canonical(self.content.schema, name, each) for name, each in truth.entries.items()})
 
 
@@ -231,7 +232,7 @@ def read_frozen(folder: Path, manifest: Manifest, monitor: Monitor) -> FrozenSet
             raise Refusal(f"{sets.LABELS} and {MANIFEST} disagree about the document {item.file.name}.")
         if listed != document.hash:
             copies[document.hash] = listed
-        members.append(Member(document, item.truth, item.given_words, splits.get(document.name)))
+        members.append(Member.of(document, item.truth, item.given_words, splits.get(document.name)))
         files[document.hash] = path
     return FrozenSet(folder, manifest, SetContent(labelled.schema, members, copies), files)
 

@@ -1,7 +1,5 @@
 """What a frozen test set needs of a project. Removed documents count here, since a set may still hold them."""
 
-import json
-from collections.abc import Collection
 from typing import NamedTuple
 
 from projects.store.database.connections import Database
@@ -10,8 +8,8 @@ from schema.answers import Reading
 from schema.runs import Round
 
 _FINISHED = """
-SELECT document_id, body, transcript, schema_id FROM readings
-WHERE run_id = ? AND repeat = ? AND sweep = ? AND body NOT NULL AND document_id IN (SELECT value FROM json_each(?))
+SELECT body, transcript, schema_id FROM readings
+WHERE run_id = ? AND repeat = ? AND sweep = ? AND document_id = ? AND body NOT NULL
 """
 _LAST_ASKED = """
 SELECT max(json_extract(body, '$.started')) FROM requests WHERE run_id = ? AND document_id = ?
@@ -36,11 +34,12 @@ def stored_files(database: Database) -> dict[str, StoredFile]:
     return {digest: StoredFile(key, password) for digest, key, password in rows}
 
 
-def finished_readings(
-    database: Database, run_id: int, round: Round, ids: Collection[int]
-) -> dict[int, FinishedReading]:
-    rows = database.execute(_FINISHED, [run_id, *round, json.dumps(list(ids))])
-    return {key: FinishedReading(reading_of(body, transcript), schema_id) for key, body, transcript, schema_id in rows}
+def finished_reading(database: Database, run_id: int, round: Round, document_id: int) -> FinishedReading | None:
+    row = database.execute(_FINISHED, [run_id, *round, document_id]).fetchone()
+    if row is None:
+        return None
+    body, transcript, schema_id = row
+    return FinishedReading(reading_of(body, transcript), schema_id)
 
 
 def first_labelled(database: Database, document_id: int, name: str) -> str | None:

@@ -97,12 +97,12 @@ def test_a_project_that_cannot_be_written_gets_its_report(project):
 
 
 def test_the_sets_name_follows_the_checked_truth_alone(project):
-    name = set_name.test_set_name(project)
+    name = set_name.test_set_name(project, Monitor())
     assert name.startswith("project (3 documents, 9 checked labels, ")
     mend(project, "19.00", who="Bo")
-    assert set_name.test_set_name(project) == name
+    assert set_name.test_set_name(project, Monitor()) == name
     mend(project, "19.50")
-    assert set_name.test_set_name(project) != name
+    assert set_name.test_set_name(project, Monitor()) != name
 
 
 def test_a_cancelled_report_leaves_the_earlier_file(project, tmp_path):

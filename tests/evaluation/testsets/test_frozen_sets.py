@@ -52,7 +52,7 @@ def test_what_does_not_count_is_left_out_and_named(project, folder):
     assert frozen.left_out.unchecked_documents == [DOCUMENT, "2"]
     assert len(frozen.left_out.awaiting_second_check) == 6
     assert not any(b"a guess" in path.read_bytes() for path in (folder / "v2").glob("*.*"))
-    assert set_name.test_set_name(project).endswith(f"{frozen.version.hash[:12]}, as frozen in v2)")
+    assert set_name.test_set_name(project, Monitor()).endswith(f"{frozen.version.hash[:12]}, as frozen in v2)")
     difference = api.diff(folder / "v1", "V2", project=project.folder)
     assert [each["document"] for each in difference["documents"]["removed"]] == ["2", DOCUMENT]
     assert [each["name"] for each in difference["labels"]["removed"]] == [FIELD, "items"]

@@ -26,7 +26,7 @@ def member(key, vendor="A", places=(HERE,), items=("Tea",), split=None, who="Ada
     document = Document(id=1, name=key, hash=key, suffix=".png", type="photo", pages=(Page(1, 1),)).but(**about)
     table = TableLabel(rows=tuple(Row(cells={"item": Label(value=each)}) for each in items)).checked_by(who)
     label = Label(value=vendor, places=places).checked_by(who, place=place)
-    return Member(document, Truth(fields={"vendor": label}, tables={"items": table}), split=split)
+    return Member.of(document, Truth(fields={"vendor": label}, tables={"items": table}), split=split)
 
 
 def test_the_hash_ignores_order_names_people_and_guessed_places():

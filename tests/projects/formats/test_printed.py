@@ -13,6 +13,7 @@ from projects.formats.printed import printed_text
 from projects.formats.registry import read_set
 from projects.project import Project
 from projects.system.progress import Monitor
+from schema.documents import Document
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place
 from tests.projects.formats import test_cord
@@ -115,9 +116,10 @@ def test_a_set_from_before_labels_were_marked_keeps_its_date_order(tmp_path):
     truth = imported(tmp_path, out, "native")[1]["a"]
     assert meaning(truth) == {"date": ("2026-03-04", False), "weight": ("41.375", False)}
     stored = sets.read_set(out, Monitor())
-    content = SetContent(stored.schema, [Member(None, stored.items[0].truth)])
+    document = Document.model_construct(hash="a", type="photo")
+    content = SetContent(stored.schema, [Member.of(document, stored.items[0].truth)])
     assert content.members[0].truth.fields["date"].value == "03/04/2026"
-    assert FrozenSet(out, None, content, {}).members(None)[0].truth.fields["date"].value == "2026-03-04"
+    assert FrozenSet(out, None, content, {}).as_meant(content.members[0]).fields["date"].value == "2026-03-04"
 
 
 def test_cord_amounts_are_whole_rupiah(tmp_path):

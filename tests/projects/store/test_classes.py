@@ -132,7 +132,7 @@ def test_exports_and_frozen_sets_leave_out_other_classes_labels(project, tmp_pat
     label(project, 3, "train")
     content = counted_content(project, Monitor())
     assert [set(each.truth.entries) for each in content.members] == [{"class", "total", "nights", "charges"}, {"total"}]
-    left_out = left_out_of(project, content)
+    left_out = left_out_of(project, Monitor())
     assert (left_out.awaiting_class, left_out.unchecked) == (["train-2 seat"], ["train-2 class"])
     assert (left_out.unlabelled, left_out.unlabelled_documents) == ([], ["menu-3"])
 
