@@ -5,30 +5,42 @@ of a `TableScope`. Without a verdict they take all that the truth has; else what
 run `fixed` or `broke`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
-from evaluation.comparing.cells import CELLS, ItemChange, TableItem, Tables, TableScope
+from evaluation.comparing.cells import CELLS, EXTRA, RIGHT_LETTERS, TableScope
+from evaluation.comparing.changes import Changes
 from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.counted import is_judged, is_printed
-from evaluation.comparing.pairs import Changes
-from evaluation.comparing.review import FAULTS, confidence
-from evaluation.scoring.cases import Case, Selection, failures_first, shortened
-from evaluation.scoring.field_cases import case_in
+from evaluation.comparing.items import ItemCases, ItemChange, TableItem, items_in
+from evaluation.comparing.review import FAULTS
+from evaluation.comparing.standings import Standing
+from evaluation.scoring.cases import Case, CasesInGroups, Selection, shortened
+from evaluation.scoring.field_cases import case_in, is_failed
 from evaluation.scoring.outcomes import DocumentScore
+from evaluation.scoring.table_verdicts import FAILING
 
 
-def select(comparison: Comparison, selection: Selection) -> list[Case]:
-    """Returns the cases that a figure of the comparison counts, failures first."""
+class _Rank(NamedTuple):
+    """Cases that are listed together, document by document."""
+
+    count: Callable[[DocumentScore], int]
+    make: Callable[[DocumentScore], list[Case]]
+
+
+def select(comparison: Comparison, selection: Selection) -> Sequence[Case]:
+    """Returns the cases that a figure of the comparison counts, failures first. Each is made when it is looked at."""
     if not has_runs_of(comparison, selection):
         return []
     if scope := TableScope.of(selection):
-        return failures_first(_table_cases(comparison, selection, scope))
+        return _table_cases(comparison, selection, scope)
     if selection.document is not None:
         runs = dict.fromkeys([selection.run, *(each.name for each in comparison.standings)])
         return [case_of(comparison, run, selection.document, selection.field) for run in runs]
     if selection.before:
         return _changed_cases(comparison, selection)
-    return failures_first(_own_cases(comparison, selection))
+    return _own_cases(comparison, selection)
 
 
 def has_runs_of(comparison: Comparison, selection: Selection) -> bool:
@@ -64,23 +76,41 @@ def case_of(comparison: Comparison, run: str, key: int, field: str | None) -> Ca
     return case._replace(pointers=case.answer_pointers(run), run=run)
 
 
-def tables_of(comparison: Comparison, run: str, key: int) -> Tables:
-    """Returns a document's tables as one run read them. The runs need not share it."""
-    return Tables.of(comparison.standing(run).schema, comparison.scores[run][key])
-
-
-def _own_cases(comparison: Comparison, selection: Selection) -> list[Case]:
+def _own_cases(comparison: Comparison, selection: Selection) -> Sequence[Case]:
     """Returns the selected cases of one run, in the documents that the runs share."""
     standing = comparison.standing(selection.run)
-    cases = []
-    for document in standing.documents:
-        for field in _selected_fields(document, selection):
-            cases.append(case_of(comparison, selection.run, document.subject.key, field))
-    if selection.what == "errors":  # to the fields, a document with only a table checked is left out
-        return [case._replace(verdict="error", failed=True, outcome="error") for case in cases]
+    documents = standing.documents
     if selection.what == "passed":
-        cases += _passing_cells(comparison, selection)
-    return cases
+        documents = [each for each in documents if _passes(standing, each, selection.cutoff)]
+
+    def fields(failed: bool, document: DocumentScore) -> list[str | None]:
+        whole = comparison.scores[selection.run][document.subject.key]
+        selected = _selected_fields(document, selection)
+        return [field for field in selected if (selection.what == "errors" or is_failed(whole, field)) == failed]
+
+    def count(failed: bool, document: DocumentScore) -> int:
+        return len(fields(failed, document))
+
+    def make(failed: bool, document: DocumentScore) -> list[Case]:
+        cases = [case_of(comparison, selection.run, document.subject.key, each) for each in fields(failed, document)]
+        if selection.what == "errors":  # to the fields, a document with only a table checked is left out
+            return [case._replace(verdict="error", failed=True, outcome="error") for case in cases]
+        return cases
+
+    ranks = []
+    for failed in (True, False):
+        ranks.append(_Rank(partial(count, failed), partial(make, failed)))
+        if selection.what == "passed":
+            ranks.append(_of_items(selection.run, CELLS, FAILING if failed else "?", failed))
+    return _in_ranks(documents, ranks)
+
+
+def _in_ranks(documents: Sequence[DocumentScore], ranks: Sequence[_Rank]) -> Sequence[Case]:
+    def make(group: int) -> list[Case]:
+        rank, at = divmod(group, len(documents))
+        return ranks[rank].make(documents[at])
+
+    return CasesInGroups((rank.count(each) for rank in ranks for each in documents), make)
 
 
 def _selected_fields(document: DocumentScore, selection: Selection) -> Sequence[str | None]:
@@ -91,7 +121,7 @@ def _selected_fields(document: DocumentScore, selection: Selection) -> Sequence[
         return [] if document.error is None else [None]
     if selection.what == "documents":
         return [None] if is_judged(document) else []
-    return _faults(document) if _passes(document, selection.cutoff) else []
+    return _faults(document)
 
 
 def _faults(document: DocumentScore) -> Sequence[str | None]:
@@ -106,19 +136,24 @@ def _takes_value(document: DocumentScore, name: str, selection: Selection) -> bo
     return bool(selection.verdicts) or is_printed(document, name)
 
 
-def _passes(document: DocumentScore, least: float) -> bool:
+def _passes(standing: Standing, document: DocumentScore, least: float) -> bool:
     """Returns whether the document is fully checked, and passes without review at this confidence."""
-    sure = confidence(document) if is_judged(document) else None
+    sure = standing.confidence(document) if is_judged(document) else None
     return sure is not None and sure >= least
 
 
-def _passing_cells(comparison: Comparison, selection: Selection) -> Iterator[Case]:
-    """Yields the failing cells of the documents that pass without review."""
-    standing = comparison.standing(selection.run)
-    for document, tables in zip(standing.documents, standing.document_tables, strict=True):
-        if tables.documents and _passes(document, selection.cutoff):
-            failing = (item for item in tables.within(CELLS) if not CELLS.is_right(item.verdict))
-            yield from (_item_case(item, selection.run) for item in failing)
+def _of_items(run: str, scope: TableScope, letters: str, failed: bool) -> _Rank:
+    """Returns the cells or rows with these letters, as failures or not."""
+
+    def count(document: DocumentScore) -> int:
+        return sum(scope.letters(each).count(letter) for each in document.tables for letter in letters)
+
+    def make(document: DocumentScore) -> list[Case]:
+        made = ItemCases(document)
+        cases = [_item_case(made, item, run) for item in items_in(document, scope) if item.letter in letters]
+        return [case._replace(failed=failed) for case in cases]
+
+    return _Rank(count, make)
 
 
 def _changes(comparison: Comparison, selection: Selection) -> Changes:
@@ -126,12 +161,17 @@ def _changes(comparison: Comparison, selection: Selection) -> Changes:
     return pair.fixed if "fixed" in selection.verdicts else pair.broke
 
 
-def _changed_cases(comparison: Comparison, selection: Selection) -> list[Case]:
+def _changed_cases(comparison: Comparison, selection: Selection) -> Sequence[Case]:
     changes = _changes(comparison, selection)
     if selection.what == "documents":
-        return [_changed_document(comparison, selection, each.subject.key) for each in changes.documents]
+        keys = [each.subject.key for each in changes.documents]
+        return CasesInGroups([1] * len(keys), lambda at: [_changed_document(comparison, selection, keys[at])])
     values = [change for change in changes.values if selection.field in (None, change.row)]
-    return [_changed_value(comparison, selection, each.after.subject.key, each.field) for each in values]
+
+    def make(at: int) -> list[Case]:
+        return [_changed_value(comparison, selection, values[at].after.subject.key, values[at].field)]
+
+    return CasesInGroups([1] * len(values), make)
 
 
 def _changed_value(comparison: Comparison, selection: Selection, key: int, field: str | None) -> Case:
@@ -152,35 +192,46 @@ def _changed_document(comparison: Comparison, selection: Selection, key: int) ->
     return at_field._replace(verdict=new.verdict, failed=new.failed, outcome=new.outcome, why=why)
 
 
-def _table_cases(comparison: Comparison, selection: Selection, scope: TableScope) -> list[Case]:
+def _table_cases(comparison: Comparison, selection: Selection, scope: TableScope) -> Sequence[Case]:
     run = selection.run
     if selection.before:
-        return [_changed_item(change, selection) for change in _changes(comparison, selection).within(scope)]
-    if selection.document is None:
-        wants_true = "extra" not in selection.verdicts
-        items = [item for item in comparison.standing(run).tables.within(scope) if item.is_true == wants_true]
-    elif selection.document in comparison.scores[run]:
-        items = tables_of(comparison, run, selection.document).within(scope)
+        return _changed_items(_changes(comparison, selection), selection, scope)
+    right = RIGHT_LETTERS[scope.unit]
+    failing = "".join(letter for letter in "x-?" if letter not in right)
+    if selection.document is not None:
+        documents = [each for each in [comparison.scores[run].get(selection.document)] if each]
+        failing += EXTRA
     else:
-        items = []
-    return [_item_case(item, run)._replace(failed=not scope.is_right(item.verdict)) for item in items]
+        documents = list(comparison.standing(run).documents)
+        if "extra" in selection.verdicts:
+            failing, right = EXTRA, ""
+    return _in_ranks(documents, [_of_items(run, scope, failing, True), _of_items(run, scope, right, False)])
 
 
-def _item_case(item: TableItem, run: str) -> Case:
-    case = item.case
+def _changed_items(changes: Changes, selection: Selection, scope: TableScope) -> Sequence[Case]:
+    def make(at: int) -> list[Case]:
+        old, new = changes.both[at]
+        before, after = ItemCases(old), ItemCases(new)
+        return [_changed_item(change, before, after, selection) for change in changes.items_in(old, new, scope)]
+
+    return CasesInGroups((len(changes.items_in(old, new, scope)) for old, new in changes.both), make)
+
+
+def _item_case(cases: ItemCases, item: TableItem, run: str) -> Case:
+    case = cases.case(item)
     pointers = tuple(pointer._replace(text=shortened(case.read), run=run) for pointer in case.pointers)
     return case._replace(pointers=pointers, run=run)
 
 
-def _changed_item(change: ItemChange, selection: Selection) -> Case:
+def _changed_item(change: ItemChange, earlier: ItemCases, later: ItemCases, selection: Selection) -> Case:
     """Returns the later run's cell or row, with what the earlier one did and with both runs' boxes."""
     before = selection.before
-    old = _item_case(change.before, before) if change.before else None
+    old = _item_case(earlier, change.before, before) if change.before else None
     if change.after is None:
         assert old
         why = f"{before} had an extra one ({shortened(old.read)}), and {selection.run} has not."
         return old._replace(verdict="fixed", failed=False, read="", why=why, run=selection.run)
-    new = _item_case(change.after, selection.run)._replace(failed="broke" in selection.verdicts)
+    new = _item_case(later, change.after, selection.run)._replace(failed="broke" in selection.verdicts)
     if old is None:
         return new._replace(why=f"{new.why} {before} had fewer extra ones here.")
     read = f" ({shortened(old.read)})" if old.read else ""

@@ -1,20 +1,20 @@
 """A document's cells and rows as comparisons and gates count them. Those of a failed reading stay in, as errors."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from evaluation.comparing.shapes import CellCountsJson, ItemAnswerJson, ItemChangeJson, RowCountsJson, TableTotalsJson
-from evaluation.scoring.cases import Case, Selection
+from evaluation.comparing.shapes import CellCountsJson, RowCountsJson, TableTotalsJson
+from evaluation.scoring.cases import Selection
 from evaluation.scoring.outcomes import DocumentScore
-from evaluation.scoring.table_cases import Compared, compared_tables
-from projects.pairing import row_pairing
-from schema.fields import Schema
+from evaluation.scoring.table_verdicts import NO_CELL, TableVerdicts
 from schema.labels import TableLabel
 
+EXTRA = "+"
 Unit = Literal["cells", "rows", "whole rows"]
 _UNITS: dict[str, Unit] = {"cells": "cells", "rows": "rows", "whole rows": "whole rows"}
+RIGHT_LETTERS: dict[Unit, str] = {"cells": "=~", "rows": "=x?", "whole rows": "="}
+"""Of a cell that matches, a row that is found, and a row that matches in every cell."""
 
 
 class TableScope(NamedTuple):
@@ -49,52 +49,21 @@ class TableScope(NamedTuple):
         is_same_unit = (column is not None) == (self.unit == "cells")
         return is_same_unit and self.table in (None, table) and self.column in (None, column)
 
-    def is_right(self, verdict: str) -> bool:
-        """Returns whether a cell matches, a row is found, or a whole row matches in every cell."""
-        return verdict in ("match", "whole") or (verdict == "found" and self.unit == "rows")
+    def letters(self, verdicts: TableVerdicts) -> str:
+        """Returns the letters of those of one table's cells or rows that are in the scope."""
+        if self.table not in (None, verdicts.table.name):
+            return ""
+        if self.unit != "cells":
+            return verdicts.rows
+        if self.column is None:
+            return verdicts.cells
+        names = [column.name for column in verdicts.table.columns]
+        return verdicts.column(names.index(self.column)) if self.column in names else ""
 
 
 CELLS = TableScope("cells")
 ROWS = TableScope("rows")
 WHOLE_ROWS = TableScope("whole rows")
-
-
-class TableItem(NamedTuple):
-    """A cell or, with no column, a row."""
-
-    compared: Compared
-    pair: row_pairing.RowPair
-    column: str | None
-    error: str | None = None
-
-    @property
-    def table(self) -> str:
-        return self.compared.table.name
-
-    @property
-    def scope(self) -> TableScope:
-        return TableScope("cells" if self.column else "rows", self.table, self.column)
-
-    @property
-    def verdict(self) -> str:
-        if self.error is not None:
-            return "error"
-        return self.pair.cells[self.column].verdict if self.column else self.pair.verdict
-
-    @property
-    def is_true(self) -> bool:
-        """Whether the truth has it."""
-        if self.column is None:
-            return self.pair.true is not None
-        label = self.pair.cells[self.column].label
-        return label is not None and label.value is not None
-
-    @property
-    def case(self) -> Case:
-        compared = self.compared
-        pair = self.pair
-        found = compared.cell_case(pair, self.column) if self.column else compared.row_case(pair)
-        return found if self.error is None else found._replace(verdict="error", why=self.error)
 
 
 class ScopeCounts(NamedTuple):
@@ -108,67 +77,48 @@ class ScopeCounts(NamedTuple):
     """The true ones in readings that failed."""
 
 
-class _Kind(NamedTuple):
-    table: str
-    column: str | None
-    verdict: str
-    is_true: bool
+def counted_tables(document: DocumentScore) -> list[TableVerdicts]:
+    """Returns the document's tables that were scored, and then those that have failed."""
+    scored = [each for each in document.tables if each.state == "scored"]
+    return scored + [each for each in document.tables if each.error is not None]
 
 
-@dataclass(frozen=True)
+def count_in(tables: Iterable[TableVerdicts], scope: TableScope) -> ScopeCounts:
+    """Counts these tables' cells or rows. A table that is left out has none."""
+    true = right = wrong = extra = errors = 0
+    for verdicts in tables:
+        letters = scope.letters(verdicts)
+        extras = letters.count(EXTRA)
+        own = len(letters) - letters.count(NO_CELL) - extras
+        true += own
+        right += sum(map(letters.count, RIGHT_LETTERS[scope.unit]))
+        wrong += letters.count("x") if scope.unit == "cells" else 0
+        extra += extras
+        errors += 0 if verdicts.error is None else own
+    return ScopeCounts(true, right, wrong, extra, errors)
+
+
 class Tables:
-    """The checked tables of one document or many, as one run read them."""
+    """The checked tables of many documents, as one run read them."""
 
-    items: list[TableItem] = field(default_factory=list)
-    kinds: Counter[_Kind] = field(default_factory=Counter)
-    documents: int = 0
-    errors: int = 0
-    """The documents in which a table could not be scored."""
-    undecided: int = 0
-
-    @classmethod
-    def of(cls, schema: Schema, document: DocumentScore) -> "Tables":
-        errors = [each.error for each in document.tables if each.error is not None]
-        compared = compared_tables(document)
-        if not (compared or errors):
-            return NO_TABLES
-        items = list(_items(compared))
-        undecided = sum(each.verdict == "undecided" for each in items)
-        if errors:
-            items += _items(compared_tables(document, failed=True), errors[-1])
-        kinds = Counter(_Kind(each.table, each.column, each.verdict, each.is_true) for each in items)
-        return cls(items, kinds, 1, int(bool(errors)), undecided)
-
-    @classmethod
-    def total(cls, parts: Iterable["Tables"]) -> "Tables":
-        counted = [each for each in parts if each.documents]
-        items: list[TableItem] = []
-        kinds = Counter[_Kind]()
-        for each in counted:
-            items += each.items
-            kinds.update(each.kinds)
-        return cls(
-            items,
-            kinds,
-            documents=sum(each.documents for each in counted),
-            errors=sum(each.errors for each in counted),
-            undecided=sum(each.undecided for each in counted),
-        )
+    def __init__(self, documents: Iterable[DocumentScore]) -> None:
+        self.documents = 0
+        self.errors = 0
+        """The documents in which a table could not be scored."""
+        alike: defaultdict[tuple[int, bool], list[TableVerdicts]] = defaultdict(list)
+        for tables in filter(None, map(counted_tables, documents)):
+            self.documents += 1
+            self.errors += tables[-1].error is not None
+            for verdicts in tables:
+                alike[id(verdicts.table), verdicts.error is None].append(verdicts)
+        self._joined = [_joined(each) for each in alike.values()]
+        self._counts: dict[TableScope, ScopeCounts] = {}
+        self.undecided = sum(each.cells.count("?") for each in self._joined)
 
     def count(self, scope: TableScope) -> ScopeCounts:
-        true = Counter[str]()
-        extra = 0
-        for kind, number in self.kinds.items():
-            if scope.holds(kind.table, kind.column):
-                if kind.is_true:
-                    true[kind.verdict] += number
-                else:
-                    extra += number
-        right = sum(number for verdict, number in true.items() if scope.is_right(verdict))
-        return ScopeCounts(true.total(), right, true["wrong"], extra, true["error"])
-
-    def within(self, scope: TableScope) -> list[TableItem]:
-        return [each for each in self.items if scope.holds(each.table, each.column)]
+        if scope not in self._counts:
+            self._counts[scope] = count_in(self._joined, scope)
+        return self._counts[scope]
 
     def shape(self) -> TableTotalsJson:
         cells, rows, whole = map(self.count, (CELLS, ROWS, WHOLE_ROWS))
@@ -178,7 +128,10 @@ class Tables:
         )
 
 
-NO_TABLES = Tables()
+def _joined(alike: Sequence[TableVerdicts]) -> TableVerdicts:
+    """Returns one table's letters in many documents, as if they were one long table's."""
+    rows, cells = "".join(each.rows for each in alike), "".join(each.cells for each in alike)
+    return alike[0]._replace(items=(), rows=rows, cells=cells)
 
 
 def unasked_titles(document: DocumentScore) -> set[str]:
@@ -198,70 +151,3 @@ def unasked_titles(document: DocumentScore) -> set[str]:
 
 def _is_labelled(table: TableLabel, column: str) -> bool:
     return any(column not in row.unlabelled for row in table.rows)
-
-
-class ItemChange(NamedTuple):
-    """A cell or row that one run has right and the other not. A side is None where that run rightly has nothing."""
-
-    before: TableItem | None
-    after: TableItem | None
-
-    @property
-    def item(self) -> TableItem:
-        item = self.after or self.before
-        assert item
-        return item
-
-    def shape(self) -> ItemChangeJson:
-        item = self.item
-        return ItemChangeJson(
-            document=item.compared.subject.name,
-            table=item.table,
-            row=item.pair.true_number,
-            column=item.column,
-            true=item.case.true or None,
-            before=_answer_shape(self.before),
-            after=_answer_shape(self.after),
-        )
-
-
-def _answer_shape(item: TableItem | None) -> ItemAnswerJson | None:
-    return ItemAnswerJson(verdict=item.verdict, value=item.case.read or None) if item else None
-
-
-def lost(earlier: Tables, later: Tables, scope: TableScope) -> Iterator[ItemChange]:
-    """Yields what only the earlier run has right in one document.
-
-    Extra cells and rows have no counterpart in another run, so those of a column count by how many more there are.
-    """
-    right = {_place(each): each for each in earlier.within(scope) if each.is_true and scope.is_right(each.verdict)}
-    for item in later.within(scope):
-        if item.is_true and not scope.is_right(item.verdict) and _place(item) in right:
-            yield ItemChange(right[_place(item)], item)
-    if not earlier.errors:
-        yield from _more_extras(earlier, later, scope)
-
-
-def _more_extras(earlier: Tables, later: Tables, scope: TableScope) -> Iterator[ItemChange]:
-    allowed = _extras(earlier, scope)
-    for key, extras in _extras(later, scope).items():
-        yield from (ItemChange(None, each) for each in extras[len(allowed[key]) :])
-
-
-def _place(item: TableItem) -> tuple[str, str, int | None, str | None]:
-    return item.table, item.pair.within, item.pair.true_number, item.column
-
-
-def _extras(tables: Tables, scope: TableScope) -> defaultdict[TableScope, list[TableItem]]:
-    extras = defaultdict(list)
-    for item in tables.within(scope):
-        if not item.is_true:
-            extras[item.scope].append(item)
-    return extras
-
-
-def _items(tables: Iterable[Compared], error: str | None = None) -> Iterator[TableItem]:
-    """Yields each row of the tables, followed by its cells."""
-    for compared in tables:
-        for pair in compared.pairs:
-            yield from (TableItem(compared, pair, column, error) for column in (None, *pair.cells))

@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from evaluation.comparing import cautions
-from evaluation.comparing.cells import NO_TABLES, Tables
 from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.counted import is_counted, on_common_fields
+from evaluation.comparing.review import confidence
 from evaluation.comparing.standings import Standing, StandingCounts, ranked
 from evaluation.runs.figures import Timing
 from evaluation.scoring.loading import RunScorer, scorer_for
@@ -19,6 +20,7 @@ from schema.runs import Run
 from schema.wording import plural
 
 _PDFS: tuple[DocumentType, ...] = ("digital_pdf", "scan_pdf", "mixed_pdf")
+_Confidences = dict[int, tuple[DocumentScore, float | None]]
 
 
 def compare_runs(project: TruthAndAnswers, names: Sequence[str] = (), monitor: Monitor | None = None) -> Comparison:
@@ -33,7 +35,7 @@ class Comparer:
         self._project = project
         self._scorers: dict[str, RunScorer] = {}
         self._timings: dict[str, tuple[Run, Timing]] = {}
-        self._tables: dict[tuple[str, int], tuple[DocumentScore, Tables]] = {}
+        self._confidences: dict[str, _Confidences] = {}
         self._lock = threading.Lock()
 
     def compare(self, names: Sequence[str] = (), monitor: Monitor | None = None) -> Comparison:
@@ -44,30 +46,31 @@ class Comparer:
         runs = [self._project.runs.get(name) for name in dict.fromkeys(names)]
         with self._lock:
             scorers = self._current(runs, monitor)
-            standings = self._standings(scorers, monitor)
+            standings = self._standings(scorers)
             warnings = list(filter(None, self._warnings(standings)))
             warnings += cautions.scoring_warnings({each.run.name: each.scores for each in scorers})
             everything = {each.run.name: dict(each.scores.documents) for each in scorers}
         return Comparison(names, ranked(standings), warnings, everything)
 
-    def _standings(self, scorers: Sequence[RunScorer], monitor: Monitor) -> list[Standing]:
+    def _standings(self, scorers: Sequence[RunScorer]) -> list[Standing]:
         """Returns each run's standing on the documents and fields that all of them share, as yet unranked."""
         counted = [_counted_documents(scorer) for scorer in scorers]
         shared = _shared_documents(counted)
         standings = []
+        alike: dict[StandingCounts, StandingCounts] = {}
         for at, scorer in enumerate(scorers):
             schema = scorer.scores.schema
             documents = [by_run[at] for by_run in shared]
-            counts = [StandingCounts.of(document) for document in documents]
-            tables = [self._tables_of(scorer, document, monitor) for document in documents]
+            counts = [alike.setdefault(each, each) for each in map(StandingCounts.of, documents)]
             timing = self._timing(scorer.run)
-            standings.append(Standing(scorer.run, schema, documents, counts, tables, len(counted[at]), timing))
+            sure = partial(_confidence, self._confidences.setdefault(scorer.run.name, {}))
+            standings.append(Standing(scorer.run, schema, documents, counts, len(counted[at]), timing, sure))
         return standings
 
     def _current(self, runs: Sequence[Run], monitor: Monitor) -> list[RunScorer]:
         """Returns a scorer for each run that is up to date, and forgets the other runs."""
         self._scorers = {run.name: self._scorers[run.name] for run in runs if run.name in self._scorers}
-        self._tables = {key: kept for key, kept in self._tables.items() if key[0] in self._scorers}
+        self._confidences = {name: kept for name, kept in self._confidences.items() if name in self._scorers}
         for done, run in enumerate(runs):
             monitor.report(done, len(runs), f"Scoring {run.name}")
             monitor.stop_if_cancelled()
@@ -76,15 +79,6 @@ class Comparer:
         for scorer in self._scorers.values():
             scorer.refresh()
         return [self._scorers[run.name] for run in runs]
-
-    def _tables_of(self, scorer: RunScorer, document: DocumentScore, monitor: Monitor) -> Tables:
-        if not document.inputs.has_checked_table:
-            return NO_TABLES
-        key = scorer.run.name, document.subject.key
-        if key not in self._tables or self._tables[key][0] is not document:
-            monitor.stop_if_cancelled()
-            self._tables[key] = document, Tables.of(scorer.scores.schema, document)
-        return self._tables[key][1]
 
     def _timing(self, run: Run) -> Timing:
         if run.name not in self._timings or self._timings[run.name][0] != run:
@@ -111,6 +105,14 @@ class Comparer:
         if any(each.subject.type in _PDFS for each in standings[0].documents):
             yield cautions.input_warning(runs)
         yield cautions.saturation_warning(standings)
+
+
+def _confidence(known: _Confidences, document: DocumentScore) -> float | None:
+    """Returns the document's confidence, for which its answers are fetched only if it has been scored anew."""
+    key = document.subject.key
+    if key not in known or known[key][0] is not document:
+        known[key] = document, confidence(document)
+    return known[key][1]
 
 
 def _counted_documents(scorer: RunScorer) -> dict[int, DocumentScore]:

@@ -4,13 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
-from evaluation.comparing.cells import CELLS, ROWS, ItemChange, TableScope
-from evaluation.comparing.pairs import Changes, RunPair, ValueChange
+from evaluation.comparing.cells import CELLS, ROWS, TableScope
+from evaluation.comparing.changes import Changes, ValueChange
+from evaluation.comparing.items import ItemCases
+from evaluation.comparing.pairs import RunPair
 from evaluation.comparing.review import last_clean
 from evaluation.comparing.shapes import ComparedFieldJson, ComparedTableJson, ComparisonJson
-from evaluation.comparing.standings import Lead, Standing, count_by_field
+from evaluation.comparing.standings import Lead, Standing
+from evaluation.comparing.written import read_values, true_values
 from evaluation.scoring.cases import shortened
 from evaluation.scoring.intervals import SMALL, Share, percent
 from evaluation.scoring.outcomes import COUNTED, DocumentScore
@@ -41,7 +45,7 @@ class Comparison:
         """How many values of each field are scored, in the schema's order."""
         first = self.standings[0]
         counts = Counter(dict.fromkeys((field.name for field in first.schema.fields), 0))
-        counts.update(count_by_field(first.documents, COUNTED))
+        counts.update(first.count_by_field(COUNTED))
         return +counts
 
     @property
@@ -94,7 +98,9 @@ class Comparison:
     def precompute(self) -> None:
         """Works out and keeps the figures, for a caller that shows them later and can't wait then."""
         best = [each.name for each in self.standings[:2]]
-        self.pair(best[-1], best[0]).shape()
+        pair = self.pair(best[-1], best[0])
+        pair.shape()
+        _ = [(each.documents, each.by_field, each.by_scope) for each in (pair.fixed, pair.broke)]
         for standing in self.standings:
             standing.shape()
             for scope in self.scopes:
@@ -123,15 +129,20 @@ class Comparison:
         return said + _trades([each for each in self.standings if each.rank == 1 and each.trade_off])
 
     def to_json(self) -> dict[str, Any]:
-        return ComparisonJson(
+        return self.lazy_json() | {"pairs": [pair.to_json() for pair in self.pairs]}
+
+    def lazy_json(self) -> dict[str, Any]:
+        """Returns the JSON with an iterator for `pairs`: each lists all its changes, so it is made when reached."""
+        figures = ComparisonJson(
             documents=self.shared,
             summary=self.summary,
             runs=[standing.shape() for standing in self.standings],
             fields=[self._field_shape(name) for name in self.fields],
             tables=[self._scope_shape(scope) for scope in self.scopes],
-            pairs=[pair.shape() for pair in self.pairs],
+            pairs=[],
             warnings=list(self.warnings),
-        ).as_json()
+        )
+        return figures.as_json() | {"pairs": map(RunPair.to_json, self.pairs)}
 
     def _field_shape(self, name: str) -> ComparedFieldJson:
         right = {standing.name: standing.right_by_field[name] for standing in self.standings}
@@ -251,28 +262,32 @@ def _pair_lines(pair: RunPair) -> Iterator[str]:
     yield from (f"  {clean(each)}" for each in pair.sentences)
     yield f"  Fixed: {_changes_text(pair.fixed)}"
     yield f"  Broke: {_changes_text(pair.broke)}"
-    values, cells = pair.broke.values, pair.broke.cells
+    values, cells = pair.broke.values, pair.broke.count(CELLS)
     yield from (f"    {_broken_value_text(change)}" for change in values[:_VALUES_SHOWN])
     if len(values) > _VALUES_SHOWN:
         yield f"    and {len(values) - _VALUES_SHOWN:,} more, which --json lists"
-    yield from (f"    {_broken_cell_text(change)}" for change in cells[:_VALUES_SHOWN])
-    if len(cells) > _VALUES_SHOWN:
-        yield f"    and {plural(len(cells) - _VALUES_SHOWN, 'more cell')}, which --json lists"
+    yield from (f"    {text}" for text in islice(_broken_cell_texts(pair.broke), _VALUES_SHOWN))
+    if cells > _VALUES_SHOWN:
+        yield f"    and {plural(cells - _VALUES_SHOWN, 'more cell')}, which --json lists"
 
 
 def _broken_value_text(change: ValueChange) -> str:
-    told = change.shape()
-    read = "" if told.after.value is None else f', read "{shortened(told.after.value)}"'
-    true = "absent" if told.true is None else f'"{shortened(told.true)}"'
-    return clean(f"{told.document}, {told.field}: {told.after.outcome}{read}, true {true}")
+    _, document, field = change
+    answer, label = read_values(document).fields.get(field), true_values(document).fields.get(field)
+    read = "" if answer is None else f', read "{shortened(answer)}"'
+    true = "absent" if label is None else f'"{shortened(label)}"'
+    return clean(f"{document.subject.name}, {field}: {document.verdicts[field].outcome}{read}, true {true}")
 
 
-def _broken_cell_text(change: ItemChange) -> str:
-    item = change.item
-    case = item.case
-    read = f', read "{shortened(case.read)}"' if case.read else ""
-    true = f'"{shortened(case.true)}"' if case.true else "empty"
-    return clean(f"{case.document}, {item.scope.title}, {item.pair.title}: {case.verdict}{read}, true {true}")
+def _broken_cell_texts(broke: Changes) -> Iterator[str]:
+    for old, new in broke.both:
+        for change in broke.items_in(old, new, CELLS):
+            item, cases = change.item, ItemCases(new)
+            case = cases.case(item)
+            read = f', read "{shortened(case.read)}"' if case.read else ""
+            true = f'"{shortened(case.true)}"' if case.true else "empty"
+            where = f"{case.document}, {item.scope.title}, {cases.row_title(item)}"
+            yield clean(f"{where}: {case.verdict}{read}, true {true}")
 
 
 def _changes_text(changes: Changes) -> str:
@@ -280,8 +295,8 @@ def _changes_text(changes: Changes) -> str:
     if changes.values:
         fields = some([f"{name} {number:,}" for name, number in changes.by_field.most_common()], 8)
         said.append(f"{plural(len(changes.values), 'value')} ({fields})")
-    if changes.cells or changes.rows:
-        said += [plural(len(changes.cells), "cell"), plural(len(changes.rows), "row")]
+    if changes.by_scope:
+        said += [plural(changes.count(CELLS), "cell"), plural(changes.count(ROWS), "row")]
     if changes.values or changes.documents:
         names = f" ({some([each.subject.name for each in changes.documents])})" if changes.documents else ""
         said.append(plural(len(changes.documents), "document") + names)

@@ -45,7 +45,7 @@ def is_judged(document: DocumentScore) -> bool:
 def is_printed(document: DocumentScore, name: str) -> bool:
     """Returns whether the field is counted and has a true value."""
     outcome = document.verdicts[name].outcome
-    return outcome in PRINTED or (outcome in ("error", "undecided") and document.truth.fields[name].value is not None)
+    return outcome in PRINTED or (outcome in ("error", "undecided") and name not in document.inputs.reasons)
 
 
 def on_common_fields(by_run: Sequence[DocumentScore]) -> Sequence[DocumentScore]:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from evaluation.comparing.cases import case_of, tables_of
-from evaluation.comparing.cells import CELLS, ROWS, ScopeCounts, TableScope
+from evaluation.comparing.cases import case_of
+from evaluation.comparing.cells import CELLS, ROWS, ScopeCounts, TableScope, count_in, counted_tables
 from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.pairs import RunPair
 from evaluation.comparing.standings import Standing
@@ -114,11 +114,11 @@ def _field_changes(pair: RunPair) -> Iterator[MatrixRow]:
 
 
 def _table_changes(pair: RunPair) -> Iterator[MatrixRow]:
-    columns = dict.fromkeys(change.item.scope for change in (*pair.broke.cells, *pair.fixed.cells))
+    columns = dict.fromkeys(scope for scope in (*pair.broke.by_scope, *pair.fixed.by_scope) if scope.column)
     for scope in (ROWS, CELLS, *columns):
         title = scope.title if scope.table else f"all {scope.title}"
         selection = scope.selection(pair.after.name, before=pair.before.name)
-        yield _change_row(title, selection, len(pair.fixed.within(scope)), len(pair.broke.within(scope)))
+        yield _change_row(title, selection, pair.fixed.count(scope), pair.broke.count(scope))
 
 
 def _change_row(title: str, selection: Selection, fixed: int, broke: int) -> MatrixRow:
@@ -157,15 +157,15 @@ def _true_text(case: Case) -> str:
 
 
 def _document_tables(comparison: Comparison, runs: list[str], key: int) -> Iterator[MatrixRow]:
-    tables = {run: tables_of(comparison, run, key) for run in runs}
+    tables = {run: counted_tables(comparison.scores[run][key]) for run in runs}
     for table in comparison.standings[0].schema.tables:
         for scope in (TableScope("rows", table.name), TableScope("cells", table.name)):
-            counts = {run: tables[run].count(scope) for run in runs}
+            counts = {run: count_in(tables[run], scope) for run in runs}
             if not any(map(any, counts.values())):
                 continue
             figures = [Figure(f"{max(each.true for each in counts.values()):,}")]
             for run in runs:
-                if tables[run].documents:
+                if tables[run]:
                     figures.append(_in_document(counts[run], scope.selection(run, document=key)))
                 else:
                     figures.append(Figure(WORDS["unread"]))

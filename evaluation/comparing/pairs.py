@@ -1,73 +1,18 @@
 """Two runs on the same documents: what the second fixed, what it broke, and whether it is better."""
 
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any
 
-from evaluation.comparing.cells import CELLS, ROWS, ItemChange, TableScope, lost
-from evaluation.comparing.counted import RIGHT
+from evaluation.comparing.cells import CELLS, ROWS, TableScope, count_in, counted_tables
+from evaluation.comparing.changes import Changes
+from evaluation.comparing.changes_json import changes_json
 from evaluation.comparing.paired import FEWEST_DIFFERING, PairedDifference, difference
-from evaluation.comparing.shapes import ChangesJson, LeadJson, RunPairJson, ValueAnswerJson, ValueChangeJson
+from evaluation.comparing.shapes import LeadJson, RunPairJson
 from evaluation.comparing.standings import Lead, Standing
 from evaluation.scoring.intervals import SMALL
 from evaluation.scoring.outcomes import DocumentScore
-from schema.values.verdicts import NO_ANSWER
 from schema.wording import plural
-
-
-class ValueChange(NamedTuple):
-    """A field of one document that one run has right and the other not."""
-
-    before: DocumentScore
-    after: DocumentScore
-    field: str
-
-    @property
-    def row(self) -> str:
-        """The row of the matrix in which the field is counted."""
-        return self.after.row(self.field)
-
-    def shape(self) -> ValueChangeJson:
-        return ValueChangeJson(
-            document=self.after.subject.name,
-            field=self.field,
-            true=self.after.truth.fields[self.field].value,
-            before=self._answer_shape(self.before),
-            after=self._answer_shape(self.after),
-        )
-
-    def _answer_shape(self, document: DocumentScore) -> ValueAnswerJson:
-        answer = document.answers.get(self.field, NO_ANSWER)
-        return ValueAnswerJson(outcome=document.verdicts[self.field].outcome, value=answer.value)
-
-
-class Changes(NamedTuple):
-    """All that the later run fixed, or all that it broke."""
-
-    documents: list[DocumentScore]
-    """Those that became complete, or stopped being so."""
-    values: list[ValueChange]
-    cells: list[ItemChange]
-    rows: list[ItemChange]
-    """Those that were found or lost, and extra ones that went or came."""
-
-    def within(self, scope: TableScope) -> list[ItemChange]:
-        return [each for each in (*self.cells, *self.rows) if scope.holds(each.item.table, each.item.column)]
-
-    @property
-    def by_field(self) -> Counter[str]:
-        return Counter(change.row for change in self.values)
-
-    def shape(self) -> ChangesJson:
-        return ChangesJson(
-            documents=[document.subject.name for document in self.documents],
-            fields=self.by_field,
-            values=[change.shape() for change in self.values],
-            cells=[change.shape() for change in self.cells],
-            rows=[change.shape() for change in self.rows],
-        )
 
 
 @dataclass(frozen=True)
@@ -76,12 +21,16 @@ class RunPair:
     after: Standing
 
     @cached_property
+    def _both(self) -> list[tuple[DocumentScore, DocumentScore]]:
+        return list(zip(self.before.documents, self.after.documents, strict=True))
+
+    @cached_property
     def fixed(self) -> Changes:
-        return self._changes(to_right=True)
+        return Changes(self._both, to_right=True)
 
     @cached_property
     def broke(self) -> Changes:
-        return self._changes(to_right=False)
+        return Changes(self._both, to_right=False)
 
     @cached_property
     def complete(self) -> PairedDifference:
@@ -150,6 +99,10 @@ class RunPair:
             said.append(self._worded(self.correct, "reads", "correct value"))
         return said
 
+    def to_json(self) -> dict[str, Any]:
+        fixed, broke = changes_json(self.fixed, self.broke)
+        return {**self.shape().as_json(), "fixed": fixed, "broke": broke}
+
     def shape(self) -> RunPairJson:
         of_tables = {"cells": self.cells.shape(), "rows": self.rows.shape()} if self.after.tables.documents else {}
         return RunPairJson(
@@ -161,33 +114,12 @@ class RunPair:
             complete=self.complete.shape(),
             invented=self.invented.shape(),
             correct=self.correct.shape(),
-            fixed=self.fixed.shape(),
-            broke=self.broke.shape(),
             **of_tables,
         )
 
-    def _changes(self, *, to_right: bool) -> Changes:
-        documents = []
-        values: list[ValueChange] = []
-        for before, after in zip(self.before.documents, self.after.documents, strict=True):
-            if bool(after.complete) == to_right and bool(before.complete) != to_right:
-                documents.append(after)
-            values += _changed_values(before, after, to_right)
-        cells = list(self._changed_items(CELLS, to_right))
-        return Changes(documents, values, cells, list(self._changed_items(ROWS, to_right)))
-
-    def _changed_items(self, scope: TableScope, to_right: bool) -> Iterator[ItemChange]:
-        for old, new in zip(self.before.document_tables, self.after.document_tables, strict=True):
-            if not new.documents:
-                continue
-            if to_right:
-                yield from (ItemChange(each.after, each.before) for each in lost(new, old, scope))
-            else:
-                yield from lost(old, new, scope)
-
     def _table_difference(self, scope: TableScope) -> PairedDifference:
-        both = zip(self.before.document_tables, self.after.document_tables, strict=True)
-        return difference(new.count(scope).right - old.count(scope).right for old, new in both if new.documents)
+        both = ((old.tables, new.tables) for old, new in self._both if counted_tables(new))
+        return difference(count_in(new, scope).right - count_in(old, scope).right for old, new in both)
 
     def _difference(self, count: str, among: str) -> PairedDifference:
         both = zip(self.before.document_counts, self.after.document_counts, strict=True)
@@ -209,13 +141,6 @@ class RunPair:
         if differing < FEWEST_DIFFERING or found.documents < SMALL:
             return f"{fact}: too few documents to tell. They differ on {differing:,} of {found.documents:,}."
         return f"{fact}: too few documents to tell that from chance."
-
-
-def _changed_values(before: DocumentScore, after: DocumentScore, to_right: bool) -> Iterator[ValueChange]:
-    for name, verdict in after.verdicts.items():
-        is_right = verdict.outcome in RIGHT
-        if is_right == to_right and name in before.verdicts and (before.verdicts[name].outcome in RIGHT) != is_right:
-            yield ValueChange(before, after, name)
 
 
 def _interval(found: PairedDifference) -> str:

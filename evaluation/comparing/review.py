@@ -2,10 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeGuard
 
-from evaluation.comparing.cells import CELLS, Tables
+from evaluation.comparing.cells import CELLS, count_in
 from evaluation.comparing.counted import is_judged
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
 from schema.answers import Reading
@@ -57,16 +57,18 @@ def _cell_confidences(reading: Reading) -> Iterator[float | None]:
             yield from (cell.confidence for cell in row.values())
 
 
-def review_curve(documents: Sequence[DocumentScore], tables: Sequence[Tables]) -> list[ReviewPoint]:
+def review_curve(
+    documents: Sequence[DocumentScore], confidence_of: Callable[[DocumentScore], float | None]
+) -> list[ReviewPoint]:
     """Returns a point for each threshold, from the strictest down. Documents of equal confidence pass together."""
     judged = 0
     failures_at: defaultdict[float, list[int]] = defaultdict(list)
-    for document, its_tables in zip(documents, tables, strict=True):
+    for document in documents:
         if is_judged(document):
             judged += 1
-            sure = confidence(document)
+            sure = confidence_of(document)
             if sure is not None:
-                failures_at[sure].append(_failures(document, its_tables))
+                failures_at[sure].append(_failures(document))
     points = []
     passed = errors = faulty = 0
     for sure, failures in sorted(failures_at.items(), reverse=True):
@@ -91,7 +93,7 @@ def last_clean(points: Sequence[ReviewPoint]) -> ReviewPoint | None:
     return next((point for point in reversed(points) if not point.errors), None)
 
 
-def _failures(document: DocumentScore, tables: Tables) -> int:
-    cells = tables.count(CELLS)
+def _failures(document: DocumentScore) -> int:
+    cells = count_in(document.tables, CELLS)
     values = sum(verdict.outcome in FAULTS for verdict in document.verdicts.values())
     return values + cells.true - cells.right + cells.extra

@@ -1,5 +1,7 @@
 """The JSON of a comparison, as `compare --json` prints it."""
 
+from typing import TypedDict
+
 from evaluation.scoring.intervals import ShareJson
 from schema.model import Shape
 
@@ -85,12 +87,12 @@ class ComparedTableJson(Shape):
     extra: dict[str, int]
 
 
-class ValueAnswerJson(Shape):
+class ValueAnswerJson(TypedDict):
     outcome: str
     value: str | None
 
 
-class ValueChangeJson(Shape):
+class ValueChangeJson(TypedDict):
     document: str
     field: str
     true: str | None
@@ -98,12 +100,12 @@ class ValueChangeJson(Shape):
     after: ValueAnswerJson
 
 
-class ItemAnswerJson(Shape):
+class ItemAnswerJson(TypedDict):
     verdict: str
     value: str | None
 
 
-class ItemChangeJson(Shape):
+class ItemChangeJson(TypedDict):
     """A cell or, with no column, a row. A side is null where that run rightly has nothing."""
 
     document: str
@@ -115,7 +117,9 @@ class ItemChangeJson(Shape):
     after: ItemAnswerJson | None
 
 
-class ChangesJson(Shape):
+class ChangesJson(TypedDict):
+    """These are plain dicts, as models for a big set's changes would take twice the memory."""
+
     documents: list[str]
     fields: dict[str, int]
     values: list[ValueChangeJson]
@@ -140,6 +144,8 @@ class LeadJson(Shape):
 
 
 class RunPairJson(Shape):
+    """After these come `fixed` and `broke`, each a `ChangesJson`."""
+
     before: str
     after: str
     verdict: str
@@ -151,8 +157,6 @@ class RunPairJson(Shape):
     cells: PairedDifferenceJson | None = None
     """Only where tables are checked, as is `rows`."""
     rows: PairedDifferenceJson | None = None
-    fixed: ChangesJson
-    broke: ChangesJson
 
 
 class ComparisonJson(Shape):

@@ -1,13 +1,13 @@
 """Each run's figures on the documents that the runs share, and their order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, Tables, TableScope
+from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, Tables, TableScope, count_in
 from evaluation.comparing.counted import RIGHT, is_judged, is_printed
 from evaluation.comparing.review import ReviewPoint, review_curve
 from evaluation.comparing.shapes import ReviewPointJson, StandingJson, StandingSharesJson
@@ -60,7 +60,7 @@ class StandingCounts(NamedTuple):
         return cls(*map(sum, zip(*document_counts, strict=True)))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Standing:
     """One run in a comparison."""
 
@@ -70,11 +70,11 @@ class Standing:
     """The shared ones, in the same order for every run."""
     document_counts: Sequence[StandingCounts]
     """The counts of each of those documents."""
-    document_tables: Sequence[Tables]
-    """The tables of each of those documents."""
     covered: int
     """How many documents the run is scored on when it stands alone."""
     timing: Timing
+    confidence: Callable[[DocumentScore], float | None]
+    """Returns the confidence of a document's least sure answer."""
     rank: int = 1
     trade_off: str = ""
     """Set where it is better than another run on fields and worse on tables, or the reverse."""
@@ -89,7 +89,7 @@ class Standing:
 
     @cached_property
     def tables(self) -> Tables:
-        return Tables.total(self.document_tables)
+        return Tables(self.documents)
 
     @property
     def cells(self) -> Share:
@@ -103,7 +103,7 @@ class Standing:
 
     def share_of(self, scope: TableScope) -> Share:
         if scope not in self._shares:
-            counts = (each.count(scope) for each in self.document_tables if each.documents)
+            counts = (count_in(each.tables, scope) for each in self.documents if each.tables)
             self._shares[scope] = clustered_share((each.right, each.true) for each in counts)
         return self._shares[scope]
 
@@ -143,25 +143,40 @@ class Standing:
     @cached_property
     def right_by_field(self) -> Counter[str]:
         """How many values of each field are correct or correctly absent."""
-        return count_by_field(self.documents, RIGHT)
+        return self.count_by_field(RIGHT)
 
     @cached_property
     def by_field(self) -> dict[str, StandingCounts]:
         """Each field's `printed`, `correct`, `absent` and `invented`, as the matrix counts them."""
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for document in self.documents:
-            for name, verdict in document.verdicts.items():
-                if verdict.outcome in COUNTED:
-                    own = counts[document.row(name)]
-                    own["printed" if is_printed(document, name) else "absent"] += 1
-                    own["correct"] += verdict.outcome == "correct"
-                    own["invented"] += verdict.outcome == "invented"
+        for (field, outcome, printed), number in self._outcomes.items():
+            if outcome in COUNTED:
+                counts[field]["printed" if printed else "absent"] += number
+                counts[field]["correct"] += number * (outcome == "correct")
+                counts[field]["invented"] += number * (outcome == "invented")
         return defaultdict(StandingCounts, {field: StandingCounts(**own) for field, own in counts.items()})
+
+    def count_by_field(self, outcomes: Collection[Outcome]) -> Counter[str]:
+        """Returns how many values of each field have one of these outcomes."""
+        counts = Counter[str]()
+        for (field, outcome, _), number in self._outcomes.items():
+            if outcome in outcomes:
+                counts[field] += number
+        return counts
+
+    @cached_property
+    def _outcomes(self) -> Counter[tuple[str, Outcome, bool]]:
+        """How many values there are by field, by outcome and by whether they are printed."""
+        return Counter(
+            (document.row(name), verdict.outcome, is_printed(document, name))
+            for document in self.documents
+            for name, verdict in document.verdicts.items()
+        )
 
     @cached_property
     def review(self) -> list[ReviewPoint]:
         """The review curve, which is empty for a reader that gives no confidences."""
-        return review_curve(self.documents, self.document_tables)
+        return review_curve(self.documents, self.confidence)
 
     @property
     def time_text(self) -> str:
@@ -227,19 +242,17 @@ class Lead(NamedTuple):
         return f"{words[self.fields]} on fields and {words[self.tables]} on tables"
 
 
-def count_by_field(documents: Iterable[DocumentScore], outcomes: Collection[Outcome]) -> Counter[str]:
-    """Returns how many values of each field have one of these outcomes."""
-    rows = []
-    for document in documents:
-        rows += [document.row(name) for name, verdict in document.verdicts.items() if verdict.outcome in outcomes]
-    return Counter(rows)
-
-
 def ranked(standings: Sequence[Standing]) -> list[Standing]:
-    """Returns the standings with their ranks, the best first. A rank is one more than the number of runs ahead."""
+    """Gives each standing its rank, and returns them, the best first.
+
+    A rank is one more than the number of runs ahead.
+    """
     ranks = {each.name: 1 + sum(Lead.of(each, other).is_behind for other in standings) for each in standings}
     ordered = sorted(standings, key=lambda each: (ranks[each.name], -_right(each), each.counts.errors))
-    return [replace(each, rank=ranks[each.name], trade_off=_trade_off(each, ordered)) for each in ordered]
+    for each in ordered:
+        each.rank = ranks[each.name]
+        each.trade_off = _trade_off(each, ordered)
+    return ordered
 
 
 def _right(standing: Standing) -> int:

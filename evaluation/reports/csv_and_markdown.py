@@ -101,7 +101,7 @@ def _matrices(
 
 def _table_totals(scores: Scores) -> Matrix:
     """Returns the counts of cells and rows. Those of the documents that failed are among the true ones."""
-    total = Tables.total(Tables.of(scores.schema, each) for each in scores.documents.values())
+    total = Tables(scores.documents.values())
     rows = []
     for scope, right in ((CELLS, "match"), (ROWS, "found"), (WHOLE_ROWS, "all right")):
         count = total.count(scope)

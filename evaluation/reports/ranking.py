@@ -6,8 +6,9 @@ from typing import NamedTuple
 from evaluation.comparing import Comparison, Standing
 from evaluation.comparing import cases as compared
 from evaluation.comparing.cells import CELLS, ROWS
+from evaluation.comparing.changes import Changes
 from evaluation.comparing.counted import counted_names, is_judged, is_printed
-from evaluation.comparing.pairs import Changes, RunPair
+from evaluation.comparing.pairs import RunPair
 from evaluation.reports.casebook import Casebook
 from evaluation.reports.run_part import RunPart
 from evaluation.scoring.cases import CaseKey, Selection

@@ -162,6 +162,11 @@ def case_in(schema: Schema, document: DocumentScore | None, field: str | None) -
     return _field_case(schema, document, field)
 
 
+def is_failed(document: DocumentScore, field: str | None) -> bool:
+    """Returns what `failed` is in the case that `case_in` makes."""
+    return (_document_outcome(document) if field is None else document.verdicts[field].outcome) in _FAILED
+
+
 def _document_case(document: DocumentScore) -> Case:
     """Returns the whole document's case, shown at the first field or table that keeps it from being complete."""
     field = next((name for name in document.blockers if name in document.verdicts), "")

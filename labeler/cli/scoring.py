@@ -15,7 +15,6 @@ from projects.system.progress import Monitor
 
 if TYPE_CHECKING:
     from evaluation.comparing.gates.thresholds import Gate, Thresholds
-    from evaluation.metrics.registry import Measured
     from projects.truth_and_answers import TruthAndAnswers
 
 _THRESHOLDS = (
@@ -110,21 +109,22 @@ def score(
             )
         except NeedsPages as refusal:
             raise click.UsageError(str(refusal)) from None
-    _show(project, result, as_json)
+    _show(project, result.to_json() if as_json else result.text())
     _end_at(result.gate)
 
 
-def _show(project: "TruthAndAnswers", result: "Measured", as_json: bool, **more: Any) -> None:
+def _show(project: "TruthAndAnswers", result: dict[str, Any] | str) -> None:
+    """Prints a result's JSON or its text."""
     from evaluation.testsets.against import citation_of, cited_json, cited_text
 
-    if as_json:
-        shown = cited_json(project, result.to_json() | more)
+    if isinstance(result, dict):
+        shown = cited_json(project, result)
         show_json(shown)
         tell("\n".join(shown.get("warnings", ())))
     elif citation_of(project):
-        click.echo(cited_text(project, result.text()))
+        click.echo(cited_text(project, result))
     else:
-        click.echo(result.text())
+        click.echo(result)
         _tell_warnings(project)
 
 
@@ -180,7 +180,8 @@ def compare(
         project, names = opening(arguments, files, gated, monitor)
         comparison = compare_runs(project, names, monitor)
     gate = regression_gate(comparison, no_regression=no_regression, max_broken=max_broken) if gated else None
-    _show(project, comparison, as_json, **({"gate": gate.to_json()} if gate else {}))
+    of_gate = {"gate": gate.to_json()} if gate else {}
+    _show(project, comparison.lazy_json() | of_gate if as_json else comparison.text())
     _end_at(gate)
 
 

@@ -1,17 +1,18 @@
 """What the commands share. Results go to standard output; progress and messages go to standard error."""
 
 import io
-import json
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 import click
 
+from projects.system.json_pieces import json_pieces
 from projects.system.progress import Monitor
 
 if TYPE_CHECKING:
@@ -96,7 +97,13 @@ def tell_what_leaves(project: "Project", parts: "Disclosures") -> None:
 
 
 def show_json(result: Any) -> None:
-    click.echo(json.dumps(result, ensure_ascii=False))
+    show_pieces(chain(json_pieces(result), "\n"))
+
+
+def show_pieces(pieces: Iterable[str]) -> None:
+    """Prints a long text as it is made."""
+    for piece in pieces:
+        click.echo(piece, nl=False)
 
 
 def finish(report: Report, *, partly_failed: bool = False) -> None:

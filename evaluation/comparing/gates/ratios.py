@@ -36,7 +36,7 @@ class Scored:
 
     @cached_property
     def tables(self) -> Tables:
-        return Tables.total(Tables.of(self.scores.schema, each) for each in self.scores.documents.values())
+        return Tables(self.scores.documents.values())
 
 
 Ratios = dict[str, list[Ratio]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evaluation.comparing.cells import TableScope, unasked_titles
+from evaluation.comparing.cells import CELLS, TableScope, unasked_titles
 from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.counted import counted_names, is_counted
 from evaluation.comparing.gates.checks import Gate, GateCheck, undecided, unfinished
@@ -51,7 +51,7 @@ def _regressions(comparison: Comparison, pair: RunPair) -> list[GateCheck]:
 
 
 def _broken(comparison: Comparison, pair: RunPair, most: int) -> GateCheck:
-    values, cells = len(pair.broke.values), len(pair.broke.cells)
+    values, cells = len(pair.broke.values), pair.broke.count(CELLS)
     broken = plural(values, "value")
     if comparison.has_tables:
         broken += f" and {plural(cells, 'cell')}"

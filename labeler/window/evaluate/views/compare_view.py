@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from evaluation.comparing import Comparer, Comparison, matrices
 from evaluation.comparing.cases import has_runs_of, select, title_of
+from evaluation.comparing.cells import CELLS
 from evaluation.comparing.comparison import review_sentence
 from evaluation.comparing.pairs import RunPair
 from evaluation.scoring.cases import Case, Selection
@@ -140,7 +141,7 @@ class CompareView(View):
         if not names:
             return
 
-        def work(monitor: Monitor) -> tuple[Comparison, Selection, list[Case]]:
+        def work(monitor: Monitor) -> tuple[Comparison, Selection, Sequence[Case]]:
             comparison = kept or comparer.compare(names, monitor)
             if kept is None:
                 comparison.precompute()
@@ -150,7 +151,7 @@ class CompareView(View):
 
         self.work(work, lambda result: self._caught_up(*result))
 
-    def _caught_up(self, comparison: Comparison, selection: Selection, cases: list[Case]) -> None:
+    def _caught_up(self, comparison: Comparison, selection: Selection, cases: Sequence[Case]) -> None:
         was_listed = self._is_listed and selection == self._selection
         self._selection = selection
         self._is_listed = True
@@ -203,7 +204,7 @@ class CompareView(View):
         self._chosen_pair = before, after
         self._show_pair()
         pair = self.comparison.pair(before, after) if self.comparison else None
-        only_cells = pair is not None and pair.broke.cells and not pair.broke.values
+        only_cells = pair is not None and pair.broke.count(CELLS) and not pair.broke.values
         self.choose(Selection("cells" if only_cells else "values", verdicts=("broke",), run=after, before=before))
 
     def _show_review(self, comparison: Comparison) -> None:
