@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from decimal import Decimal
-from typing import Annotated, Literal, NamedTuple, Self, get_args
+from typing import Annotated, Literal, NamedTuple, Self, cast, get_args
 
 from pydantic import (
     AfterValidator,
@@ -284,7 +284,8 @@ class Schema(_Typed, Remembering):
     @property
     def locale(self) -> Locale:
         """The locale of the one document that this copy of the schema reads. It is never stored."""
-        return self._locale
+        # `self._locale` goes through pydantic's `__getattr__`, which took a twelfth of the rules' time.
+        return cast(dict[str, Locale], self.__pydantic_private__)["_locale"]
 
     def in_locale(self, locale: Locale) -> Self:
         """Returns a copy that reads one document. What its locale knows comes before the schema's own conventions."""

@@ -156,10 +156,9 @@ def _blamed(broken: SumResult, truth: Truth) -> Iterator[LabelWarning]:
 
 
 class _Boxed(NamedTuple):
+    box: Box
     indices: tuple[int, ...]
     text: str
-    core: str
-    """Without the words that the box cuts through or only happens to hold."""
 
 
 _Boxes = list[tuple[PageWords, _Boxed]]
@@ -176,7 +175,7 @@ def _boxed(page: PageWords, box: Box) -> _Boxed:
     if box in known:
         return known[box]
     indices = words_in(page, box)
-    known[box] = _Boxed(tuple(indices), clean(flow_of(page, indices).text), _core(page, box, indices))
+    known[box] = _Boxed(box, tuple(indices), clean(flow_of(page, indices).text))
     return known[box]
 
 
@@ -262,7 +261,7 @@ def _is_part_of(schema: Schema, field: FieldDef, value: Value, text: str, boxes:
     """Whether the value stands within the boxes' text. A text or a code must take in their whole core."""
     if field.kind in ("text", "code"):
         key = text_key if field.kind == "text" else code_key
-        core = " ".join(boxed.core for _, boxed in boxes)
+        core = " ".join(_core(page, boxed.box, boxed.indices) for page, boxed in boxes)
         if key(core) in key(value.text) and key(value.text) in key(text):
             return True
     return any(may_match(span.value, value) for span in find_spans(schema, field, text))

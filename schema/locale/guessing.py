@@ -58,16 +58,16 @@ def likely_currencies(text: str, country: str = "", named: Sequence[str] = ()) -
     signs = [*printed_signs(text), *(CurrencySign(code, frozenset([code]), _MOST_PRINTINGS) for code in named)]
     origins = _origins(text, country)
     homes = _by_currency(origins)
-    odds = {}
+    odds, anywhere = {}, _odds_of(origins)
     for code in sorted(set(homes).union(*(sign.currencies for sign in signs))):
-        at_home = _odds_of(homes[code]) / _odds_of(origins)
+        at_home = _odds_of(homes[code]) / anywhere
         odds[code] = (at_home + _chance_abroad(code, signs)) * _chance_of_signs(code, signs)
     odds = _by_decimals(odds, text)
-    guesses = []
+    guesses, total = [], sum(odds.values())
     for code in sorted(odds, key=odds.__getitem__, reverse=True):
         clues, sign = homes[code][0].clues if homes[code] else (), _sign_of(code, signs)
         if clues or sign:
-            guesses.append(CurrencyGuess(code, odds[code] / sum(odds.values()), clues, sign))
+            guesses.append(CurrencyGuess(code, odds[code] / total, clues, sign))
     return guesses
 
 

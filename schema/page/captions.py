@@ -53,7 +53,12 @@ class CaptionMatch(NamedTuple):
 
 def stated_captions(field: FieldDef) -> tuple[str, ...]:
     """Returns the schema's captions for a field or, if it has none, its name as words. Scores rest on these alone."""
-    return field.captions or (_BETWEEN_WORDS_OF_NAME.sub(" ", field.name),)
+    return field.captions or (_as_words(field.name),)
+
+
+@lru_cache(maxsize=1024)
+def _as_words(name: str) -> str:
+    return _BETWEEN_WORDS_OF_NAME.sub(" ", name)
 
 
 def captions_of(field: FieldDef, *, column: bool = False) -> tuple[str, ...]:
@@ -186,7 +191,9 @@ def _by_tokens(text: str, captions: tuple[str, ...], with_slips: bool) -> tuple[
 def _runs_of_tokens(text: str, keys: _CaptionKeys, with_slips: bool) -> Iterator[tuple[int, int, str]]:
     """Yields the start, end and key of each run of words that could be a caption."""
     tokens = _tokens(text)
-    for first, (start, _, _) in enumerate(tokens):
+    for first, (start, _, opening) in enumerate(tokens):
+        if not (with_slips or opening in keys.starts):
+            continue
         key = ""
         for _, end, token in tokens[first : first + keys.longest]:
             is_too_long = key and len(key + token) > keys.longest + 1

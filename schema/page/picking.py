@@ -14,7 +14,7 @@ from schema.locales import language_data
 from schema.normalise import AMOUNTS, Span, Value, find_spans, normalise
 from schema.normalise.units import is_currency, is_measure
 from schema.page.flows import Flow, flow_of, row_flow
-from schema.page.layout import reading_order
+from schema.page.layout import as_read, rows
 from schema.text import clean
 from schema.words import PageWords
 
@@ -64,8 +64,7 @@ def words_in(page: PageWords, box: Box) -> list[int]:
     """
     drag = Box.around([box[:2], box[2:]]).turned(page.turn)
     covered, touched = [], []
-    for index in reading_order(page):
-        word = page.upright.words[index].box
+    for index, word in _level_with(page, drag):
         across, down = word.shared_width(drag), word.shared_height(drag)
         if across <= 0 or down < 0:
             continue
@@ -76,6 +75,12 @@ def words_in(page: PageWords, box: Box) -> list[int]:
             elif across >= 0.5 * drag.width:
                 touched.append(index)
     return covered or touched
+
+
+def _level_with(page: PageWords, box: Box) -> list[tuple[int, Box]]:
+    """Returns the words, in reading order and with their boxes, of the rows that reach the height of an upright box."""
+    level = (row for row in rows(page) if row.box.top <= box.bottom and box.top <= row.box.bottom)
+    return [(index, page.upright.words[index].box) for row in level for index in as_read(page, row.indices)]
 
 
 def pick(schema: Schema, field: FieldDef, page: PageWords, indices: Iterable[int], point: Point | None = None) -> Found:

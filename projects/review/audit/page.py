@@ -16,6 +16,7 @@ from projects.review.audit.misreading import Misreading, difference
 from projects.review.audit.slips import PrintedSlip, printed_slips
 from projects.suggest.rules import Candidate, candidates
 from projects.suggest.rules.weights import ENOUGH
+from projects.system.collector import without_collector
 from schema.fields import Schema
 from schema.labels import Place, Slot, first_printing
 from schema.locale.localising import for_document
@@ -71,6 +72,7 @@ class _PrintedValue(NamedTuple):
     places: tuple[Place, ...]
 
 
+@without_collector()  # it saves a tenth, and one search afterwards finds the pages' cycles
 def examine(schema: Schema, source: Source, labels: Sequence[AuditedLabel]) -> DocumentEvidence:
     """Reads a document's pages, and returns what they say of its labels."""
     boxed = {place.page for subject in labels for place in subject.label.places}

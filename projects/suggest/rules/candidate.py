@@ -50,4 +50,4 @@ class Candidate(NamedTuple):
         return answer_of(field, label_of(self.value, places=self.places), confidence=self.confidence)
 
     def plus(self, evidence: float) -> "Candidate":
-        return self._replace(score=self.score + evidence)
+        return Candidate(self.value, self.parts, self.score + evidence, self.beside, self.why)

@@ -1,6 +1,5 @@
 """Values that stand right of a caption, or under it."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 import regex
@@ -13,7 +12,7 @@ from schema.fields import FieldDef, Schema
 from schema.locales import language_data
 from schema.normalise import AMOUNTS, Value, amounts, dates, normalise
 from schema.page.captions import caption_words, captions_of
-from schema.page.lines import Line, LinePart
+from schema.page.lines import Line, LinePart, per_field
 from schema.text import has_digit
 from schema.values.meanings import every_caption
 
@@ -41,8 +40,10 @@ _HAS_MARK = regex.compile(r"\d[.,]\d{2,3}(?!\d)")
 _RATE = regex.compile(r"(\d+(?:[.,]\d+)?) ?%")
 
 
-def captioned(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate]:
-    """Yields the candidates that the field's captions on this line lead to."""
+@per_field
+def captioned(schema: Schema, field: FieldDef, line: Line) -> list[Candidate]:
+    """Returns the candidates that the field's captions on this line lead to."""
+    candidates = []
     for hit in map(with_second_caption, captions.own_hits(schema, field, line)):
         score = weights.CAPTIONED + weights.LAST_CAPTION * hit.rank
         if not hit.exact:
@@ -53,8 +54,8 @@ def captioned(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate
             found = _text(schema, field, hit)
         else:
             found = shaped_by(schema, field, hit)
-        for candidate in found:
-            yield candidate.plus(score)
+        candidates += [candidate.plus(score) for candidate in found]
+    return candidates
 
 
 def with_second_caption(hit: Hit) -> Hit:

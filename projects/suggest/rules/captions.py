@@ -7,7 +7,7 @@ import regex
 from schema.fields import FieldDef, Schema
 from schema.normalise import amounts
 from schema.page.captions import caption_words, captions_of, find_captions, not_captions_of
-from schema.page.lines import Line, LinePart
+from schema.page.lines import Line, LinePart, per_field
 from schema.values.likening import likenesses
 from schema.values.meanings import end_of_period, meaning_of
 
@@ -38,15 +38,16 @@ def hits(line: Line, captions: tuple[str, ...]) -> list[Hit]:
     return [Hit(LinePart(line, each.start, each.end), each.rank / len(captions), each.exact) for each in found]
 
 
+@per_field
 def own_hits(schema: Schema, field: FieldDef, line: Line) -> list[Hit]:
     """Returns the field's captions, but for those inside a longer one: "due date" is not also "date"."""
     found = hits(line, captions_of(field)) + _likened(field, line)
     if not found:
         return []
-    every = list(found)
+    every, is_likened = list(found), _is_likened(field)
     for other in schema.fields:
         if other.name != field.name:
-            every += hits(line, captions_of(other)) + (_likened(other, line) if _is_likened(field) else [])
+            every += hits(line, captions_of(other)) + (_likened(other, line) if is_likened else [])
     return [hit for hit in found if not any(_beats(other, hit) for other in every)]
 
 

@@ -24,7 +24,8 @@ def as_meant(field: FieldDef) -> FieldDef:
     meaning = meaning_of(field)
     position = meaning.position if meaning and not field.captions else None
     lines = _ADDRESS_LINES if field.lines == 1 and _last_word(field.name) == "address" else field.lines
-    return field.but(kind=_kind_meant(field, meaning), position=field.position or position, lines=lines)
+    meant = field.but(kind=_kind_meant(field, meaning), position=field.position or position, lines=lines)
+    return field if meant == field else meant  # lines remember their captions by the very field
 
 
 def as_stated(schema: Schema, field: FieldDef, meant: FieldDef, candidate: Candidate) -> Candidate:

@@ -11,7 +11,7 @@ from projects.suggest.rules.ticks import is_ticked
 from schema.fields import FieldDef, Schema
 from schema.normalise import Value, find_spans, normalise
 from schema.page.captions import caption_words
-from schema.page.lines import Line, LinePart
+from schema.page.lines import Line, LinePart, per_part
 from schema.text import has_digit
 
 _AMOUNT = regex.compile(r"\d+[.,]\d\d(?!\d)|\d+[.,]\d{3}\b")
@@ -22,6 +22,9 @@ _MOST_WORDS_COUNTED = 4
 def uncaptioned(schema: Schema, field: FieldDef, lines: list[Line]) -> Iterator[Candidate]:
     has_names = field.choices or field.aliases
     has_shape = field.pattern or (field.base_kind in ("date", "money", "number", "code") and not field.aliases)
+    if not (has_names or has_shape):
+        return
+    rivals = [other for other in schema.fields if other.name != field.name and other.kind == field.kind]
     for at, line in enumerate(lines):
         depth = at / len(lines)
         nearness = {"top": 1 - depth, "bottom": depth, None: 0.0}[field.position]
@@ -29,7 +32,7 @@ def uncaptioned(schema: Schema, field: FieldDef, lines: list[Line]) -> Iterator[
         if has_names:
             found += by_name(schema, field, line)
         if has_shape:
-            found += _by_shape(schema, field, line)
+            found += _by_shape(schema, field, line, rivals)
         for candidate in found:
             yield candidate.plus(weights.AT_ITS_POSITION * nearness)
 
@@ -71,11 +74,11 @@ def _weight_of_amounts(field: FieldDef, name: LinePart) -> float:
     return 0.0
 
 
-def _by_shape(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate]:
-    """Yields the values of the field's shape whose caption marks nothing else."""
+def _by_shape(schema: Schema, field: FieldDef, line: Line, rivals: list[FieldDef]) -> Iterator[Candidate]:
+    """Yields the values of the field's shape whose caption marks neither a rival field nor anything else."""
     for part, value in line.whole.values(schema, field):
         lead = _caption_before(part)
-        if captions.is_ruled_out(field, lead) or _is_claimed(schema, field, lead):
+        if captions.is_ruled_out(field, lead) or _is_claimed(schema, rivals, lead):
             continue
         if field.pattern or field.kind == "iban":
             # Bare digits match many a pattern by chance, above all after some other caption.
@@ -107,6 +110,7 @@ def _is_about_something_else(date: LinePart) -> bool:
     return is_in_sentence or bool(_AMOUNT.search(date.line.text[date.line.segment_at(date.end).end :]))
 
 
+@per_part
 def _caption_before(part: LinePart) -> LinePart:
     """Returns the words before a value in its segment, or else the segment to its left, or else the one above."""
     line = part.line
@@ -124,7 +128,5 @@ def _caption_before(part: LinePart) -> LinePart:
     return lead
 
 
-def _is_claimed(schema: Schema, field: FieldDef, lead: LinePart) -> bool:
-    """Returns whether another field of the same kind has a caption in these words."""
-    rivals = [other for other in schema.fields if other.name != field.name and other.kind == field.kind]
-    return any(captions.has_caption_in(schema, other, lead) for other in rivals)
+def _is_claimed(schema: Schema, rivals: list[FieldDef], lead: LinePart) -> bool:
+    return lead.start < lead.end and any(captions.has_caption_in(schema, other, lead) for other in rivals)
