@@ -110,7 +110,8 @@ def _in_ranks(documents: Sequence[DocumentScore], ranks: Sequence[_Rank]) -> Seq
         rank, at = divmod(group, len(documents))
         return ranks[rank].make(documents[at])
 
-    return CasesInGroups((rank.count(each) for rank in ranks for each in documents), make)
+    sizes = (rank.count(each) for rank in ranks for each in documents)
+    return CasesInGroups(sizes, make, lambda group: documents[group % len(documents)].subject.key)
 
 
 def _selected_fields(document: DocumentScore, selection: Selection) -> Sequence[str | None]:
@@ -165,13 +166,15 @@ def _changed_cases(comparison: Comparison, selection: Selection) -> Sequence[Cas
     changes = _changes(comparison, selection)
     if selection.what == "documents":
         keys = [each.subject.key for each in changes.documents]
-        return CasesInGroups([1] * len(keys), lambda at: [_changed_document(comparison, selection, keys[at])])
+        return CasesInGroups(
+            [1] * len(keys), lambda at: [_changed_document(comparison, selection, keys[at])], keys.__getitem__
+        )
     values = [change for change in changes.values if selection.field in (None, change.row)]
 
     def make(at: int) -> list[Case]:
         return [_changed_value(comparison, selection, values[at].after.subject.key, values[at].field)]
 
-    return CasesInGroups([1] * len(values), make)
+    return CasesInGroups([1] * len(values), make, lambda at: values[at].after.subject.key)
 
 
 def _changed_value(comparison: Comparison, selection: Selection, key: int, field: str | None) -> Case:
@@ -214,7 +217,8 @@ def _changed_items(changes: Changes, selection: Selection, scope: TableScope) ->
         before, after = ItemCases(old), ItemCases(new)
         return [_changed_item(change, before, after, selection) for change in changes.items_in(old, new, scope)]
 
-    return CasesInGroups((len(changes.items_in(old, new, scope)) for old, new in changes.both), make)
+    sizes = (len(changes.items_in(old, new, scope)) for old, new in changes.both)
+    return CasesInGroups(sizes, make, lambda at: changes.both[at][1].subject.key)
 
 
 def _item_case(cases: ItemCases, item: TableItem, run: str) -> Case:

@@ -1,25 +1,31 @@
 """The cases behind a page's figures. Each is stored once, however many figures count it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import chain, zip_longest
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, groupby
 from typing import Any, NamedTuple, TypeVar
 
-from evaluation.html.crops import Framer, PageCrop, make_pictures
+from evaluation.comparing import Standing
 from evaluation.metrics.causes.difference import DiffStretch, TextDifference, difference
-from evaluation.scoring.cases import Case, Pointer
+from evaluation.reports.failure_crops import Boxed, crop_failures
+from evaluation.scoring.cases import Case, CaseKey, CasesInGroups
 from evaluation.scoring.figures import Figure
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
-from schema.labels import Label, Place, Slot, Truth
-from schema.wording import plural, some
+from schema.labels import Label, Place, Slot
+from schema.wording import plural
 
 T = TypeVar("T")
 
 MOST_LISTED = 1_000
-MOST_CROPPED = 600
-MOST_PICTURE_BYTES = 10_000_000
+MOST_VALUES_IN_FULL = 25_000
+"""With more scored values and cells than this in all its runs, a report's lists are shorter."""
 LONGEST_TEXT = 500
+_SHORTER = (500, 200, 100, 50, 20)
+_MOST_ON_ALL_LINES = 2_500
+"""A line of a matrix has about 20 figures, so this keeps a page under 50,000 cases, or 10 MB of them."""
 
 
 class Entry(NamedTuple):
@@ -42,147 +48,151 @@ class Illustrated(NamedTuple):
     left_out: list[str]
 
 
+def most_listed(standings: Sequence[Standing]) -> int:
+    """Returns how many cases a figure lists, so that the page stays quick to write and to open."""
+    documents = [document for each in standings for document in each.documents]
+    values = sum(len(each.verdicts) + sum(len(table.cells) for table in each.tables) for each in documents)
+    if values <= MOST_VALUES_IN_FULL:
+        return MOST_LISTED
+    schema = standings[0].schema
+    lines = len(standings) * (len(schema.fields) + sum(len(table.columns) for table in schema.tables))
+    return next((most for most in _SHORTER if most * lines <= _MOST_ON_ALL_LINES), _SHORTER[-1])
+
+
+@dataclass(eq=False, slots=True)
+class _Stored:
+    json: dict[str, Any]
+    boxed: Boxed | None
+    """Set if it deserves a crop."""
+
+
+class _List(NamedTuple):
+    run: str
+    topic: str
+    title: str
+    total: int
+    parts: list[list[_Stored]]
+    """Each is of one document, and stays empty until that document's turn."""
+
+
+class _Wanted(NamedTuple):
+    listed: _List
+    part: list[_Stored]
+    keys: Callable[[], Iterable[Any]]
+    entry: Callable[[Any], Entry]
+    """Makes the entry of one of the keys."""
+
+
 class Casebook:
-    def __init__(self, project: TruthAndAnswers) -> None:
+    """Notes which cases each figure lists, and makes them at the end, so that each document is fetched once."""
+
+    def __init__(self, project: TruthAndAnswers, most: int, monitor: Monitor) -> None:
         self._project = project
-        self._truths = dict(project.labels.all_counted())
-        self._numbers: dict[Hashable, int] = {}
-        self._entries: list[Entry] = []
-        self._lists: list[dict[str, Any]] = []
-        self._failures: defaultdict[Hashable, list[int]] = defaultdict(list)
+        self._most = most
+        self._monitor = monitor
+        self._truth_of = lru_cache(1)(project.labels.counted)
+        self._lists: list[_List] = []
+        self._wanted: defaultdict[int, list[_Wanted]] = defaultdict(list)
 
-    def link_keys(self, figure: Figure, run: str, topic: str, keys: Sequence[T], entry: Callable[[T], Entry]) -> Figure:
-        """Stores the list of a figure's cases, and returns the figure with its link to that list.
-
-        `entry` is called once for each key of a run's topic.
-        """
+    def link_keys(
+        self, figure: Figure, run: str, keys: Sequence[CaseKey], entry: Callable[[CaseKey], Entry], *, in_full: bool
+    ) -> Figure:
+        """Returns the figure with a link to cases of the fields. `in_full`, a large report lists as many as any."""
         if not keys:
             return figure
-        numbers = []
-        for key in keys[:MOST_LISTED]:
-            identity = run, topic, _identity(key)
-            if identity not in self._numbers:
-                self._numbers[identity] = self._add(run, topic, entry(key))
-            numbers.append(self._numbers[identity])
-        self._lists.append({"run": run, "title": figure.title, "total": len(keys), "cases": numbers})
+        listed = self._add_list(figure, run, "fields", len(keys))
+        for document, own in groupby(keys[: MOST_LISTED if in_full else self._most], lambda key: key.document):
+            self._want(listed, document, list(own).copy, entry)
         return figure._replace(link=len(self._lists) - 1)
 
     def link(self, figure: Figure, run: str, topic: str, cases: Sequence[Case]) -> Figure:
-        """Stores the list of a figure's cases, and returns the figure with its link to that list."""
-        return self.link_keys(figure, run, topic, cases, self._entry)
+        """Returns the figure with a link to these cases."""
+        if not cases:
+            return figure
+        listed = self._add_list(figure, run, topic, len(cases))
+        if isinstance(cases, CasesInGroups):
+            for document, make in cases.first(self._most):
+                self._want(listed, document, make, self._entry)
+        else:
+            for document, own in groupby(cases[: self._most], lambda case: case.document_id):
+                self._want(listed, document, list(own).copy, self._entry)
+        return figure._replace(link=len(self._lists) - 1)
 
-    def _add(self, run: str, topic: str, entry: Entry) -> int:
-        """Stores an entry, and returns its number."""
-        number = len(self._entries)
-        self._entries.append(entry)
-        if entry.deserves_crop:
-            self._failures[run, topic, entry.case.field, entry.case.verdict].append(number)
-        return number
+    def _add_list(self, figure: Figure, run: str, topic: str, total: int) -> _List:
+        self._monitor.stop_if_cancelled()
+        self._lists.append(_List(run, topic, figure.title, total, []))
+        return self._lists[-1]
+
+    def _want(self, listed: _List, document: int, keys: Callable[[], Iterable[T]], entry: Callable[[T], Entry]) -> None:
+        listed.parts.append([])
+        self._wanted[document].append(_Wanted(listed, listed.parts[-1], keys, entry))
 
     def _entry(self, case: Case) -> Entry:
-        label = self._label(case.document_id, case.slot) if case.slot else None
         differs = case.verdict == "wrong" and case.true and case.read
-        return Entry(case, label.places if label else (), marks=difference(case.true, case.read) if differs else None)
+        entry = Entry(case, marks=difference(case.true, case.read) if differs else None)
+        label = self._label(case.document_id, case.slot) if case.slot and entry.deserves_crop else None
+        return entry._replace(true_places=label.places) if label else entry
 
     def _label(self, document_id: int, slot: Slot) -> Label | None:
-        truth = self._truths.get(document_id) or Truth()
+        truth = self._truth_of(document_id)
         if table := truth.tables.get(slot.name):
             return next((row.cells.get(slot.column) for row in table.rows if row.id == slot.row), None)
         return truth.fields.get(slot.name)
 
-    def illustrate(self, monitor: Monitor) -> Illustrated:
+    def illustrate(self) -> Illustrated:
         """Returns all the lists and cases, with crops of as many failures as a report can hold."""
-        wanted = self._choose_crops(monitor)
-        made, failed = make_pictures(self._project, chain.from_iterable(wanted.values()), monitor)
-        kept = _within_size(wanted, made)
-        cases = [_case_json(entry) for entry in self._entries]
-        failures = list(chain.from_iterable(self._failures.values()))
-        used: dict[PageCrop, int] = {}
-        for number in failures:
-            cases[number]["crops"] = []
-        for number, crops in kept.items():
-            for crop in crops:
-                picture = used.setdefault(crop, len(used))
-                cases[number]["crops"].append(_crop_json(self._entries[number], crop, picture))
-        pictures = [(made[crop], crop.size) for crop in used]
-        left_out = list(self._left_out(len(failures), len(kept), failed))
-        return Illustrated({"lists": self._lists, "cases": cases}, pictures, left_out)
+        documents = list(self._wanted)
+        for done, document in enumerate(documents):
+            self._monitor.report(done, len(documents), "Listing cases")
+            _make_cases(self._wanted.pop(document))
+        numbers: dict[_Stored, int] = {}
+        failures: defaultdict[Hashable, dict[int, Boxed]] = defaultdict(dict)
+        lists = []
+        for listed in self._lists:
+            own = []
+            for stored in chain.from_iterable(listed.parts):
+                own.append(numbers.setdefault(stored, len(numbers)))
+                if stored.boxed:
+                    kind = listed.run, listed.topic, stored.json["field"], stored.json["verdict"]
+                    failures[kind][own[-1]] = stored.boxed
+            lists.append({"run": listed.run, "title": listed.title, "total": listed.total, "cases": own})
+        cases = [each.json for each in numbers]
+        cropped = crop_failures(self._project, list(failures.values()), self._monitor)
+        for number, crops in cropped.crops.items():
+            cases[number]["crops"] = crops
+        return Illustrated({"lists": lists, "cases": cases}, cropped.pictures, [*cropped.notes, *self._cut(lists)])
 
-    def _choose_crops(self, monitor: Monitor) -> dict[int, list[PageCrop]]:
-        """Returns the crops by entry: of one failure of each kind in turn, so that a rare kind has its crops."""
-        in_turn = [each for each in chain.from_iterable(zip_longest(*self._failures.values())) if each is not None]
-        in_turn.sort(key=lambda number: not _groups(self._entries[number]))  # whole pages come last
-        documents = {each.id: each for each in self._project.documents}
-        framers: dict[int, Framer] = {}
-        wanted: dict[int, list[PageCrop]] = {}
-        distinct: set[PageCrop] = set()
-        for number in in_turn:
-            monitor.stop_if_cancelled()
-            entry = self._entries[number]
-            document = documents.get(entry.case.document_id)
-            if document is None or (len(distinct) >= MOST_CROPPED and document.id not in framers):
-                continue
-            framer = framers.setdefault(document.id, Framer(self._project, document))
-            crops = framer.around(_groups(entry)) or [framer.whole_page()]
-            if len(distinct) + len(set(crops) - distinct) <= MOST_CROPPED:
-                wanted[number] = crops
-                distinct.update(crops)
-        return wanted
-
-    def _left_out(self, failures: int, cropped: int, failed: dict[str, str]) -> Iterator[str]:
-        if cropped < failures:
+    def _cut(self, lists: Sequence[dict[str, Any]]) -> Iterator[str]:
+        """Yields what the lists leave out."""
+        cut = sum(each["total"] > len(each["cases"]) for each in lists)
+        if cut:
+            yield f"Only the first {self._most:,} cases, failures first, are listed for {plural(cut, 'figure')}."
+        if cut and self._most < MOST_LISTED:
             yield (
-                f"{failures - cropped:,} of {plural(failures, 'listed failure')} have no crop. A report holds at most "
-                f"{MOST_CROPPED:,} crops or {MOST_PICTURE_BYTES // 1_000_000} MB of them, shared out among runs, "
-                "fields and verdicts."
+                f"The lists of all failures and of each cause go on to {MOST_LISTED:,}. Every figure counts all its "
+                "cases, and the Evaluate tab lists them all."
             )
-        if failed:
-            yield f"The pages of {some(list(failed))} could not be drawn. {next(iter(failed.values()))}"
-        if cut := sum(each["total"] > MOST_LISTED for each in self._lists):
-            yield f"Only the first {MOST_LISTED:,} cases, failures first, are listed for {plural(cut, 'figure')}."
+
+
+def _make_cases(wanted: Iterable[_Wanted]) -> None:
+    """Fills one document's parts of the lists."""
+    known: dict[Hashable, _Stored] = {}
+    for listed, part, keys, entry_of in wanted:
+        for key in keys():
+            identity = listed.run, listed.topic, _identity(key)
+            if identity not in known:
+                known[identity] = _stored(entry_of(key))
+            part.append(known[identity])
+
+
+def _stored(entry: Entry) -> _Stored:
+    boxed = Boxed(entry.case.document_id, entry.true_places, entry.case.pointers) if entry.deserves_crop else None
+    return _Stored(_case_json(entry), boxed)
 
 
 def _identity(key: Hashable) -> Hashable:
     """Returns what tells the key from others. A case's label can't be hashed, and adds nothing to its words."""
     return key._replace(label=None) if isinstance(key, Case) else key
-
-
-def _within_size(wanted: dict[int, list[PageCrop]], made: dict[PageCrop, str]) -> dict[int, list[PageCrop]]:
-    """Returns the entries whose crops were all made, as far as their bytes fit into a report."""
-    kept = {}
-    counted: set[PageCrop] = set()
-    size = 0
-    for number, crops in wanted.items():
-        more = sum(len(made.get(crop, "")) for crop in crops if crop not in counted)
-        if all(crop in made for crop in crops) and size + more <= MOST_PICTURE_BYTES:
-            kept[number] = crops
-            counted.update(crops)
-            size += more
-    return kept
-
-
-def _groups(entry: Entry) -> list[Sequence[Place]]:
-    """Returns the reader's boxes, and the printing of the true value that is nearest to them."""
-    given = [each.places for each in entry.case.pointers if each.places]
-    if not entry.true_places:
-        return list(given)
-    start = given[0][0] if given else entry.true_places[0]
-    nearest = min(entry.true_places, key=lambda each: (each.page != start.page, abs(each.box.top - start.box.top)))
-    return [[each for each in entry.true_places if each.printing == nearest.printing], *given]
-
-
-def _crop_json(entry: Entry, crop: PageCrop, picture: int) -> dict[str, Any]:
-    places = [("true", each) for each in entry.true_places]
-    for pointer in entry.case.pointers:
-        places += [(_kind(pointer), each) for each in pointer.places]
-    boxes = [[kind, *crop.pixels(place)] for kind, place in places if crop.shows(place)]
-    return {"picture": picture, "page": crop.page, "boxes": boxes}
-
-
-def _kind(pointer: Pointer) -> str:
-    if not pointer.ours:
-        return "read"
-    return "ours" if pointer.bad else "found"
 
 
 def _case_json(entry: Entry) -> dict[str, Any]:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from evaluation.comparing import Comparison, Standing, compare_runs
 from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, Tables
-from evaluation.metrics import tables
 from evaluation.metrics.boxes import metric
 from evaluation.metrics.values import confidence
 from evaluation.reports.set_name import test_set_name
@@ -16,6 +15,7 @@ from evaluation.scoring import matrix
 from evaluation.scoring.figures import MARKS, Figure, Matrix, MatrixRow, cell_text
 from evaluation.scoring.intervals import SMALL
 from evaluation.scoring.scores import Scores
+from evaluation.scoring.tables import TableScores
 from evaluation.testsets.against import VersionView
 from projects.formats.tabular.spreadsheets import guarded
 from projects.system.progress import Monitor
@@ -86,7 +86,7 @@ def _matrices(
         yield "by class", matrix.by_class(classes, scores.tables())
     yield "by outcome", matrix.by_outcome(scores)
     if scores.schema.tables:
-        cells = tables.measure(project, standing.run, tables.Options(), monitor)
+        cells = TableScores(scores.schema, scores.documents)
         if not cells.why_empty:
             yield "table cells", cells.matrix()
             yield "table totals", _table_totals(scores)

@@ -7,17 +7,17 @@ from typing import Any
 
 from evaluation.comparing import compare_runs
 from evaluation.html.page import save_page
-from evaluation.metrics import tables
 from evaluation.metrics.boxes import metric
 from evaluation.metrics.text import diagnostics, judge
 from evaluation.metrics.values import confidence
 from evaluation.reports import metric_parts, ranking
-from evaluation.reports.casebook import Casebook
-from evaluation.reports.run_part import CountedPart, RunPart
+from evaluation.reports.casebook import Casebook, most_listed
+from evaluation.reports.run_part import CountedPart, RunPart, run_parts
 from evaluation.reports.scoreboard import Scoreboard
 from evaluation.reports.set_name import test_set_name
 from evaluation.scoring.figures import MARKS
 from evaluation.scoring.intervals import SMALL
+from evaluation.scoring.tables import TableScores
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.wording import plural
@@ -29,18 +29,17 @@ def html_report(
     """Writes the page, brings the scoreboards' logs up to date, and returns what was left out or not saved."""
     comparison = compare_runs(project, names, monitor)
     standings = comparison.standings
-    book = Casebook(project)
+    book = Casebook(project, most_listed(standings), monitor)
     test_set = test_set_name(project, monitor)
-    parts = {}
+    parts = run_parts(project, comparison, book, read_pages, monitor)
     cells = {}
     boxed = {}
     for standing in standings:
         name = standing.name
         run = standing.run
-        parts[name] = RunPart(project, standing, comparison.scores_of(name), book, read_pages, monitor)
         boxed[name] = metric.measure(project, run, metric.Options(), monitor)
         if standing.schema.tables:
-            cells[name] = CountedPart(name, "tables", tables.measure(project, run, tables.Options(), monitor), book)
+            cells[name] = CountedPart(name, "tables", TableScores(standing.schema, parts[name].scores.documents), book)
     scoreboards = metric_parts.values_read_scoreboards(project, standings, test_set, monitor)
     with_text = scoreboards[0].lines
     scoreboards.append(metric_parts.values_boxed_scoreboard(standings, boxed, test_set))
@@ -54,7 +53,7 @@ def html_report(
         "diagnostics": list(metric_parts.text_diagnostics(project, with_text, book, monitor)),
         "opinions": list(metric_parts.opinions(project, with_text, book, monitor)),
     }
-    illustrated = book.illustrate(monitor)
+    illustrated = book.illustrate()
     for scoreboard in scoreboards:
         scoreboard.keep_log(project)
     notes = [*illustrated.left_out, *_notes(parts.values(), scoreboards, read_pages)]

@@ -12,7 +12,6 @@ from evaluation.comparing.pairs import RunPair
 from evaluation.reports.casebook import Casebook
 from evaluation.reports.run_part import RunPart
 from evaluation.scoring.cases import CaseKey, Selection
-from evaluation.scoring.field_cases import select
 from evaluation.scoring.figures import Figure
 from evaluation.scoring.intervals import Share
 from schema.wording import plural
@@ -97,7 +96,7 @@ def _field_figures(standing: Standing, part: RunPart) -> list[Figure]:
                 printed.append(CaseKey(key, name))
             else:
                 absent.append(CaseKey(key, name))
-    in_order = [*select(part.scores, Selection()), *select(part.scores, Selection("documents"))]
+    in_order = [*part.index.select(Selection()), *part.index.select(Selection("documents"))]
     places = {key: place for place, key in enumerate(in_order)}
 
     def ratio(hits: int, keys: list[CaseKey], caption: str, interval: Share) -> Figure:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from dataclasses import field as attribute
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate
 from typing import Literal, NamedTuple, overload
 
@@ -141,12 +141,25 @@ CHANGED = Case(0, "", None, "changed", False, why="It has changed since it was s
 
 
 class CasesInGroups(Sequence[Case]):
-    """Cases that are made a group at a time, when one of the group is looked at. A group is mostly a document's."""
+    """Cases that are made a group at a time, when one of the group is looked at. A group is of one document."""
 
-    def __init__(self, sizes: Iterable[int], make: Callable[[int], Sequence[Case]]) -> None:
-        """`make` is given a group's index in `sizes`. If it makes too few by now, `CHANGED` stands for the rest."""
+    def __init__(
+        self, sizes: Iterable[int], make: Callable[[int], Sequence[Case]], document_of: Callable[[int], int]
+    ) -> None:
+        """Both functions are given a group's index in `sizes`. If too few are made, `CHANGED` stands for the rest."""
         self._starts = list(accumulate(sizes, initial=0))
-        self._make = lru_cache(64)(make)
+        self._make = make
+        self._made = lru_cache(64)(make)
+        self._document_of = document_of
+
+    def first(self, most: int) -> Iterator[tuple[int, Callable[[], Sequence[Case]]]]:
+        """Yields the first so many cases unmade: for each group, its document and a function that makes them."""
+        start = 0
+        while start < min(most, len(self)):
+            group = bisect_right(self._starts, start) - 1
+            end = min(most, self._starts[group + 1])
+            yield self._document_of(group), partial(_first_of, self._make, group, end - start)
+            start = end
 
     def __len__(self) -> int:
         return self._starts[-1]
@@ -166,8 +179,12 @@ class CasesInGroups(Sequence[Case]):
 
     def _at(self, index: int) -> Case:
         group = bisect_right(self._starts, index) - 1
-        cases, within = self._make(group), index - self._starts[group]
+        cases, within = self._made(group), index - self._starts[group]
         return cases[within] if within < len(cases) else CHANGED
+
+
+def _first_of(make: Callable[[int], Sequence[Case]], group: int, most: int) -> Sequence[Case]:
+    return make(group)[:most]
 
 
 def failures_first(cases: Iterable[Case]) -> list[Case]:

@@ -131,16 +131,26 @@ class _Selected:
         return self._found_values(document)
 
     def _found_values(self, document: DocumentScore) -> list[tuple[_Rank, str | None]]:
-        selection = self._selection
-        outcomes = selection.verdicts or SCORED
+        reasons = document.inputs.reasons
         return [
-            ((_ORDER.index(verdict.outcome), not verdict.loose, verdict.exact), field)
+            (rank_of(verdict), field)
             for field, verdict in document.verdicts.items()
-            if selection.field in (None, document.row(field))
-            and verdict.outcome in outcomes
-            and (verdict.loose or not selection.loose)
-            and (selection.reason is None or document.inputs.reasons.get(field) == selection.reason)
+            if takes_verdict(self._selection, document.row(field), verdict, reasons.get(field))
         ]
+
+
+def takes_verdict(selection: Selection, row: str, verdict: Verdict, reason: str | None) -> bool:
+    """Returns whether a value in this row is selected, if its document is. `reason` is why it is absent."""
+    return (
+        selection.field in (None, row)
+        and verdict.outcome in (selection.verdicts or SCORED)
+        and bool(verdict.loose or not selection.loose)
+        and selection.reason in (None, reason)
+    )
+
+
+def rank_of(verdict: Verdict) -> _Rank:
+    return _ORDER.index(verdict.outcome), not verdict.loose, verdict.exact
 
 
 _last_selected: WeakKeyDictionary[Scores, _Selected] = WeakKeyDictionary()

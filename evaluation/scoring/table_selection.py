@@ -37,7 +37,8 @@ def select_in_tables(schema: Schema, documents: Sequence[DocumentScore], selecti
         rank, at = divmod(group, len(documents))
         return list(ranks[rank].make(documents[at]))
 
-    return CasesInGroups((sum(map(rank.count, each.tables)) for rank in ranks for each in documents), make)
+    sizes = (sum(map(rank.count, each.tables)) for rank in ranks for each in documents)
+    return CasesInGroups(sizes, make, lambda group: documents[group % len(documents)].subject.key)
 
 
 def _ranks(schema: Schema, selection: Selection) -> list[_Rank]:

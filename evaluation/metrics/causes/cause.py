@@ -1,5 +1,7 @@
 """The causes of a failure, and what is said of one."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from evaluation.scoring.cases import Pointer, shortened
@@ -65,7 +67,8 @@ class Diagnosis(NamedTuple):
         return (Pointer(f"{text} (our box)" if self.ours else text, self.places, bool(answer), self.ours),)
 
 
-class Failure(NamedTuple):
+@dataclass(frozen=True)
+class Failure:
     """A wrong, missing or invented answer, with its document's other labels."""
 
     schema: Schema
@@ -76,13 +79,13 @@ class Failure(NamedTuple):
     locale: str | None = None
     """The tag that a person set for the document."""
 
-    @property
+    @cached_property
     def given(self) -> Value:
         if self.answer.wrong_shape or is_no_answer(self.schema, self.field, self.answer.value):
             return NO_VALUE
         return normalise(self.schema, self.field, self.answer.value or "", number=self.answer.number)
 
-    @property
+    @cached_property
     def true(self) -> Value:
         return value_of(self.field, self.label)
 

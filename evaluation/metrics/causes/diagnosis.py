@@ -1,7 +1,8 @@
 """The cause of one failure, from the two values, the boxes, and the page's words as far as they are known."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from functools import cached_property, lru_cache
 
 from evaluation.metrics.causes import values
 from evaluation.metrics.causes.cause import Diagnosis, Failure, quoted
@@ -9,7 +10,7 @@ from evaluation.metrics.causes.difference import LONGEST_COMPARED
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
 from schema.fields import Schema
 from schema.labels import Label, Place
-from schema.locale.evidence import document_locale
+from schema.locale.evidence import FIRST_PAGES, document_locale
 from schema.normalise import BY_CONVENTION, Value, normalise
 from schema.page.at_place import caption_above, caption_at, covers, text_at, touch
 from schema.page.captions import is_caption_of
@@ -21,37 +22,57 @@ from schema.words import PageWords
 
 Pages = Sequence[PageWords]
 _NO_WORDS = "The values alone show no cause, and the page's words have not been read."
+_locale_of = lru_cache(1)(document_locale)  # it takes longer than the rest of a diagnosis
 
 
-class _Evidence(NamedTuple):
-    """What is known of an answer that is wrong or invented."""
+class _Evidence:
+    """What is known of an answer that is wrong or invented. The pages are searched only if the cause turns on that."""
 
-    failure: Failure
-    pages: Pages | None
-    true_places: list[Place]
-    """The label's, and wherever else the true value is printed."""
-    printings: list[Found]
-    """Of the answer."""
-    slip: Diagnosis | None
-    edits: int | None
-    """How many characters differ, if few enough for a misreading."""
+    def __init__(self, failure: Failure, pages: Pages | None) -> None:
+        self.failure = failure
+        self.pages = pages
+        self.slip = values.slip(failure)
+        self.edits = values.characters_off(failure)
+        """How many characters differ, if few enough for a misreading."""
+
+    @cached_property
+    def true_places(self) -> list[Place]:
+        """The label's, and wherever else the true value is printed."""
+        label = self.failure.label
+        printings = _printings(self.failure, self.pages, self.failure.true, label.printed)
+        return [*label.places, *(place for each in printings for place in each.places)]
+
+    @property
+    def has_true_place(self) -> bool:
+        return bool(self.failure.label.places or self.true_places)
+
+    @cached_property
+    def printings(self) -> list[Found]:
+        """Of the answer."""
+        return _printings(self.failure, self.pages, self.failure.given, self.failure.answer.value)
+
+    @property
+    def is_printed_in_box(self) -> bool:
+        return _first_at(self.printings, self.failure.answer.places) is not None
 
 
 def failure_of(schema: Schema, document: DocumentScore, name: str) -> Failure | None:
     """Returns the field's failure, or None unless it is wrong, missing or invented."""
-    field, verdict = schema.field(name) or document.extra_fields.get(name), document.verdicts.get(name)
-    if field is None or verdict is None or verdict.outcome not in FAILURES:
+    verdict = document.verdicts.get(name)
+    if verdict is None or verdict.outcome not in FAILURES:
         return None
-    schema = document.answers_schema(schema, name)
-    label, answer = document.truth.fields[name], document.answers.get(name, NO_ANSWER)
-    return Failure(schema, field, label, answer, document.truth, document.subject.locale)
+    field, truth = schema.field(name) or document.extra_fields.get(name), document.truth
+    if field is None or name not in truth.fields:  # the label may have been removed since it was scored
+        return None
+    schema, answer = document.answers_schema(schema, name), document.answers.get(name, NO_ANSWER)
+    return Failure(schema, field, truth.fields[name], answer, truth, document.subject.locale)
 
 
 def diagnose(failure: Failure, pages: Pages | None = None) -> Diagnosis:
     """Finds the failure's cause. `pages` is the words of every page, or None where they are not known."""
     if pages and failure.field.kind in BY_CONVENTION:
-        locale = document_locale(pages, failure.locale).completed_by(failure.schema.locale)
-        failure = failure._replace(schema=failure.schema.in_locale(locale))
+        locale = _locale_of(tuple(pages[:FIRST_PAGES]), failure.locale).completed_by(failure.schema.locale)
+        failure = replace(failure, schema=failure.schema.in_locale(locale))
     return _allowing_for_unread(_cause(failure, pages), failure, pages or ())._replace(given=failure.given)
 
 
@@ -75,15 +96,7 @@ def _cause(failure: Failure, pages: Pages | None) -> Diagnosis:
         return _missing(failure, pages)
     if failure.field.kind == "checkbox":
         return _checkbox(failure)
-    true_printings = _printings(failure, pages, failure.true, failure.label.printed)
-    evidence = _Evidence(
-        failure,
-        pages,
-        true_places=[*failure.label.places, *(place for each in true_printings for place in each.places)],
-        printings=_printings(failure, pages, failure.given, failure.answer.value),
-        slip=values.slip(failure),
-        edits=values.characters_off(failure),
-    )
+    evidence = _Evidence(failure, pages)
     if failure.answer.places:
         return _with_box(evidence)._replace(places=failure.answer.places, ours=False)
     return _without_box(evidence)
@@ -103,23 +116,23 @@ def _with_box(evidence: _Evidence) -> Diagnosis:
     """Finds the cause where the reader says where it looked."""
     failure, pages = evidence.failure, evidence.pages
     boxes = failure.answer.places
-    is_printed_there = _first_at(evidence.printings, boxes) is not None
-    if failure.field.add_up and len(boxes) > 1 and not is_printed_there:
+    if failure.field.add_up and len(boxes) > 1 and not evidence.is_printed_in_box:
         return Diagnosis("elsewhere", f"It is worked out from the amounts in {len(boxes)} places.")
-    if touch(boxes, evidence.true_places):
+    if touch(boxes, failure.label.places) or touch(boxes, evidence.true_places):
         return _boxed_on_true_value(evidence)
     found = None
-    if failure.label.value and not evidence.true_places:
+    if failure.label.value and not evidence.has_true_place:
         found = _with_no_true_place(evidence)
-    if found is None and not is_printed_there:
+    if found is None and not evidence.is_printed_in_box:
         found = _not_printed_in_box(evidence)
     return found or _elsewhere(failure, pages, boxes)
 
 
 def _boxed_on_true_value(evidence: _Evidence) -> Diagnosis:
     failure, pages, slip = evidence.failure, evidence.pages, evidence.slip
-    is_only_printed_apart = evidence.printings and not _first_at(evidence.printings, evidence.true_places)
-    if is_only_printed_apart and not slip and evidence.edits is None:  # a loose box, or a mistaken one
+    is_unlike = not slip and evidence.edits is None
+    if is_unlike and evidence.printings and not _first_at(evidence.printings, evidence.true_places):
+        # A loose box, or a mistaken one.
         found = _elsewhere(failure, pages, evidence.printings[0].places)
         return found._replace(why=f"Its box is on the true value, but the answer is printed apart. {found.why}")
     is_one_off = slip and slip.cause == "cut_or_run_on" and evidence.edits == 1
@@ -160,7 +173,7 @@ def _without_box(evidence: _Evidence) -> Diagnosis:
 
 def _taken_from_elsewhere(evidence: _Evidence, twins: list[tuple[str, Label]]) -> Diagnosis | None:
     printings = evidence.printings
-    if printings and (evidence.true_places or twins or evidence.edits is None):
+    if printings and (twins or evidence.edits is None or evidence.has_true_place):
         twin_places = [place for _, label in twins for place in label.places]
         source = _first_at(printings, twin_places) or printings[0]
         found = _elsewhere(evidence.failure, evidence.pages, source.places)

@@ -1,23 +1,15 @@
 """A run's failures by cause, and its correct but not exact answers by pattern."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from evaluation.metrics.causes.cause import TITLES, Cause, Diagnosis
 from evaluation.metrics.causes.diagnosis import Pages, diagnose, failure_of
 from evaluation.metrics.causes.difference import TextDifference, difference
 from evaluation.metrics.causes.patterns import SpellingPattern, pattern_of
-from evaluation.metrics.causes.shapes import (
-    CauseJson,
-    CausePlaceJson,
-    CausesJson,
-    FailureJson,
-    SpellingPatternJson,
-    StretchJson,
-    TextDifferenceJson,
-)
 from evaluation.scoring.cases import CaseKey
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
 from projects.system.progress import Monitor
@@ -44,10 +36,10 @@ class Group(NamedTuple):
 
 
 class Explained(NamedTuple):
-    """One document's causes and patterns, by field."""
+    """One document's causes and patterns, by field. The evidence is not kept: `diagnose` finds it for one case."""
 
     document: DocumentScore
-    diagnoses: dict[str, Diagnosis]
+    causes: dict[str, Cause]
     patterns: dict[str, SpellingPattern]
     lacks_words: bool
 
@@ -56,19 +48,18 @@ class Explained(NamedTuple):
 class Causes:
     schema: Schema
     documents: Mapping[int, Explained]
-    run: str = ""
 
-    @property
+    @cached_property
     def by_cause(self) -> list[Group]:
         """The failures by cause: the largest group first, and those without evidence last."""
         cases: defaultdict[Cause, list[CaseKey]] = defaultdict(list)
         for key, each in self.documents.items():
-            for name, diagnosis in each.diagnoses.items():
-                cases[diagnosis.cause].append(CaseKey(key, name))
+            for name, cause in each.causes.items():
+                cases[cause].append(CaseKey(key, name))
         groups = [self._group(cause, title, cases[cause]) for cause, title in TITLES.items() if cases[cause]]
         return sorted(groups, key=lambda group: (group.id == "unknown", -len(group.cases)))
 
-    @property
+    @cached_property
     def by_pattern(self) -> list[Group]:
         cases: defaultdict[SpellingPattern, list[CaseKey]] = defaultdict(list)
         for key, each in self.documents.items():
@@ -86,40 +77,6 @@ class Causes:
         """Documents with a failure whose pages' words are not known."""
         return [key for key, each in self.documents.items() if each.lacks_words]
 
-    def to_json(self) -> dict[str, Any]:
-        causes = self.by_cause
-        cases = [self._failure_json(key, name or "") for group in causes for key, name in group.cases]
-        return CausesJson(
-            failures=len(cases),
-            documents_without_words=len(self.without_words),
-            causes=[
-                CauseJson(cause=each.id, title=each.title, count=len(each.cases), fields=each.fields) for each in causes
-            ],
-            patterns=[self._pattern_json(each) for each in self.by_pattern],
-            cases=cases,
-        ).as_json()
-
-    def _pattern_json(self, group: Group) -> SpellingPatternJson:
-        names = [self.documents[key].document.subject.name for key, _ in group.cases]
-        return SpellingPatternJson(field=next(iter(group.fields)), title=group.title, count=len(names), documents=names)
-
-    def _failure_json(self, key: int, name: str) -> FailureJson:
-        document = self.documents[key].document
-        diagnosis = self.documents[key].diagnoses[name]
-        marked = marks(self.schema, document, name)
-        return FailureJson(
-            document=document.subject.name,
-            field=name,
-            outcome=document.verdicts[name].outcome,
-            true=document.truth.fields[name].value,
-            read=document.answers.get(name, NO_ANSWER).value,
-            cause=diagnosis.cause,
-            why=diagnosis.why,
-            places=[CausePlaceJson(page=place.page, box=list(place.box)) for place in diagnosis.places],
-            places_are_ours=diagnosis.ours and bool(diagnosis.places),
-            difference=_difference_json(marked) if marked else None,
-        )
-
     def text(self) -> str:
         causes, patterns = self.by_cause, self.by_pattern
         lines = [f"{plural(sum(len(each.cases) for each in causes), 'failure')} by cause"]
@@ -134,41 +91,38 @@ class Causes:
         return "\n".join(lines)
 
 
-def explain(
-    schema: Schema,
-    documents: Iterable[DocumentScore],
-    words: Callable[[int], Pages | None] = lambda _: None,
-    run: str = "",
-    earlier: Causes | None = None,
-    monitor: Monitor | None = None,
-) -> Causes:
-    """Finds the cause of every failure. Without `words`, it goes by the values and boxes alone.
+Words = Callable[[int], Pages | None]
+"""Gives the words of a document's pages by its id, if they are known."""
 
-    What still holds of `earlier` is not worked out again.
-    """
+
+def explain(
+    schema: Schema, documents: Sequence[DocumentScore], words: Words, earlier: Causes | None, monitor: Monitor
+) -> Causes:
+    """Finds the cause of every failure. What still holds of `earlier` is not worked out again."""
     known = earlier.documents if earlier and earlier.schema == schema else {}
     explained = {}
-    listed = list(documents)
-    for done, document in enumerate(listed):
+    for done, document in enumerate(documents):
         key = document.subject.key
         before = known.get(key)
-        if before and before.document == document and not before.lacks_words:
+        if before and before.document is document and not (before.lacks_words and words(key)):
+            monitor.stop_if_cancelled()
             explained[key] = before
-            continue
-        if monitor:
-            monitor.report(done, len(listed), "Finding causes")
-        explained[key] = _explained(schema, document, words)
-    return Causes(schema, explained, run)
+        else:
+            monitor.report(done, len(documents), "Finding causes")
+            explained[key], _ = explain_document(schema, document, words)
+    return Causes(schema, explained)
 
 
-def _explained(schema: Schema, document: DocumentScore, words: Callable[[int], Pages | None]) -> Explained:
+def explain_document(schema: Schema, document: DocumentScore, words: Words) -> tuple[Explained, dict[str, Diagnosis]]:
+    """Returns what there is to keep of a document, and its failures' diagnoses by field."""
     is_failing = has_failure(document)
     pages = words(document.subject.key) if is_failing else None
     diagnoses = {}
     for name in document.verdicts:
         if failure := failure_of(schema, document, name):
             diagnoses[name] = diagnose(failure, pages)
-    return Explained(document, diagnoses, _patterns(schema, document), lacks_words=is_failing and pages is None)
+    causes = {name: each.cause for name, each in diagnoses.items()}
+    return Explained(document, causes, _patterns(schema, document), is_failing and pages is None), diagnoses
 
 
 def has_failure(document: DocumentScore) -> bool:
@@ -180,7 +134,9 @@ def marks(schema: Schema, document: DocumentScore, name: str) -> TextDifference 
     field, verdict = schema.field(name) or document.extra_fields.get(name), document.verdicts.get(name)
     if field is None or verdict is None or verdict.exact or verdict.outcome not in ("wrong", "correct"):
         return None
-    label, answer = document.truth.fields[name], document.answers[name]
+    label, answer = document.truth.fields.get(name), document.answers.get(name)
+    if label is None or answer is None:  # it has gone since it was scored
+        return None
     true, read = label.value or "", answer.value or ""
     if verdict.outcome == "correct":
         return difference(true, read)
@@ -197,19 +153,24 @@ def _as_taken(true: Value, given: Value) -> TextDifference | None:
     return difference(true.text, given.text) if given.fits else None
 
 
-def _difference_json(marked: TextDifference) -> TextDifferenceJson:
-    true, read = ([StretchJson(**stretch._asdict()) for stretch in side] for side in marked)
-    return TextDifferenceJson(true=true, read=read)
-
-
 def _patterns(schema: Schema, document: DocumentScore) -> dict[str, SpellingPattern]:
+    inexact = [
+        name for name, verdict in document.verdicts.items() if verdict.outcome == "correct" and not verdict.exact
+    ]
+    if not inexact:
+        return {}
     patterns = {}
-    for name, verdict in document.verdicts.items():
-        if verdict.outcome == "correct" and not verdict.exact:
-            field = schema.field(name) or document.extra_fields[name]
-            answer = document.answers[name].value or ""
-            if verdict.loose:
-                patterns[name] = SpellingPattern(document.row(name), why_loose(field, verdict.loose))
-            else:
-                patterns[name] = pattern_of(field, document.truth.fields[name], answer, document.row(name))
+    labels, answers = document.truth.fields, document.answers
+    for name in inexact:
+        field, row = schema.field(name) or document.extra_fields[name], document.row(name)
+        if rule := document.verdicts[name].loose:
+            patterns[name] = _shared(SpellingPattern(row, why_loose(field, rule)))
+        elif name in labels:
+            patterns[name] = _shared(pattern_of(field, labels[name], answers.get(name, NO_ANSWER).value or "", row))
     return patterns
+
+
+@lru_cache(1000)
+def _shared(pattern: SpellingPattern) -> SpellingPattern:
+    """Returns an equal pattern that other documents hold too, which saves 150 bytes a case."""
+    return pattern

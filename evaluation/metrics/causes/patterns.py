@@ -11,6 +11,9 @@ from schema.normalise import BY_CONVENTION
 from schema.normalise.text_keys import text_key
 from schema.text import clean, code_key, fold
 
+_DIGIT, _NINES = regex.compile(r"\d"), regex.compile(r"9+")
+_MONTH, _THOUSANDS = regex.compile(r"\p{L}{3,}"), regex.compile(r"([.,' ]999)\1+")
+
 
 class SpellingPattern(NamedTuple):
     field: str
@@ -42,7 +45,7 @@ def pattern_of(field: FieldDef, label: Label, answer: str, row: str) -> Spelling
 
 def _shape(field: FieldDef, text: str) -> str:
     """Returns the text with every digit as 9. An amount's size is left out, and so is which month it is."""
-    text = regex.sub(r"\d", "9", text)
+    text = _DIGIT.sub("9", text)
     if field.kind == "date":
-        return regex.sub(r"\p{L}{3,}", lambda month: "Mon" if len(month[0]) == 3 else "Month", text)
-    return regex.sub(r"9+", "9", regex.sub(r"([.,' ]999)\1+", r"\1", text), count=1)
+        return _MONTH.sub(lambda month: "Mon" if len(month[0]) == 3 else "Month", text)
+    return _NINES.sub("9", _THOUSANDS.sub(r"\1", text), count=1)

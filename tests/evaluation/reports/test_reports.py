@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from evaluation.html.crops import Framer, make_pictures
-from evaluation.reports import casebook, set_name
+from evaluation.reports import casebook, failure_crops, set_name
 from evaluation.reports.writing import write_report
 from labeler import api
 from labeler.cli import main
@@ -65,13 +65,13 @@ def test_a_box_lies_on_its_value_however_the_page_is_turned(project, turn):
 
 
 def test_the_page_says_what_it_leaves_out(project, monkeypatch):
-    monkeypatch.setattr(casebook, "MOST_CROPPED", 2)
+    monkeypatch.setattr(failure_crops, "MOST_CROPPED", 2)
     monkeypatch.setattr(casebook, "MOST_LISTED", 2)
     project.source(project.documents.get(2)).path.unlink()
     page = page_of(project)
     assert page.count("data:image/jpeg") <= 2
     assert "have no crop" in page and "Only the first 2 cases" in page
-    monkeypatch.setattr(casebook, "MOST_CROPPED", 100)
+    monkeypatch.setattr(failure_crops, "MOST_CROPPED", 100)
     page = page_of(project)
     assert "could not be drawn" in page and str(project.folder) not in page
 

@@ -132,11 +132,11 @@ class WhyView(View):
     def _explain(self) -> None:
         if self._shown is None:
             return
-        run, scores = self._shown
+        _, scores = self._shown
         documents = list(scores.documents.values())
         words = partial(words_of, self.session.project)
         earlier = self.causes
-        self.work(lambda monitor: explain(scores.schema, documents, words, run.name, earlier, monitor), self._explained)
+        self.work(lambda monitor: explain(scores.schema, documents, words, earlier, monitor), self._explained)
 
     def _explained(self, causes: Causes) -> None:
         self.causes = causes
