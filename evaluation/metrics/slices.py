@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Literal
-from weakref import WeakKeyDictionary
 
 from pydantic import Field, field_validator
 
@@ -132,32 +131,10 @@ def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monit
     if options.by == "class" and not schema.classes:
         raise Refusal("The schema has no classes to slice by.")
     wanted = None if options.class_name is None else schema.class_named(options.class_name)
-    return slice_scores(of_class(score_run(project, run.name), wanted), options.by, project)
-
-
-def of_class(scores: Scores, name: str | None) -> Scores:
-    """Returns the scores of one class's documents, which follow edits. With no name, that is all the scores."""
-    if name is None:
-        return scores
-    if scores not in _class_parts:
-        _class_parts[scores] = _Parts(scores, "class", {})
-    return _class_parts[scores].parts(scores).get(name) or Scores(scores.schema)
-
-
-def slice_scores(scores: Scores, by: By, project: TruthAndAnswers | None = None) -> Sliced:
-    """Slices the scores. Tags and page counts are the project's."""
-    groups = _groups(project, by) if project else {}
-    kept = _last_sliced.get(scores)
-    if kept is None or (kept.by, kept.groups) != (by, groups):
-        kept = _last_sliced[scores] = _Parts(scores, by, groups)
-    parts = kept.parts(scores)
-    if by == "reason":
-        return Sliced(by, scores, {reason: parts.get(reason) or Scores(scores.schema) for reason in REASONS})
-    return Sliced(
-        by,
-        scores,
-        {name: parts[name] for name in _order(scores, by, parts) if name in parts and parts[name].is_measured},
-    )
+    scores = score_run(project, run.name)
+    if wanted is not None:
+        scores = Slicing(scores, "class").part(wanted)
+    return Slicing(scores, options.by, project).sliced()
 
 
 def _order(scores: Scores, by: By, names: Iterable[str]) -> list[str]:
@@ -170,24 +147,39 @@ def _order(scores: Scores, by: By, names: Iterable[str]) -> list[str]:
     return [*(name for _, name in _PAGE_BANDS), _MANY_PAGES]
 
 
-class _Parts:
-    """Each slice's scores, which follow edits without counting the other documents again."""
+class Slicing:
+    """Each slice's scores, which follow edits without counting the other documents again.
 
-    def __init__(self, scores: Scores, by: By, groups: dict[str, list[int]]) -> None:
-        self.by = by
-        self.groups = groups
+    It can be made in a thread while the scores change. Tags and page counts are the project's at that moment.
+    """
+
+    def __init__(self, scores: Scores, by: By, project: TruthAndAnswers | None = None) -> None:
+        self.scores, self.by = scores, by
         self._followed = len(scores.changed)
         self._names: dict[int, tuple[str, ...]] = {}
-        for name, ids in groups.items():
+        for name, ids in (_groups(project, by) if project else {}).items():
             for key in ids:
                 self._names[key] = (*self._names.get(key, ()), name)
         members: defaultdict[str, list[DocumentScore]] = defaultdict(list)
-        for document in scores.documents.values():
+        for document in list(scores.documents.values()):
             for name, member in self._memberships(document):
                 members[name].append(member)
         self._parts = {name: Scores(scores.schema, each) for name, each in members.items()}
 
-    def parts(self, scores: Scores) -> dict[str, Scores]:
+    def part(self, name: str) -> Scores:
+        self._catch_up()
+        return self._parts.get(name) or Scores(self.scores.schema)
+
+    def sliced(self) -> Sliced:
+        self._catch_up()
+        if self.by == "reason":
+            return Sliced(self.by, self.scores, {reason: self.part(reason) for reason in REASONS})
+        measured = {name: part for name, part in self._parts.items() if part.is_measured}
+        names = _order(self.scores, self.by, measured)
+        return Sliced(self.by, self.scores, {name: measured[name] for name in names if name in measured})
+
+    def _catch_up(self) -> None:
+        scores = self.scores
         for key in dict.fromkeys(scores.changed[self._followed :]):
             now = dict(self._memberships(scores.documents[key])) if key in scores.documents else {}
             for name in self._parts.keys() - now.keys():
@@ -195,7 +187,6 @@ class _Parts:
             for name, member in now.items():
                 self._parts.setdefault(name, Scores(scores.schema)).put(member)
         self._followed = len(scores.changed)
-        return {name: part for name, part in self._parts.items() if part.documents}
 
     def _memberships(self, document: DocumentScore) -> list[tuple[str, DocumentScore]]:
         """Returns the slices that the document is in, each with what it counts of the document."""
@@ -221,10 +212,6 @@ def _by_reason(document: DocumentScore) -> list[tuple[str, DocumentScore]]:
         extra_fields = {name: field for name, field in document.extra_fields.items() if name in own}
         parts.append((reason, replace(document, verdicts=own, extra_fields=extra_fields)))
     return parts
-
-
-_last_sliced: WeakKeyDictionary[Scores, _Parts] = WeakKeyDictionary()
-_class_parts: WeakKeyDictionary[Scores, _Parts] = WeakKeyDictionary()
 
 
 def ratio_caption(by: str) -> str:

@@ -1,7 +1,7 @@
 """A case is one thing that a figure counts, and a selection says which cases a figure counts."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from dataclasses import field as attribute
 from functools import lru_cache, partial
@@ -36,7 +36,7 @@ class Selection:
     verdicts: tuple[str, ...] = ()
     slice: str | None = None
     """The column of the matrix: a document type, or the name of the documents in `among`."""
-    among: frozenset[int] | None = attribute(default=None, compare=False)
+    among: Container[int] | None = attribute(default=None, compare=False)
     document: int | None = None
     table: str | None = None
     reason: Reason | None = None

@@ -1,9 +1,8 @@
 """The cases behind a figure of the fields' matrix, and each of them in words."""
 
-from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import chain
-from weakref import WeakKeyDictionary
 
 from evaluation.scoring.cases import Case, CaseKey, CaseOutcome, Selection
 from evaluation.scoring.outcomes import EXTRA_FIELDS, FAILURES, LEFT_OUT, SCORED, DocumentScore
@@ -47,7 +46,6 @@ _NOT_ASKED = "Left out: it came after the run, or with another class, so the rea
 _ORDER: tuple[CaseOutcome, ...] = (*FAILURES, "incomplete", "error", "correct", "correct_absent", "complete", *LEFT_OUT)
 _Rank = tuple[int, bool, bool]
 _FAILED: tuple[CaseOutcome, ...] = (*FAILURES, "error", "incomplete")
-_MOST_FOLLOWED = 1000
 
 
 def select(scores: Scores, selection: Selection) -> list[CaseKey]:
@@ -55,88 +53,50 @@ def select(scores: Scores, selection: Selection) -> list[CaseKey]:
 
     It counts `values`, by default the scored ones, or whole documents: the judged `documents`, `errors` or `unread`.
     """
-    kept = _last_selected.get(scores)
-    if kept is None or not kept.can_follow(scores, selection):
-        kept = _last_selected[scores] = _Selected(scores, selection)
-    return kept.cases(scores)
+    return select_among(scores.documents.values(), selection)
 
 
-class _Selected:
-    """A selection's cases in order, which follow edits without a look at the other documents."""
+def select_among(documents: Iterable[DocumentScore], selection: Selection) -> list[CaseKey]:
+    ranked: defaultdict[_Rank, list[CaseKey]] = defaultdict(list)
+    alike: dict[tuple[str | Verdict | None, ...], list[tuple[_Rank, str | None]]] = {}
+    goes_by_verdicts = selection.reason is None and selection.what == "values"
+    for document in documents:
+        if not _includes(selection, document):
+            continue
+        if goes_by_verdicts and not document.extra_fields:
+            # Many documents fare alike, and are looked at once.
+            verdicts = (document.inputs.class_name, *document.verdicts.values())
+            if verdicts not in alike:
+                alike[verdicts] = _found(selection, document)
+            found = alike[verdicts]
+        else:
+            found = _found(selection, document)
+        for rank, field in found:
+            ranked[rank].append(CaseKey(document.subject.key, field))
+    return list(chain.from_iterable(ranked[rank] for rank in sorted(ranked)))
 
-    def __init__(self, scores: Scores, selection: Selection) -> None:
-        self._selection = selection
-        self._followed = len(scores.changed)
-        self._places = {key: place for place, key in enumerate(scores.documents)}
-        self._ranked: defaultdict[_Rank, list[CaseKey]] = defaultdict(list)
-        alike: dict[tuple[str | Verdict | None, ...], list[tuple[_Rank, str | None]]] = {}
-        goes_by_verdicts = selection.reason is None and selection.what == "values"
-        for key, document in scores.documents.items():
-            if not self._includes(document):
-                continue
-            if goes_by_verdicts and not document.extra_fields:
-                # Many documents fare alike, and are looked at once.
-                verdicts = (document.inputs.class_name, *document.verdicts.values())
-                if verdicts not in alike:
-                    alike[verdicts] = self._found(document)
-                found = alike[verdicts]
-            else:
-                found = self._found(document)
-            for rank, field in found:
-                self._ranked[rank].append(CaseKey(key, field))
 
-    def can_follow(self, scores: Scores, selection: Selection) -> bool:
-        """Returns whether it can catch up with the scores, which it can't if documents have come or gone."""
-        changed = scores.changed[self._followed :]
-        return (
-            (selection, selection.among) == (self._selection, self._selection.among)
-            and len(scores.documents) == len(self._places)
-            and len(changed) <= _MOST_FOLLOWED
-            and all(key in self._places and key in scores.documents for key in changed)
-        )
+def _includes(selection: Selection, document: DocumentScore) -> bool:
+    field = selection.field
+    if selection.what == "values" and field not in (None, EXTRA_FIELDS) and field not in document.verdicts:
+        return False
+    if selection.among is not None:
+        return document.subject.key in selection.among
+    return selection.slice in (None, document.subject.type)
 
-    def cases(self, scores: Scores) -> list[CaseKey]:
-        for key in dict.fromkeys(scores.changed[self._followed :]):
-            self._replace(key, scores.documents[key])
-        self._followed = len(scores.changed)
-        return list(chain.from_iterable(self._ranked[rank] for rank in sorted(self._ranked)))
 
-    def _replace(self, key: int, document: DocumentScore) -> None:
-        def place(case: CaseKey) -> int:
-            return self._places[case.document]
-
-        own = self._places[key]
-        for cases in self._ranked.values():
-            del cases[bisect_left(cases, own, key=place) : bisect_right(cases, own, key=place)]
-        if not self._includes(document):
-            return
-        for rank, field in self._found(document):
-            insort(self._ranked[rank], CaseKey(key, field), key=place)
-
-    def _includes(self, document: DocumentScore) -> bool:
-        field = self._selection.field
-        if self._selection.what == "values" and field not in (None, EXTRA_FIELDS) and field not in document.verdicts:
-            return False
-        if self._selection.among is not None:
-            return document.subject.key in self._selection.among
-        return self._selection.slice in (None, document.subject.type)
-
-    def _found(self, document: DocumentScore) -> list[tuple[_Rank, str | None]]:
-        """Returns the rank and the field of each of the document's selected cases."""
-        selection = self._selection
-        if selection.what != "values":
-            if not _is_among(document, selection.what):
-                return []
-            return [((_ORDER.index(_document_outcome(document)), False, False), None)]
-        return self._found_values(document)
-
-    def _found_values(self, document: DocumentScore) -> list[tuple[_Rank, str | None]]:
-        reasons = document.inputs.reasons
-        return [
-            (rank_of(verdict), field)
-            for field, verdict in document.verdicts.items()
-            if takes_verdict(self._selection, document.row(field), verdict, reasons.get(field))
-        ]
+def _found(selection: Selection, document: DocumentScore) -> list[tuple[_Rank, str | None]]:
+    """Returns the rank and the field of each of the document's selected cases."""
+    if selection.what != "values":
+        if not _is_among(document, selection.what):
+            return []
+        return [((_ORDER.index(_document_outcome(document)), False, False), None)]
+    reasons = document.inputs.reasons
+    return [
+        (rank_of(verdict), field)
+        for field, verdict in document.verdicts.items()
+        if takes_verdict(selection, document.row(field), verdict, reasons.get(field))
+    ]
 
 
 def takes_verdict(selection: Selection, row: str, verdict: Verdict, reason: str | None) -> bool:
@@ -151,9 +111,6 @@ def takes_verdict(selection: Selection, row: str, verdict: Verdict, reason: str 
 
 def rank_of(verdict: Verdict) -> _Rank:
     return _ORDER.index(verdict.outcome), not verdict.loose, verdict.exact
-
-
-_last_selected: WeakKeyDictionary[Scores, _Selected] = WeakKeyDictionary()
 
 
 def case(scores: Scores, key: CaseKey) -> Case:

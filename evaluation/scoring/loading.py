@@ -157,9 +157,10 @@ class LiveScorer(RunScorer):
 
     def _every_document(self, schema: Schema, monitor: Monitor) -> list[DocumentScore]:
         cache = VerdictCache(self._project.cache, self.run.id, self.repeat, schema)
-        scored = []
+        scored: list[DocumentScore] = []
+        total = self._project.documents.counts().documents
         for document in self._answered.documents():
-            monitor.stop_if_cancelled()
+            monitor.report(len(scored), total, "Scoring")
             fingerprint = document.fingerprint()
             if not document.has_extra_fields and (verdicts := cache.get(fingerprint)):
                 score = self._scorer.from_verdicts(self._subject(document), self._inputs(document), verdicts)

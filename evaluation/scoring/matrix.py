@@ -114,7 +114,7 @@ def by_class(parts: Mapping[str, Scores], tables: TableScores | None = None) -> 
 
 def narrowed(cell: MatrixCell, name: str, part: Scores) -> MatrixCell:
     """Returns a cell of a part's own scores, with figures that select only its documents among all."""
-    among = frozenset(part.documents)
+    among = part.documents.keys()
     return tuple(
         figure._replace(
             selection=figure.selection and replace(figure.selection, slice=name, among=among),

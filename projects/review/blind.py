@@ -19,6 +19,7 @@ from schema.model import now
 from schema.opinions import Opinion
 
 _BATCH = 256
+_AFTER_ALL = b"\xff" * 33
 
 
 class SamplePlan(NamedTuple):
@@ -47,41 +48,61 @@ def sample(project: Project, who: str) -> Sample:
 
     The order depends only on the seed and the files, so a larger size adds to the sample.
     """
-    draw = _Draw(project.whole, who)
-    eligible = draw.eligible(project.whole.labels.people.by_document())
-    return Sample(draw.done, draw.to_do, len(eligible) + len(draw.done))
+    draw = Draw(project.whole, who, plan_of(project, who))
+    return Sample(draw.done, draw.to_do, draw.count_eligible())
 
 
-class _Draw:
+class Draw:
     """One drawing of a person's sample.
 
     It looks at who has worked on a document only when its turn comes, since that is the slow part.
     """
 
-    def __init__(self, project: Project, who: str) -> None:
+    def __init__(self, project: Project, who: str, plan: SamplePlan) -> None:
         self._project = project
         self.me = person(who)
-        self.plan = plan_of(project, who)
+        self.plan = plan
         self._drawn_at = log_ends(project.database)
-        own = [each for each in project.opinions.all() if person(each.who) == self.me and not each.is_draft]
-        self.done = list(dict.fromkeys(each.document_id for each in own if each.kind == "blind"))
-        self._seen = {each.document_id for each in own}
-        self._wanted = max(0, self.plan.size - len(self.done))
-        self.to_do = list(islice(self._in_turn(), self._wanted))
+        self._read_opinions()
+        self._draw()
 
-    def _in_turn(self) -> Iterator[int]:
-        """Yields the eligible documents in the random order of the seed."""
-        hashes = self._project.documents.hashes_with_a_check()
-        keys = sorted(hashes, key=lambda key: self._turn(hashes[key]))
+    def _read_opinions(self) -> None:
+        opinions = self._project.opinions
+        spellings = [who for who in opinions.authors_since(0) if person(who) == self.me]
+        self.done = opinions.documents_of(spellings, "blind")
+        self._seen = set(opinions.documents_of(spellings))
+
+    @property
+    def _wanted(self) -> int:
+        return max(0, self.plan.size - len(self.done))
+
+    @property
+    def to_do(self) -> list[int]:
+        return sorted(self._turns, key=self._turns.__getitem__)
+
+    def _draw(self) -> None:
+        hashes = self._project.documents.hashes_with_a_check() if self._wanted else {}
+        self._turns = dict(islice(self._in_turn(self._turns_of(hashes)), self._wanted))
+        self._last_turn = _AFTER_ALL if len(self._turns) < self._wanted else max(self._turns.values(), default=b"")
+        """Up to here, every eligible document is in the sample."""
+
+    def _turns_of(self, hashes: Mapping[int, str]) -> dict[int, bytes]:
+        """Returns each document's place in the random order of the seed."""
+        return {key: sha256(f"{self.plan.seed}/{digest}".encode()).digest() for key, digest in hashes.items()}
+
+    def _in_turn(self, turns: Mapping[int, bytes]) -> Iterator[tuple[int, bytes]]:
+        """Yields the eligible ones of these documents in order, each with its turn."""
+        keys = sorted(turns, key=turns.__getitem__)
         for start in range(0, len(keys), _BATCH):
             batch = keys[start : start + _BATCH]
-            eligible = self.eligible(self._project.labels.people.among(batch))
-            yield from (key for key in batch if key in eligible)
+            eligible = self._eligible(self._project.labels.people.among(batch))
+            yield from ((key, turns[key]) for key in batch if key in eligible)
 
-    def _turn(self, digest: str) -> bytes:
-        return sha256(f"{self.plan.seed}/{digest}".encode()).digest()
+    def count_eligible(self) -> int:
+        """Returns how many documents it was drawn from. In a big project the first count takes seconds."""
+        return len(self._eligible(self._project.labels.people.by_document())) + len(self.done)
 
-    def eligible(self, people: Mapping[int, Contributors]) -> set[int]:
+    def _eligible(self, people: Mapping[int, Contributors]) -> set[int]:
         """Returns the documents that the person has neither edited, checked nor given an opinion on."""
 
         @cache
@@ -90,41 +111,47 @@ class _Draw:
 
         return {key for key, contributors in people.items() if is_stranger(contributors)} - self._seen
 
-    def still_stands(self) -> bool:
-        """Whether drawing again would give the same. It looks only at the documents that have changed."""
+    def catch_up(self) -> None:
+        """Becomes what drawing again would give. If that is enough, it looks only at the documents that changed."""
         project = self._project
-        earlier = self._drawn_at
-        self._drawn_at = log_ends(project.database)
+        earlier, self._drawn_at = self._drawn_at, log_ends(project.database)
+        if earlier == self._drawn_at:
+            return
         changed = documents_changed_since(project.database, earlier)
-        authors = project.opinions.authors_since(earlier.opinion)
-        if self.me in map(person, authors) or not {*self.done, *self.to_do}.isdisjoint(changed):
-            return False
-        if not self._wanted:
-            return True
-        newcomers = self.eligible(project.labels.people.among(changed))
-        if not newcomers:
-            return True
-        if len(self.to_do) < self._wanted:
-            return False
-        (last,) = project.documents.hashes(self.to_do[-1:]).values()
-        return min(map(self._turn, project.documents.hashes(newcomers).values())) > self._turn(last)
+        is_by_me = self.me in map(person, project.opinions.authors_since(earlier.opinion))
+        if is_by_me or earlier.change != self._drawn_at.change or earlier.schema != self._drawn_at.schema:
+            self._read_opinions()
+        gone = self._seen.union(changed)
+        self._turns = {key: turn for key, turn in self._turns.items() if key not in gone}
+        turns = self._turns_of(project.documents.hashes(changed))
+        self._turns |= self._in_turn({key: turn for key, turn in turns.items() if turn <= self._last_turn})
+        is_short = len(self._turns) < self._wanted and self._last_turn != _AFTER_ALL
+        if is_short or len(self._turns) > self._wanted:
+            self._draw()
 
 
 class Pending:
-    """Follows which documents a person has yet to hand in. Asking after an ordinary edit takes no time."""
+    """Follows which documents a person has yet to hand in. Asking after an edit or a handing in takes no time."""
 
     def __init__(self, project: Project) -> None:
         self._project = project.whole
-        self._draw: _Draw | None = None
+        self._draw: Draw | None = None
 
     def of(self, who: str) -> frozenset[int]:
+        return frozenset(self.draw(who).to_do if plan_of(self._project, who).size else ())
+
+    def draw(self, who: str) -> Draw:
         plan = plan_of(self._project, who)
-        draw = self._draw
-        if not plan.size:
-            return frozenset()
-        if draw is None or (draw.me, draw.plan) != (person(who), plan) or not draw.still_stands():
-            self._draw = draw = _Draw(self._project, who)
-        return frozenset(draw.to_do)
+        if self._draw and (self._draw.me, self._draw.plan) == (person(who), plan):
+            self._draw.catch_up()
+        else:
+            self._draw = Draw(self._project, who, plan)
+        return self._draw
+
+    def adopt(self, draw: Draw) -> None:
+        """Makes a drawing the person's sample."""
+        choose(self._project, draw.me, draw.plan)
+        self._draw = draw
 
 
 class BlindDrafts(Labels):
@@ -158,7 +185,7 @@ class HandedIn(NamedTuple):
     differing: int
 
 
-def hand_in(project: Project, document_id: int, who: str) -> HandedIn:
+def hand_in(project: Project, document_id: int, who: str, pending: Pending | None = None) -> HandedIn:
     """Compares a person's blind labels with the project's, and stores the outcome.
 
     A label that agrees becomes a second check, and one that the project lacks becomes its label.
@@ -166,7 +193,7 @@ def hand_in(project: Project, document_id: int, who: str) -> HandedIn:
     schema = project.schema
     agreed = differing = 0
     with project.database.transaction():
-        if document_id not in _Draw(project.whole, who).to_do:
+        if document_id not in (pending or Pending(project)).of(who):
             raise Refusal("That document is no longer in your blind sample, so it was not handed in.")
         first = project.labels.get(document_id).entries
         changes: dict[str, Entry] = {}

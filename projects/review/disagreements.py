@@ -38,11 +38,14 @@ class Disagreement(NamedTuple):
         return "place" if self.likeness.place is False else "details"
 
 
-def disagreements(project: Project, *, settled: bool = False) -> list[Disagreement]:
+def disagreements(project: Project, *, settled: bool = False, document_id: int | None = None) -> list[Disagreement]:
     """Returns the disagreements that wait for a person or, with `settled`, those that were settled or mended."""
     schema = project.schema
     truth = cache(project.labels.get)
-    opinions = project.opinions.all() if settled else project.opinions.open()
+    if document_id:
+        opinions = project.opinions.of(document_id)
+    else:
+        opinions = project.opinions.all() if settled else project.opinions.open()
     found = []
     for opinion in opinions:
         if _is_no_disagreement(schema, opinion) or not truth(opinion.document_id).has_room_for(schema, opinion.name):

@@ -30,7 +30,8 @@ class Queue:
     """
 
     def __init__(self, project: Project, who: str, document_id: int | None = None) -> None:
-        self._contributors = project.labels.people.by_document()
+        people = project.labels.people
+        self._contributors = people.among([document_id]) if document_id else people.by_document()
         self._me = person(who)
         self._names = project.labels.names()
         self._numbers = {name: number for number, name in enumerate(project.schema.names)}
@@ -40,8 +41,7 @@ class Queue:
             if each.is_open and person(each.who) == self._me:
                 self._disputed[each.document_id].add(each.name)
         self._alike: dict[int, list[PendingCheck]] = {}
-        ids = [document_id] if document_id else sorted(self._contributors)
-        self._ids = [key for key in ids if key in self._contributors]
+        self._ids = sorted(self._contributors)
 
     def __len__(self) -> int:
         return sum(map(len, map(self._of, self._ids)))

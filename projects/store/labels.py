@@ -21,12 +21,13 @@ CHANGE_COLUMNS, FOLLOW_SCHEMA, UPGRADE = "change columns", "follow schema", "upg
 _SELECT = "SELECT document_id, fields.name, role, body FROM whole_labels AS labels JOIN fields ON fields.id = field_id"
 _ACCEPTED = """
 SELECT document_id, name, json_extract(body, '$.source'), json_extract(body, '$.backers'), count(*) FROM (
-    SELECT document_id, field_id, body FROM labels WHERE checked AND instr(body, 'accepted') AND NOT EXISTS (
+    SELECT document_id, field_id, body FROM labels
+    WHERE document_id BETWEEN :first AND :last AND checked AND instr(body, 'accepted') AND NOT EXISTS (
         SELECT 1 FROM table_rows WHERE document_id = labels.document_id AND field_id = labels.field_id)
     UNION ALL
     SELECT document_id, field_id, cell.value
     FROM table_rows JOIN labels USING (document_id, field_id), json_each(table_rows.body, '$.cells') AS cell
-    WHERE checked AND instr(table_rows.body, 'accepted')
+    WHERE table_rows.document_id BETWEEN :first AND :last AND checked AND instr(table_rows.body, 'accepted')
 ) JOIN fields ON fields.id = field_id
 WHERE role != 'removed' AND json_extract(body, '$.origin') = 'accepted' GROUP BY 1, 2, 3, 4
 """
@@ -283,7 +284,7 @@ class Labels:
         """Returns the checked labels and cells that were accepted from a suggestion."""
         return [
             Accepted(document_id, name, (source or "", *json.loads(backers or "[]")), values)
-            for document_id, name, source, backers, values in self._database.execute(_ACCEPTED)
+            for document_id, name, source, backers, values in self._database.in_blocks(_ACCEPTED)
         ]
 
     def changed_between(self, start: str, end: str) -> list[int]:

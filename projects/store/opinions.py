@@ -1,5 +1,6 @@
 """Opinions of labels. They follow a renamed field, and are settled but never deleted."""
 
+import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -92,6 +93,17 @@ class Opinions:
     def authors_since(self, last_id: int) -> list[str]:
         """Returns who has given an opinion after the one with this id. Blind drafts don't count."""
         return self._database.column(f"SELECT DISTINCT who FROM opinions WHERE id > ? AND NOT {IS_DRAFT}", [last_id])
+
+    def count(self) -> int:
+        return self._database.value("SELECT count(*) FROM opinions")
+
+    def documents_of(self, authors: Sequence[str], kind: OpinionKind | None = None) -> list[int]:
+        """Returns the documents on which these people gave an opinion, in that order. Blind drafts don't count."""
+        query = (
+            f"SELECT document_id FROM {_CURRENT} AND NOT {IS_DRAFT} AND kind = coalesce(?, kind)"
+            f" AND who IN (SELECT value FROM json_each(?)) {_IN_ORDER}"
+        )
+        return list(dict.fromkeys(self._database.column(query, [kind, json.dumps(authors)])))
 
     def _select(self, condition: str, parameters: Sequence[Any] = ()) -> list[Opinion]:
         rows = self._database.execute(f"{_SELECT} {condition} {_IN_ORDER}", parameters)

@@ -63,8 +63,7 @@ class People:
 
     def among(self, ids: list[int]) -> Mapping[int, Contributors]:
         """Returns the same as `by_document` for these documents, without a look at the others."""
-        with self._lock:
-            return self._read(ids)
+        return self._read(ids)
 
     def without(self, left_out: Callable[[], Collection[int]]) -> "People":
         """Returns a view that leaves out the documents which the function names at the time of asking."""
@@ -74,14 +73,17 @@ class People:
         return self._database.value("SELECT uid FROM history WHERE id = ?", [event])
 
     def _read(self, ids: list[int] | None) -> dict[int, Contributors]:
-        which = "true" if ids is None else "id IN (SELECT value FROM json_each(:ids))"
-        rows = self._database.execute(_PEOPLE.format(which=which), {"ids": json.dumps(ids)})
+        if ids is None:
+            rows = self._database.in_blocks(_PEOPLE.format(which="id BETWEEN :first AND :last"))
+        else:
+            query = _PEOPLE.format(which="id IN (SELECT value FROM json_each(?))")
+            rows = iter(self._database.execute(query, [json.dumps(ids)]))
         return {document_id: self._shared(checks, editors) for document_id, checks, editors in rows}
 
     def _shared(self, checks: str, editors: str) -> Contributors:
         if (checks, editors) not in self._alike:
             checked = tuple((field_id, tuple(names)) for field_id, names in json.loads(checks) if names)
-            self._alike[checks, editors] = Contributors(checked, tuple(json.loads(editors)))
+            self._alike.setdefault((checks, editors), Contributors(checked, tuple(json.loads(editors))))
         return self._alike[checks, editors]
 
 

@@ -6,21 +6,25 @@ from evaluation.comparing.cautions import self_scoring_warning
 from evaluation.metrics import slices
 from evaluation.scoring import matrix
 from evaluation.scoring.cases import CaseKey, Selection
-from evaluation.scoring.field_cases import select
-from evaluation.scoring.figures import MARKS, SMALL_LEGEND, Figure, Matrix
-from evaluation.scoring.outcomes import FAILURES
+from evaluation.scoring.field_cases import select_among
+from evaluation.scoring.figures import MARKS, SMALL_LEGEND, Figure
+from evaluation.scoring.outcomes import FAILURES, DocumentScore
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate import looks
+from labeler.window.evaluate.case_list import with_new
 from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile, WarningLines
 from labeler.window.evaluate.matrix_view import MatrixView
 from labeler.window.evaluate.view import View
+from labeler.window.kit.jobs import AT_ONCE
 from labeler.window.kit.layouts import column, fill, row
 from labeler.window.kit.widgets import Hint, Text
 from labeler.window.session.session import Session
+from projects.system.progress import Monitor
 from schema.runs import Run
 
 ALL_FAILURES = Figure("", selection=Selection(verdicts=(*FAILURES, "error")), title="all failures")
 _ACROSS = {"type": "type", "tag": "tag", "pages": "pages", "reason for absence": "reason", "outcome": "outcome"}
+_UNSLICED = {"type": matrix.by_type, "outcome": matrix.by_outcome}
 _NONE_LEFT_OUT = "Every label is checked, so none is left out."
 _NONE_CHECKED = (
     "Only checked labels count. Check some in the Label tab, on documents of this run. "
@@ -38,6 +42,10 @@ class MatrixPane(View):
         self._scores: Scores | None = None
         self._listed = ALL_FAILURES
         self._lists_anew = False
+        self._cases: list[CaseKey] = []
+        self._cases_until: tuple[Scores, int] | None = None
+        """The scores in which the cases were looked for, and how many changes those had had."""
+        self._slicing: slices.Slicing | None = None
         self._own_labels: str | None = None
         self.headline = FigureRow(FigureTile)
         self.left_out = FigureRow(FigureButton)
@@ -72,22 +80,24 @@ class MatrixPane(View):
         elif at >= 0 and not self.session.schema.classes:
             self.across.removeItem(at)
 
+    def forget_cases(self) -> None:
+        self._cases = []
+        self._scores = self._cases_until = self._slicing = None
+
     def choose_class(self, name: str | None) -> None:
         super().choose_class(name)
-        self._lists_anew = True
+        self._listed, self._lists_anew = ALL_FAILURES, True
+        self.stop_work()
+        self.forget_cases()
 
     def show_run(self, run: Run, scores: Scores) -> None:
         self._scores = scores
-        if self._lists_anew:
-            self._lists_anew = False
-            self.choose(ALL_FAILURES)
-        else:
-            self._show_numbers()
-            self.relisted.emit(self._listed_cases())
+        self._show_numbers()
+        self._find_cases()
         project = self.session.project
         now = Scores(scores.schema)
         now.documents = dict(scores.documents)  # the thread must not see the next edit arrive
-        self.work(lambda _: self_scoring_warning(run, now, project), self._show_warnings)
+        self.work_aside("warning", lambda _: self_scoring_warning(run, now, project), self._show_warnings)
 
     def _show_warnings(self, own_labels: str | None) -> None:
         self._own_labels = own_labels
@@ -98,30 +108,66 @@ class MatrixPane(View):
 
     def choose(self, figure: Figure) -> None:
         """Lists the cases that a figure counts."""
-        self._listed = figure
+        self._listed, self._lists_anew = figure, True
+        self._cases, self._cases_until = [], None
         self._show_numbers()
-        self.listed.emit(figure.title, self._listed_cases())
+        self._find_cases()
 
-    def _listed_cases(self) -> list[CaseKey]:
-        if self._scores is None or self._listed.selection is None:
-            return []
-        return select(self._scores, self._listed.selection)
+    def _find_cases(self) -> None:
+        """Appends the cases that are new. The others keep their rows, and show their new outcomes."""
+        scores, selection, listed = self._scores, self._listed.selection, self._cases
+        if scores is None:
+            return
+        documents = self._documents_to_look_at(scores)
+        until = scores, len(scores.changed)
+
+        def found(cases: list[CaseKey]) -> None:
+            self._cases, self._cases_until = cases, until
+            is_new, self._lists_anew = self._lists_anew, False
+            if is_new:
+                self.listed.emit(self._listed.title, cases)
+            else:
+                self.relisted.emit(cases)
+
+        def find(_: Monitor) -> list[CaseKey]:
+            return with_new(listed, select_among(documents, selection)) if selection else []
+
+        self.work(find, found, at_once=len(documents) <= AT_ONCE)
+
+    def _documents_to_look_at(self, scores: Scores) -> list[DocumentScore]:
+        if self._cases_until is None or self._cases_until[0] is not scores:
+            return list(scores.documents.values())
+        changed = dict.fromkeys(scores.changed[self._cases_until[1] :])
+        return [scores.documents[key] for key in changed if key in scores.documents]
 
     def turn(self) -> None:
         """Puts the next choice across the matrix."""
         self.across.setCurrentIndex((self.across.currentIndex() + 1) % self.across.count())
 
     def _documents_changed(self) -> None:
-        if self.isVisible() and self.across.currentData() == "tag":  # tags change no score
-            self._show_numbers()
+        if self.across.currentData() in ("tag", "pages"):  # which the scores don't tell
+            self._slicing = None
+            if self.isVisible() or self.is_working:
+                self._show_numbers()
 
-    def _matrix(self, scores: Scores) -> Matrix:
-        by = self.across.currentData()
-        if by == "type":
-            return matrix.by_type(scores)
-        if by == "outcome":
-            return matrix.by_outcome(scores)
-        return slices.slice_scores(scores, by, self.session.project).matrix
+    def _show_matrix(self, scores: Scores) -> None:
+        by, project, slicing = self.across.currentData(), self.session.project, self._slicing
+        if by in _UNSLICED:
+            self._slicing = None
+            shown = _UNSLICED[by](scores)
+        elif slicing and slicing.scores is scores and slicing.by == by:
+            shown = slicing.sliced().matrix
+        else:
+            self.work_aside("slices", lambda _: slices.Slicing(scores, by, project), self._sliced)
+            return
+        self.matrix.show_matrix(shown, self._listed.selection)
+        self._ratio.setText(f"{slices.ratio_caption(by)}   {SMALL_LEGEND}")
+        self.legend.setVisible(by != "outcome")
+
+    def _sliced(self, slicing: slices.Slicing) -> None:
+        self._slicing = slicing
+        if self._scores:
+            self._show_matrix(self._scores)
 
     def _show_numbers(self) -> None:
         scores = self._scores
@@ -132,9 +178,7 @@ class MatrixPane(View):
         if scores is None or not is_scored:
             return
         self.headline.show_figures(matrix.headline(scores), listed)
-        self.matrix.show_matrix(self._matrix(scores), listed)
-        self._ratio.setText(f"{slices.ratio_caption(self.across.currentData())}   {SMALL_LEGEND}")
-        self.legend.setVisible(self.across.currentData() != "outcome")
+        self._show_matrix(scores)
         left_out = matrix.left_out(scores)
         self.left_out.show_figures(left_out, listed)
         none = "Only your blind sample is left out." if self.session.project.covered else _NONE_LEFT_OUT

@@ -9,7 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QVBoxLayout
 
 from evaluation.scoring.cases import Case, CaseKey, Selection
-from evaluation.scoring.field_cases import case, select
+from evaluation.scoring.field_cases import case, select_among
 from evaluation.scoring.figures import Figure
 from evaluation.scoring.loading import LiveScorer
 from evaluation.scoring.scores import Scores
@@ -17,9 +17,10 @@ from labeler.window.evaluate.case_list import CaseList, CaseListing, Item
 from labeler.window.evaluate.case_page import CasePage
 from labeler.window.evaluate.matrix_pane import ALL_FAILURES
 from labeler.window.evaluate.run_bar import RunBar
-from labeler.window.evaluate.scorer_loader import AT_ONCE, ScorerLoader
+from labeler.window.evaluate.scorer_loader import ScorerLoader
 from labeler.window.evaluate.view_tabs import MATRIX, ViewTabs
 from labeler.window.kit.actions import Action, bind
+from labeler.window.kit.jobs import AT_ONCE
 from labeler.window.kit.layouts import column, row
 from labeler.window.kit.tab_order import TabsInOrder
 from labeler.window.kit.widgets import Hint, Text, button
@@ -41,6 +42,7 @@ class EvaluatePanel(TabsInOrder):
             CaseListing, {MATRIX: CaseListing(ALL_FAILURES.title)}
         )
         self._revision = -1
+        self._wanted_case: CaseKey | None = None
         self.run_bar = RunBar(session)
         self.views = ViewTabs(session)
         self.page = CasePage(session)
@@ -68,6 +70,7 @@ class EvaluatePanel(TabsInOrder):
         self.case_list.moved.connect(self._moved)
         self.case_list.picked.connect(self._hand_over_focus)
         self._loader.busy.connect(pane.busy)
+        self._loader.progressed.connect(self._show_progress)
         self._loader.rescored.connect(self._show_run)
         for signal in (self._loader.ready, self.run_bar.changed, session.runs_changed, session.labels_changed):
             signal.connect(self.refresh)
@@ -139,6 +142,7 @@ class EvaluatePanel(TabsInOrder):
         revision = self._revision
         self._revision = self._session.project.database.revision
         if run is None or scorer is None or (scorer.run.name, scorer.repeat) != (run.name, repeat):
+            self.views.forget_run()
             self._scorer = self._loader.take(run, repeat)
             for listing in self._listings.values():
                 listing.items = []
@@ -171,6 +175,9 @@ class EvaluatePanel(TabsInOrder):
         self.no_scores.title.setText(title)
         self.no_scores.text.setText(text)
 
+    def _show_progress(self, done: int, total: int) -> None:
+        self.no_scores.title.setText(f"Scoring: {done:,} of {total:,} documents")
+
     def _show_scores(self, run: Run, scorer: LiveScorer) -> None:
         if self._body.currentWidget() is self.no_scores:
             QTimer.singleShot(0, self, self._show_item)  # again, once the page has a size to zoom to
@@ -182,7 +189,8 @@ class EvaluatePanel(TabsInOrder):
         self._loader.read_pages(scorer)
 
     def _listed(self, tab: str, title: str, items: list[Item]) -> None:
-        self._listings[tab] = CaseListing(title, items)
+        wanted, self._wanted_case = self._wanted_case, None
+        self._listings[tab] = CaseListing(title, items, items.index(wanted) if wanted and wanted in items else 0)
         if tab == self.views.title:
             self._show_listing()
             if not self.views.view.keeps_focus:
@@ -229,9 +237,10 @@ class EvaluatePanel(TabsInOrder):
         self.window().activateWindow()
         selection = Selection(field=field)
         key = CaseKey(document_id, field)
-        if self.isVisible() and self.scores and key in select(self.scores, selection):
+        document = self.scores.documents.get(document_id) if self.scores else None
+        if self.isVisible() and document and key in select_among([document], selection):
+            self._wanted_case = key
             self.list_cases(Figure("", selection=selection, title=field))
-            self.case_list.go_to(self.listing.items.index(key))
         else:
             self._session.open_requested.emit(document_id, field)
 

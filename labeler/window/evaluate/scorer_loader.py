@@ -5,19 +5,17 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from evaluation.scoring.loading import LiveScorer
-from labeler.window.kit.jobs import Job, LatestJob
+from labeler.window.kit.jobs import AT_ONCE, Job, LatestJob
 from labeler.window.session.session import Session
 from schema.errors import Refusal
 from schema.runs import Run
-
-AT_ONCE = 300
-"""As many documents as are scored without a stall that anyone would notice."""
 
 
 class ScorerLoader(QObject):
     ready = Signal()
     """`take` now has a scorer to give."""
     busy = Signal(bool)
+    progressed = Signal(int, int)
     rescored = Signal()
     """Outcomes that waited for their documents' words have been given."""
 
@@ -48,10 +46,11 @@ class ScorerLoader(QObject):
                 return scorer
         if self._wanted is None:
             project = self._session.project
-            if project.documents.counts().documents <= AT_ONCE:
+            if self._session.is_small:
                 return LiveScorer(project, run.name, repeat, may_read=False)
             self._wanted = wanted
             job = self._scoring.start("Scoring", partial(LiveScorer, project, run.name, repeat, may_read=False))
+            job.progressed.connect(lambda done, total: self.progressed.emit(done, total))
             job.succeeded.connect(self._succeeded)
             job.failed.connect(self._failed)
             self.busy.emit(True)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from evaluation.scoring.scores import Scores
-from labeler.window.kit.jobs import LatestJob
+from labeler.window.kit.jobs import JobsInTurn, LatestJob
 from labeler.window.session.session import Session
 from projects.system.progress import Monitor
 from schema.errors import Refusal
@@ -35,6 +35,7 @@ class View(QWidget):
     relisted = Signal(object)
     """The same cases after a change. The panel keeps the person's place."""
     busy = Signal(bool)
+    progressed = Signal(int, int)
     keeps_focus = False
     """Whether it keeps the focus after listing, and the page doesn't get it, so that the arrows step through it."""
     takes_class = False
@@ -45,10 +46,14 @@ class View(QWidget):
         super().__init__()
         self.session = session
         self._job = LatestJob(self)
+        self._aside: dict[str, JobsInTurn] = {}
 
     def show_run(self, run: Run, scores: Scores) -> None:
         """Shows the run. It is called while the view is visible, whenever the run, its answers or the labels change."""
         raise NotImplementedError
+
+    def forget_cases(self) -> None:
+        """Takes note that the panel has emptied its list, as another run is shown."""
 
     def choose_class(self, name: str | None) -> None:
         """Takes the class that the next `show_run` is of. The cases that were listed belong to another."""
@@ -60,13 +65,40 @@ class View(QWidget):
     def show_slot(self, slot: Slot) -> None:
         """Follows the field or cell of the case that the person has gone to."""
 
-    def work(self, work: Callable[[Monitor], object], then: Callable[[Any], object]) -> None:
+    @property
+    def is_working(self) -> bool:
+        return any(job.is_running for job in (self._job, *self._aside.values()))
+
+    def work(self, work: Callable[[Monitor], object], then: Callable[[Any], object], *, at_once: bool = False) -> None:
         """Calls `work` in a thread, and `then` with its result. Earlier work that is still going is dropped."""
-        job = self._job.start(type(self).__name__, work)
-        job.succeeded.connect(then)
-        job.failed.connect(self._failed)
-        job.ended.connect(lambda: self.busy.emit(False))
-        self.busy.emit(True)
+        if at_once:
+            self._job.run(work, then, at_once=True)
+        else:
+            job = self._job.start(type(self).__name__, work)
+            job.progressed.connect(self._say_how_far)
+            job.succeeded.connect(then)
+            job.failed.connect(self._failed)
+            job.ended.connect(self._say_if_busy)
+        self._say_if_busy()
+
+    def work_aside(self, name: str, work: Callable[[Monitor], object], then: Callable[[Any], object]) -> None:
+        """Does work that can't be stopped halfway: at once in a small project, or else after the last of that name."""
+        if name not in self._aside:
+            self._aside[name] = JobsInTurn(self)
+            self._aside[name].ended.connect(self._say_if_busy)
+        self._aside[name].run(work, then, at_once=self.session.is_small)
+        self._say_if_busy()
+
+    def stop_work(self) -> None:
+        for job in (self._job, *self._aside.values()):
+            job.discard()
+        self._say_if_busy()
+
+    def _say_if_busy(self) -> None:
+        self.busy.emit(self.is_working)
+
+    def _say_how_far(self, done: int, total: int) -> None:
+        self.progressed.emit(done, total)
 
     def _failed(self, error: Exception) -> None:
         if not isinstance(error, Refusal):

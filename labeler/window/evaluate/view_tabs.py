@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QTabBar, QWidget
 
-from evaluation.metrics.slices import of_class
+from evaluation.metrics.slices import Slicing
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.case_list import Item
 from labeler.window.evaluate.matrix_pane import MatrixPane
@@ -35,6 +35,7 @@ class ViewTabs(QWidget):
         super().__init__()
         self._session = session
         self._shown: tuple[Run, Scores] | None = None
+        self._by_class: Slicing | None = None
         self._document: int | None = None
         self._fed: set[str] = set()
         self._busy: set[str] = set()
@@ -86,6 +87,12 @@ class ViewTabs(QWidget):
         self._shown = run, scores
         self._feed_anew()
 
+    def forget_run(self) -> None:
+        self._shown = self._by_class = None
+        for view in self.made.values():
+            view.stop_work()
+            view.forget_cases()
+
     def _offer_classes(self) -> None:
         chosen = self.classes.currentData()
         self.classes.clear()
@@ -117,9 +124,12 @@ class ViewTabs(QWidget):
         view.listed.connect(listed)
         view.relisted.connect(lambda items: self.relisted.emit(title, items))
         view.busy.connect(lambda busy: self._show_busy(title, busy))
+        view.progressed.connect(lambda done, total: self._show_progress(title, done, total))
 
     def _switch(self) -> None:
         title = self.title
+        self._stop_hidden()
+        self.progress.setRange(0, 0)
         if title not in self.made:
             self._add(title, resolve_name(VIEWS[title])(self._session))
         self._stack.setCurrentWidget(self._holders[title])
@@ -130,17 +140,44 @@ class ViewTabs(QWidget):
         self.switched.emit()
         self._feed()
 
+    def _stop_hidden(self) -> None:
+        """Stops the work of the views that were left. They begin again when they are next shown."""
+        for title, view in self.made.items():
+            if title not in (self.title, MATRIX) and view.is_working:
+                view.stop_work()
+                self._fed.discard(title)
+
     def _feed(self) -> None:
-        if self._shown and self.title not in self._fed:
-            self._fed.add(self.title)
-            view, (run, scores) = self.view, self._shown
-            if view.takes_class and view.class_name != self.classes.currentData():
-                view.choose_class(self.classes.currentData())
-            view.show_run(run, of_class(scores, view.class_name))
+        if self._shown is None or self.title in self._fed:
+            return
+        view, (run, scores) = self.view, self._shown
+        name = self.classes.currentData() if view.takes_class else None
+        if name is not None:
+            if self._by_class is None or self._by_class.scores is not scores:
+                self._slice_by_class(scores)
+                return
+            scores = self._by_class.part(name)
+        self._fed.add(self.title)
+        if view.class_name != name:
+            view.choose_class(name)
+        view.show_run(run, scores)
+
+    def _slice_by_class(self, scores: Scores) -> None:
+        def sliced(slicing: Slicing) -> None:
+            self._by_class = slicing
+            self._feed()
+
+        self.view.work_aside("classes", lambda _: Slicing(scores, "class"), sliced)
+
+    def _show_progress(self, title: str, done: int, total: int) -> None:
+        if title == self.title:
+            self.progress.setRange(0, total)
+            self.progress.setValue(done)
 
     def _show_busy(self, title: str, busy: bool) -> None:
         if busy:
             self._busy.add(title)
         else:
             self._busy.discard(title)
+            self._show_progress(title, 0, 0)
         self.progress.setVisible(self.title in self._busy)

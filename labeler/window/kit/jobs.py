@@ -12,6 +12,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from projects.system.progress import Cancelled, Monitor
 
+AT_ONCE = 300
+"""As many documents as are worked through in the window's thread without a stall that anyone would notice."""
 _REPORT_SECONDS = 0.1
 
 
@@ -132,6 +134,16 @@ class LatestJob(QObject):
         job.start()
         return job
 
+    def run(self, work: Callable[[Monitor], Any], then: Callable[[Any], object], *, at_once: bool) -> None:
+        """Calls `then` with the work's result: now if the work is known to be short, or else when a job has done it."""
+        if at_once:
+            self.discard()
+            then(work(Monitor()))
+        else:
+            job = self.start("Working", work)
+            job.succeeded.connect(then)
+            job.failed.connect(_raise)
+
     def discard(self) -> None:
         """Discards the running job, if there is one. Not even its `ended` comes."""
         if self._job:
@@ -140,3 +152,36 @@ class LatestJob(QObject):
 
     def _ended(self) -> None:
         self._job = None
+
+
+class JobsInTurn(LatestJob):
+    """Lets the running job finish, and then runs the latest of those that were asked for meanwhile.
+
+    So work that is asked for more often than it can be done still comes to an end.
+    """
+
+    ended = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._next: Callable[[], None] | None = None
+
+    def run(self, work: Callable[[Monitor], Any], then: Callable[[Any], object], *, at_once: bool) -> None:
+        if self.is_running and not at_once:
+            self._next = lambda: self.run(work, then, at_once=False)
+        else:
+            super().run(work, then, at_once=at_once)
+
+    def discard(self) -> None:
+        super().discard()
+        self._next = None
+
+    def _ended(self) -> None:
+        super()._ended()
+        if self._next:
+            self._next()
+        self.ended.emit()
+
+
+def _raise(error: Exception) -> None:
+    raise error

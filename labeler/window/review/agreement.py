@@ -6,11 +6,17 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
-from evaluation.comparing.agreement import COLUMNS, METHOD, AgreementLine, agreement
+from evaluation.comparing.agreement import COLUMNS, METHOD, Agreement, AgreementLine, agreement
 from labeler.window.evaluate.looks import sized
+from labeler.window.kit.jobs import AT_ONCE, JobsInTurn
 from labeler.window.kit.layouts import column, fill, row
 from labeler.window.kit.widgets import Hint, Text
 from labeler.window.session.session import Session
+
+_NONE_YET = (
+    "No document has been labelled blind yet",
+    "Under Blind, a second person labels a random sample. Agreement and the label error rate come from that.",
+)
 
 
 def _table(title: str) -> QTreeWidget:
@@ -45,10 +51,8 @@ class AgreementView(QWidget):
         tables = row(self.fields, self.people)
         self._figures = column(self.errors, self.accepted, self.basis, tables, stretch=tables)
         self._figures.setContentsMargins(4, 6, 4, 6)
-        self._empty = Hint(
-            "No document has been labelled blind yet",
-            "Under Blind, a second person labels a random sample. Agreement and the label error rate come from that.",
-        )
+        self._empty = Hint("Counting…", "You can work in another tab meanwhile.")
+        self._counting = JobsInTurn(self)
         self._body = QStackedWidget()
         self._body.addWidget(self._empty)
         self._body.addWidget(self._figures)
@@ -62,7 +66,11 @@ class AgreementView(QWidget):
     def _reload(self) -> None:
         if not self.isVisible():
             return
-        result = agreement(self._session.project)
+        project = self._session.project
+        self._counting.run(lambda _: agreement(project), self._show, at_once=project.opinions.count() <= AT_ONCE)
+
+    def _show(self, result: Agreement) -> None:
+        self._empty.say(*_NONE_YET)
         self._body.setCurrentWidget(self._figures if result.documents else self._empty)
         self.errors.say(f"Label error rate: {result.errors.text}")
         self.accepted.say(f"Accepted suggestions that were wrong: {result.accepted.text}")

@@ -1,6 +1,7 @@
 """Labelling a random sample with the ordinary page and keys, but with no labels, suggestions or warnings."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -8,15 +9,18 @@ from PySide6.QtWidgets import QSpinBox, QStackedWidget, QWidget
 
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.kit.actions import Action, bind
+from labeler.window.kit.jobs import JobsInTurn
 from labeler.window.kit.layouts import fill, row
 from labeler.window.kit.preferences import Preferences
+from labeler.window.kit.waiting import wait_for
 from labeler.window.kit.widgets import Hint, Text, button
 from labeler.window.labelling.document_actions import BLIND_ACTIONS
 from labeler.window.labelling.document_view import DocumentView
 from labeler.window.session.session import Session
 from projects.editing.editor import Editor, Step
 from projects.review import blind
-from projects.review.blind import BlindDrafts, Sample, SamplePlan
+from projects.review.blind import BlindDrafts, Draw, SamplePlan
+from projects.system.progress import Cancelled
 from schema.documents import Document
 from schema.labels import Changes, Slot, Truth
 from schema.wording import plural
@@ -70,7 +74,11 @@ class BlindView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.sample = Sample([], [], 0)
+        self.done: list[int] = []
+        self.to_do: list[int] = []
+        self.eligible: int | None = None
+        """How many documents the sample is drawn from, once they are counted."""
+        self._counting = JobsInTurn(self)
         self.label_editor = BlindLabelEditor(session, self)
         self.view = DocumentView(session, BLIND_ACTIONS, label_editor=self.label_editor)
         self.progress = Text()
@@ -113,6 +121,7 @@ class BlindView(QWidget):
         if (who := Preferences().name) != self.label_editor.who:
             self.view.clear()
             self.label_editor.work_for(who)
+            self.eligible = None
         self._session.undoer = self.label_editor.editor
         plan = blind.plan_of(self._session.project, who)
         self.size_box.setValue(plan.size or USUAL_SIZE)
@@ -121,26 +130,37 @@ class BlindView(QWidget):
 
     def _draw(self) -> None:
         plan = SamplePlan(self.size_box.value(), self.seed_box.value())
-        if self._session.act(lambda who: blind.choose(self._session.project, who, plan)):
-            self._start_if_shown()
+        session = self._session
+
+        def draw(who: str) -> None:
+            session.pending.adopt(wait_for(self, "Drawing the sample", lambda: Draw(session.project.whole, who, plan)))
+
+        with suppress(Cancelled):
+            if session.act(draw):
+                self._start_if_shown()
 
     def _follow_sample(self) -> None:
-        self.sample = done, to_do, eligible = blind.sample(self._session.project, self.label_editor.who)
-        if not to_do:
+        draw = self._session.pending.draw(self.label_editor.who)
+        self.done, self.to_do = draw.done, draw.to_do
+        if not self.to_do:
             self.view.clear()
-            self._explain(bool(done), eligible > len(done))
-        elif not (self.label_editor.document and self.label_editor.document.id in to_do):
-            self._open(to_do[0])
-        self._body.setCurrentWidget(self.view if to_do else self.hint)
-        self.setFocusProxy(self.view if to_do else self.draw)
+        elif not (self.label_editor.document and self.label_editor.document.id in self.to_do):
+            self._open(self.to_do[0])
+        self._body.setCurrentWidget(self.view if self.to_do else self.hint)
+        self.setFocusProxy(self.view if self.to_do else self.draw)
         self.setFocus()
         self._count()
+        self._counting.run(lambda _: draw.count_eligible(), self._counted, at_once=self._session.is_small)
 
-    def _explain(self, some_done: bool, more: bool) -> None:
-        if some_done:
+    def _counted(self, eligible: int) -> None:
+        self.eligible = eligible
+        self._count()
+
+    def _explain(self) -> None:
+        if self.done:
             title = "The sample is done"
             text = "Settle what differs under Disagreements, then see Agreement."
-        elif more:
+        elif self.eligible != 0:
             title = "Label a sample blind"
             text = _EXPLAINED
         else:
@@ -149,19 +169,24 @@ class BlindView(QWidget):
         self.hint.say(title, text)
 
     def _count(self) -> None:
-        done, to_do, eligible = self.sample
+        done, size = len(self.done), len(self.done) + len(self.to_do)
         name = f" Now: {self.label_editor.document.name}" if self.label_editor.document else ""
-        drawn = f"{len(done):,} of {len(done) + len(to_do):,} handed in, from " if done or to_do else ""
-        self.progress.say(f"{drawn}{plural(eligible, 'document')} that you may label blind.{name}")
+        drawn = f"{done:,} of {size:,} handed in" if size else ""
+        if self.eligible is None:
+            self.progress.say(f"{drawn or 'Counting the documents that you may label blind'}.{name}")
+        else:
+            source = f"{plural(self.eligible, 'document')} that you may label blind"
+            self.progress.say(f"{drawn}, from {source}.{name}" if size else f"{source}.")
+        self._explain()
 
     def _open(self, document_id: int) -> None:
         self.view.open(document_id)
-        later = self.sample.to_do[self.sample.to_do.index(document_id) + 1 :]
+        later = self.to_do[self.to_do.index(document_id) + 1 :]
         self.label_editor.look_ahead(self._session.project.documents.many(later[:5]))
         self._count()
 
     def step(self, by: int) -> None:
-        document, to_do = self.label_editor.document, self.sample.to_do
+        document, to_do = self.label_editor.document, self.to_do
         if document and document.id in to_do:
             self._open(to_do[(to_do.index(document.id) + by) % len(to_do)])
 
@@ -170,7 +195,7 @@ class BlindView(QWidget):
             return
 
         def hand_in(_: str) -> None:
-            blind.hand_in(self._session.project, document.id, self.label_editor.who)
+            blind.hand_in(self._session.project, document.id, self.label_editor.who, self._session.pending)
             self.label_editor.editor.forget()
             # How it compared would colour the next document's labels.
             self._session.said.emit(f"Handed in {document.name}.")
@@ -180,7 +205,7 @@ class BlindView(QWidget):
         self.label_editor.target_changed.emit()
 
     def _show_step(self, step: Step) -> None:
-        if self.isVisible() and step.document_id in self.sample.to_do:
+        if self.isVisible() and step.document_id in self.to_do:
             if not (self.label_editor.document and self.label_editor.document.id == step.document_id):
                 self._open(step.document_id)
             self.label_editor.reload()

@@ -1,11 +1,13 @@
 """Two versions of a label side by side, for a person to settle."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
 from labeler.window.kit.actions import Action
+from labeler.window.kit.jobs import AT_ONCE
 from labeler.window.kit.layouts import column, row
 from labeler.window.kit.widgets import Text, tool_button
 from labeler.window.review.entry_pane import EntryPane, places_of
@@ -78,7 +80,7 @@ class DisagreementsView(QueueView):
         self.panes += (self.own, self.other)
         self.settled = QCheckBox("Show the settled ones")
         self.settled.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.settled.toggled.connect(self.reload)
+        self.settled.toggled.connect(self._switch_list)
         self.heading = Text(wrap=True)
         self._keep = tool_button("1  Keep this", self.action("keep"))
         self._take = tool_button("2  Take this", self.action("take"))
@@ -93,12 +95,36 @@ class DisagreementsView(QueueView):
         detail = column(self.heading, row(self._both, None), both, stretch=both)
         bar = row(self.count, None, tool_button("Open to mend", self.action("open")), self.settled)
         self.lay_out(bar, detail, [350, 390, 600])
-        session.labels_changed.connect(self.reload_if_shown)
+        session.labels_changed.connect(self._labels_changed)
         session.stepped.connect(self._show_step)
 
     def reload(self) -> None:
         project, settled = self.session.project, self.settled.isChecked()
-        cases = disagreements.disagreements(project, settled=settled)
+        find = partial(disagreements.disagreements, project, settled=settled)
+        self.load(lambda _: find(), self._show, at_once=project.opinions.count() <= AT_ONCE)
+
+    def _labels_changed(self, document_ids: list[int]) -> None:
+        if self.isVisible() and len(document_ids) == 1:
+            self._follow(document_ids[0])
+        else:
+            self.reload_if_shown()
+
+    def _follow(self, document_id: int) -> None:
+        """Lists one document's disagreements again."""
+        project, settled = self.session.project, self.settled.isChecked()
+        cases = [case for case in self.lines.items if case.opinion.document_id != document_id]
+        cases += disagreements.disagreements(project, settled=settled, document_id=document_id)
+        rows = {case.opinion.uid: row for row, case in enumerate(self.lines.items)}
+        self._show(sorted(cases, key=lambda case: (case.opinion.at, rows.get(case.opinion.uid, -1))))
+        if self.loading.is_running:
+            self.reload()
+
+    def _switch_list(self) -> None:
+        self._show([])  # or the keys would settle what is listed from before
+        self.reload()
+
+    def _show(self, cases: list[Disagreement]) -> None:
+        settled = self.settled.isChecked()
         self.count.say(f"{plural(len(cases), 'disagreement')} {'settled' if settled else 'to settle'}.")
         text = "Rejections, blind labels that differ, and conflicts from merging work packages come here."
         self.show_items(cases, "Nothing has been settled yet" if settled else "Nothing to settle", text)
@@ -144,13 +170,15 @@ class DisagreementsView(QueueView):
         case, session = self.current, self.session
         if self.allows_check():
             session.act(lambda who: how(session.project, session.editor, case, who))
+            if self.loading.is_running:  # settling may change no label
+                self._follow(case.opinion.document_id)
 
     def open(self) -> None:
         self.session.open_requested.emit(self.current.opinion.document_id, self.current.opinion.name)
 
     def _show_step(self, step: Step) -> None:
         if self.isVisible():
-            self.reload()
+            self._follow(step.document_id)
             self.select_first(
                 lambda case: case.opinion.document_id == step.document_id and case.opinion.name in step.after
             )

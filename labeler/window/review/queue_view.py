@@ -11,12 +11,14 @@ from labeler.window.canvas.canvas import Canvas
 from labeler.window.canvas.crop import first_page
 from labeler.window.canvas.marks import Mark
 from labeler.window.kit.actions import Action, bind, bound_action
+from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.layouts import fill
 from labeler.window.kit.list_model import ListModel, Role
 from labeler.window.kit.theme import Tone
 from labeler.window.kit.widgets import Hint, Text
 from labeler.window.review.entry_pane import EntryPane
 from labeler.window.session.session import Session
+from projects.system.progress import Monitor
 from schema.documents import Document
 from schema.labels import Place
 
@@ -77,6 +79,7 @@ class QueueView(QWidget):
         self.list.selectionModel().currentRowChanged.connect(self._show_current)
         self.canvas = Canvas(session.pictures)
         self.count = Text()
+        self.loading = LatestJob(self)
         self.empty = Hint("", "")
         self.canvas.selects = False
         self._body = QStackedWidget()
@@ -117,6 +120,13 @@ class QueueView(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.reload()
+
+    def load(self, find: Callable[[Monitor], Any], then: Callable[[Any], object], *, at_once: bool) -> None:
+        """Finds the items, and says so if that takes a while. Those that are listed stay until then."""
+        if not at_once:
+            self.count.say("Looking through the labels…")
+            self.empty.say("Looking through the labels…", "You can work in another tab meanwhile.")
+        self.loading.run(find, then, at_once=at_once)
 
     def reload_if_shown(self) -> None:
         if self.isVisible():

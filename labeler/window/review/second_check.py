@@ -20,7 +20,7 @@ from labeler.window.session.session import Session
 from projects.editing.editor import Step
 from projects.review import second_check
 from projects.review.second_check import PendingCheck
-from projects.system.progress import Cancelled
+from projects.system.progress import Cancelled, Monitor
 from schema.labels import Entry
 from schema.wording import plural
 
@@ -64,21 +64,28 @@ class SecondCheckView(QueueView):
 
     def reload(self) -> None:
         project = self.session.project
-        self._who = Preferences().name
+        self._who = who = Preferences().name
         self.required.setChecked(self.session.schema.checks_needed > 1)
         self._give_name.setVisible(not self._who)
-        items = [*islice(second_check.Queue(project, self._who), _MOST_LISTED)] if self._who else []
+
+        def find(_: Monitor) -> list[PendingCheck]:
+            return [*islice(second_check.Queue(project, who), _MOST_LISTED)] if who else []
+
+        self.load(find, self._found, at_once=self.session.is_small or not who)
+
+    def _found(self, items: list[PendingCheck]) -> None:
         self._has_more = len(items) == _MOST_LISTED
         self._show(items)
 
     def _labels_changed(self, document_ids: list[int]) -> None:
-        runs_low = self._has_more and len(self.lines.items) < _MOST_LISTED // 2
-        if self.isVisible() and self._who and len(document_ids) == 1 and not runs_low:
+        is_followed = self.isVisible() and self._who and len(document_ids) == 1
+        if is_followed:
             items = [item for item in self.lines.items if item.document_id != document_ids[0]]
             for item in second_check.queue(self.session.project, self._who, document_ids[0]):
                 insort(items, item)
             self._show(items)
-        else:
+        runs_low = self._has_more and len(self.lines.items) < _MOST_LISTED // 2
+        if not is_followed or runs_low or self.loading.is_running:
             self.reload_if_shown()
 
     def _show(self, items: list[PendingCheck]) -> None:

@@ -8,7 +8,6 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QVBoxLayout
 
 from labeler.window.kit.actions import Action, bind
-from labeler.window.kit.jobs import Job
 from labeler.window.kit.preferences import Preferences
 from labeler.window.kit.tab_order import TabsInOrder
 from labeler.window.session.retiring import retire
@@ -37,8 +36,6 @@ class ReviewTab(TabsInOrder):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        # Blind and Second check need it, and in a big project the first look takes seconds.
-        Job("Finding who has checked what", lambda _: session.project.labels.people.by_document(), self).start()
         self._made: dict[str, Any] = {}
         self.bar, self._stack = QTabBar(drawBase=True, expanding=False), QStackedWidget()
         self.bar.setAccessibleName("Kind of review")

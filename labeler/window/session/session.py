@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from labeler.window.kit.jobs import Job
+from labeler.window.kit.jobs import AT_ONCE, Job
 from labeler.window.kit.preferences import Preferences
 from labeler.window.session.pictures import Pictures
 from labeler.window.session.read_ahead import ReadAhead
@@ -63,8 +63,8 @@ class Session(QObject):
         super().__init__(parent)
         self.project = project = CoveredProject(project)
         """Without the labels of the person's blind sample, so that no view can show one."""
-        self._pending = Pending(project)
-        project.cover(self._pending.of(Preferences().name))
+        self.pending = Pending(project)
+        project.cover(self.pending.of(Preferences().name))
         self.schema = project.schema
         self.editor = BatchEditor(project)
         self.undoer: Editor = self.editor
@@ -85,6 +85,11 @@ class Session(QObject):
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self.refresh)
         self._poll.start()
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the window's own thread may go through all its documents."""
+        return self.project.documents.counts().documents <= AT_ONCE
 
     def schema_for(self, document: Document | None, truth: Truth) -> Schema:
         """Returns the schema of a document's class in its locale: the one to read its page and typed text with."""
@@ -163,7 +168,7 @@ class Session(QObject):
         self.person_changed.emit()
 
     def _follow_sample(self) -> None:
-        before, now = self.project.covered, self._pending.of(Preferences().name)
+        before, now = self.project.covered, self.pending.of(Preferences().name)
         if now != before:
             self.project.cover(now)
             self.cover_changed.emit(not now <= before)

@@ -7,14 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation.metrics.slices import slice_scores
+from evaluation.metrics.slices import Slicing
 from evaluation.reports.csv_and_markdown import matrix_csv, matrix_markdown
 from evaluation.scoring import matrix, verdict_cache
-from evaluation.scoring.cases import Selection
-from evaluation.scoring.field_cases import select
 from evaluation.scoring.intervals import clustered_share, share
 from evaluation.scoring.loading import LiveScorer, score_run
-from evaluation.scoring.outcomes import FAILURES, PRINTED, score_document
+from evaluation.scoring.outcomes import PRINTED, score_document
 from evaluation.scoring.scores import Scores
 from projects.answer_locales import ScoredDocument
 from projects.editing.extra_fields import changes_for
@@ -184,51 +182,14 @@ def test_the_short_cut_for_keys_agrees(raw):
     assert text_keys.text_key(f"é {raw}") == "é" + letters(raw) or "www." in raw.lower()
 
 
-@pytest.mark.parametrize(
-    "selection",
-    [
-        Selection(),
-        Selection(field="total", slice="photo", verdicts=FAILURES),
-        Selection("documents"),
-        Selection(reason="not_printed", among=frozenset(range(1, 30))),
-    ],
-)
-def test_selected_cases_follow_edits_as_if_selected_anew(project, selection):
-    scorer = LiveScorer(project, RUN)
-    before = select(scorer.scores, selection)
-    for change in (
-        lambda: label(project, 2, total=Label.absent(), tax=Label(value="0.01"), date=Label.absent()),
-        lambda: project.labels.save(4, {"total": Label(value="1.00"), "shipping": None}, "Ada"),
-        lambda: project.runs.store(1, 6, Reading(error="timeout")),
-        lambda: project.documents.set_type(2, "digital_pdf"),
-        lambda: project.documents.remove(8),
-    ):
-        change()
-        scorer.refresh()
-        anew = Scores(project.schema, scorer.scores.documents.values())
-        assert select(scorer.scores, selection) == select(anew, selection)
-    assert select(scorer.scores, selection) != before
-
-
-def test_selecting_after_an_edit_looks_at_no_other_document(project):
-    class Unwalked(dict):
-        items = values = __iter__ = None
-
-    scorer = LiveScorer(project, RUN)
-    select(scorer.scores, Selection(verdicts=FAILURES))
-    scorer.scores.documents = Unwalked(scorer.scores.documents)
-    label(project, 7, total=Label(value="0.01"))
-    scorer.refresh()
-    assert (7, "total") in select(scorer.scores, Selection(verdicts=FAILURES))
-
-
 @pytest.mark.parametrize("by", ["type", "tag", "pages", "reason"])
 def test_slices_follow_edits_as_if_sliced_anew(project, by):
     scorer = LiveScorer(project, RUN)
-    before = slice_scores(scorer.scores, by, project).to_json()
+    project.documents.set_tags(2, ["faded", "torn"])
+    slicing = Slicing(scorer.scores, by, project)
+    before = slicing.sliced().to_json()
     for change in (
         lambda: label(project, 2, total=Label.absent("cut_off"), tax=Label(value="0.01")),
-        lambda: project.documents.set_tags(2, ["faded", "torn"]),
         lambda: project.documents.set_type(2, "digital_pdf"),
         lambda: project.labels.save(2, {"total": Label.absent("cut_off")}, "Ada"),
         lambda: project.documents.remove(2),
@@ -236,5 +197,5 @@ def test_slices_follow_edits_as_if_sliced_anew(project, by):
         change()
         scorer.refresh()
         anew = Scores(project.schema, scorer.scores.documents.values())
-        assert slice_scores(scorer.scores, by, project).to_json() == slice_scores(anew, by, project).to_json()
-    assert slice_scores(scorer.scores, by, project).to_json() != before
+        assert slicing.sliced().to_json() == Slicing(anew, by, project).sliced().to_json()
+    assert slicing.sliced().to_json() != before

@@ -81,6 +81,10 @@ class VersionsView(View):
             self.version.addItems([each.title for each in known])
             self._version_chosen()
 
+    def stop_work(self) -> None:
+        super().stop_work()
+        self._asked = None
+
     def _version_chosen(self) -> None:
         self.split.clear()
         self.split.addItem("All splits", None)

@@ -1,12 +1,13 @@
 from evaluation.scoring.loading import score_run
 from labeler.window.evaluate import panel as panel_module
 from labeler.window.evaluate import scorer_loader
+from labeler.window.session import session
 from projects.project import Project
 from tests.benchmarks.support.big_project import RUN, SCHEMA, make_project
 
 
 def test_a_big_project_is_scored_aside_and_keeps_the_place(person, tmp_path, monkeypatch):
-    for module in (scorer_loader, panel_module):
+    for module in (scorer_loader, panel_module, session):
         monkeypatch.setattr(module, "AT_ONCE", 5)
     make_project(tmp_path / "project", 20).close()
     person.open(tmp_path / "project").window.show_tab("Evaluate")
