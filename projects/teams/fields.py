@@ -19,7 +19,7 @@ class FieldOutcome(Model):
 def merge_field(label: IncomingLabel, last: FieldOutcome | None) -> FieldOutcome:
     """Weighs the package's version against those that stand in the project, and opens and settles conflicts."""
     last_conflicts = last.conflicts if last else {}
-    open_uids = {opinion.uid for opinion in label.open_opinions()}
+    open_uids = {opinion.uid for opinion in label.still_open(last_conflicts)}
     still_open = {uid: versions for uid, versions in last_conflicts.items() if uid in open_uids}
     standing = _standing_versions(label, last, still_open)
     if label.their_entry == label.base or not label.was_worked_on_there:

@@ -1,6 +1,6 @@
 """A package's document, and each of its labels, beside what the project has of them."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -100,9 +100,12 @@ class IncomingLabel:
     def was_worked_on_here(self) -> bool:
         return _has_work(self.own_history, self.their_uids)
 
-    def open_opinions(self) -> list[Opinion]:
-        """Returns those that are open in the project, on any label of the document."""
-        return [each for each in self.document.project.opinions.of(self.document.id) if each.is_open]
+    def still_open(self, uids: Collection[str]) -> list[Opinion]:
+        """Returns those of these conflicts that are open in the project."""
+        if not uids:
+            return []
+        opinions = self.document.project.opinions.of(self.document.id)
+        return [each for each in opinions if each.is_open and each.uid in uids]
 
     def handed_conflicts(self) -> list[Opinion]:
         """Returns the conflicts over this label that the package was given, and left open."""

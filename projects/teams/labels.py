@@ -46,6 +46,7 @@ def merge_labels(document: IncomingDocument, record: MergeRecord, age: Age) -> M
         return record
     own_histories = _by_name(document.project.labels.history_with_uids(document.id))  # before any row is brought
     fields, tables = dict(record.outcomes), dict(record.tables)
+    merged = []
     for their_name, history in changed.items():
         name = document.translation.names[their_name]
         their_history = _bring_history(document, their_name, history)
@@ -57,7 +58,8 @@ def merge_labels(document: IncomingDocument, record: MergeRecord, age: Age) -> M
         else:
             fields[field_id] = merge_field(label, fields.get(field_id))
             entry = fields[field_id].entry
-        _store(label, entry)
+        merged.append((label, entry))
+    _store(document, merged)
     return record.but(outcomes=fields, tables=tables)
 
 
@@ -97,11 +99,15 @@ def _bring_history(document: IncomingDocument, their_name: str, history: list[Hi
     return translated
 
 
-def _store(label: IncomingLabel, entry: Entry | None) -> None:
-    """Saves the merged label, so that its history ends with the label as it stands."""
-    labels = label.document.project.labels
-    last_brought = label.their_history[-1].event.after
-    if entry != label.own_entry:
-        labels.save(label.document.id, {label.name: entry}, MERGE, MERGE)
-    elif entry or last_brought:
-        labels.append_history(label.document.id, Event(label.name, MERGE, now(), MERGE, entry or last_brought, entry))
+def _store(document: IncomingDocument, merged: list[tuple[IncomingLabel, Entry | None]]) -> None:
+    """Saves the merged labels, so that the history of each ends with the label as it stands."""
+    labels = document.project.labels
+    changes = {}
+    for label, entry in merged:
+        last_brought = label.their_history[-1].event.after
+        if entry != label.own_entry:
+            changes[label.name] = entry
+        elif entry or last_brought:
+            labels.append_history(document.id, Event(label.name, MERGE, now(), MERGE, entry or last_brought, entry))
+    if changes:
+        labels.save(document.id, changes, MERGE, MERGE)

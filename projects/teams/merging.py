@@ -1,17 +1,17 @@
 """Merging work packages back into their project."""
 
 import shutil
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from projects.pages import document_files
-from projects.project import DATABASE_NAME, Project
+from projects.project import Project
 from projects.safety.steps import backed_up
+from projects.store.database.files import make_fleeting
 from projects.store.detail_log import Details
 from projects.system.progress import Monitor
-from projects.system.writing import temporary_folder
 from projects.teams.details import merge_details
 from projects.teams.gaps import signs_of_missing_work
 from projects.teams.incoming import IncomingDocument
@@ -46,15 +46,8 @@ def merge(
     notes: list[str] = []
     with ExitStack() as stack:
         packages = _open_all(paths, project, monitor, stack)
-        folder = project.folder
-        if dry_run:
-            folder = stack.enter_context(temporary_folder())
-            project.database.copy_to(folder / DATABASE_NAME, monitor)
-        else:
-            project.database.require_writable()
-        # Opened anew, so that the caller's project never holds a schema that a refusal took back.
-        target = stack.enter_context(Project.open(folder))
-        packages = _with_changed(packages, target, project.folder)
+        target = stack.enter_context(_rehearsal(project, monitor) if dry_run else _reopened(project))
+        packages = _with_changed(packages, target)
         for package in packages:
             verify(package, monitor)
         if not dry_run and _bring_something(packages, target):
@@ -63,10 +56,24 @@ def merge(
             all_counts = [PackageCounts(package.name, schema=reconcile(target, package)) for package in packages]
         for package, counts in zip(packages, all_counts, strict=True):
             counts.notes += signs_of_missing_work(package)
-        aside = None if dry_run else stack.enter_context(document_files.drafts(folder))
+        aside = None if dry_run else stack.enter_context(document_files.drafts(project.folder))
         for package, counts in zip(packages, all_counts, strict=True):
             _merge_package(target, package, counts, aside, monitor)
         return MergeReport(all_counts, _open_conflicts(target), dry_run, notes)
+
+
+def _reopened(project: Project) -> Project:
+    """Opens it anew, so that the caller's project never holds a schema that a refusal took back."""
+    project.database.require_writable()
+    return Project.open(project.folder)
+
+
+@contextmanager
+def _rehearsal(project: Project, monitor: Monitor) -> Iterator[Project]:
+    """Yields a copy of the project for a dry run to merge into."""
+    with project.passing_copy(monitor) as copy:
+        make_fleeting(copy.database.connection)
+        yield copy
 
 
 def _open_all(paths: Iterable[str | Path], project: Project, monitor: Monitor, stack: ExitStack) -> list[Package]:
@@ -82,9 +89,9 @@ def _open_all(paths: Iterable[str | Path], project: Project, monitor: Monitor, s
     return copies.oldest_first(packages)
 
 
-def _with_changed(packages: list[Package], project: Project, folder: Path) -> list[Package]:
-    """Returns the packages, each knowing which of its documents to merge. `folder` has the project's files."""
-    files = {path.name for path in (folder / "documents").glob("*")}
+def _with_changed(packages: list[Package], project: Project) -> list[Package]:
+    """Returns the packages, each knowing which of its documents to merge."""
+    files = {path.name for path in (project.folder / "documents").glob("*")}
     hashes: set[str] = set()
     for package in packages:
         with distrusting(package):

@@ -47,8 +47,7 @@ class _TableMerge:
         self._label = label
         self._definition = definition
         self._lineage = lineage
-        raised = last.conflicts if last else ()
-        self._still_open = [each for each in label.open_opinions() if each.uid in raised]
+        self._still_open = label.still_open(last.conflicts if last else ())
         self._is_edited_here = last is None or self._is_edited_since(last)
         self._standing = list(last.versions) if last else []
         """The versions that the project has."""

@@ -58,6 +58,11 @@ def make_durable(connection: sqlite3.Connection) -> None:
     connection.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync leaves the data in the drive's cache
 
 
+def make_fleeting(connection: sqlite3.Connection) -> None:
+    """Has it wait for no disk, in a copy that is about to be deleted."""
+    connection.execute("PRAGMA synchronous = OFF")
+
+
 def parts(path: Path) -> list[Path]:
     """Returns the database's path, and those of all that SQLite may keep beside it."""
     return [path.with_name(path.name + suffix) for suffix in ("", "-journal", "-wal", "-shm")]
