@@ -222,8 +222,8 @@ def _record(project: Project, batch: list[tuple[NewFile, _Copy]], report: AddRep
 
 def _insert(project: Project, file: NewFile, copy: _Copy) -> Document:
     name = file.name or clean(storable(file.path.stem)) or "document"
-    type = file.type or copy.probe.type
-    document = project.documents.insert(name, copy.digest, copy.probe.suffix, type, copy.probe.pages, copy.password)
+    suffix, type, pages = copy.probe
+    document = project.documents.insert(name, copy.digest, suffix, type, pages, copy.password)
     if file.tags:
         project.documents.set_tags(document.id, (*document.tags, *file.tags))
     if file.locale:
@@ -261,7 +261,7 @@ def _copy_in(file: NewFile, aside: Path) -> _Copy:
         digest = document_hash(draft)
         if file.hash not in (None, digest):
             raise Refusal("The file has changed since it was labelled: its hash differs.")
-        probe, password = _probe(draft, file.passwords)
+        probe, password = _probe(draft, file.passwords, file.type)
         was_needed = document_files.put_in_place(draft, aside.parent / f"{digest}{probe.suffix}")
         return _Copy(digest, probe, password, was_needed)
     except OSError as error:
@@ -270,14 +270,14 @@ def _copy_in(file: NewFile, aside: Path) -> _Copy:
         draft.unlink(missing_ok=True)
 
 
-def _probe(path: Path, passwords: Sequence[str]) -> tuple["Probe", str | None]:
+def _probe(path: Path, passwords: Sequence[str], known_type: DocumentType | None) -> tuple["Probe", str | None]:
     """Returns what the file holds, and the first password that opens it."""
     from projects.pages.probe import probe
 
     *earlier, last = (None, *passwords)
     for password in earlier:
         try:
-            return probe(path, password), password
+            return probe(path, password, known_type), password
         except NeedsPassword:
             continue
-    return probe(path, last), last
+    return probe(path, last, known_type), last

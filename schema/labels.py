@@ -1,8 +1,8 @@
 """Ground truth: labels, their places and their checks."""
 
+import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Self
-from uuid import uuid4
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
@@ -173,7 +173,7 @@ class Label(Model):
 class Row(Remembering):
     """A table's row. A column without a cell is empty in this row, unless it is `unlabelled`."""
 
-    id: str = Field(default_factory=lambda: uuid4().hex[:12])
+    id: str = Field(default_factory=lambda: os.urandom(6).hex())
     cells: dict[str, Label] = {}
     unlabelled: tuple[str, ...] = ()
     """The columns that came after the row, sorted. Nobody has said yet what they hold, or that they are empty."""

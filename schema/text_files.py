@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,12 @@ _DEEP_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+)
 
 
 def read_limited(path: Path, most: int, errors: str = "strict") -> str:
-    """Returns a UTF-8 file's text, and refuses one that is too large.
+    """Returns a UTF-8 file's text, and refuses one that is too large."""
+    return "".join(read_chunks(path, most, errors))
 
-    It reads in chunks, since a pipe doesn't say how much it holds.
-    """
-    chunks = []
+
+def read_chunks(path: Path, most: int, errors: str = "strict") -> Iterator[str]:
+    """Yields a UTF-8 file's text in pieces. They are counted against the limit, since a pipe doesn't say its size."""
     length = 0
     try:
         with path.open(encoding="utf-8-sig", errors=errors) as file:
@@ -27,12 +29,11 @@ def read_limited(path: Path, most: int, errors: str = "strict") -> str:
             while chunk := file.read(_CHUNK):
                 length += len(chunk)
                 check_size(length, most, path.name, _FIX)
-                chunks.append(chunk)
+                yield chunk
     except UnicodeDecodeError:
         raise Refusal(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise Refusal(f"{path} can't be read: {error.strerror}.") from None
-    return "".join(chunks)
 
 
 def parse_toml(text: str, title: str) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Reading one reader's answers to a truth that is in no project."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,7 +52,7 @@ def _shaped(truth: GivenTruth, answers: JsonAnswers, root: str | None, *, is_pai
     else:
         documents, warnings = truth.named(answers.names, answers.path)
     read = answers.read(truth.schema, _classes(truth, documents), root)
-    return GivenAnswers(_renamed(read.readings, documents), warnings + read.warnings, read.notes)
+    return GivenAnswers(_renamed(read.readings.items(), documents), warnings + read.warnings, read.notes)
 
 
 def _lines(truth: GivenTruth, path: Path, root: str | None) -> GivenAnswers:
@@ -68,5 +69,5 @@ def _classes(truth: GivenTruth, documents: dict[str, str]) -> dict[str, str | No
     return {name: truth.truths[document].class_name(truth.schema) for name, document in documents.items()}
 
 
-def _renamed(readings: dict[str, Reading], documents: dict[str, str]) -> dict[str, Reading]:
-    return {documents.get(name, name): reading for name, reading in readings.items()}
+def _renamed(readings: Iterable[tuple[str, Reading]], documents: dict[str, str]) -> dict[str, Reading]:
+    return {documents.get(name, name): reading for name, reading in readings}

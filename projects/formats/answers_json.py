@@ -201,12 +201,16 @@ def _places(members: dict[str, Any]) -> tuple[Place, ...]:
 def _place(given: dict[str, Any]) -> Place:
     box = given.get("box")
     page = given.get("page")
-    if not isinstance(box, list) or len(box) != 4 or not all(JSON_NUMBER.fullmatch(str(edge)) for edge in box):
+    if not isinstance(box, list) or len(box) != 4 or not all(_is_number(edge) for edge in box):
         raise Refusal("a box is four numbers: [left, top, right, bottom]")
     if not all(-BOX_SLACK <= float(edge) <= 1 + BOX_SLACK for edge in box):
         raise Refusal("a box is in 0..1 of the page. Divide by the page's width and height")
     more = {key: given[key] for key in ("printing", "exact") if key in given}
     return Place.model_validate({"page": page or 1, "box": box, **more})
+
+
+def _is_number(given: Any) -> bool:
+    return isinstance(given, JsonNumber) or bool(JSON_NUMBER.fullmatch(str(given)))
 
 
 def _written(answers: dict[str, Answer], numbers: bool) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """What a format's module gives to an import, and gets from an export."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +13,7 @@ from projects.pages.source import Source
 from projects.project import Project
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
+from projects.system.parking import ParkedMember
 from projects.system.paths import free_stem
 from projects.system.progress import Monitor
 from schema.documents import Document, WordsFrom
@@ -26,19 +27,19 @@ WordsOf = Callable[[Source], list[PageWords]]
 
 @dataclass
 class Item:
-    """One document of a set."""
+    """One document of a set. What is big is parked, so that a set of any size fits in memory."""
 
     file: NewFile
-    truth: Truth
+    truth: ParkedMember[Truth] = ParkedMember()
     turns: Sequence[int] = ()
-    history: Sequence[Event] = ()
+    history: Iterable[Event] = ()
     words: WordsOf | None = None
     """The set's own words, in which places are looked for. It is called in a worker, so it must pickle."""
-    given_words: GivenWords | None = None
+    given_words: ParkedMember[GivenWords | None] = ParkedMember(None)
     """Words that the project keeps, because the set's metric is defined on them."""
     guesses: set[str] = field(default_factory=set)
     """Names of labels that no person stands behind. They stay unchecked, whoever is said to have checked the set."""
-    opinions: Sequence[Opinion] = ()
+    opinions: Iterable[Opinion] = ()
     inferred: set[str] = field(default_factory=set)
     """Names of labels whose text reads two ways, and was not read by the page, which may overrule that."""
     words_from: Sequence[WordsFrom] = ()

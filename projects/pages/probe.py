@@ -27,7 +27,7 @@ class Probe(NamedTuple):
     pages: tuple[Page, ...]
 
 
-def probe(path: Path, password: str | None = None) -> Probe:
+def probe(path: Path, password: str | None = None, known_type: DocumentType | None = None) -> Probe:
     """Returns a file's format, type and pages, or refuses an empty, broken, unsupported or oversized one.
 
     The reason doesn't repeat the file's name.
@@ -42,11 +42,12 @@ def probe(path: Path, password: str | None = None) -> Probe:
         raise Refusal("The file is empty.")
     # A header may follow stray bytes, but an archive that holds a PDF is not one.
     if b"%PDF-" in head and not head.startswith((b"PK", b"\xff\xd8", b"\x89PNG")):
-        return _probe_pdf(path, password)
-    return _probe_image(path)
+        return _probe_pdf(path, password, known_type)
+    found = _probe_image(path)
+    return found._replace(type=known_type or found.type)
 
 
-def _probe_pdf(path: Path, password: str | None) -> Probe:
+def _probe_pdf(path: Path, password: str | None, known_type: DocumentType | None) -> Probe:
     from projects.pages import pdf
 
     with pdf.open_pdf(path, password) as document, pdf.refusing_damage():
@@ -63,7 +64,8 @@ def _probe_pdf(path: Path, password: str | None) -> Probe:
             largest = max((width * height for _, _, width, height, *_ in pictures), default=0)
             limits.check_pdf_page(page.number + 1, page.rect.width, page.rect.height, largest)
             alike[bool(page.get_fonts()), largest.bit_length() // 2].append(page.number)
-        return Probe(".pdf", _pdf_type(document, list(alike.values())), tuple(pages))
+        type = known_type or _pdf_type(document, list(alike.values()))  # which takes nine tenths of the time
+        return Probe(".pdf", type, tuple(pages))
 
 
 def _has_end_mark(path: Path) -> bool:

@@ -96,6 +96,11 @@ class Labels:
             entries[name] = entry
         return Truth().changed(entries)
 
+    def class_and_extra_fields(self, document_id: int) -> Truth:
+        """Returns just the labels that say which fields the document has."""
+        query = f"{_SELECT} WHERE document_id = ? AND (scope = 'class' OR role = 'test')"
+        return _truth(self._database.execute(query, [document_id]))
+
     def all(self, *, checked_only: bool = False, in_class: bool = False) -> Iterator[tuple[int, Truth]]:
         """Yields each labelled document's id and truth, in the order in which the documents were added."""
         rows = self._database.in_blocks(

@@ -11,6 +11,7 @@ from projects.formats.answers.objects.own_shape import own_reading
 from projects.formats.answers_json import DECODER, members_of
 from projects.formats.files import read_text
 from projects.formats.shaped_answers import ClassShapes
+from projects.system.parking import ParkedDict
 from schema.answers import Reading, Reply
 from schema.errors import Refusal
 from schema.fields import Schema
@@ -22,6 +23,7 @@ _ANSWERING = {"document", "fields", "tables", "pages", "text", "boxes", "error"}
 class JsonLine(NamedTuple):
     number: int
     record: Any
+    text: str
 
 
 def json_lines(text: str, title: str) -> Iterator[JsonLine]:
@@ -37,7 +39,7 @@ def json_lines(text: str, title: str) -> Iterator[JsonLine]:
             raise Refusal(f"{title}, line {line}: not valid JSON ({error}).") from None
         except Refusal as error:
             raise Refusal(f"{title}, line {line}: {error}.") from None
-        yield JsonLine(line, record)
+        yield JsonLine(line, record, text[start:end])
 
 
 class AnswerLines:
@@ -45,13 +47,14 @@ class AnswerLines:
 
     def __init__(self, path: str | Path) -> None:
         self._title = Path(path).name
-        self._lines: dict[str, JsonLine] = {}
+        self._lines: ParkedDict[str, tuple[int, str]] = ParkedDict()
+        """Each object's line number and text."""
         for line in json_lines(read_text(path), self._title):
             name = self._name(line)
             if name in self._lines:
-                earlier = self._lines[name].number
-                raise self._refusal(line, f"{name} was already answered on line {earlier}. Keep one of the two")
-            self._lines[name] = line
+                earlier, _ = self._lines[name]
+                raise self._refusal(line.number, f"{name} was already answered on line {earlier}. Keep one of the two")
+            self._lines[name] = line.number, line.text
         if not self._lines:
             raise Refusal(f"{self._title} holds no answers.")
 
@@ -59,27 +62,29 @@ class AnswerLines:
     def names(self) -> list[str]:
         return list(self._lines)
 
-    def readings(self, schema: Schema, classes: Mapping[str, str | None]) -> dict[str, Reading]:
-        """Returns the readings. `classes` has the labelled class of a document, by the file's name for it."""
+    def readings(self, schema: Schema, classes: Mapping[str, str | None]) -> Iterator[tuple[str, Reading]]:
+        """Yields each name with its reading. `classes` has the labelled class of a document, by that name."""
         shapes = ClassShapes(schema)
-        readings = {}
-        for name, line in self._lines.items():
+        for name, (number, text) in self._lines.items():
+            record = DECODER.decode(text)
             try:
-                readings[name] = _with_figures(own_reading(shapes, classes.get(name), line.record), line.record)
+                reading = _with_figures(own_reading(shapes, classes.get(name), record), record)
             except Refusal as error:
-                raise self._refusal(line, str(error)) from None
-        return readings
+                raise self._refusal(number, str(error)) from None
+            yield name, reading
 
     def _name(self, line: JsonLine) -> str:
         if not isinstance(line.record, dict):
-            raise self._refusal(line, 'expected an object such as {"document": "D001", "fields": {"total": "9.00"}}')
+            raise self._refusal(
+                line.number, 'expected an object such as {"document": "D001", "fields": {"total": "9.00"}}'
+            )
         name = members_of(line.record).get("document")
         if not isinstance(name, str) or not name.strip():
-            raise self._refusal(line, '"document" must name the document')
+            raise self._refusal(line.number, '"document" must name the document')
         return name.strip()
 
-    def _refusal(self, line: JsonLine, cause: str) -> Refusal:
-        return Refusal(f"{self._title}, line {line.number}: {cause}.")
+    def _refusal(self, number: int, cause: str) -> Refusal:
+        return Refusal(f"{self._title}, line {number}: {cause}.")
 
 
 def _with_figures(reading: Reading, record: dict[str, Any]) -> Reading:

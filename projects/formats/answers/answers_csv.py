@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -42,7 +42,7 @@ _NAME_HEADINGS = (*HEADINGS["name"], *HEADINGS["name_in_answers"])
 _NEGATIVE = re.compile(r"-[0-9]+([.,][0-9]+)?")
 
 
-def read_responses(project: Project, path: Path) -> list[Response]:
+def read_responses(project: Project, path: Path) -> Mapping[str, Response]:
     """Returns a response for each document. Cells stay as written until `mapped_cells` knows their fields."""
     schema = project.schema
     responses: dict[str, Response] = {}
@@ -53,7 +53,7 @@ def read_responses(project: Project, path: Path) -> list[Response]:
                 _join(first, response, table.title)
     if not responses:
         raise Refusal(f"{path.name} has a header and no documents.")
-    return list(responses.values())
+    return responses
 
 
 def _responses(table: SheetTable, schema: Schema) -> list[Response]:
@@ -134,8 +134,8 @@ def _error_in(cell: str) -> str | None:
     return unguarded(cell)
 
 
-def mapped_cells(responses: list[Response], fields: Mapping[str, FieldDef], title: str) -> list[Response]:
-    """Returns the responses with only the cells that fill a field. Refuses what a spreadsheet has damaged."""
+def mapped_cells(responses: Iterable[Response], fields: Mapping[str, FieldDef], title: str) -> Iterator[Response]:
+    """Yields the responses with only the cells that fill a field. Refuses what a spreadsheet has damaged."""
 
     def read(cell: ServiceValue) -> ServiceValue:
         kind = fields[cell.name].kind
@@ -145,11 +145,9 @@ def mapped_cells(responses: list[Response], fields: Mapping[str, FieldDef], titl
         refuse_spreadsheet_damage(text, kind, f"{title}, line {cell.line}, {cell.name}", "nothing")
         return cell
 
-    mapped = []
     for response in responses:
         cells = [] if response.error else response.candidates
-        mapped.append(replace(response, candidates=[read(cell) for cell in cells if cell.name in fields]))
-    return mapped
+        yield replace(response, candidates=[read(cell) for cell in cells if cell.name in fields])
 
 
 def answers_csv(schema: Schema, readings: Iterable[tuple[str, Reading]]) -> str:

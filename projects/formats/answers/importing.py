@@ -104,7 +104,7 @@ def _import_boxes(
     settings = {} if margin is None else {"margin": margin}
     readings, notes = RUN_FORMATS[format].load().read_readings(project, path, monitor, **settings)
     named = answered_documents(readings, Catalogue.of(project), path)
-    report = store_run(project, run, readings, named, {"format": format, **settings})
+    report = store_run(project, run, readings.items(), named, {"format": format, **settings})
     report.notes += notes
     return report
 
@@ -119,12 +119,11 @@ def _import_mapped(
     monitor.stop_if_cancelled()
     used = {field.name: pairs[field.name] for field in survey.fields if pairs[field.name]}
     with project.database.transaction():
-        report = store_run(project, run, readings, survey.named, {"format": format, "mapping": used})
+        report = store_run(project, run, readings.items(), survey.named, {"format": format, "mapping": used})
         remember(project, format, chosen)
     if chosen and mapping is None:
         notes.insert(0, f"Used the mapping that this project remembers for {format}.")
-    errors = [f"{document}: {each.error}" for document, each in readings.items() if each.error]
-    report.notes += notes + errors[:10]
+    report.notes += notes + [f"{document}: {error}" for document, error in survey.errors[:10]]
     return report
 
 

@@ -1,6 +1,6 @@
 """A pipeline's answers in the shape of the user's JSON Schema. Reading them needs no project."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
@@ -14,6 +14,7 @@ from projects.formats.answers_json import as_decoded, json_text
 from projects.formats.reports import listing
 from projects.formats.shaped_answers import ClassShapes
 from projects.names.known import Catalogue
+from projects.system.parking import ParkedDict
 from projects.system.progress import Monitor
 from schema.answers import Reading, Reply
 from schema.errors import Refusal
@@ -27,12 +28,14 @@ _SAMPLED = 20
 
 
 class ReadAnswers(NamedTuple):
-    readings: dict[str, Reading]
+    readings: Mapping[str, Reading]
     """Each has its tokens and model in `reply`, and its time and cost in `spent`."""
     warnings: list[str]
     """Such as which values have the wrong shape."""
     notes: list[str]
     """Which members gave the time and the cost."""
+    errors: dict[str, str]
+    """Those of the readings."""
 
 
 class JsonAnswers:
@@ -41,7 +44,7 @@ class JsonAnswers:
     def __init__(self, source: AnswersSource, catalogue: Catalogue, monitor: Monitor | None = None) -> None:
         if isinstance(source, Mapping):
             self.path = Path("answers")
-            self._objects = {str(name): _from_python(str(name), value) for name, value in source.items()}
+            self._objects = ParkedDict((str(name), _from_python(str(name), value)) for name, value in source.items())
         else:
             self.path = Path(source)
             self._objects = given_objects(self.path, catalogue, monitor or Monitor())
@@ -54,7 +57,7 @@ class JsonAnswers:
         """Returns the member under which most of the first few objects plainly have their values."""
         shapes = ClassShapes(schema)
         votes: Counter[str | None] = Counter()
-        for name, given in islice(self._readable(classes).items(), _SAMPLED):
+        for name, given in islice(self._readable(classes), _SAMPLED):
             labelled = classes.get(name)
             if is_own_shape(shapes, labelled, given):
                 votes[None] += 1
@@ -72,40 +75,41 @@ class JsonAnswers:
         self._refuse_wrong_root(schema, classes, root)
         monitor = monitor or Monitor()
         shapes = ClassShapes(schema)
-        readings = {}
-        sources: dict[str, str] = {}
+        readings: ParkedDict[str, Reading] = ParkedDict()
+        errors = {}
+        findings = _Findings()
         for done, (name, given) in enumerate(self._objects.items()):
             monitor.report(done, len(self._objects), f"Reading {given.title}")
             answer = OneAnswer(shapes, classes.get(name), given.value, root)
-            readings[name] = _reading(answer, given)
+            reading = readings[name] = _reading(answer, given)
+            if reading.error:
+                errors[name] = reading.error
             if name in classes:
-                sources = answer.envelope.sources | sources
-        own = {name: readings[name] for name in classes}
-        warnings = [*self._all_missing(schema, classes, own), *_warnings(own)]
-        return ReadAnswers(readings, warnings, [f"The {what} is taken from {path}." for what, path in sources.items()])
+                findings.add(name, reading, answer.envelope.sources)
+        warnings = [*self._all_missing(schema, classes, findings.members), *findings.warnings()]
+        return ReadAnswers(readings, warnings, findings.notes(), errors)
 
-    def _all_missing(
-        self, schema: Schema, classes: Mapping[str, str | None], readings: Mapping[str, Reading]
-    ) -> Iterator[str]:
+    def _all_missing(self, schema: Schema, classes: Mapping[str, str | None], given: set[str]) -> Iterator[str]:
         """Yields a warning if the answers have members, and the schema has none of them."""
-        given = {name for reading in readings.values() for name in (*reading.fields, *reading.tables)}
         if given and given.isdisjoint(schema.names):
             likely = self.likely_root(schema, classes)
             fix = f"The values are under {likely} (--root {likely})." if likely else "Are they for another schema?"
             yield f"No member of the answers is in the schema, so every value counts as missing. {fix}"
 
-    def _readable(self, classes: Mapping[str, str | None]) -> dict[str, Any]:
-        """Returns the documents' objects or, where none means a document, all."""
-        names = [name for name in self._objects if name in classes] or self.names
-        return {name: self._objects[name].value for name in names if not self._objects[name].problem}
+    def _readable(self, classes: Mapping[str, str | None]) -> Iterator[tuple[str, Any]]:
+        """Yields the documents' objects by name or, where none means a document, all."""
+        for name in [name for name in self._objects if name in classes] or self.names:
+            given = self._objects[name]
+            if not given.problem:
+                yield name, given.value
 
     def _refuse_unreadable(self, classes: Mapping[str, str | None]) -> None:
-        if self._objects and not self._readable(classes):
+        if self._objects and not any(self._readable(classes)):
             first = self._objects[next(iter(classes or self._objects))]
             raise Refusal(f"No answer in {self.path.name} can be read. {first.title}: {first.problem}.")
 
     def _refuse_wrong_root(self, schema: Schema, classes: Mapping[str, str | None], root: str | None) -> None:
-        if root == WHOLE or (root and any(at_root(given, root).found for given in self._readable(classes).values())):
+        if root == WHOLE or (root and any(at_root(given, root).found for _, given in self._readable(classes))):
             return
         likely = self.likely_root(schema, classes)
         if root:
@@ -118,11 +122,29 @@ class JsonAnswers:
             )
 
 
-def _warnings(readings: Mapping[str, Reading]) -> Iterator[str]:
-    misshapen = [f"{value} in {name}" for name, reading in readings.items() for value in _of_wrong_shape(reading)]
-    yield from listing("Of the wrong shape, so never correct", misshapen)
-    for notice in dict.fromkeys(notice for reading in readings.values() for notice in reading.notices):
-        yield f"In {some([name for name, reading in readings.items() if notice in reading.notices])}: {notice}"
+class _Findings:
+    """What there is to say of the documents' readings."""
+
+    def __init__(self) -> None:
+        self.members: set[str] = set()
+        self._misshapen: list[str] = []
+        self._noticed: dict[str, list[str]] = defaultdict(list)
+        self._sources: dict[str, str] = {}
+
+    def add(self, name: str, reading: Reading, sources: dict[str, str]) -> None:
+        self.members.update(reading.fields, reading.tables)
+        self._misshapen += [f"{value} in {name}" for value in _of_wrong_shape(reading)]
+        for notice in reading.notices:
+            self._noticed[notice].append(name)
+        self._sources = sources | self._sources
+
+    def warnings(self) -> Iterator[str]:
+        yield from listing("Of the wrong shape, so never correct", self._misshapen)
+        for notice, names in self._noticed.items():
+            yield f"In {some(names)}: {notice}"
+
+    def notes(self) -> list[str]:
+        return [f"The {what} is taken from {path}." for what, path in self._sources.items()]
 
 
 def _of_wrong_shape(reading: Reading) -> list[str]:

@@ -1,7 +1,7 @@
 """Finding each document's object in a pipeline's output: a folder with a file for each, or one file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from projects.formats.files import read_annotation, read_text
 from projects.formats.gold.layout import is_marked, is_schema_name
 from projects.formats.set_files import answer_files, is_json
 from projects.names.known import Catalogue
+from projects.system.parking import ParkedDict
 from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.text import storable
@@ -34,15 +35,16 @@ class GivenObject(NamedTuple):
     """Why it can't be read."""
 
 
-def given_objects(path: Path, catalogue: Catalogue, monitor: Monitor) -> dict[str, GivenObject]:
+def given_objects(path: Path, catalogue: Catalogue, monitor: Monitor) -> ParkedDict[str, GivenObject]:
     """Returns the objects by the names that their files, or they themselves, give their documents."""
     if not path.exists():
         raise Refusal(f"{path} does not exist.")
     found = _of_folder(path, catalogue, monitor) if path.is_dir() else _of_file(path, catalogue)
-    objects: dict[str, GivenObject] = {}
+    objects: ParkedDict[str, GivenObject] = ParkedDict()
     for name, given in found:
-        if (first := objects.setdefault(name, given)) is not given:
+        if first := objects.get(name):
             raise Refusal(f"{path.name} answers {name} twice, in {first.title} and {given.title}. Keep one of the two.")
+        objects[name] = given
     if not objects:
         raise Refusal(f"{path} holds no answers. They are .json files, each named after its document.")
     return objects
@@ -100,19 +102,20 @@ def _one_object(title: str, text: str) -> GivenObject:
         return GivenObject(title, raw=text, problem=f"not valid JSON ({refusal})" if text.strip() else "it is empty")
 
 
-def _of_file(file: Path, catalogue: Catalogue) -> list[tuple[str, GivenObject]]:
+def _of_file(file: Path, catalogue: Catalogue) -> Iterable[tuple[str, GivenObject]]:
     """Returns one document's object, or those of a file that names several by its keys or in each object."""
     title = storable(file.name)
     name = _document_name(Path(file.name), catalogue)
     if catalogue.has(name) and is_json(file):
         return [(name, _one_object(title, read_annotation(file)))]
     text = read_text(file)
-    lines = [] if text.lstrip().startswith("`") else list(json_lines(text, title))
-    if not any(_names_a_document(line.record, catalogue) for line in lines):
+    lines = () if text.lstrip().startswith("`") else json_lines(text, title)
+    are_named = [_names_a_document(line.record, catalogue) for line in lines]
+    if not any(are_named):
         whole = _one_object(title, text)
-        if not (whole.problem and lines):
+        if not (whole.problem and are_named):
             return _parted(name, whole, catalogue)
-    return [_named_object(f"{title}, line {line.number}", line.record) for line in lines]
+    return (_named_object(f"{title}, line {line.number}", line.record) for line in json_lines(text, title))
 
 
 def _parted(name: str, whole: GivenObject, catalogue: Catalogue) -> list[tuple[str, GivenObject]]:

@@ -89,8 +89,8 @@ def import_json_runs(
     with project.database.transaction():
         for run, new, named, read in ready:
             options = {"format": "json"} | ({"root": run.root} if run.root else {})
-            report = store_run(project, new, read.readings, named, options)
-            errors = [f"{name}: {error}" for name in named.documents if (error := read.readings[name].error)]
+            report = store_run(project, new, read.readings.items(), named, options)
+            errors = [f"{name}: {error}" for name in named.documents if (error := read.errors.get(name))]
             report.notes += read.warnings + read.notes + errors[:_SHOWN_ERRORS]
             if len(errors) > _SHOWN_ERRORS:
                 report.notes.append(f"The run's record lists {plural(len(errors) - _SHOWN_ERRORS, 'more error')}.")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
@@ -18,6 +19,7 @@ from projects.names.answered import AnsweredDocuments, answered_documents
 from projects.names.known import Catalogue, Known
 from projects.names.spelling import parts_of
 from projects.project import Project
+from projects.system.parking import ParkedDict
 from projects.system.progress import Monitor
 from schema.answers import Reply
 from schema.documents import Document
@@ -53,23 +55,23 @@ def service_at(path: Path) -> str | None:
 
 def read_responses(
     project: Project, path: Path, format: str, monitor: Monitor
-) -> tuple[list[Response], AnsweredDocuments]:
+) -> tuple[Mapping[str, Response], AnsweredDocuments]:
     """Returns a response for each document, with an error if its files can't be read, and the documents named."""
     service = SERVICES[format]
     files = _files(path)
     if not files:
         raise Refusal(f"{path} holds no .json files. Choose the folder of saved responses.")
     groups, named = _by_document(files, path, Catalogue.of(project), service, monitor)
-    responses = []
+    responses: ParkedDict[str, Response] = ParkedDict()
     any_usable = False
     for done, (name, group) in enumerate(groups.items()):
         monitor.report(done, len(groups), f"Reading {name}")
         known = named.documents.get(name)
         response, is_usable = _response(format, name, group, known and project.documents.with_hash(known.hash))
-        responses.append(response)
+        responses[name] = response
         any_usable |= is_usable
     if not any_usable:
-        raise Refusal(f"{path.name} holds no {format} response with answers. {responses[0].error}")
+        raise Refusal(f"{path.name} holds no {format} response with answers. {next(iter(responses.values())).error}")
     return responses, named
 
 

@@ -1,6 +1,6 @@
 """Storing answers that were made elsewhere as a run."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
 from projects.editing.extra_fields import added_fields
@@ -11,6 +11,7 @@ from projects.names.fields import Names
 from projects.project import Project
 from projects.store.documents import Filter
 from projects.system.api_keys import hide
+from projects.system.parking import ParkedDict
 from schema.answers import Reading, Spent
 from schema.documents import Document
 from schema.errors import Refusal
@@ -41,21 +42,24 @@ class NewRun(NamedTuple):
 def store_run(
     project: Project,
     new: NewRun,
-    readings: Mapping[str, Reading],
+    readings: Iterable[tuple[str, Reading]],
     named: AnsweredDocuments,
     options: Mapping[str, object] | None = None,
 ) -> RunReport:
     """Stores the readings of the project's documents as a run. `options` are recorded in its setup."""
-    unknown = [given for given in readings if given not in named.documents]
+    speller = _Speller(project.schema, is_exact=new.is_shaped)
+    matched: ParkedDict[int, Reading] = ParkedDict()
+    unknown = []
+    for given, reading in readings:
+        if known := named.documents.get(given):
+            document = document_of(project, known)
+            matched[document.id] = speller.reading(reading, project.labels.class_and_extra_fields(document.id))
+        else:
+            unknown.append(given)
     refuse_answering_twice(named.documents, new.file_name)
     _refuse_if_none(named, new, unknown)
-    speller = _Speller(project.schema, is_exact=new.is_shaped)
-    matched: dict[int, Reading] = {}
-    for given, known in named.documents.items():
-        document = document_of(project, known)
-        matched[document.id] = speller.reading(readings[given], project.labels.get(document.id))
     omitted = [] if new.partial else _checked_but_not_in(project, matched)
-    matched |= {document.id: Reading(error=NO_OBJECT if new.is_shaped else OMITTED) for document in omitted}
+    matched.update((document.id, Reading(error=NO_OBJECT if new.is_shaped else OMITTED)) for document in omitted)
     _save(project, new, matched, Setup(reader=IMPORTED, options={"file": storable(new.file_name), **(options or {})}))
     omitted_names = [each.name for each in omitted]
     return RunReport(project.runs.get(new.name), unknown, list(speller.unknown), omitted_names, list(named.notes))
@@ -71,8 +75,8 @@ def labelled_classes(project: Project, named: AnsweredDocuments) -> dict[str, st
     """Returns the labelled class of each document, by the answers' name for it."""
     if not project.schema.class_field:
         return dict.fromkeys(named.documents)
-    truths = {name: project.labels.get(document_of(project, known).id) for name, known in named.documents.items()}
-    return {name: truth.class_name(project.schema) for name, truth in truths.items()}
+    ids = {name: document_of(project, known).id for name, known in named.documents.items()}
+    return {name: project.labels.class_and_extra_fields(each).class_name(project.schema) for name, each in ids.items()}
 
 
 def _checked_but_not_in(project: Project, answered: Container[int]) -> list[Document]:
@@ -80,7 +84,7 @@ def _checked_but_not_in(project: Project, answered: Container[int]) -> list[Docu
     return project.documents.many([each for each in checked if each not in answered])
 
 
-def _save(project: Project, new: NewRun, readings: dict[int, Reading], setup: Setup) -> None:
+def _save(project: Project, new: NewRun, readings: Mapping[int, Reading], setup: Setup) -> None:
     with project.database.transaction():
         run = project.runs.start(new.name, setup, readings, replace=new.replace)
         for document_id, reading in readings.items():

@@ -1,7 +1,7 @@
 """Another system's responses, held against a project: what they name, and the readings that a mapping makes."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from projects.formats.reports import listing
 from projects.names.answered import answered_documents
 from projects.names.known import Catalogue
 from projects.project import Project
+from projects.system.parking import ParkedDict
 from projects.system.progress import Monitor
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef
@@ -39,13 +40,27 @@ class Survey:
         self._title = path.name
         if format == "csv":
             self._responses = answers_csv.read_responses(project, path)
-            self.named = answered_documents((each.document for each in self._responses), Catalogue.of(project), path)
+            self.named = answered_documents(self._responses, Catalogue.of(project), path)
         else:
             self._responses, self.named = saved.read_responses(project, path, format, monitor or Monitor())
-        self.unknown = [each.document for each in self._responses if each.document not in self.named.documents]
-        self.fields = _their_fields(self._responses)
+        self.unknown = [name for name in self._responses if name not in self.named.documents]
+        self.fields = _their_fields(self._responses.values())
+        self.errors: list[tuple[str, str]] = []
+        """Each after its document's name."""
+        self._only_text: list[str] = []
+        self._lost_boxes: list[str] = []
+        for response in self._responses.values():
+            self._note_shortfalls(response)
         self._targets = targets(self.schema)
         self._disputed: Counter[str] = Counter()
+
+    def _note_shortfalls(self, response: Response) -> None:
+        if response.error:
+            self.errors.append((response.document, response.error))
+        if response.pages and not response.candidates:
+            self._only_text.append(response.document)
+        if response.lost_boxes:
+            self._lost_boxes.append(response.document)
 
     def pairs(self, chosen: Pairs) -> Pairs:
         return resolve(self.schema, self.format, {field.name: field.table for field in self.fields}, chosen)
@@ -65,7 +80,7 @@ class Survey:
     def matches(self) -> str:
         """Says how many of the documents the project has, and how many responses are errors."""
         total = len(self._responses)
-        errors = [each.error for each in self._responses if each.error]
+        errors = [error for _, error in self.errors]
         parts = [f"{total - len(self.unknown):,} of {plural(total, 'document')} found in the project."]
         if self.unknown:
             parts.append(f"Not found: {some(self.unknown, 3)}.")
@@ -73,15 +88,15 @@ class Survey:
             parts.append(f"{plural(len(errors), 'error')}, such as: {errors[0][:160]}")
         return " ".join(parts)
 
-    def readings(self, pairs: Pairs) -> tuple[dict[str, Reading], list[str]]:
+    def readings(self, pairs: Pairs) -> tuple[Mapping[str, Reading], list[str]]:
         """Returns the readings by document, and notes on how they were made."""
         self._disputed.clear()
-        responses = self._responses
+        responses: Iterable[Response] = self._responses.values()
         if self.format == "csv":
             fields = {name: self._targets[target].field for name, target in pairs.items() if target}
             responses = answers_csv.mapped_cells(responses, fields, self._title)
         ranks = {name: rank for rank, name in enumerate(pairs)}
-        readings = {response.document: self._reading(response, pairs, ranks) for response in responses}
+        readings = ParkedDict((response.document, self._reading(response, pairs, ranks)) for response in responses)
         disputed = [f"{name} ({count:,})" for name, count in self._disputed.most_common()]
         notes = []
         if unanswered := self.unanswered(pairs):
@@ -90,15 +105,9 @@ class Survey:
             )
         notes += listing("Not mapped, so left out", self.left_out(pairs), 20)
         notes += listing("Given more than once with different values, so the most confident was taken", disputed, 20)
-        return readings, notes + self._shortfalls()
-
-    def _shortfalls(self) -> list[str]:
-        only_text = [each.document for each in self._responses if each.pages and not each.candidates]
-        lost_boxes = [each.document for each in self._responses if each.lost_boxes]
-        return [
-            *listing("With the pages' text, but no values", only_text, 5),
-            *listing("Without boxes, as the service's straightening of a page can't be undone", lost_boxes, 5),
-        ]
+        notes += listing("With the pages' text, but no values", self._only_text, 5)
+        notes += listing("Without boxes, as the service's straightening of a page can't be undone", self._lost_boxes, 5)
+        return readings, notes
 
     def _reading(self, response: Response, pairs: Pairs, ranks: dict[str, int]) -> Reading:
         if response.error:

@@ -125,7 +125,7 @@ class _Reader:
         item = Item(NewFile(self._files.on_disk(f"pdfs/{name}.pdf"), name, tags=splits), Truth(), given_words=words)
         fields = annotation.fields
         cells = annotation.cells
-        self._reading = self._conventions(item, fields, cells)
+        self._reading = self._conventions(item.file, words, fields, cells)
         self._meant = {}
         exported = annotation.metadata.truthdesk if annotation.metadata else None
         if exported and SCHEMA in self._files.names:
@@ -158,12 +158,13 @@ class _Reader:
                 if cells or self._columns[table]:
                     item.truth = item.truth.changed({table: self._table(table, cells, name)})
 
-    def _conventions(self, item: Item, fields: list[Extraction], cells: list[Extraction]) -> Schema:
+    def _conventions(
+        self, file: NewFile, words: GivenWords | None, fields: list[Extraction], cells: list[Extraction]
+    ) -> Schema:
         columns = {type: column for known in self._columns.values() for type, column in known.items()}
         texts = _texts(fields, self._fields) + _texts(cells, columns)
-        words = item.given_words.pages if item.given_words else ()
-        pages = [PageWords(number, page) for number, page in enumerate(words, 1)]
-        return as_document_writes(self._labelled.schema, texts, self._locales.of(item.file), pages)
+        pages = [PageWords(number, page) for number, page in enumerate(words.pages if words else (), 1)]
+        return as_document_writes(self._labelled.schema, texts, self._locales.of(file), pages)
 
     def finish(self) -> None:
         """Sets the grown schema, and labels as absent what a document lacks: the set labels all that is printed."""
@@ -176,8 +177,9 @@ class _Reader:
         labelled.schema = labelled.schema.but(fields=tuple(self._fields.values()), tables=tuple(tables))
         absent = Label.absent(origin="imported", source=SOURCE)
         for item in self._annotated:
-            lacking = (field.name for field in self._fields.values() if field.name not in item.truth.fields)
-            item.truth = item.truth.changed(dict.fromkeys(lacking, absent))
+            truth = item.truth
+            lacking = (field.name for field in self._fields.values() if field.name not in truth.fields)
+            item.truth = truth.changed(dict.fromkeys(lacking, absent))
         for what, names in self._noted.items():
             labelled.notes += listing(what, names)
 

@@ -1,7 +1,7 @@
 """Adding to a schema the members that only the gold has."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -15,7 +15,7 @@ from schema.nesting.flattening import as_object, flatten, member_of
 from schema.nesting.tree import ListNode, Node, ObjectNode, keys_of, tree_of
 
 
-def grown(schema: Schema, by_class: Mapping[str | None, Sequence[Gold]]) -> tuple[Schema, list[str]]:
+def grown(schema: Schema, by_class: Mapping[str | None, Iterable[Gold]]) -> tuple[Schema, list[str]]:
     """Returns the schema with room for each class's gold, and the paths of the members that it gained.
 
     What an object forbids, or what can't be fitted in, stays unknown.

@@ -11,7 +11,7 @@ from projects.adding import NewFile
 from projects.formats.gold.growing import grown
 from projects.formats.gold.layout import document_folders, gold_folder, schemas_near
 from projects.formats.gold.reading import GoldFile, gold_files, gold_notes, gold_objects
-from projects.formats.gold.truths import Gold, GoldTruth, Omitted, class_of, flattened, gold_truth
+from projects.formats.gold.truths import GoldTruth, Omitted, class_of, flattened, gold_truth
 from projects.formats.reports import listing
 from projects.formats.schema_sources import read_schema
 from projects.formats.sets import Item, LabelledSet
@@ -67,10 +67,10 @@ def read_set(
     _refuse_if_none(golds, labelled, path)
     schema = _schema(folder, golds, options, project, labelled.notes)
     matched = _with_classes(schema, _with_documents(golds, folder, options, project, labelled), project, labelled)
-    by_class: dict[str | None, list[Gold]] = defaultdict(list)
+    by_class: dict[str | None, list[GoldFile]] = defaultdict(list)
     for each in matched:
-        by_class[each.class_name].append(each.gold.given)
-    labelled.schema, added = grown(schema, by_class)
+        by_class[each.class_name].append(each.gold)
+    labelled.schema, added = grown(schema, {name: (gold.given for gold in own) for name, own in by_class.items()})
     if added:
         check_field_count(len(labelled.schema.names))
     labelled.notes += listing(_GAINED, added, 20)
@@ -79,6 +79,7 @@ def read_set(
         monitor.report(done, len(matched), "Reading the gold")
         gold = read[each.gold.name] = gold_truth(labelled.schema, each.gold.given, "", each.class_name, options.omitted)
         labelled.items.append(Item(each.file, _from_source(gold.truth, storable(each.gold.path.name))))
+        gold.truth = Truth()  # only what is to be said of it is kept
     _refuse_if_none(labelled.items, labelled, path)
     labelled.notes += gold_notes(read, two_ways=False)  # every import names those
     return labelled
@@ -139,10 +140,15 @@ def _with_classes(
     matched = []
     for gold, file in found:
         document = project.documents.named(file.name) if project and file.name else None
-        known = project.labels.get(document.id).class_name(project.schema) if project and document else None
+        known = (
+            project.labels.class_and_extra_fields(document.id).class_name(project.schema)
+            if project and document
+            else None
+        )
+        given = gold.given
         try:
-            class_name = class_of(schema, gold.given, gold.name, gold.class_name or known)
-            flattened(schema.of_class(class_name), gold.given)  # another schema's gold must not add to this one
+            class_name = class_of(schema, given, gold.name, gold.class_name or known)
+            flattened(schema.of_class(class_name), given)  # another schema's gold must not add to this one
             matched.append(_Matched(gold, file, class_name))
         except Refusal as refusal:
             labelled.failed.append((gold.path, str(refusal)))

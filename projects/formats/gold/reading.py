@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from projects.formats.answers_json import DECODER, as_decoded
 from projects.formats.files import read_annotation
@@ -13,6 +13,7 @@ from projects.formats.gold.layout import IndexLine, document_name, gold_folder, 
 from projects.formats.gold.truths import Gold, GoldTruth, gold_truth
 from projects.formats.reports import listing
 from projects.formats.set_files import link_left_out, set_files
+from projects.system.parking import ParkedMember
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Truth
@@ -29,11 +30,12 @@ _NOTES: dict[str, Callable[[GoldTruth], list[str]]] = {
 }
 
 
-class GoldFile(NamedTuple):
+@dataclass
+class GoldFile:
     name: str
     """Of its document, after the folders that it lies in."""
     path: Path
-    given: Gold
+    given: ParkedMember[Gold] = ParkedMember()
     class_name: str | None = None
     """What our own export says of it."""
 

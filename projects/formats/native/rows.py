@@ -6,6 +6,7 @@ In place of rows, `[start, stop]` stands for those of the version that was writt
 
 from typing import Any
 
+from projects.system.parking import ParkedDict
 from schema.errors import Refusal
 from schema.labels import Row, TableLabel
 from schema.values.splices import Splice, row_texts, splices
@@ -48,12 +49,19 @@ class TableWriter:
 class TableReader:
     def __init__(self) -> None:
         self._last: dict[TableKey, tuple[Row, ...]] = {}
+        """For one document."""
+        self._earlier: ParkedDict[TableKey, tuple[Row, ...]] = ParkedDict()
+        """The same for the others, which come again if the lines have been sorted."""
 
     def table(self, key: TableKey, body: dict[str, Any], where: str) -> TableLabel:
         """Returns the version of a table that `TableWriter.body` wrote."""
+        if any(document != key[0] for document, _ in self._last):
+            self._earlier.update(self._last)
+            self._last = {}
         parts = body.get("rows")
         if isinstance(parts, list) and any(isinstance(part, list) for part in parts):
-            rows = _rows(parts, self._last.get(key, ()), where)
+            last = self._last[key] if key in self._last else self._earlier.get(key, ())
+            rows = _rows(parts, last, where)
             table = TableLabel.model_validate(body | {"rows": rows})
         else:
             table = TableLabel.model_validate(body)

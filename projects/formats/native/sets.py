@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -10,13 +11,14 @@ from pydantic import ValidationError
 
 from projects.adding import NewFile
 from projects.editing.extra_fields import EXTRA_FIELD_KINDS, name_problem
-from projects.formats.files import read_text
+from projects.formats.files import read_lines, read_text
 from projects.formats.native.rows import TableReader, TableWriter
 from projects.formats.sets import Export, Item, LabelledSet, file_stem
 from projects.privacy.copies import write_clean_copy
 from projects.store.labels import Event
 from projects.store.set_words import GivenWords
 from projects.system.document_tasks import in_workers
+from projects.system.parking import ParkedList
 from projects.system.paths import inside, is_litter
 from projects.system.progress import Monitor
 from schema.documents import Document, DocumentType, WordsFrom
@@ -211,7 +213,7 @@ def _read_manifest(folder: Path) -> int:
 
 
 def _records(path: Path, model: type[M]) -> Iterator[tuple[str, M]]:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(read_lines(path), 1):
         where = f"{path.name}, line {number}"
         try:
             if line.strip():
@@ -220,11 +222,17 @@ def _records(path: Path, model: type[M]) -> Iterator[tuple[str, M]]:
             raise Refusal(f"{where}: {explain(error)}.") from None
 
 
-def _read_history(folder: Path, schema: Schema) -> dict[str, list[Event]]:
-    history: dict[str, list[Event]] = defaultdict(list)
+def _read_history(folder: Path, schema: Schema) -> dict[str, ParkedList[Event]]:
+    history: dict[str, ParkedList[Event]] = defaultdict(ParkedList)
     path = inside(folder, HISTORY)
-    if not path.exists():
-        return history
+    if path.exists():
+        for document, events in groupby(_events(path, schema), key=lambda each: each[0]):
+            history[document].extend(event for _, event in events)
+    return history
+
+
+def _events(path: Path, schema: Schema) -> Iterator[tuple[str, Event]]:
+    """Yields each line of the history with its document's name."""
     tables = TableReader()
 
     def entry(change: _Change, body: dict | None, where: str) -> Entry | None:
@@ -240,12 +248,11 @@ def _read_history(folder: Path, schema: Schema) -> dict[str, list[Event]]:
             before, after = entry(change, change.before, where), entry(change, change.after, where)
         except ValidationError as error:
             raise Refusal(f"{where}: {explain(error)}.") from None
-        history[change.document].append(Event(change.name, change.who, change.at, change.action, before, after))
-    return history
+        yield change.document, Event(change.name, change.who, change.at, change.action, before, after)
 
 
-def _read_opinions(folder: Path, schema: Schema) -> dict[str, list[Opinion]]:
-    opinions: dict[str, list[Opinion]] = defaultdict(list)
+def _read_opinions(folder: Path, schema: Schema) -> dict[str, ParkedList[Opinion]]:
+    opinions: dict[str, ParkedList[Opinion]] = defaultdict(ParkedList)
     path = inside(folder, OPINIONS)
     if path.exists():
         for where, said in _records(path, _OpinionLine):

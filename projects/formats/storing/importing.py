@@ -9,6 +9,7 @@ from projects.adding import NewFile, add_new_files
 from projects.formats.registry import IMPORTS, SetSource, format_named, read_set
 from projects.formats.reports import ImportReport
 from projects.formats.sets import Item, LabelledSet
+from projects.formats.storing.documents import ImportedDocument, ImportedDocuments, content_of
 from projects.formats.storing.placing import placed
 from projects.formats.storing.schema_merge import SchemaMerge
 from projects.project import Project
@@ -32,27 +33,13 @@ BATCH_DOCUMENTS = 25
 _AMOUNT = FieldDef(name="amount", kind="number")
 
 
-class ImportedDocument(NamedTuple):
-    """A set's item with its document, and its labels as the project's schema has them."""
-
-    document: Document
-    item: Item
-    entries: dict[str, Entry]
-    guesses: set[str]
-
-    @classmethod
-    def of(cls, document: Document, item: Item, merge: SchemaMerge) -> "ImportedDocument":
-        entries = {merge.name(name): merge.entry(name, entry) for name, entry in item.truth.entries.items()}
-        return cls(document, item, entries, set(map(merge.name, item.guesses)))
-
-
 class MergeRules(NamedTuple):
     """The rules by which a set's label meets the project's, for an import and its preview alike."""
 
     has_places: bool
 
     def agree(self, own: Entry, new: Entry) -> bool:
-        is_alike = _content(own, places=self.has_places) == _content(new, places=self.has_places)
+        is_alike = content_of(own, places=self.has_places) == content_of(new, places=self.has_places)
         return is_alike and units.agree(_unit(own), _unit(new))
 
     def is_free(self, own: Entry, events: list[Event]) -> bool:
@@ -150,24 +137,27 @@ def _add_documents(project: Project, items: list[Item], report: ImportReport, mo
 
 def _imported_documents(
     items: list[Item], by_path: dict[Path, Document], merge: SchemaMerge, report: ImportReport
-) -> list[ImportedDocument]:
-    """Returns each document once with its labels, joining the items that are the same file."""
-    documents: dict[int, ImportedDocument] = {}
-    for item in items:
-        document = by_path.get(item.file.path)
-        if document is None:
-            continue
-        imported = ImportedDocument.of(document, item, merge)
+) -> ImportedDocuments:
+    """Returns each document once, with those of its labels that lie on its pages."""
+
+    def read(document: Document, item: Item) -> ImportedDocument:
+        imported = ImportedDocument.of(merge, document, item)
         for name, entry in list(imported.entries.items()):
             if last_page(entry) > len(document.pages):
                 del imported.entries[name]
                 report.failed.append((item.file.path, f"{name} lies on a page that the file lacks, and was left out."))
-        first = documents.setdefault(document.id, imported)
-        if first is not imported:
-            report.notes.append(join_twin(first, imported))
+        return imported
+
+    documents = ImportedDocuments(read)
+    for item in items:
+        document = by_path.get(item.file.path)
+        if document is None:
+            continue
+        if note := documents.add(document, item):
+            report.notes.append(note)
         elif item.file.name and document.name != item.file.name:
             report.notes.append(f"{item.file.name} is named {document.name} in this project.")
-    return list(documents.values())
+    return documents
 
 
 def _extend_schema(project: Project, schema: Schema, who: str, report: ImportReport) -> SchemaMerge:
@@ -178,31 +168,6 @@ def _extend_schema(project: Project, schema: Schema, who: str, report: ImportRep
             report.notes.append(f"Added to the schema: {some(merge.added, 20)}.")
     report.notes += merge.notes
     return merge
-
-
-def join_twin(first: ImportedDocument, twin: ImportedDocument) -> str:
-    """Gives `first` the labels that only a second item of the same file has, and returns a note that says so."""
-    differing = []
-    first.guesses.update(twin.guesses - first.entries.keys())
-    for name, entry in twin.entries.items():
-        if name not in first.entries:
-            first.entries[name] = entry
-        elif _content(first.entries[name]) != _content(entry):
-            differing.append(name)
-    first.guesses.update(differing)
-    note = f"{twin.item.file.path.name} is the same file as {first.item.file.path.name}, so they are one document."
-    if differing:
-        note += f" Their labels differ in {some(differing)}; the first one's were taken, unchecked."
-    return note
-
-
-def _content(entry: Entry, *, places: bool = False) -> object:
-    """Returns what a label says, apart from who made and checked it."""
-    if isinstance(entry, Label):
-        where = (entry.printed, entry.places, entry.test, entry.also) if places else None
-        return entry.state, entry.value, entry.two_ways, entry.reason, where
-    cells = [{name: _content(cell, places=places) for name, cell in row.cells.items()} for row in entry.rows]
-    return cells, [(set(row.unlabelled), set(row.starts)) for row in entry.rows]
 
 
 def _unit(entry: Entry) -> str:
@@ -259,8 +224,8 @@ class _Writer:
                 self._report.notes.append(
                     f"{document.name} is {item.file.locale} in the set and stays {document.locale} here."
                 )
-        if item.given_words and (self._overwrite or not self._project.set_words.get(document.id)):
-            self._project.set_words.save(document.id, item.given_words)
+        if (words := item.given_words) and (self._overwrite or not self._project.set_words.get(document.id)):
+            self._project.set_words.save(document.id, words)
 
     def _store_page_settings(self, document: Document, item: Item) -> None:
         for number, (page, turn) in enumerate(zip(document.pages, item.turns, strict=False), 1):
@@ -279,7 +244,7 @@ class _Writer:
         known = set(map(_event_key, history))
         for event in imported.item.history:
             event = event._replace(name=self._merge.name(event.name))
-            if (event.name in changes or event.name not in stored) and _event_key(event) not in known:
+            if (event.name in changes or event.name not in stored) and not (known and _event_key(event) in known):
                 labels.append_history(document_id, event)
         if changes:
             labels.save(document_id, changes, self._checked_by or IMPORT, IMPORT)

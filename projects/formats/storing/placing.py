@@ -6,17 +6,18 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from heapq import nlargest
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple
 
 from projects.document_words import cached_pages
 from projects.formats.reports import listing
-from projects.formats.sets import Item, WordsOf
+from projects.formats.sets import WordsOf
+from projects.formats.storing.documents import ImportedDocument, ImportedDocuments
 from projects.pages.source import Source
 from projects.pages.words import page_words
 from projects.project import Project
+from projects.system.parking import ParkedList
 from projects.system.progress import Monitor
 from projects.system.workers import WorkerError, Workers
-from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Entry, Label, Row, TableLabel, Truth
@@ -33,15 +34,6 @@ _EXAMPLES = 200
 """Of a project's own documents, this many show where its fields stand."""
 
 
-class UnplacedDocument(Protocol):
-    @property
-    def document(self) -> Document: ...
-    @property
-    def item(self) -> Item: ...
-    @property
-    def entries(self) -> dict[str, Entry]: ...
-
-
 class _Found(NamedTuple):
     labels: dict[str, Label]
     """The new values, as the page has them."""
@@ -50,17 +42,16 @@ class _Found(NamedTuple):
     """The new tables, with their cells' places."""
 
 
-Unplaced = TypeVar("Unplaced", bound=UnplacedDocument)
-
-
-def placed(project: Project, documents: Sequence[Unplaced], notes: list[str], monitor: Monitor) -> Iterator[Unplaced]:
+def placed(
+    project: Project, documents: ImportedDocuments, notes: list[str], monitor: Monitor
+) -> Iterator[ImportedDocument]:
     """Yields the documents in order, their new values given the places where they are printed.
 
     From the first with a value that is printed several times, they wait until all have shown where each field stands.
     """
     placer = _Placer(project.schema)
     examples = _examples(project)  # before this import's labels are among them
-    waiting: list[tuple[Unplaced, _Found]] = []
+    waiting: ParkedList[tuple[ImportedDocument, _Found]] = ParkedList()
     with Workers() as workers:
         for done, (imported, found) in enumerate(_searched(project, documents, workers, notes, monitor), 1):
             placer.habits.learn(found.printings)
@@ -95,7 +86,7 @@ class _Placer:
             with suppress(Refusal, WorkerError):  # it is only an example
                 self.habits.learn(task.result())
 
-    def place(self, imported: UnplacedDocument, found: _Found) -> None:
+    def place(self, imported: ImportedDocument, found: _Found) -> None:
         chosen = self.habits.choose(self._schema, found.printings)
         for name, label in found.labels.items():
             where = f"{imported.document.name} {name}"
@@ -128,36 +119,30 @@ class _Placer:
 
 
 def _searched(
-    project: Project, documents: Sequence[Unplaced], workers: Workers, notes: list[str], monitor: Monitor
-) -> Iterator[tuple[Unplaced, _Found]]:
+    project: Project, documents: ImportedDocuments, workers: Workers, notes: list[str], monitor: Monitor
+) -> Iterator[tuple[ImportedDocument, _Found]]:
     """Yields each document in order, with its new values and their printings."""
     schema = project.schema
 
-    def arguments(search: tuple[Unplaced, Truth]) -> tuple[object, ...]:
+    def arguments(search: tuple[ImportedDocument, Truth]) -> tuple[object, ...]:
         imported, new = search
         source = project.source(imported.document)
         source = replace(source, locale=source.locale or imported.item.file.locale)
         own = schema.of_class(Truth().changed(imported.entries).class_name(schema))
         return own, source, new, imported.item.inferred, imported.item.words
 
-    searches = []
-    for imported in documents:
-        monitor.stop_if_cancelled()
-        searches.append((imported, _new_values(project, schema, imported)))
-    needed = [(imported, new) for imported, new in searches if new.entries]
-    tasks = workers.map(_find, needed, monitor.silent(), "", arguments=arguments, timeout=PLACING_SECONDS)
-    for imported, new in searches:
-        found = _Found(new.fields, {}, new.tables)
-        if new.entries:
-            _, task = next(tasks)
-            try:
-                found = task.result()
-            except (Refusal, WorkerError) as error:
-                notes.append(f"{imported.document.name} was not searched for places: {error}")
+    searches = ((imported, _new_values(project, schema, imported)) for imported in documents)
+    tasks = workers.map(_find, searches, monitor.silent(), "", arguments=arguments, timeout=PLACING_SECONDS)
+    for (imported, new), task in tasks:
+        try:
+            found = task.result()
+        except (Refusal, WorkerError) as error:
+            found = _Found(new.fields, {}, new.tables)
+            notes.append(f"{imported.document.name} was not searched for places: {error}")
         yield imported, found
 
 
-def _new_values(project: Project, schema: Schema, imported: UnplacedDocument) -> Truth:
+def _new_values(project: Project, schema: Schema, imported: ImportedDocument) -> Truth:
     """Returns the values and tables that the project lacks. A class that only sorts documents isn't printed."""
     stored = project.labels.get(imported.document.id)
 
@@ -191,6 +176,8 @@ def _with_places(truth: Truth) -> dict[str, Label]:
 
 def _find(schema: Schema, source: Source, new: Truth, inferred: set[str], words_of: WordsOf | None) -> _Found:
     """Looks for a document's new values on its pages. It runs in a worker."""
+    if not new.entries:
+        return _Found({}, {}, {})
     pages = (words_of and words_of(source)) or [page_words(source, number) for number in source.page_numbers]
     schema = for_document(schema, pages, source.locale)
     labels = dict(new.fields)

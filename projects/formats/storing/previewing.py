@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ from projects.covered import HIDDEN
 from projects.formats.registry import IMPORTS, SetSource, existing_project, format_named, read_set
 from projects.formats.reports import listing
 from projects.formats.sets import Item, LabelledSet
-from projects.formats.storing.importing import ImportedDocument, MergeRules, join_twin, own_document
+from projects.formats.storing.documents import ImportedDocument, ImportedDocuments
+from projects.formats.storing.importing import MergeRules, own_document
 from projects.formats.storing.schema_merge import SchemaMerge
 from projects.limits import check_file_size
 from projects.pages.copy_mark import document_hash
@@ -160,7 +162,7 @@ def preview(project: Project | None, labelled: LabelledSet, overwrite: bool, mon
     for name in merge.added:
         added = merge.schema.field(name)
         result.added_fields.append(f"{name} ({added.kind})" if added else name)
-    documents: dict[str, ImportedDocument] = {}
+    documents = ImportedDocuments(partial(ImportedDocument.of, merge))
     for done, item in enumerate(labelled.items):
         monitor.report(done, len(labelled.items), "Comparing with the project")
         try:
@@ -168,12 +170,10 @@ def preview(project: Project | None, labelled: LabelledSet, overwrite: bool, mon
         except (OSError, Refusal) as error:
             result.failed.append((item.file.path, getattr(error, "strerror", None) or str(error)))
             continue
-        imported = ImportedDocument.of(document, item, merge)
-        first = documents.setdefault(document.hash, imported)
-        if first is not imported:
-            result.notes.append(join_twin(first, imported))
+        if note := documents.add(document, item):
+            result.notes.append(note)
     rules = MergeRules(labelled.has_places)
-    for imported in documents.values():
+    for imported in documents:
         monitor.stop_if_cancelled()
         if project and imported.document.id:
             _count_known(result, project, imported, rules)
@@ -204,6 +204,7 @@ def _count_known(result: ImportForecast, project: Project, imported: ImportedDoc
     labels = project.whole.labels
     result.documents["known"] += 1
     stored = labels.get(document.id).entries
+    history = cache(partial(labels.history, document.id))
     is_hidden = document.id in project.covered
     for name, entry in imported.entries.items():
         own = stored.get(name)
@@ -211,7 +212,7 @@ def _count_known(result: ImportForecast, project: Project, imported: ImportedDoc
             result.labels["new"] += 1
         elif rules.agree(own, entry):
             result.labels["unchanged"] += 1
-        elif rules.is_free(own, [event for event in labels.history(document.id) if event.name == name]):
+        elif rules.is_free(own, [event for event in history() if event.name == name]):
             result.labels["updated"] += 1
         else:
             result.conflicts.append((document.name, name, _shown(own, is_hidden), _shown(entry, is_hidden)))

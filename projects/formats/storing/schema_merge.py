@@ -15,7 +15,7 @@ from schema.limits import STORED
 from schema.members import GroupDef, InClass
 from schema.nesting.tree import keys_of
 from schema.normalise import AMOUNTS
-from schema.values.carrying import canonical, carried
+from schema.values.carrying import canonical, carried, is_read_alike
 
 Shared = TypeVar("Shared", FieldDef, TableDef)
 
@@ -73,7 +73,9 @@ class SchemaMerge:
         assert theirs
         renamed = theirs.but(columns=tuple(column.but(name=names[column.name]) for column in theirs.columns))
         strays = {key: key for row in entry.rows for key in row.cells}
-        return carried(entry.with_columns_named(strays | names), renamed, self.schema.table(self.name(name)))
+        entry = entry.with_columns_named(strays | names)
+        own = self.schema.table(self.name(name))
+        return entry if own and is_read_alike(renamed, own) else carried(entry, renamed, own)
 
     def _refuse_clashes(self) -> None:
         for fields, tables in ((self._own.fields, self._other.tables), (self._other.fields, self._own.tables)):

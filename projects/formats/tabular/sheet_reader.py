@@ -84,9 +84,11 @@ class SheetReader:
         for done, ((name, file), row) in enumerate(zip(files.items(), rows, strict=True)):
             monitor.report(done, len(rows), "Reading the sheet")
             if file:
-                item = self._item(file, row, mapped, values, table.where(row.line))
-                item.truth = item.truth.changed(self._rows(file, name, items))
-                self._add(item, name, table.where(row.line))
+                where = table.where(row.line)
+                stored = self._stored(file)
+                labels = self._labels(stored.fields, row, mapped, values, where)
+                truth = Truth(fields=labels, tables=self._rows(stored.tables, name, items))
+                self._add(_item(file, truth, row, mapped, values), name, where)
 
     def _mapped(self, table: SheetTable, columns: list[Column]) -> _Mapped:
         of_items = {*column_terms(self.labelled.schema), ROW, STARTS}
@@ -94,24 +96,18 @@ class SheetReader:
         own, fields = self._fields(table, [column for column in columns if column.at not in items])
         return _Mapped(own, fields, items)
 
-    def _item(self, file: NewFile, row: SheetRow, mapped: _Mapped, values: SheetValues, where: str) -> Item:
-        fields = [field for field, _ in mapped.fields]
-        labels = self._labels(file, row, fields, values, where)
-        file = file._replace(type=_type_in(row, mapped.own.get(TYPE)), locale=row.locale.tag or None)
-        inferred = {field.name for field in fields if values.is_inferred(field, row)}
-        return Item(file, Truth(fields=labels), inferred=inferred)
-
     def _add(self, item: Item, name: str, where: str) -> None:
         first, first_where = self._items.setdefault(item.file.path, (item, where))
         if first is item:
             self.labelled.items.append(item)
             return
-        if gives_again(first.truth, item.truth):
+        earlier, later = first.truth, item.truth
+        if gives_again(earlier, later):
             raise Refusal(f"{where}: {name} is the same document as in {first_where}. Keep one of the two.")
-        if item.truth.fields:
+        if later.fields:
             first.file = item.file
             first.inferred = item.inferred
-        first.truth = first.truth.changed(item.truth.entries)
+        first.truth = earlier.changed(later.entries)
 
     def _file(self, row: NamedRow) -> NewFile | None:
         try:
@@ -128,9 +124,8 @@ class SheetReader:
             tag = earlier or self._locales.of(file) or ""
         return locale_in(tag, table.where(row.line))
 
-    def _rows(self, file: NewFile, name: str, items: SheetItems) -> dict[str, TableLabel]:
+    def _rows(self, stored: dict[str, TableLabel], name: str, items: SheetItems) -> dict[str, TableLabel]:
         tables = items.tables(name, origin="imported", source=self._source)
-        stored = self._stored(file).tables if tables else {}
         wanted = {}
         for table in self.labelled.schema.tables:
             label = tables.get(table.name)
@@ -139,11 +134,10 @@ class SheetReader:
         return wanted
 
     def _labels(
-        self, file: NewFile, row: SheetRow, fields: list[FieldDef], values: SheetValues, where: str
+        self, stored: dict[str, Label], row: SheetRow, mapped: _Mapped, values: SheetValues, where: str
     ) -> dict[str, Label]:
-        stored = self._stored(file).fields
         labels = {}
-        for field in fields:
+        for field, _ in mapped.fields:
             label = values.label(field, row)
             if label and self._is_wanted(field, label, where):
                 label = _stored_if_same(field, label, stored.get(field.name))
@@ -198,6 +192,12 @@ class SheetReader:
         if not value_of(field, label).fits:
             self.misfits.append(f"{where}, {field.name} ({label.value[:40]})")
         return True
+
+
+def _item(file: NewFile, truth: Truth, row: SheetRow, mapped: _Mapped, values: SheetValues) -> Item:
+    file = file._replace(type=_type_in(row, mapped.own.get(TYPE)), locale=row.locale.tag or None)
+    inferred = {field.name for field, _ in mapped.fields if values.is_inferred(field, row)}
+    return Item(file, truth, inferred=inferred)
 
 
 def _type_in(row: SheetRow, type_at: int | None) -> DocumentType | None:

@@ -38,17 +38,16 @@ class Assembly:
         self._monitor = monitor
         self._locales = SetLocales(project)
 
-    @property
-    def shapes(self) -> list[ToolShape]:
-        return [shape for document in self.documents for shape in document.shapes]
+    def shapes(self) -> Iterator[ToolShape]:
+        return (shape for document in self.documents for shape in document.shapes)
 
     def finish(self, finder: FileFinder) -> LabelledSet:
         labelled = self.labelled
         project = self._project
         consult_pages(self.documents, project.cache if project else None, self.omissions, self._monitor)
-        columns = {shape.title for shape in self.shapes if shape.row is not None}
+        columns = {shape.title for shape in self.shapes() if shape.row is not None} if self.declared else set()
         declared = [ToolShape(title) for title in self.declared if title not in columns]
-        naming = FieldNaming(project.schema if project else None, labelled.schema, declared + self.shapes)
+        naming = FieldNaming(project.schema if project else None, labelled.schema, chain(declared, self.shapes()))
         labelled.schema = naming.schema
         for document in self.documents:
             self._monitor.stop_if_cancelled()
@@ -58,17 +57,18 @@ class Assembly:
         return labelled
 
     def _item(self, document: ToolDocument, naming: FieldNaming) -> Item:
-        texts = _printed_texts(document.shapes, naming)
+        shapes = document.shapes
+        texts = _printed_texts(shapes, naming)
         schema = as_document_writes(naming.schema, texts, self._locales.of(document.file), [page_of(document.lines)])
-        own = _Labels(document.name, document.shapes, naming, schema, self._source, self.omissions)
-        for shapes in document.rivals:
-            with_content = [shape for shape in shapes if not shape.is_blank]
+        own = _Labels(document.name, shapes, naming, schema, self._source, self.omissions)
+        for rival in document.rivals:
+            with_content = [shape for shape in rival if not shape.is_blank]
             own.compare(_Labels(document.name, with_content, naming, schema, self._source, Omissions()))
         guesses = set(own.entries) if document.guess else own.guesses
         return Item(document.file, Truth().changed(own.entries), guesses=guesses)
 
 
-def _printed_texts(shapes: list[ToolShape], naming: FieldNaming) -> Iterator[tuple[FieldDef, str]]:
+def _printed_texts(shapes: Iterable[ToolShape], naming: FieldNaming) -> Iterator[tuple[FieldDef, str]]:
     for shape in shapes:
         if shape.text and not shape.number and (key := naming.key(shape)):
             yield naming.field(key, shape), shape.text

@@ -172,7 +172,7 @@ def _read_definitions(files: list[Path], assembly: Assembly) -> None:
     labelled = assembly.labelled
     for file in files:
         try:
-            schema = _apply(_Fields.model_validate_json(read_annotation(file)), assembly.shapes)
+            schema = _apply(_Fields.model_validate_json(read_annotation(file)), assembly)
         except ValidationError as error:
             raise Refusal(f"{file} can't be used: {explain(error)}.") from None
         labelled.schema = SchemaMerge(labelled.schema, schema).schema
@@ -189,15 +189,18 @@ def _lines(layout: Path | None) -> list[str]:
     return []
 
 
-def _apply(given: _Fields, shapes: list[ToolShape]) -> Schema:
+def _apply(given: _Fields, assembly: Assembly) -> Schema:
     """Adjusts the shapes to fields.json and returns its schema, spelt as the labels are where it has lost spaces."""
     plain = given.plain()
     check_field_count(len(plain))
     names = Names(plain)
-    titles = {shape.title for shape in shapes if not shape.table}
+    titles = {shape.title for shape in assembly.shapes() if not shape.table}
     spelt = {names.find(title): title for title in sorted(titles, key=lambda title: (title in plain, title))}
-    for shape in shapes:
-        _adjust(shape, plain, names)
+    for document in assembly.documents:
+        shapes = document.shapes
+        for shape in shapes:
+            _adjust(shape, plain, names)
+        document.shapes = shapes
     fields = tuple(field.definition(spelt.get(name, name)) for name, field in plain.items())
     return Schema(name="azure", field=fields, table=tuple(given.tables()))
 

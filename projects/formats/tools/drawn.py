@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from projects.adding import NewFile
+from projects.system.parking import ParkedMember
 from schema.fields import Reason
 from schema.geometry import Box
 from schema.labels import ExtraField, Label, Place
@@ -49,16 +50,16 @@ class ToolShape:
 
 @dataclass
 class ToolDocument:
-    """One document's shapes."""
+    """One document's shapes. They are parked, so after changing one, set them again."""
 
     origin: Path
     """The file that they stand in."""
     file: NewFile
-    shapes: list[ToolShape] = field(default_factory=list)
+    shapes: ParkedMember[Sequence[ToolShape]] = ParkedMember(())
     guess: bool = False
-    rivals: list[list[ToolShape]] = field(default_factory=list)
+    rivals: ParkedMember[Sequence[Sequence[ToolShape]]] = ParkedMember(())
     """What other people made of the same document."""
-    lines: list[str] = field(default_factory=list)
+    lines: ParkedMember[Sequence[str]] = ParkedMember(())
     """The document's whole text, where the set has it."""
 
     @property

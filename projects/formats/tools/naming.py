@@ -1,7 +1,8 @@
 """Which field or column each of another tool's names stands for, and the schema that has room for them all."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from projects.editing.extra_fields import free_name
@@ -34,6 +35,16 @@ class _Spelling(NamedTuple):
     has_row: bool
 
 
+@dataclass
+class _Alike:
+    """What naming needs of the shapes that have one spelling."""
+
+    first: ToolShape
+    texts: list[str]
+    """Those that a person stands behind."""
+    are_extra_fields: bool = True
+
+
 class FieldNaming:
     """Gives each shape its field or column: the project's own, or else the set's, or else a new one."""
 
@@ -42,15 +53,13 @@ class FieldNaming:
         self.schema = merge.schema if own or given.names else given
         self._renamed = merge.names
         self._stated = _stated_rules(given, merge)
-        by_spelling: dict[_Spelling, list[ToolShape]] = defaultdict(list)
-        for shape in shapes:
-            by_spelling[_spelling(shape)].append(shape)
+        by_spelling = _by_spelling(shapes)
         self._check_field_count(by_spelling)
         titles = {(spelling.table, spelling.title) for spelling in by_spelling}
         self._claims = Counter(self._alike(table, title) for table, title in titles)
         self._keys: dict[_Spelling, FieldKey] = {}
         for spelling, alike in by_spelling.items():
-            self._keys[spelling] = self._known(alike[0]) or self._new(alike)
+            self._keys[spelling] = self._known(alike.first) or self._new(alike)
 
     def key(self, shape: ToolShape) -> FieldKey | None:
         return self._keys.get(_spelling(shape)) or self._known(shape)
@@ -68,10 +77,10 @@ class FieldNaming:
                 return known.but(decimal_mark=stated.mark)
         return known
 
-    def _check_field_count(self, by_spelling: dict[_Spelling, list[ToolShape]]) -> None:
+    def _check_field_count(self, by_spelling: dict[_Spelling, _Alike]) -> None:
         """Refuses too many names before any is looked up, since each is held against all the fields so far."""
         titles = {
-            (spelling.table, spelling.title) for spelling, alike in by_spelling.items() if not _are_extra_fields(alike)
+            (spelling.table, spelling.title) for spelling, alike in by_spelling.items() if not alike.are_extra_fields
         }
         columns = sum(len(table.columns) for table in self.schema.tables)
         check_field_count(len(titles) - len(self.schema.names) - columns)
@@ -122,14 +131,14 @@ class FieldNaming:
         alike = None if shape.extra_field else self._alike(table, title)
         return alike if self._claims[alike] == 1 else None  # "Tax" and "Tax %" must not become one field
 
-    def _new(self, shapes: list[ToolShape]) -> FieldKey:
+    def _new(self, alike: _Alike) -> FieldKey:
         """Adds a field or a column for these shapes, unless they are all of extra fields."""
-        table, name = _table_and_name(shapes[0])
-        kind = common_kind([shape.text for shape in shapes if shape.text and not shape.guess])
+        table, name = _table_and_name(alike.first)
+        kind = common_kind(alike.texts)
         if table:
             return self._new_column(table, name, kind)
         name = free_name(name, self.schema.names)
-        if not _are_extra_fields(shapes):
+        if not alike.are_extra_fields:
             self.schema = self.schema.but(fields=(*self.schema.fields, FieldDef(name=name, kind=kind)))
         return FieldKey("", name)
 
@@ -164,8 +173,14 @@ def _table_and_name(shape: ToolShape) -> tuple[str, str]:
     return shape.table, shape.title
 
 
-def _are_extra_fields(shapes: list[ToolShape]) -> bool:
-    return all(shape.extra_field for shape in shapes)
+def _by_spelling(shapes: Iterable[ToolShape]) -> dict[_Spelling, _Alike]:
+    found: dict[_Spelling, _Alike] = {}
+    for shape in shapes:
+        alike = found.setdefault(_spelling(shape), _Alike(shape, []))
+        alike.are_extra_fields &= bool(shape.extra_field)
+        if shape.text and not shape.guess:
+            alike.texts.append(shape.text)
+    return found
 
 
 def _spelling(shape: ToolShape) -> _Spelling:

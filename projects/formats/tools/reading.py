@@ -23,9 +23,9 @@ def consult_pages(
     """Fills in the shapes that have no text. Those that still say nothing, or lie on no page, are dropped."""
 
     def arguments(document: ToolDocument) -> tuple[object, ...]:
-        return document.file, [shape.places for shape in _to_read(document)], cache
+        return document.file, [shape.places for shape in _to_read(document.shapes)], cache
 
-    unsure = [document for document in documents if _needs_a_look(document)]
+    unsure = [document for document in documents if _needs_a_look(document.shapes)]
     with Workers() as workers:
         tasks = workers.map(_look, unsure, monitor, "Reading the pages", arguments=arguments, timeout=DOCUMENT_SECONDS)
         for document, task in tasks:
@@ -40,22 +40,27 @@ def consult_pages(
         _drop(document, lambda shape: shape.is_blank, "with no text and no word in its box", omissions)
 
 
-def _needs_a_look(document: ToolDocument) -> bool:
-    return bool(_to_read(document)) or any(_is_beyond(1, shape) for shape in document.shapes)
+def _needs_a_look(shapes: Sequence[ToolShape]) -> bool:
+    return bool(_to_read(shapes)) or any(_is_beyond(1, shape) for shape in shapes)
 
 
 def _fill_in(document: ToolDocument, texts: list[str], omissions: Omissions) -> None:
-    for shape, text in zip(_to_read(document), texts, strict=True):
+    shapes = document.shapes
+    for shape, text in zip(_to_read(shapes), texts, strict=True):
         shape.text = text or None
         shape.guess = True
         if text:
             omissions.add("value", "with no text, read from the page and left unchecked", _where(document, shape))
+    document.shapes = shapes
 
 
 def _drop(document: ToolDocument, is_useless: Callable[[ToolShape], bool], cause: str, omissions: Omissions) -> None:
-    for shape in filter(is_useless, document.shapes):
+    shapes = document.shapes
+    useless = list(filter(is_useless, shapes))
+    for shape in useless:
         omissions.add("value", f"{cause}, left out", _where(document, shape))
-    document.shapes = [shape for shape in document.shapes if not is_useless(shape)]
+    if useless:
+        document.shapes = [shape for shape in shapes if not is_useless(shape)]
 
 
 def _is_beyond(page_count: int, shape: ToolShape) -> bool:
@@ -66,8 +71,8 @@ def _where(document: ToolDocument, shape: ToolShape) -> str:
     return f"{document.name} {shape.title}"
 
 
-def _to_read(document: ToolDocument) -> list[ToolShape]:
-    return [shape for shape in document.shapes if shape.is_blank and shape.places]
+def _to_read(shapes: Sequence[ToolShape]) -> list[ToolShape]:
+    return [shape for shape in shapes if shape.is_blank and shape.places]
 
 
 def _look(file: NewFile, boxes: list[tuple[Place, ...]], cache: Path | None) -> tuple[int, list[str]]:

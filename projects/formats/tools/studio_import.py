@@ -1,25 +1,23 @@
 """Label Studio's JSON export, with its labelling configuration if there is one."""
 
-import json
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache, partial
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
 
 from PIL import TiffImagePlugin
 from pydantic import Field, ValidationError
 
 from projects.adding import NewFile
-from projects.formats.files import SURROGATE, JsonDecoder, read_text
 from projects.formats.set_files import is_json
 from projects.formats.sets import LabelledSet
 from projects.formats.tools.assembling import Assembly
 from projects.formats.tools.drawn import ToolDocument, ToolShape
 from projects.formats.tools.finding import FileFinder, ImagesFolder, ShownImage, found_file, of_project
-from projects.formats.tools.studio_pictures import TaskPictures, tags_drawn_on
+from projects.formats.tools.studio_file import StudioTasks
+from projects.formats.tools.studio_pictures import TaskPictures
 from projects.formats.tools.studio_results import restored, shapes_of
 from projects.formats.tools.studio_tasks import (
     CONFIG,
@@ -44,7 +42,7 @@ from schema.labels import ExtraField
 from schema.limits import MAX_SCHEMA_BYTES
 from schema.model import Model
 from schema.schema_file import parse_schema
-from schema.text import clean, storable
+from schema.text import clean
 from schema.text_files import read_limited
 
 
@@ -69,20 +67,20 @@ def read_set(path: Path, monitor: Monitor, options: Options, *, project: Project
     file = _export_file(path)
     assembly = Assembly("label-studio", project, monitor)
     labelled = assembly.labelled
-    tasks = _tasks(file, labelled.failed)
+    tasks = StudioTasks(file, labelled.failed)
     finder = FileFinder(file.parent, options.images, project, monitor)
     config_file = options.config or _beside(finder, CONFIG)
     config = _Config(config_file) if config_file else None
-    reader = _Reader(assembly, finder, list(tasks.values()), config.images if config else {}, options, project)
-    for done, (where, task) in enumerate(tasks.items()):
-        monitor.report(done, len(tasks), "Reading the set")
+    reader = _Reader(assembly, finder, tasks, config.images if config else {}, options, project)
+    for done, (where, task) in enumerate(tasks):
+        monitor.report(done, len(tasks.outlines), "Reading the set")
         try:
             assembly.documents.append(reader.document(file, task))
         except ValidationError as error:
             labelled.failed.append((file, f"{where}: {explain(error)}."))
         except Refusal as refusal:
             labelled.failed.append((file, f"{where}: {refusal}"))
-    _set_schema(assembly, finder, config, is_ours=any(task.ours for task in tasks.values()))
+    _set_schema(assembly, finder, config, is_ours=any(task.ours for task in tasks.outlines))
     return assembly.finish(finder)
 
 
@@ -107,34 +105,6 @@ def _export_file(path: Path) -> Path:
     if len(files) != 1:
         raise Refusal(f"{path} holds {len(files) or 'no'} JSON files. Choose the one that Label Studio exported.")
     return inside(path.resolve(), files[0].name)
-
-
-def _tasks(file: Path, failed: list[tuple[Path, str]]) -> dict[str, StudioTask]:
-    """Returns the tasks by what a message calls them."""
-    tasks = {}
-    for number, entry in enumerate(_entries(file), 1):
-        where = f"Task {number}"
-        if isinstance(entry, dict) and "id" in entry:
-            where += f" (id {entry['id']})"
-        try:
-            tasks[where] = StudioTask.model_validate(entry)
-        except ValidationError as error:
-            failed.append((file, f"{where}: {explain(error)}."))
-    return tasks
-
-
-def _entries(file: Path) -> list[Any]:
-    try:
-        text = read_text(file)
-        content = JsonDecoder().decode(text)
-        if SURROGATE.search(text):  # a browser that cuts a text short can leave half an emoji
-            content = json.loads(storable(json.dumps(content, ensure_ascii=False)))
-    except ValueError as error:
-        raise Refusal(f"{file.name} is not JSON ({error}). In Label Studio, choose Export and then JSON.") from None
-    entries = content if isinstance(content, list) else [content]
-    if not any(isinstance(entry, dict) and "data" in entry for entry in entries):
-        raise Refusal(f"{file.name} holds no tasks with data. In Label Studio, export as JSON, not JSON-MIN or COCO.")
-    return entries
 
 
 class _Config:
@@ -171,20 +141,20 @@ class _Reader:
         self,
         assembly: Assembly,
         finder: FileFinder,
-        tasks: list[StudioTask],
+        tasks: StudioTasks,
         image_tags: dict[str, str],
         options: Options,
         project: Project | None,
     ) -> None:
         self._omissions = assembly.omissions
-        self._pictures = partial(TaskPictures, tags=image_tags, drawn_on=tags_drawn_on(tasks))
+        self._pictures = partial(TaskPictures, tags=image_tags, drawn_on=list(tasks.drawn_on))
         self._options = options
         self._project = project
         self._finder = finder
-        without_original = [task for task in tasks if not self._original(task)]
+        without_original = [task for task in tasks.outlines if not self._original(task)]
         self._found = finder.find(reference for task in without_original for reference in self._references(task))
         self._scratch = assembly.labelled.scratch_folder()
-        self._extra_fields = _extra_fields(task.ours for task in tasks if task.ours)
+        self._extra_fields = _extra_fields(task.ours for task in tasks.outlines if task.ours)
         self._measured = cache(ShownImage.of)
 
     def document(self, origin: Path, task: StudioTask) -> ToolDocument:

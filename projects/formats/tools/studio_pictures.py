@@ -49,10 +49,10 @@ class TaskPictures:
         return result.model_copy(update={"item_index": index})
 
 
-def tags_drawn_on(tasks: Sequence[StudioTask]) -> list[str]:
-    annotations = (each for task in tasks for each in (*task.all_annotations, *task.whole_predictions))
+def tags_drawn_on(task: StudioTask) -> list[str]:
+    annotations = (*task.all_annotations, *task.whole_predictions)
     results = (result for annotation in annotations for result in annotation.result or ())
-    return list(dict.fromkeys(result.to_name for result in results if result.value.outline(1, 1)))
+    return [result.to_name for result in results if result.value.outline(1, 1)]
 
 
 def _configured(data: dict[str, Any], tags: dict[str, str]) -> Iterator[tuple[str, _References]]:

@@ -35,7 +35,7 @@ def test_an_indented_list_keeps_its_numbers_as_written(tmp_path):
     path = tmp_path / "answers.json"
     path.write_text('[\n {"document": 7,\n  "fields": {"total": 189.00, "paid": true, "tax": NaN}}\n]')
     fields = {"total": Answer(value="189.00", number=True), "paid": Answer(value="true"), "tax": Answer()}
-    assert AnswerLines(path).readings(Schema(), {}) == {"7": Reading(fields=fields)}
+    assert dict(AnswerLines(path).readings(Schema(), {})) == {"7": Reading(fields=fields)}
 
 
 @pytest.mark.parametrize(
@@ -54,4 +54,4 @@ def test_a_bad_line_is_named(tmp_path, line, cause):
     path = tmp_path / "answers.jsonl"
     path.write_text('{"document": "A", "fields": {}}\n\n' + line)
     with pytest.raises(Refusal, match=f"line 3: .*{cause}"):
-        AnswerLines(path).readings(Schema(), {})
+        dict(AnswerLines(path).readings(Schema(), {}))

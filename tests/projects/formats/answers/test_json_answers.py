@@ -175,7 +175,9 @@ def test_a_document_may_be_a_list_and_a_file_may_be_fenced(tmp_path):
 def test_json_lines_and_programs_may_nest_their_fields(tmp_path):
     nested = json.dumps({"document": "a", "fields": MEET_JSON})
     for line in (nested, answers_line("a", MEET_READING)):
-        assert AnswerLines(folder_of(tmp_path, {"a.jsonl": line}) / "a.jsonl").readings(MEET, {}) == {"a": MEET_READING}
+        assert list(AnswerLines(folder_of(tmp_path, {"a.jsonl": line}) / "a.jsonl").readings(MEET, {})) == [
+            ("a", MEET_READING)
+        ]
         assert reading_of(line, MEET) == MEET_READING
     assert reading_of(json.dumps(MEET_JSON), MEET) == MEET_READING
 
