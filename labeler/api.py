@@ -38,7 +38,8 @@ from projects.formats.schema_sources import SchemaSources, read_schema
 from projects.formats.storing import importing
 from projects.formats.storing.previewing import preview_set
 from projects.project import Project
-from projects.review.audit.ranking import Auditor
+from projects.review.audit.ranking import audit_listing
+from projects.review.audit.suspects import Suspect
 from projects.safety import replacement, restoring
 from projects.safety.doctor import examine
 from projects.store.database import backups as backing
@@ -499,8 +500,11 @@ def agreement(project: StrPath) -> dict[str, Any]:
 
 def audit(project: StrPath, *, limit: int | None = None, everything: bool = False) -> dict[str, Any]:
     """Returns what `truthdesk audit PROJECT --json` prints. `everything` is its `--all`."""
-    with Project.open(project) as opened:
-        return Auditor(opened).audit().to_json(limit, everything=everything)
+    with (
+        Project.open(project) as opened,
+        audit_listing(opened, Monitor(), Suspect.as_json_text, limit, everything=everything) as (totals, listed),
+    ):
+        return totals.as_json() | {"suspects": [json.loads(each) for each in listed]}
 
 
 def freeze(

@@ -16,7 +16,7 @@ from schema.locales import UNKNOWN, Locale
 from schema.values.compare import no_locale
 from schema.values.conventions import is_dotted, shown_by
 
-_HABIT_DOCUMENTS = 300
+HABIT_DOCUMENTS = 300
 
 
 class PageLocales:
@@ -84,11 +84,11 @@ class Habit:
 
     @classmethod
     def of_run(cls, project: TruthAndAnswers, run_id: int, repeat: int = 1) -> "Habit":
-        return cls(project.schema, lambda: project.runs.readings(run_id, repeat, _HABIT_DOCUMENTS).values())
+        return cls(project.schema, lambda: project.runs.readings(run_id, repeat, HABIT_DOCUMENTS).values())
 
     def __call__(self) -> Locale:
         if self._shown is None:
-            self._shown = _of_answers(self._schema, islice(self._readings(), _HABIT_DOCUMENTS))
+            self._shown = _of_answers(self._schema, islice(self._readings(), HABIT_DOCUMENTS))
         return self._shown
 
     def has_changed(self) -> bool:

@@ -1,5 +1,6 @@
 """Documents that are captures of the same paper: scanned twice, or scanned and photographed."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, combinations
@@ -38,33 +39,43 @@ class CopyRule(NamedTuple):
 
 
 class Fingerprint(NamedTuple):
-    words: frozenset[str]
-    numbers: frozenset[str]
+    words: tuple[str, ...]
+    """Each once, and sorted. Sets of them took four times the memory."""
+    numbers: tuple[str, ...]
     """The words that aren't all letters."""
     values: dict[str, Value]
     """Its labelled values, by field."""
     is_telling: bool
     """The values are enough to tell it from its issuer's other documents."""
 
+    def interned(self) -> "Fingerprint":
+        """Returns it sharing its words with other fingerprints."""
+        return self._replace(words=tuple(map(sys.intern, self.words)), numbers=tuple(map(sys.intern, self.numbers)))
+
 
 def near_duplicates(project: Project, monitor: Monitor | None = None) -> list[set[int]]:
     """Returns groups of two or more document ids, by labelled values and by words that are cached. It reads no page."""
-    schema = project.schema
-    rule = CopyRule()
-    truths = dict(project.labels.all(in_class=True))
     documents = list(project.documents)
     fingerprints = {}
     for done, document in enumerate(documents):
         if monitor:
             monitor.report(done, len(documents), "Looking for copies")
-        truth = truths.get(document.id, Truth())
-        fingerprints[document.id] = fingerprint(schema, _known_words(project, document), truth, rule)
-    return sorted((group for group in group_copies(fingerprints, rule) if len(group) > 1), key=min)
+        fingerprints[document.id] = known_fingerprint(project, document, project.labels.get(document.id, in_class=True))
+    return copies_among(fingerprints)
+
+
+def known_fingerprint(project: Project, document: Document, truth: Truth) -> Fingerprint:
+    """Returns a document's fingerprint by its labels and cached words."""
+    return fingerprint(project.schema, _known_words(project, document), truth, CopyRule())
+
+
+def copies_among(fingerprints: Mapping[int, Fingerprint]) -> list[set[int]]:
+    return sorted((group for group in group_copies(fingerprints, CopyRule()) if len(group) > 1), key=min)
 
 
 def fingerprint(schema: Schema, words: Iterable[Word], truth: Truth, rule: CopyRule) -> Fingerprint:
     """Returns what a document is compared by."""
-    keys = frozenset(letters(word.text) for word in words) - {""}
+    keys = tuple(sorted({letters(word.text) for word in words} - {""}))
     values = {}
     telling = 0
     for field in schema.fields:
@@ -73,7 +84,7 @@ def fingerprint(schema: Schema, words: Iterable[Word], truth: Truth, rule: CopyR
             values[field.name] = value_of(field, label)
             if label.value and field.kind in _TELLING:
                 telling += 1
-    return Fingerprint(keys, frozenset(key for key in keys if not key.isalpha()), values, telling > 1)
+    return Fingerprint(keys, tuple(key for key in keys if not key.isalpha()), values, telling > 1).interned()
 
 
 def group_copies(fingerprints: Mapping[int, Fingerprint], rule: CopyRule) -> list[set[int]]:
@@ -97,7 +108,7 @@ def is_copy(one: Fingerprint, other: Fingerprint, rule: CopyRule) -> bool:
     values_count = is_labelled_alike or not rule.needs_like_labels
     if values_count and _is_another_filling(one, other):
         return one.words == other.words
-    return _mostly_shared(one.words, other.words) and _mostly_shared(one.numbers, other.numbers)
+    return _mostly_shared(one.numbers, other.numbers) and _mostly_shared(one.words, other.words)
 
 
 def _known_words(project: Project, document: Document) -> Iterator[Word]:
@@ -130,14 +141,19 @@ def _search_keys(own: Fingerprint, counts: Counter[str]) -> list[object]:
     return keys
 
 
-def _paired_values(one: Fingerprint, other: Fingerprint) -> list[tuple[Value, Value]]:
-    return [(value, other.values[name]) for name, value in one.values.items() if name in other.values]
+def _paired_values(one: Fingerprint, other: Fingerprint) -> Iterator[tuple[Value, Value]]:
+    return ((value, other.values[name]) for name, value in one.values.items() if name in other.values)
 
 
 def _is_another_filling(one: Fingerprint, other: Fingerprint) -> bool:
     """Returns whether more than one value differs. A single one may be a wrong label."""
-    return sum(not may_match(*pair) for pair in _paired_values(one, other)) > 1
+    differing = 0
+    for pair in _paired_values(one, other):
+        differing += not may_match(*pair)
+        if differing > 1:
+            return True
+    return False
 
 
-def _mostly_shared(some: frozenset[str], others: frozenset[str]) -> bool:
-    return len(some & others) >= _SHARED * max(len(some), len(others))
+def _mostly_shared(some: tuple[str, ...], others: tuple[str, ...]) -> bool:
+    return len(set(some).intersection(others)) >= _SHARED * max(len(some), len(others))

@@ -5,20 +5,21 @@ With it, scoring a run again takes a third of the time.
 
 import hashlib
 import json
-import sys
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from pydantic_core import from_json
 
 from evaluation.scoring.outcomes import UNREAD, DocumentScore, FieldVerdicts
+from projects.system.hashing import code_hash
 from projects.system.writing import written_aside
 from schema.fields import Schema
 from schema.values.verdicts import Verdict
 
 WORTH_CACHING = 500
 """Fewer documents than this are scored in a blink."""
+_RULES = ("evaluation/scoring/*.py", "projects/pairing/*.py", "schema/**/*.py", "resources/locales/*.toml")
+"""The code and word lists that give verdicts."""
 
 
 class VerdictCache:
@@ -26,7 +27,7 @@ class VerdictCache:
 
     def __init__(self, folder: Path, run_id: int, repeat: int, schema: Schema) -> None:
         self._path = folder / "verdicts" / f"{run_id}-{repeat}.json"
-        self._stamp = hashlib.sha256(_rules_hash() + schema.to_json().encode()).hexdigest()
+        self._stamp = hashlib.sha256(code_hash(*_RULES) + schema.to_json().encode()).hexdigest()
         self._loaded = self._load()
         self._in_use: dict[str, FieldVerdicts] = {}
         self._added = 0
@@ -73,15 +74,3 @@ class VerdictCache:
             return {fingerprint: patterns[at] for fingerprint, at in documents.items()}
         except (OSError, ValueError, TypeError, LookupError):
             return {}
-
-
-@cache
-def _rules_hash() -> bytes:
-    """Returns a hash of the code and word lists that give verdicts, and of Python's version for its Unicode tables.
-
-    Unlike a version number, nobody has to remember to raise it.
-    """
-    root = Path(__file__).parents[2]
-    patterns = ("evaluation/scoring/*.py", "projects/pairing/*.py", "schema/**/*.py", "resources/locales/*.toml")
-    sources = sorted(path for pattern in patterns for path in root.glob(pattern))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources) + sys.version.encode()).digest()

@@ -1,10 +1,17 @@
 """The command that lists suspect labels."""
 
+import json
+from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from labeler.cli.terminal import json_option, opened, progress, project_argument, show_json, tell
+from labeler.cli.terminal import json_option, opened, progress, project_argument, tell
+
+if TYPE_CHECKING:
+    from projects.review.audit.suspects import Suspect
 
 
 @click.command()
@@ -14,20 +21,37 @@ from labeler.cli.terminal import json_option, opened, progress, project_argument
 @click.option("--all", "everything", is_flag=True, help="Rank every label, even those kept or not suspect.")
 def audit(folder: Path, as_json: bool, limit: int | None, everything: bool) -> None:
     """List the labels that are most likely to be wrong, with the reasons. It changes no label."""
-    from projects.review.audit.ranking import Auditor
+    from projects.review.audit.ranking import audit_listing
+    from projects.review.audit.suspects import Suspect
+
+    written = Suspect.as_json_text if as_json else _lines
+    with ExitStack() as stack:
+        with progress() as monitor:
+            listing = audit_listing(opened(folder), monitor, written, limit, everything=everything)
+            totals, listed = stack.enter_context(listing)
+        if as_json:
+            _show_json(totals.as_json(), listed)
+        else:
+            for each in listed:
+                click.echo(each)
+            tell(f"Suspect labels: {totals.suspect:,} of {totals.labels:,}.")
+    for name, cause in totals.unread.items():
+        tell(f"{name} was judged without its pages: {cause}")
+    click.get_current_context().exit(int(bool(totals.unread)))
+
+
+def _lines(suspect: "Suspect") -> str:
     from schema.text import clean
 
-    with progress() as monitor:
-        result = Auditor(opened(folder)).audit(monitor)
-    if as_json:
-        show_json(result.to_json(limit, everything=everything))
-    else:
-        for each in (result.ranked if everything else result.suspects())[:limit]:
-            lines = [*each.reasons, *([f"Proposed: {each.proposed.value}"] if each.proposed else [])]
-            click.echo(clean(f"{each.score:.1f} {each.document.name}, {each.title}: {each.label.value or 'absent'}"))
-            for line in lines:
-                click.echo(f"    {clean(line)}")
-        tell(f"Suspect labels: {len(result.suspects()):,} of {len(result.ranked):,}.")
-    for name, cause in result.unread.items():
-        tell(f"{name} was judged without its pages: {cause}")
-    click.get_current_context().exit(int(bool(result.unread)))
+    head = f"{suspect.score:.1f} {suspect.document.name}, {suspect.title}: {suspect.label.value or 'absent'}"
+    proposal = [f"Proposed: {suspect.proposed.value}"] if suspect.proposed else []
+    return "\n    ".join(map(clean, [head, *suspect.reasons, *proposal]))
+
+
+def _show_json(totals: dict[str, Any], suspects: Iterable[str]) -> None:
+    """Prints one object a suspect at a time, since all labels of a big project don't fit the memory."""
+    opening = json.dumps(totals, ensure_ascii=False).removesuffix("}")
+    click.echo(f'{opening}, "suspects": [', nl=False)
+    for at, each in enumerate(suspects):
+        click.echo(f", {each}" if at else each, nl=False)
+    click.echo("]}")

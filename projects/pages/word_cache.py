@@ -1,6 +1,7 @@
 """Pages' words as JSON files. One that is missing or damaged is just computed again."""
 
 import json
+import os
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
@@ -12,12 +13,21 @@ from schema.words import PageWords, Word
 
 TEXT_VERSION = "text.5"
 """Part of the keys: raise it whenever the same text layer would give other words."""
+Entries = tuple[tuple[str, int], ...]
 
 
 def entry(source: Source, page: int, kind: str) -> Path:
     """Returns the file for a page's words of one kind."""
     name = source.path.stem
     return source.cache / "words" / name[:2] / f"{name}-{page}-{kind}.json"
+
+
+def entries(source: Source) -> Entries:
+    """Returns the name and size of each file that has some of a document's words."""
+    name, found = source.path.stem, []
+    with suppress(OSError), os.scandir(source.cache / "words" / name[:2]) as files:
+        found = [(file.name, file.stat().st_size) for file in files if file.name.startswith(name)]
+    return tuple(sorted(found))
 
 
 def load(path: Path) -> PageWords | None:

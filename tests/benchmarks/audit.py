@@ -14,8 +14,8 @@ from random import Random
 
 from projects.document_words import cached_pages
 from projects.review.audit import mending
-from projects.review.audit.clues import audited_labels
-from projects.review.audit.ranking import Auditor
+from projects.review.audit.evidence.clues import audited_labels
+from projects.review.audit.ranking import audit_project
 from schema.labels import Label
 from schema.locale.localising import for_document
 from schema.page.printings import printings_of
@@ -31,7 +31,7 @@ class Half:
     """A project with the labels of one half of a set."""
 
     def __init__(self, project, truths, *, held_out):
-        self.project, self.auditor = project, Auditor(project)
+        self.project = project
         own = [(document, truth) for document, truth in truths if is_held_out(document) == held_out]
         teach_only(project, truths, own)
         for document, _ in truths:
@@ -40,7 +40,7 @@ class Half:
         self.pages = {document.id: cached_pages(project.source(document)) for document, _ in own}
         self.schemas = {key: for_document(project.schema, pages) for key, pages in self.pages.items()}
         labels = (each for document, truth in own for each in audited_labels(project.schema, document.id, truth))
-        self.labels = {each.id: each for each in labels}
+        self.labels = {(each.document_id, each.slot): each for each in labels}
 
     def save(self, labels):
         with self.project.database.transaction():
@@ -78,8 +78,7 @@ class Half:
                 return
 
     def _mistake(self, kind, taken, chance):
-        labels = list(self.labels.values())
-        free = [each for each in labels if each.id not in taken]
+        free = [each for key, each in self.labels.items() if key not in taken]
         for subject in chance.sample(free, len(free)):
             key = subject.document_id
             victim = Victim(subject, self.schemas[key], self.pages[key], free, chance)
@@ -118,13 +117,13 @@ def measure(half, rounds, places):
     half.save({key: half.unspoiled(key, places) for key in half.labels})
     for mistakes in rounds:
         half.save({key: half.spoiled(key, value, places) for key, (_, value) in mistakes.items()})
-        tally.add(half, mistakes, half.auditor.audit())
+        tally.add(half, mistakes, audit_project(half.project, everything=True))
         half.save({key: half.unspoiled(key, places) for key in mistakes})
     return tally
 
 
 def show_unspoiled(half, first):
-    suspects = half.auditor.audit().suspects()
+    suspects = audit_project(half.project).suspects()
     proposals = sum(each.proposed is not None for each in suspects)
     print(f"  unspoiled: {len(suspects)} of {len(half.labels)} labels listed, {proposals} with a proposal")
     for each in suspects[:first]:

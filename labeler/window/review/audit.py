@@ -1,6 +1,7 @@
 """The Suspects view: the labels that are most likely to be wrong, to keep or mend."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
@@ -16,8 +17,9 @@ from labeler.window.review.audit_list import SuspectList, SuspectState
 from labeler.window.session.session import Session
 from projects.editing.editor import Step
 from projects.review.audit import mending
-from projects.review.audit.clues import label_at
-from projects.review.audit.ranking import Audit, Auditor, Suspect
+from projects.review.audit.evidence.clues import label_at
+from projects.review.audit.ranking import Audit, audit_project
+from projects.review.audit.suspects import Suspect
 from projects.store.kept import KeptLabels
 from schema.errors import Refusal
 from schema.labels import Changes, Truth
@@ -60,7 +62,7 @@ class AuditView(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._auditor = session, Auditor(session.project)
+        self._session = session
         self._kept = KeptLabels(session.project.database)
         self._say = session.said.emit
         self._job: Job | None = None
@@ -144,7 +146,8 @@ class AuditView(QWidget):
         if self._job:
             return
         self._revision = self._session.project.database.revision
-        self._job = self._session.start("Auditing the labels", self._auditor.audit, self._audited)
+        work = partial(audit_project, self._session.project)
+        self._job = self._session.start("Auditing the labels", work, self._audited)
         self._job.ended.connect(self._ended)
         self._show_list()
 
@@ -193,12 +196,15 @@ class AuditView(QWidget):
         if self._job:
             return "Auditing the labels…", "Pages that were never read take a second or so each."
         if self.result is None and self._is_big:
-            return "Press F5 to audit the labels", "It reads every labelled page, and holds all labels in memory."
+            return (
+                "Press F5 to audit the labels",
+                "The first time, it reads every labelled page.",
+            )
         if self.result is None:
             return "The audit was stopped", "Press F5 to go on with it."
         if self._session.project.covered:
             return "No label outside your blind sample looks wrong", "Hand in the sample under Blind to see the rest."
-        if not self.result.ranked:
+        if not self.result.totals.labels:
             return "There are no labels to audit yet", "Make some in the Label tab, or import a labelled set."
         return "No label looks wrong", "That is no proof. Run another reader in the Evaluate tab, and press F5."
 
@@ -235,9 +241,9 @@ class AuditView(QWidget):
         if self.result:
             listed = len(self.list.suspects)
             at = f"Suspect {self.list.index + 1:,} of {listed:,}" if listed else "No suspects"
-            parts.append(f"{at}, among {len(self.result.ranked):,} labels.")
-            if self.result.unread:
-                parts.append(f"Documents that could not be read: {len(self.result.unread):,}.")
+            parts.append(f"{at}, among {self.result.totals.labels:,} labels.")
+            if self.result.totals.unread:
+                parts.append(f"Documents that could not be read: {len(self.result.totals.unread):,}.")
         if self._job:
             parts.append("Auditing…")
         return " ".join(parts)

@@ -15,7 +15,7 @@ from labeler.window.kit.cards import Card, CardList
 from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import Text
 from labeler.window.session.pictures import Pictures
-from projects.review.audit.ranking import Suspect
+from projects.review.audit.suspects import Suspect
 from schema.labels import Label, Place
 
 SUSPECT = LabelLook("⚠ suspect", "warning")

@@ -1,8 +1,8 @@
 """The changes that mend a suspect label."""
 
 from projects.editing import gestures
-from projects.review.audit.clues import Rival
-from projects.review.audit.ranking import Suspect
+from projects.review.audit.evidence.clues import Rival
+from projects.review.audit.suspects import Suspect
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.labels import Changes, Label, Slot, Truth

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from projects.review.audit import weights
-from projects.review.audit.clues import Clue, Doubt, Rival, by_value
-from projects.review.audit.page import PageEvidence
+from projects.review.audit.evidence import weights
+from projects.review.audit.evidence.clues import Clue, Doubt, Rival, by_value
+from projects.review.audit.evidence.page import PageEvidence
 from schema.labels import Place
 from schema.values.compare import matches
 
-_MISREADINGS = (Doubt.OTHER_DIGIT, Doubt.OTHER_WORDS)
+_MISREADINGS = (Doubt.OTHER_DIGIT, Doubt.OTHER_WORDS, Doubt.WEAK_SLIP)
 
 
 class BackedRival(NamedTuple):

@@ -4,7 +4,7 @@ from datetime import date
 from random import Random
 from typing import NamedTuple
 
-from projects.review.audit.clues import AuditedLabel
+from projects.review.audit.evidence.clues import AuditedLabel
 from schema.fields import Schema
 from schema.normalise import normalise, own_rules, read
 from schema.page.flows import page_flow

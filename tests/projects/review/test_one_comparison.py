@@ -10,7 +10,7 @@ from evaluation.scoring.loading import score_run
 from projects.pages.words import page_words
 from projects.project import Project
 from projects.review.audit import mending
-from projects.review.audit.ranking import Auditor
+from projects.review.audit.ranking import audit_project
 from projects.review.likeness import differing_cells, likeness
 from projects.teams.versions.labels import LabelVersion, VersionComparer
 from schema.answers import Answer, Reading
@@ -84,7 +84,7 @@ def opened(tmp_path):
 
 
 def audited(project):
-    return {each.slot.name: each for each in Auditor(project).audit().ranked}
+    return {each.slot.name: each for each in audit_project(project, everything=True).ranked}
 
 
 def test_the_audit_reads_page_and_answers_in_the_documents_locale(opened):
@@ -103,7 +103,7 @@ def test_the_audit_proposes_another_currency_and_stores_it(opened):
 def test_a_label_that_reads_two_ways_is_listed_and_never_mended_to_one(opened):
     labels = {"date": Label(value="05/12/2019", two_ways=True)}
     project = opened((["Date: 05/12/2019"], labels, {"date": "05/12/2019"}))
-    (suspect,) = Auditor(project).audit().suspects()
+    (suspect,) = audit_project(project).suspects()
     assert suspect.proposed is None and "2019-12-05" in suspect.reasons[0]
     with pytest.raises(Refusal, match="two ways"):
         mending.mended(SCHEMA, suspect, "05/12/2019")

@@ -1,7 +1,7 @@
 import pytest
 
 from projects.review import second_check
-from projects.review.audit.ranking import Auditor
+from projects.review.audit.ranking import audit_project
 from projects.teams.merging import merge
 from schema.errors import Refusal
 from schema.values.renames import Renames
@@ -58,5 +58,5 @@ def test_review_leaves_out_other_classes_labels(project):
         (2, "total"),
         (2, "seat"),
     }
-    audited = {(each.document.id, each.slot.name) for each in Auditor(project).audit().ranked}
+    audited = {(each.document.id, each.slot.name) for each in audit_project(project, everything=True).ranked}
     assert audited == {pair for pair in waiting if pair[1] != "class"}

@@ -9,13 +9,14 @@ from labeler.cli import main
 from projects.copies import near_duplicates
 from projects.pages.words import page_words
 from projects.project import Project
-from projects.review.audit import mending, readers
-from projects.review.audit.clues import Rival, audited_labels
-from projects.review.audit.misreading import difference
-from projects.review.audit.oddness import odd_clues
-from projects.review.audit.page import PageEvidence, examine_words
-from projects.review.audit.ranking import Auditor
-from projects.review.audit.weights import SUSPECT
+from projects.review.audit import mending
+from projects.review.audit.evidence import readers
+from projects.review.audit.evidence.clues import Rival, audited_labels
+from projects.review.audit.evidence.misreading import difference
+from projects.review.audit.evidence.oddness import Oddness
+from projects.review.audit.evidence.page import PageEvidence, examine_words
+from projects.review.audit.evidence.weights import SUSPECT
+from projects.review.audit.ranking import audit_project
 from projects.store.kept import KeptLabels
 from schema.answers import Answer, Reading
 from schema.geometry import Box
@@ -60,7 +61,7 @@ def project(tmp_path):
 
 
 def listed(project):
-    return {(each.document.id, each.title): each for each in Auditor(project).audit().suspects()}
+    return {(each.document.id, each.title): each for each in audit_project(project).suspects()}
 
 
 def test_right_labels_are_not_suspect_and_a_copy_is_found(project):
@@ -96,15 +97,17 @@ def test_each_kind_of_error_has_its_reason_and_mend(project):
 
 
 def test_readers_count_by_their_independence(project):
-    auditor = Auditor(project)
-
     def score_with(*readers):
         for name in project.runs.names():
             project.runs.delete(name)
         for at, reader in enumerate(readers):
             run = project.runs.start(f"run{at}", Setup(reader=reader), [2])
             project.runs.store(run.id, 2, Reading(fields={"order": Answer(value="B9")}))
-        return next(each.score for each in auditor.audit().ranked if (each.document.id, each.title) == (2, "order"))
+        return next(
+            each.score
+            for each in audit_project(project, everything=True).ranked
+            if (each.document.id, each.title) == (2, "order")
+        )
 
     alone = score_with("ocr")
     assert score_with() < alone == score_with("ocr", "ocr_prepared") < score_with("ocr", "tesseract")
@@ -140,7 +143,9 @@ def test_the_command_goes_on_past_a_missing_file(project):
 
 def ranked(project, document_id, title):
     return next(
-        each for each in Auditor(project).audit().ranked if (each.document.id, each.title) == (document_id, title)
+        each
+        for each in audit_project(project, everything=True).ranked
+        if (each.document.id, each.title) == (document_id, title)
     )
 
 
@@ -169,7 +174,7 @@ def test_our_ocr_is_no_witness_against_letters_retyped_over_it(read, is_doubted)
     label = Label(value="CS-1234").checked_by("Ada")
     (subject,) = audited_labels(SCHEMA, 1, Truth(fields={"order": label}))
     votes = [readers.Vote(2.0, readers.RULES, Rival(read, normalise(SCHEMA, subject.field, read)))]
-    assert bool(list(readers._clues_from(SCHEMA, subject, votes, PageEvidence()))) == is_doubted
+    assert bool(readers._clue_against(SCHEMA, subject, votes, PageEvidence())) == is_doubted
 
 
 def test_a_taught_reader_is_heard_on_where_a_text_ends(project):
@@ -187,7 +192,9 @@ def test_a_rare_absence_alone_is_suspect_unless_it_is_explained(reason, is_liste
     schema = SCHEMA.but(fields=(SCHEMA.field("order").but(absent=("not_printed", "cut_off")),))
     labels = [Label.absent(reason), *[Label(value="A1")] * 20]
     column = [audited_labels(schema, at, Truth(fields={"order": label}))[0] for at, label in enumerate(labels)]
-    assert (sum(clue.weight for _, clue in odd_clues(schema, column, {})) >= SUSPECT) == is_listed
+    oddness = Oddness()
+    oddness.count(column)
+    assert (sum(clue.weight for _, clue in oddness.clues(column[:1], {})) >= SUSPECT) == is_listed
 
 
 def test_a_value_that_may_stand_in_unread_writing_is_no_suspect(project):

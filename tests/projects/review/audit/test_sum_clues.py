@@ -1,10 +1,10 @@
 import pytest
 
 from projects.project import Project
-from projects.review.audit.clues import Clue, Rival, audited_labels
+from projects.review.audit.evidence.clues import Clue, Rival, audited_labels
+from projects.review.audit.evidence.sums import sum_clues
 from projects.review.audit.proposals import backed_rivals
-from projects.review.audit.ranking import Auditor
-from projects.review.audit.sums import sum_clues
+from projects.review.audit.ranking import audit_project
 from schema.fields import SumDef
 from schema.labels import Label, Slot
 from schema.normalise import normalise
@@ -19,7 +19,7 @@ ONE_WAY = RECEIPT.but(sums=(SumDef(total="total", parts=("subtotal", "shipping",
 def backed(schema, truth, name, *rivals, page=""):
     """Those of a field's rivals that a sum speaks for."""
     values = [normalise(schema, schema.field(name), rival) for rival in rivals]
-    clues = {(1, Slot(name)): [Clue(0.1, "", Rival(value.text, value)) for value in values]}
+    clues = {Slot(name): [Clue(0.1, "", Rival(value.text, value)) for value in values]}
     found = sum_clues(schema, truth, audited_labels(schema, 1, truth), clues, lambda: pages_of(page))
     return {clue.rival.value for _, clue in found if clue.rival and clue.weight > 0}
 
@@ -54,21 +54,21 @@ def test_the_audit_finds_a_tip_on_the_page(tmp_path):
     lines = ["Corner Bakery on the High Street", "Subtotal 10.00", "Tax 0.80", "Tip 2.00", "Total 12.80"]
     with Project.open(make_project(tmp_path / "project", [write_pdf(tmp_path / "d.pdf", lines)], RECEIPT)) as project:
         project.labels.save(1, labelled("10.00 0.80 12.80").entries, "Ada")
-        assert not Auditor(project).audit().suspects()
+        assert not audit_project(project).suspects()
 
 
 @pytest.mark.parametrize(("read", "is_ruled_out"), [("0.80", True), ("10.00", True), ("20.00", True), ("12.80", False)])
 def test_a_total_that_adds_up_gives_way_only_to_another_that_does(read, is_ruled_out):
     truth, pages = labelled("10.00 0.80 10.80"), pages_of("Tip 2.00")
     against = Clue(3.0, "", Rival(read, normalise(RECEIPT, RECEIPT.field("total"), read)))
-    key = (1, Slot("total"))
+    key = Slot("total")
     found = sum_clues(RECEIPT, truth, audited_labels(RECEIPT, 1, truth), {key: [against]}, lambda: pages)
-    rivals = backed_rivals([against, *(clue for label_id, clue in found if label_id == key)])
+    rivals = backed_rivals([against, *(clue for slot, clue in found if slot == key)])
     assert [each.rival.value for each in rivals] == ([] if is_ruled_out else [read])
 
 
 def test_a_label_that_is_suspect_already_clears_the_rest_of_its_sum():
     truth = labelled("10.00 0.80 1080.00")
-    clues = {(1, Slot("total")): [Clue(5.0)]}
+    clues = {Slot("total"): [Clue(5.0)]}
     found = sum_clues(RECEIPT, truth, audited_labels(RECEIPT, 1, truth), clues, list)
-    assert [slot.name for (_, slot), clue in found if clue.weight >= 1] == ["total"]
+    assert [slot.name for slot, clue in found if clue.weight >= 1] == ["total"]

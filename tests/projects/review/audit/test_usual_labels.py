@@ -1,19 +1,20 @@
 """The audit holds a label against what is usual for its field in the project."""
 
 from dataclasses import replace
+from itertools import groupby
 
 import pytest
 
 from projects.pages.words import page_words
 from projects.project import Project
 from projects.review.audit import mending
-from projects.review.audit.clues import Clue, Doubt, Rival, audited_labels
-from projects.review.audit.oddness import odd_clues
-from projects.review.audit.orderings import ordering_clues
-from projects.review.audit.page import NO_EVIDENCE, examine_words
+from projects.review.audit.evidence.clues import Clue, Doubt, Rival, audited_labels
+from projects.review.audit.evidence.oddness import Oddness
+from projects.review.audit.evidence.orderings import Orderings
+from projects.review.audit.evidence.page import NO_EVIDENCE, examine_words
+from projects.review.audit.evidence.slips import slip_clues
 from projects.review.audit.proposals import backed_rivals, proposal
-from projects.review.audit.ranking import Auditor
-from projects.review.audit.slips import slip_clues
+from projects.review.audit.ranking import audit_project
 from schema.json_schema.notes import SchemaNotes
 from schema.json_schema.reading import schema_from_json
 from schema.labels import Label, Row, Slot, TableLabel, Truth
@@ -48,17 +49,17 @@ def right(tmp_path_factory):
     with Project.open(make_project(folder / "project", files, SCHEMA)) as project:
         for at in range(1, COUNT + 1):
             project.labels.save(at, labels(values(at)), "Ada")
-        yield project, Auditor(project)
+        yield project
 
 
 @pytest.fixture
 def listed_with(right):
     """Gives the suspects with these values in the sixth document."""
-    project, auditor = right
+    project = right
 
     def listed(changes):
         project.labels.save(6, labels(values(6) | changes), "Ada")
-        return {each.title: each for each in auditor.audit().suspects()}
+        return {each.title: each for each in audit_project(project).suspects()}
 
     return listed
 
@@ -121,9 +122,17 @@ def audited(schema, documents):
     return [label for at, truth in enumerate(truths) for label in audited_labels(schema, at, truth)]
 
 
+def clues_by(usual, subjects):
+    """Each clue by its document and slot, once all documents are counted."""
+    documents = {key: list(own) for key, own in groupby(subjects, lambda each: each.document_id)}
+    for own in documents.values():
+        usual.count(own)
+    return [((key, slot), clue) for key, own in documents.items() for slot, clue in usual.clues(own, {})]
+
+
 def test_a_text_that_is_usual_in_another_field_is_swapped_with_it():
     documents = [{"brand": "Us", "agent": f"Client {at}"} for at in range(6)] + [{"brand": "Other", "agent": "Us"}]
-    found = {key: clue.rival.value for key, clue in odd_clues(SCHEMA, audited(SCHEMA, documents), {}) if clue.rival}
+    found = {key: clue.rival.value for key, clue in clues_by(Oddness(), audited(SCHEMA, documents)) if clue.rival}
     assert found == {(6, Slot("brand")): "Us", (6, Slot("agent")): "Other"}
 
 
@@ -137,7 +146,7 @@ def test_each_class_has_its_own_orders():
     """)
     bills = [{"sort": "bill", "net": "5.00", "paid": "6.00"}] * 9
     odd = {"net": "6.00", "paid": "5.00"}
-    found = ordering_clues(audited(schema, [*bills, odd | {"sort": "refund"}, odd | {"sort": "bill"}]), {})
+    found = clues_by(Orderings(), audited(schema, [*bills, odd | {"sort": "refund"}, odd | {"sort": "bill"}]))
     assert {key for key, _ in found} == {(10, Slot("net")), (10, Slot("paid"))}
 
 
@@ -150,11 +159,11 @@ def test_a_digit_that_ocr_may_have_misread_is_proposed_only_after_a_second_look(
 
 
 def test_a_slip_that_a_whole_import_made_is_still_listed(right):
-    project, _ = right
+    project = right
     page = replace(page_words(project.source(project.documents.get(6)), 1), source="ocr")
     (subject,) = audited(SCHEMA, [{"due": "6476.00"}])
     slips = examine_words(SCHEMA, [page], [subject])[subject.slot].slips
-    ((_, clue),) = slip_clues({subject.id: slips}, {})
+    ((_, clue),) = slip_clues({subject.slot: slips}, {})
     assert (clue.rival.value, clue.doubt) == ("64.76", None)
 
 
@@ -176,6 +185,6 @@ def test_rows_are_numbered_as_in_the_label_tab(tmp_path):
     with Project.open(make_project(tmp_path / "project", [file], schema)) as project:
         rows = {name: tuple(Row(cells=labels(each)) for each in own) for name, own in tables.items()}
         project.labels.save(1, {name: TableLabel(rows=own) for name, own in rows.items()}, "Ada")
-        found = {each.title: each.to_json() for each in Auditor(project).audit().suspects()}
+        found = {each.title: each.to_json() for each in audit_project(project).suspects()}
     numbers = {name: (each["row"], each.get("item")) for name, each in found.items()}
     assert numbers == {f"rooms row 2.2 {rate}": (5, "2.2"), "tags row 2": (2, None)}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from projects.review.audit.clues import quoted
+from projects.review.audit.evidence.clues import quoted
 from schema.normalise.text_keys import text_key
 from schema.page.lookalikes import fold_lookalikes
 from schema.text import clean, keyed, letters

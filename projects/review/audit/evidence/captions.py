@@ -3,12 +3,13 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import regex
 
-from projects.review.audit import weights
-from projects.review.audit.clues import AuditedLabel, Clue, Clues, quoted
+from projects.review.audit.evidence import weights
+from projects.review.audit.evidence.clues import AuditedLabel, Clue, Clues, Peers, quoted
 from schema.fields import FieldDef, Schema
 from schema.normalise import Rules, Span, rules_of
 from schema.page.flows import Flow, page_flow
@@ -27,21 +28,12 @@ _CAPTION = regex.compile(rf"(?r)(?P<words>{_WORDS})(?P<figures>{_FIGURES})[^\p{{
 """The last words of a text whose figures are each written 0, and the figures after them."""
 
 
-class Caption(NamedTuple):
-    words: str
-    figures: int
-    """How many stand between it and the value, such as the first date of a range."""
-    is_above: bool
-
-
-_FIRST = Caption("", 0, False)
+Caption = str
+"""Its words, how many figures stand between it and the value, such as a range's first date, and whether it is above."""
+_FIRST: Caption = ""
 """Stands for being the document's first date."""
 Captioned = dict[Caption, tuple[str, ...]]
 """The keys of the values that each of a document's captions has."""
-
-
-_Counts = Counter[tuple[tuple[str | None, str, str], Caption]]
-"""By a label's `peers` and a caption."""
 
 
 class _Printing(NamedTuple):
@@ -64,37 +56,60 @@ def captioned_values(schema: Schema, pages: Sequence[PageWords], fields: Iterabl
     return by_field
 
 
-def caption_clues(
-    labels: Sequence[AuditedLabel],
-    captioned: Mapping[int, Mapping[str, Captioned]],
-    document_of: Callable[[int], tuple[Schema, Sequence[PageWords]]],
-) -> Clues:
-    """Yields clues by how often each caption has the field's label in the other documents."""
-    subjects = [
-        (each, captioned.get(each.document_id, {}).get(each.slot.name, {})) for each in labels if not each.slot.row
-    ]
-    hits, seen = _counted(subjects)
-    for subject, captions in subjects:
-        worths = {each: _worth(subject, each, keys, hits, seen) for each, keys in captions.items()}
-        usual, lead = _leading(subject, captions, worths)
-        if lead < 0:
-            yield subject.id, Clue(weights.SHARE_IF_BACKING * max(lead, -weights.MOST_FOR_A_READER))
-        elif lead >= weights.TO_GIVE_A_REASON:
-            schema, pages = document_of(subject.document_id)  # keeping every caption's places would fill the memory
-            found = _printings(schema, subject.field, pages).get(usual)
-            if found and not (subject.is_absent and means_absent(schema, subject.field, found[0].span.value.text)):
-                yield subject.id, _clue(subject, found, lead, hits[subject.peers, usual])
+class UsualCaptions:
+    """How often each caption has a field's label."""
+
+    def __init__(self) -> None:
+        self._hits: dict[Peers, Counter[Caption]] = defaultdict(Counter)
+        self._seen: dict[tuple[Peers, ...], Counter[Caption]] = defaultdict(Counter)
+        """How often each is printed at all, for the fields that are read alike."""
+
+    def count(self, labels: Sequence[AuditedLabel], captioned: Mapping[str, Captioned]) -> None:
+        alike: dict[int, list[AuditedLabel]] = defaultdict(list)
+        for subject, captions in _with_captions(labels, captioned):
+            key = subject.value.key
+            self._hits[subject.peers].update([each for each, keys in captions.items() if key in keys])
+            alike[id(captions)].append(subject)
+        for subjects in alike.values():
+            self._seen[tuple(each.peers for each in subjects)].update(captioned[subjects[0].slot.name].keys())
+
+    @cached_property
+    def _records(self) -> dict[Peers, dict[Caption, tuple[int, int]]]:
+        """Of each caption that ever has a field's label: how often, and how often it is printed."""
+        printed: Counter[tuple[Peers, Caption]] = Counter()
+        for alike, seen in self._seen.items():
+            for peers in alike:
+                printed.update({(peers, each): seen[each] for each in seen.keys() & self._hits[peers].keys()})
+        return {
+            peers: {each: (count, printed[peers, each]) for each, count in hits.items()}
+            for peers, hits in self._hits.items()
+        }
+
+    def clues(
+        self,
+        labels: Sequence[AuditedLabel],
+        captioned: Mapping[str, Captioned],
+        read: Callable[[], tuple[Schema, Sequence[PageWords]]],
+    ) -> Clues:
+        """Yields clues by how often each caption has the field's label in the other documents."""
+        for subject, captions in _with_captions(labels, captioned):
+            known = self._records[subject.peers]
+            worths = {each: _worth(subject, each, captions[each], *known[each]) for each in captions if each in known}
+            usual, lead = _leading(subject, captions, worths)
+            if lead < 0:
+                yield subject.slot, Clue(weights.SHARE_IF_BACKING * max(lead, -weights.MOST_FOR_A_READER))
+            elif lead >= weights.TO_GIVE_A_REASON:
+                schema, pages = read()  # few captions' places are ever wanted, so none is kept
+                found = _printings(schema, subject.field, pages).get(usual)
+                if not found or (subject.is_absent and means_absent(schema, subject.field, found[0].span.value.text)):
+                    continue
+                yield subject.slot, _clue(subject, found, lead, self._hits[subject.peers][usual])
 
 
-def _counted(subjects: list[tuple[AuditedLabel, Captioned]]) -> tuple[_Counts, _Counts]:
-    """Returns how often each caption has a field's label, and how often those captions are printed at all."""
-    hits: _Counts = Counter()
-    seen: _Counts = Counter()
-    for subject, captions in subjects:
-        hits.update((subject.peers, each) for each, keys in captions.items() if subject.value.key in keys)
-    for subject, captions in subjects:
-        seen.update((subject.peers, each) for each in captions if (subject.peers, each) in hits)
-    return hits, seen
+def _with_captions(
+    labels: Sequence[AuditedLabel], captioned: Mapping[str, Captioned]
+) -> list[tuple[AuditedLabel, Captioned]]:
+    return [(each, captioned[each.slot.name]) for each in labels if each.slot.name in captioned]
 
 
 def _leading(subject: AuditedLabel, captions: Captioned, worths: dict[Caption, float]) -> tuple[Caption, float]:
@@ -105,13 +120,12 @@ def _leading(subject: AuditedLabel, captions: Captioned, worths: dict[Caption, f
     return usual, others.get(usual, 0) - own
 
 
-def _worth(subject: AuditedLabel, caption: Caption, keys: tuple[str, ...], hits: _Counts, seen: _Counts) -> float:
+def _worth(subject: AuditedLabel, caption: Caption, keys: tuple[str, ...], hits: int, printed: int) -> float:
     """Returns the logarithm of the odds that the caption has the label in other documents, or 0 if they are against."""
-    key = subject.peers, caption
-    if key not in hits or (caption == _FIRST and subject.is_absent):
+    if caption == _FIRST and subject.is_absent:
         return 0
-    right = hits[key] - (subject.value.key in keys)
-    odds = (right + 0.25) / (seen[key] - 1 - right + 0.5)
+    right = hits - (subject.value.key in keys)
+    odds = (right + 0.25) / (printed - 1 - right + 0.5)
     most = weights.MOST_FOR_FIRST_DATE if caption == _FIRST else weights.MOST_FOR_A_CAPTION
     return min(max(0.0, math.log(odds)), most)
 
@@ -133,7 +147,7 @@ def _printings(schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> d
     for flow in map(page_flow, [*pages[:_FIRST_PAGES], *pages[_FIRST_PAGES:][-1:]]):
         for span in flow.spans(schema, field):
             for words, figures, is_above in _captions_at(flow, span.start):
-                caption = Caption(words.casefold(), figures, is_above)
+                caption = f"{words.casefold()} {figures} {is_above:d}"
                 found[caption].setdefault(span.value.key, _Printing(flow, span, words))
             if field.kind == "date" and not found[_FIRST]:
                 found[_FIRST][span.value.key] = _Printing(flow, span, "")

@@ -6,14 +6,15 @@ from statistics import fmean
 from typing import NamedTuple
 
 from projects.editing.warnings import box_warning
+from projects.pages import word_cache
 from projects.pages.source import Source
 from projects.pages.words import cached_words, page_words
-from projects.review.audit import weights
-from projects.review.audit.captions import Captioned, captioned_values
-from projects.review.audit.clues import AuditedLabel, Clue, Doubt, Rival, quoted
-from projects.review.audit.date_orders import DateReading, date_reading
-from projects.review.audit.misreading import Misreading, difference
-from projects.review.audit.slips import PrintedSlip, printed_slips
+from projects.review.audit.evidence import weights
+from projects.review.audit.evidence.captions import Captioned, captioned_values
+from projects.review.audit.evidence.clues import AuditedLabel, Clue, Doubt, Rival, quoted
+from projects.review.audit.evidence.date_orders import DateReading, date_reading
+from projects.review.audit.evidence.misreading import Misreading, difference
+from projects.review.audit.evidence.slips import PrintedSlip, printed_slips
 from projects.suggest.rules import Candidate, candidates
 from projects.suggest.rules.weights import ENOUGH
 from projects.system.collector import without_collector
@@ -64,6 +65,8 @@ class DocumentEvidence(NamedTuple):
     locale: Locale
     labels: dict[Slot, PageEvidence]
     captioned: dict[str, Captioned]
+    entries: word_cache.Entries = ()
+    """What the cache held of its words when they were read."""
 
 
 class _PrintedValue(NamedTuple):
@@ -77,15 +80,13 @@ def examine(schema: Schema, source: Source, labels: Sequence[AuditedLabel]) -> D
     """Reads a document's pages, and returns what they say of its labels."""
     boxed = {place.page for subject in labels for place in subject.label.places}
     wanted = boxed | {*source.page_numbers[:FIRST_PAGES], len(source.pages)}
-    pages = []
-    for number in source.page_numbers:
-        page = page_words(source, number) if number in wanted else cached_words(source, number)
-        if page:
-            pages.append(page)
+    read = {number: page_words(source, number) for number in source.page_numbers if number in wanted}
+    entries = word_cache.entries(source)
+    pages = [page for number in source.page_numbers if (page := read.get(number) or cached_words(source, number))]
     schema = for_document(schema, pages, source.locale)
     evidence = examine_words(schema, pages, labels, whole=len(pages) == len(source.pages))
     fields = (subject.field for subject in labels if not subject.slot.row)
-    return DocumentEvidence(schema.locale, evidence, captioned_values(schema, pages, fields))
+    return DocumentEvidence(schema.locale, evidence, captioned_values(schema, pages, fields), entries)
 
 
 def examine_words(

@@ -2,45 +2,48 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from projects.copies import near_duplicates
+from projects.pages.source import Source
 from projects.pages.words import cached_words
 from projects.project import Project
-from projects.review.audit import weights
-from projects.review.audit.clues import AuditedLabel, Clue, Clues, LabelId, by_value, quoted
-from projects.review.audit.page import NO_EVIDENCE, PageEvidence
-from projects.system.progress import Monitor
+from projects.review.audit.evidence import weights
+from projects.review.audit.evidence.clues import AuditedLabel, Clue, by_value, quoted
+from projects.review.audit.evidence.page import NO_EVIDENCE, DocumentEvidence
+from schema.labels import Slot
 from schema.locales import Locale
 from schema.page.locate import locate
 from schema.values.compare import may_match
 from schema.words import PageWords
 
 
-def copy_clues(
-    project: Project,
-    labels: Mapping[int, Sequence[AuditedLabel]],
-    evidence: Mapping[LabelId, PageEvidence],
-    locales: Mapping[int, Locale],
-    monitor: Monitor,
-) -> Clues:
-    """Yields a clue against each label that at least as many copies contradict as share."""
-    for group in near_duplicates(project, monitor):
-        for same_field in _by_field(labels, group):
-            for subject, other in _contradicted(same_field):
-                is_printed = evidence.get(subject.id, NO_EVIDENCE).is_printed
-                # Two purchases can be alike in all but their dates, and then each page shows only its own.
-                if not is_printed or _page_shows(project, locales[subject.document_id], subject, other):
-                    yield subject.id, _clue(project, subject, other)
+class Copy(NamedTuple):
+    """A document that has copies."""
+
+    labels: list[AuditedLabel]
+    printed: set[Slot]
+    locale: Locale
+
+    @classmethod
+    def of(cls, labels: Sequence[AuditedLabel], evidence: DocumentEvidence) -> "Copy":
+        """Keeps the labels of fields, but for those that are cut off or unreadable."""
+        fields = [each for each in labels if not each.slot.row and each.label.reason in (None, "not_printed")]
+        printed = {each.slot for each in fields if evidence.labels.get(each.slot, NO_EVIDENCE).is_printed}
+        return cls(fields, printed, evidence.locale)
 
 
-def _by_field(labels: Mapping[int, Sequence[AuditedLabel]], group: set[int]) -> list[list[AuditedLabel]]:
-    """Returns the copies' labels of each field, but for those that are cut off or unreadable."""
-    by_name: dict[str, list[AuditedLabel]] = defaultdict(list)
-    for document_id in sorted(group):
-        for subject in labels.get(document_id, ()):
-            if not subject.slot.row and subject.label.reason in (None, "not_printed"):
-                by_name[subject.slot.name].append(subject)
-    return list(by_name.values())
+def copy_clues(project: Project, copies: Mapping[int, Copy]) -> Iterator[tuple[AuditedLabel, Clue]]:
+    """Yields a clue against each label that at least as many of these copies of one paper contradict as share."""
+    by_field: dict[Slot, list[AuditedLabel]] = defaultdict(list)
+    for copy in copies.values():
+        for subject in copy.labels:
+            by_field[subject.slot].append(subject)
+    for same_field in by_field.values():
+        for subject, other in _contradicted(same_field):
+            copy = copies[subject.document_id]
+            # Two purchases can be alike in all but their dates, and then each page shows only its own.
+            if subject.slot not in copy.printed or _page_shows(project, copy.locale, subject, other):
+                yield subject, _clue(project, subject, other)
 
 
 def _contradicted(same_field: list[AuditedLabel]) -> Iterator[tuple[AuditedLabel, AuditedLabel]]:
@@ -57,7 +60,7 @@ def _page_shows(project: Project, locale: Locale, subject: AuditedLabel, other: 
     """Returns whether the subject's own pages print the other label's value."""
     if not other.label.value:
         return False
-    pages = list(read_pages(project, subject.document_id))
+    pages = list(read_pages(project.source(project.documents.get(subject.document_id))))
     return bool(locate(project.schema.in_locale(locale), subject.field, pages, other.value))
 
 
@@ -69,7 +72,6 @@ def _clue(project: Project, subject: AuditedLabel, other: AuditedLabel) -> Clue:
     return Clue(weights.COPY_DIFFERS, reason, rival, is_second_look=True)
 
 
-def read_pages(project: Project, document_id: int) -> Iterator[PageWords]:
+def read_pages(source: Source) -> Iterator[PageWords]:
     """Yields the words of a document's pages that have been read. Nothing is loaded until the first is asked for."""
-    source = project.source(project.documents.get(document_id))
     yield from filter(None, (cached_words(source, number) for number in source.page_numbers))

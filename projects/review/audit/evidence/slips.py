@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from projects.review.audit import weights
-from projects.review.audit.clues import AuditedLabel, Clue, Clues, Doubt, LabelId, Rival, quoted, rivals_of
+from projects.review.audit.evidence import weights
+from projects.review.audit.evidence.clues import AuditedLabel, Clue, Clues, Doubt, Rival, quoted, rivals_of
 from schema.fields import Schema
+from schema.labels import Slot
 from schema.normalise import AMOUNTS, Value
 from schema.page.flows import page_flow
 from schema.values.compare import matches
@@ -44,14 +45,14 @@ def printed_slips(schema: Schema, pages: Sequence[PageWords], subject: AuditedLa
     return tuple(found.values())
 
 
-def slip_clues(slips: Mapping[LabelId, Sequence[PrintedSlip]], so_far: Mapping[LabelId, list[Clue]]) -> Clues:
+def slip_clues(slips: Mapping[Slot, Sequence[PrintedSlip]], so_far: Mapping[Slot, list[Clue]]) -> Clues:
     """Yields a clue where one slip stands out: other clues name its value, or no other is as telling."""
-    for label_id, found in slips.items():
-        named = rivals_of(so_far.get(label_id, ()))
+    for slot, found in slips.items():
+        named = rivals_of(so_far.get(slot, ()))
         backed = [each for each in found if any(matches(each.rival.read, rival.read) for rival in named)]
         best = backed or _most_telling(found)
         if len(best) == 1:
-            yield label_id, _clue(best[0], is_backed=bool(backed))
+            yield slot, _clue(best[0], is_backed=bool(backed))
 
 
 def _most_telling(found: Sequence[PrintedSlip]) -> Sequence[PrintedSlip]:
@@ -62,7 +63,7 @@ def _clue(found: PrintedSlip, *, is_backed: bool) -> Clue:
     slip, printed, rival, from_text = found
     reason = slip.sentence if is_backed else f"The page has {quoted(printed)}. {slip.sentence}"
     if slip.is_weak and not (is_backed and from_text):
-        return Clue(weights.WEAK_SLIP, reason, rival, Doubt.OTHER_DIGIT)
+        return Clue(weights.WEAK_SLIP, reason, rival, Doubt.WEAK_SLIP)
     return Clue(weights.SLIP_OF_A_PERSON, reason, rival)  # in full however common: a whole import may have made it
 
 

@@ -1,13 +1,14 @@
 """Dates whose print reads two ways, and which are labelled in the other order than like documents."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from projects.review.audit import weights
-from projects.review.audit.clues import AuditedLabel, Clue, Clues, LabelId, Rival, quoted
+from projects.review.audit.evidence import weights
+from projects.review.audit.evidence.clues import AuditedLabel, Clue, Clues, Rival, quoted
 from schema.fields import Schema
+from schema.labels import Slot
 from schema.locale.evidence import locale_text
 from schema.locale.guessing import likely_date_order
 from schema.locales import DateOrder, Locale
@@ -57,32 +58,40 @@ def _chance_of(order: DateOrder, schema: Schema, pages: Sequence[PageWords]) -> 
     return chance if likelier == order else 1 - chance
 
 
-def date_order_clues(readings: Mapping[LabelId, DateReading], locales: Mapping[int, Locale]) -> Clues:
-    """Holds each two-way date against its page's country, all other dates, and those of documents in its locale."""
-    counts: Counter[tuple[object, DateOrder]] = Counter()
-    for (document_id, _), reading in readings.items():
-        counts.update((group, reading.order) for group in (None, _likeness(locales[document_id]), document_id))
-    for label_id, reading in readings.items():
-        if reading.other is None:
-            continue
-        document_id, _ = label_id
-        alike, unlike = _others(counts, None, reading.order)
-        odds = reading.chance / (1 - reading.chance) * (alike + 1) / (unlike + 1)
-        for group in (_likeness(locales[document_id]), document_id):
-            alike, unlike = _others(counts, group, reading.order)
-            chance = odds / (1 + odds)
-            odds = (alike + _DATES_TO_TRUST * chance) / (unlike + _DATES_TO_TRUST * (1 - chance))
-        if odds < 1:
-            yield label_id, Clue(min(-math.log(odds), weights.MOST_FOR_DATE_ORDER), _reason(reading), reading.other)
+class DateOrders:
+    """How many dates are read in each order: of all documents, and of those in each locale."""
+
+    def __init__(self) -> None:
+        self._all: Counter[DateOrder] = Counter()
+        self._in_locale: dict[object, Counter[DateOrder]] = defaultdict(Counter)
+
+    def count(self, readings: Mapping[Slot, DateReading], locale: Locale) -> None:
+        orders = [each.order for each in readings.values()]
+        self._all.update(orders)
+        self._in_locale[_likeness(locale)].update(orders)
+
+    def clues(self, readings: Mapping[Slot, DateReading], locale: Locale) -> Clues:
+        """Holds each two-way date against its page's country, all other dates, and those of documents in its locale."""
+        for slot, reading in readings.items():
+            if reading.other is None:
+                continue
+            alike, unlike = _others(self._all, reading.order)
+            odds = reading.chance / (1 - reading.chance) * (alike + 1) / (unlike + 1)
+            for counts in (self._in_locale[_likeness(locale)], Counter(each.order for each in readings.values())):
+                alike, unlike = _others(counts, reading.order)
+                chance = odds / (1 + odds)
+                odds = (alike + _DATES_TO_TRUST * chance) / (unlike + _DATES_TO_TRUST * (1 - chance))
+            if odds < 1:
+                yield slot, Clue(min(-math.log(odds), weights.MOST_FOR_DATE_ORDER), _reason(reading), reading.other)
 
 
 def _likeness(locale: Locale) -> object:
     return locale.tag, locale.currency
 
 
-def _others(counts: Counter[tuple[object, DateOrder]], group: object, own: DateOrder) -> tuple[int, int]:
+def _others(counts: Counter[DateOrder], own: DateOrder) -> tuple[int, int]:
     """Returns how many of a group's other dates are read in this order, and how many are not."""
-    return counts[group, own] - 1, sum(counts[group, order] for order in _ORDERS if order != own)
+    return counts[own] - 1, counts.total() - counts[own]
 
 
 def _reason(reading: DateReading) -> str:

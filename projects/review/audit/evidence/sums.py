@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
+from itertools import repeat
+from typing import NamedTuple
 
-from projects.review.audit import weights
-from projects.review.audit.clues import AuditedLabel, Clue, Clues, Doubt, LabelId, Rival, rivals_of, shares_of_blame
+from projects.review.audit.evidence import weights
+from projects.review.audit.evidence.clues import AuditedLabel, Clue, Clues, Doubt, Rival, rivals_of, shares_of_blame
 from schema.fields import ADDENDS, Schema
-from schema.labels import Truth
+from schema.labels import Slot, Truth
 from schema.normalise import Value, amounts, normalise
 from schema.sums.balance import Balance, TermAmount
 from schema.sums.checking import SumResult, add_up_truth
@@ -15,28 +17,59 @@ from schema.values.stored import label_of
 from schema.words import PageWords
 
 
+class SumsAlone(NamedTuple):
+    """What a document's sums say with no other clue. For most that is all, so they needn't be added up again."""
+
+    held: tuple[Slot, ...]
+    """A label comes once for each sum that holds with it."""
+    settled: tuple[Slot, ...]
+    is_broken: bool
+
+    def clues(self, so_far: Mapping[Slot, list[Clue]]) -> Clues | None:
+        """Returns what `sum_clues` would, unless a sum is broken or a total has a rival."""
+        if self.is_broken or any(clue.rival for slot in self.settled for clue in so_far.get(slot, ())):
+            return None
+        return zip(self.held, repeat(Clue(weights.SUM_HOLDS)))
+
+
+def sums_alone(schema: Schema, truth: Truth, labels: Sequence[AuditedLabel], pages: Iterable[PageWords]) -> SumsAlone:
+    results = add_up_truth(schema, truth, pages)
+    held = [(subject, result) for result in results if result.holds for subject in _in_sum(result, labels)]
+    settled = tuple(subject.slot for subject, result in held if _is_settled(subject, result))
+    return SumsAlone(tuple(subject.slot for subject, _ in held), settled, not all(each.holds for each in results))
+
+
 def sum_clues(
     schema: Schema,
     truth: Truth,
     labels: Sequence[AuditedLabel],
-    clues: Mapping[LabelId, list[Clue]],
+    clues: Mapping[Slot, list[Clue]],
     pages: Callable[[], Iterable[PageWords]],
 ) -> Clues:
     """Yields clues for the labels of a sum that holds and against rivals to its total, or blame if it fails."""
     for result in add_up_truth(schema, truth, pages()):
-        subjects = [subject for subject in labels if _figure_of(subject, result.figures)]
+        subjects = _in_sum(result, labels)
         if not result.holds:
             yield from _blame(schema, result, subjects, labels, clues)
             continue
         for subject in subjects:
-            yield subject.id, Clue(weights.SUM_HOLDS)
+            yield subject.slot, Clue(weights.SUM_HOLDS)
             if not _is_settled(subject, result):
                 continue
-            for rival in rivals_of(clues.get(subject.id, ())):
+            for rival in rivals_of(clues.get(subject.slot, ())):
                 changed = truth.changed({subject.field.name: label_of(rival.read)})
                 is_another_field = abs(_amount(rival.read)) in _other_fields(subject, labels)
                 if is_another_field or _fails(result, add_up_truth(schema, changed, pages())):
-                    yield subject.id, Clue(weights.SUM_HOLDS, rival=rival)
+                    yield subject.slot, Clue(weights.SUM_HOLDS, rival=rival)
+
+
+def _in_sum(result: SumResult, labels: Sequence[AuditedLabel]) -> list[AuditedLabel]:
+    terms = {(figure.term.table, figure.term.field.name) for figure in result.figures}
+    return [subject for subject in labels if _term_of(subject) in terms]
+
+
+def _term_of(subject: AuditedLabel) -> tuple[str, str]:
+    return subject.slot.name if subject.slot.row else "", subject.field.name
 
 
 def _fails(held: SumResult, after_change: Iterable[SumResult]) -> bool:
@@ -55,22 +88,22 @@ def _blame(
     broken: SumResult,
     subjects: Sequence[AuditedLabel],
     labels: Sequence[AuditedLabel],
-    clues: Mapping[LabelId, list[Clue]],
+    clues: Mapping[Slot, list[Clue]],
 ) -> Clues:
     """Shares out the blame for a sum, which falls most on a label whose rival would mend the sum."""
     valued = [subject for subject in subjects if not subject.is_absent]
-    shares = dict(zip((each.id for each in valued), shares_of_blame(valued, clues), strict=True))
+    shares = dict(zip((each.slot for each in valued), shares_of_blame(valued, clues), strict=True))
     for subject in subjects:
-        share = weights.SUM_FAILS * shares.get(subject.id, len(valued) ** -0.5)
-        rivals = rivals_of(clues.get(subject.id, ()))
+        share = weights.SUM_FAILS * shares.get(subject.slot, len(valued) ** -0.5)
+        rivals = rivals_of(clues.get(subject.slot, ()))
         mends = _mends(schema, broken, subject, labels) if rivals else {}
         backed = _among(mends, rivals)
         if len(backed) == 1:
             (rival,) = backed
             reason = f"{mends[rival]} With {rival.value} it holds."
-            yield subject.id, Clue(share + weights.RIVAL_MENDS_SUM, reason, rival, is_second_look=True)
+            yield subject.slot, Clue(share + weights.RIVAL_MENDS_SUM, reason, rival, is_second_look=True)
         elif not subject.is_absent:
-            yield subject.id, Clue(share, str(broken), doubt=Doubt.SUM_FAILS)
+            yield subject.slot, Clue(share, str(broken), doubt=Doubt.SUM_FAILS)
 
 
 def _among(found: Iterable[Rival], rivals: list[Rival]) -> list[Rival]:
@@ -78,7 +111,7 @@ def _among(found: Iterable[Rival], rivals: list[Rival]) -> list[Rival]:
 
 
 def _figure_of(subject: AuditedLabel, figures: Iterable[TermAmount]) -> TermAmount | None:
-    own = (subject.slot.name if subject.slot.row else "", subject.field.name)
+    own = _term_of(subject)
     return next((figure for figure in figures if (figure.term.table, figure.term.field.name) == own), None)
 
 

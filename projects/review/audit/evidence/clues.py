@@ -1,21 +1,25 @@
 """What the audit looks at, and what it finds."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import date
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place, Slot, Truth
-from schema.normalise import Value, units
+from schema.normalise import BY_CONVENTION, Value, units
 from schema.values.compare import matches
 from schema.values.stored import value_of
 
 T = TypeVar("T")
 _LONGEST_QUOTE = 90
+_WHOLE_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
-LabelId = tuple[int, Slot]
-"""A document's id, and the label's slot in it."""
+Peers = tuple[str | None, str, str]
+"""A class, a field or table, and a column."""
 
 
 class AuditedLabel(NamedTuple):
@@ -24,28 +28,28 @@ class AuditedLabel(NamedTuple):
     document_id: int
     slot: Slot
     field: FieldDef
-    label: Label
+    stored: str
+    """The label's JSON. Few are looked at whole, and parsing them all would double a second audit's time."""
+    text: str | None
+    """The label's `value`."""
     value: Value
-    class_name: str | None = None
-    """Its document's."""
+    size: float | None
+    """A date's day number or an amount's logarithm, by which values are near or far."""
+    peers: Peers
+    """What it shares with the labels that show what is usual for it: those of its column in its class."""
 
     @property
-    def id(self) -> LabelId:
-        return self.document_id, self.slot
+    def label(self) -> Label:
+        return _parsed(self.stored)
 
     @property
     def column(self) -> tuple[str, str]:
         """What it shares with the same field, or the same column of a table, in every document."""
-        return self.slot.name, self.slot.column
-
-    @property
-    def peers(self) -> tuple[str | None, str, str]:
-        """What it shares with the labels that show what is usual for it: those of its column in its class."""
-        return self.class_name, self.slot.name, self.slot.column
+        return self.peers[1:]
 
     @property
     def is_absent(self) -> bool:
-        return self.label.value is None
+        return self.text is None
 
     def rival(self, read: Value, places: tuple[Place, ...] = (), printed: str | None = None) -> "Rival":
         """Returns another value for this label, shown with its unit if that is not the label's."""
@@ -74,6 +78,7 @@ class Doubt(Enum):
     OTHER_DIGIT = auto()
     OTHER_WORDS = auto()
     OTHER_CAPTION = auto()
+    WEAK_SLIP = auto()
     OUTLIER = auto()
     SUM_FAILS = auto()
 
@@ -89,7 +94,7 @@ class Clue(NamedTuple):
     """Its rival doesn't rest on our own reading of the page."""
 
 
-Clues = Iterator[tuple[LabelId, Clue]]
+Clues = Iterator[tuple[Slot, Clue]]
 
 
 def audited_labels(schema: Schema, document_id: int, truth: Truth) -> list[AuditedLabel]:
@@ -104,11 +109,27 @@ def audited_labels(schema: Schema, document_id: int, truth: Truth) -> list[Audit
     for table in schema.tables:
         for row in truth.rows(table.name):
             labels += [(Slot(table.name, row.id, each.name), each, row.cells.get(each.name)) for each in table.columns]
-    return [
-        AuditedLabel(document_id, slot, field, label, value_of(field, label), class_name)
-        for slot, field, label in labels
-        if label
-    ]
+    return [_audited(document_id, class_name, slot, field, label) for slot, field, label in labels if label]
+
+
+def _audited(document_id: int, class_name: str | None, slot: Slot, field: FieldDef, label: Label) -> AuditedLabel:
+    value, peers = value_of(field, label), (class_name, slot.name, slot.column)
+    return AuditedLabel(document_id, slot, field, label.to_json(), label.value, value, _size(field, value), peers)
+
+
+def _size(field: FieldDef, value: Value) -> float | None:
+    if value.ambiguous or field.kind not in BY_CONVENTION:
+        return None
+    if field.kind == "date":
+        is_whole = value.fits and _WHOLE_DATE.fullmatch(value.text)
+        return date.fromisoformat(value.text).toordinal() if is_whole else None
+    number = value.number
+    return math.log(abs(number)) if number else None
+
+
+@lru_cache(maxsize=256)
+def _parsed(stored: str) -> Label:
+    return Label.model_validate_json(stored)
 
 
 def label_at(truth: Truth, slot: Slot) -> Label | None:
@@ -134,9 +155,9 @@ def rivals_of(clues: Iterable[Clue]) -> list[Rival]:
     return [group[-1] for group in by_value((clue.rival for clue in clues if clue.rival), lambda rival: rival.read)]
 
 
-def shares_of_blame(subjects: Sequence[AuditedLabel], so_far: Mapping[LabelId, list[Clue]]) -> list[float]:
+def shares_of_blame(subjects: Sequence[AuditedLabel], so_far: Mapping[Slot, list[Clue]]) -> list[float]:
     """Returns how much of a clue against them all falls on each. One that is suspect already clears the others."""
-    odds = [math.exp(max(0.0, sum(clue.weight for clue in so_far.get(each.id, ())))) for each in subjects]
+    odds = [math.exp(max(0.0, sum(clue.weight for clue in so_far.get(each.slot, ())))) for each in subjects]
     return [math.sqrt(each / sum(odds)) for each in odds]
 
 
