@@ -16,7 +16,7 @@ from evaluation.comparing.counted import is_judged, is_printed
 from evaluation.comparing.items import ItemCases, ItemChange, TableItem, items_in
 from evaluation.comparing.review import FAULTS
 from evaluation.comparing.standings import Standing
-from evaluation.scoring.cases import Case, CasesInGroups, Selection, shortened
+from evaluation.scoring.cases import Case, CasesInGroups, CasesOnDemand, Selection, shortened
 from evaluation.scoring.field_cases import case_in, is_failed
 from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.table_verdicts import FAILING
@@ -166,15 +166,13 @@ def _changed_cases(comparison: Comparison, selection: Selection) -> Sequence[Cas
     changes = _changes(comparison, selection)
     if selection.what == "documents":
         keys = [each.subject.key for each in changes.documents]
-        return CasesInGroups(
-            [1] * len(keys), lambda at: [_changed_document(comparison, selection, keys[at])], keys.__getitem__
-        )
+        return CasesOnDemand(len(keys), lambda at: _changed_document(comparison, selection, keys[at]), keys.__getitem__)
     values = [change for change in changes.values if selection.field in (None, change.row)]
 
-    def make(at: int) -> list[Case]:
-        return [_changed_value(comparison, selection, values[at].after.subject.key, values[at].field)]
+    def make(at: int) -> Case:
+        return _changed_value(comparison, selection, values[at].after.subject.key, values[at].field)
 
-    return CasesInGroups([1] * len(values), make, lambda at: values[at].after.subject.key)
+    return CasesOnDemand(len(values), make, lambda at: values[at].after.subject.key)
 
 
 def _changed_value(comparison: Comparison, selection: Selection, key: int, field: str | None) -> Case:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from evaluation.comparing import Standing
 from evaluation.metrics.causes.difference import DiffStretch, TextDifference, difference
 from evaluation.reports.failure_crops import Boxed, crop_failures
-from evaluation.scoring.cases import Case, CaseKey, CasesInGroups
+from evaluation.scoring.cases import Case, CaseKey, CasesOnDemand
 from evaluation.scoring.figures import Figure
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
@@ -110,7 +110,7 @@ class Casebook:
         if not cases:
             return figure
         listed = self._add_list(figure, run, topic, len(cases))
-        if isinstance(cases, CasesInGroups):
+        if isinstance(cases, CasesOnDemand):
             for document, make in cases.first(self._most):
                 self._want(listed, document, make, self._entry)
         else:

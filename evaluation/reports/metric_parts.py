@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from evaluation.comparing import Standing
 from evaluation.metrics.boxes import metric
+from evaluation.metrics.boxes.grading import GRADES
 from evaluation.metrics.text import diagnostics, judge, values_read
+from evaluation.metrics.text.grade import VERDICTS
 from evaluation.metrics.text.models import model_setups
 from evaluation.reports.casebook import Casebook
 from evaluation.reports.scoreboard import Scoreboard, ScoreboardLine
@@ -38,7 +40,7 @@ def values_read_scoreboards(
         except Refusal as refusal:
             scoreboards[PROGRAM].absent[standing.name] = str(refusal)
             continue
-        if not result.graded:
+        if not result.counts:
             scoreboards[PROGRAM].absent[standing.name] = result.text()
             continue
         scoreboards[PROGRAM].lines.append(_read_line(standing, result))
@@ -51,7 +53,7 @@ def values_read_scoreboards(
 
 
 def _read_scoreboard(grader: str, test_set: str) -> Scoreboard:
-    return Scoreboard("Values read", grader, test_set, "correct", ("wrong", "missing"), timed=True)
+    return Scoreboard("Values read", grader, test_set, "correct", timed=True)
 
 
 def _stored_grades(project: TruthAndAnswers, standing: Standing, monitor: Monitor) -> Iterator[values_read.ValuesRead]:
@@ -69,30 +71,38 @@ def _stored_grades(project: TruthAndAnswers, standing: Standing, monitor: Monito
 
 
 def _read_line(standing: Standing, result: values_read.ValuesRead, *, by_model: bool = False) -> ScoreboardLine:
-    cases = _without_pointers(result.cases)
-    columns = {"errors": "error"} | ({"not graded": "ungraded"} if by_model else {})
-    beside = {title: [each for each in cases if each.verdict == verdict] for title, verdict in columns.items()}
-    return ScoreboardLine(standing, [each for each in cases if each.verdict not in ("error", "ungraded")], beside)
+    def cases(*verdicts: str) -> Sequence[Case]:
+        """A text's pointers are the labels' places, and no boxes of the reader."""
+        return result.select(Selection(verdicts=verdicts)).but(pointers=())
 
-
-def _without_pointers(cases: Sequence[Case]) -> list[Case]:
-    """Returns the cases without their pointers, which for a text are the labels' places and no boxes of the reader."""
-    return [each._replace(pointers=()) for each in cases]
+    titles = {"wrong": "wrong", "missing": "missing", "errors": "error"}
+    titles |= {"not graded": "ungraded"} if by_model else {}
+    columns = {title: cases(verdict) for title, verdict in titles.items()}
+    return ScoreboardLine(standing, cases(*VERDICTS), columns, result.by_document(), result.failures_by_field())
 
 
 def values_boxed_scoreboard(
     standings: Sequence[Standing], results: Mapping[str, metric.BoxScores], test_set: str
 ) -> Scoreboard:
-    passing, *failing = (words.name for words in metric.GRADES.values())
-    scoreboard = Scoreboard("Values boxed", metric.GRADER, test_set, passing, failing)
+    scoreboard = Scoreboard("Values boxed", metric.GRADER, test_set, GRADES["own"].name)
     for standing in standings:
         result = results[standing.name]
         if result.why_empty:
             scoreboard.absent[standing.name] = result.why_empty
         else:
-            scoreboard.lines.append(ScoreboardLine(standing, result.select(Selection()), {"errors": result.errors}))
+            scoreboard.lines.append(_boxed_line(standing, result))
             scoreboard.notes += [f"{standing.name}: {warning}" for warning in result.warnings]
     return scoreboard
+
+
+def _boxed_line(standing: Standing, result: metric.BoxScores) -> ScoreboardLine:
+    failing = {
+        words.name: result.select(Selection(verdicts=(grade,))) for grade, words in GRADES.items() if grade != "own"
+    }
+    columns = {**failing, "errors": result.errors}
+    return ScoreboardLine(
+        standing, result.select(Selection()), columns, result.by_document(), result.failures_by_field()
+    )
 
 
 def text_diagnostics(
@@ -103,7 +113,7 @@ def text_diagnostics(
         f1 = "-" if result.page_f1 is None else f"{result.page_f1:.3f}"
         # A page's F1 is about no one field, and one below 1 is no failure.
         pages = [each._replace(slot=None, failed=False) for each in result.cases]
-        numbers = [each._replace(failed=False) for each in result.number_cases]
+        numbers = result.number_cases.but(failed=False)
         figures = [
             _aside(book, line.name, f1, "page F1 (diagnostic)", pages),
             _aside(book, line.name, f"{result.matched:,}/{result.labelled:,}", "numeric recall (diagnostic)", numbers),

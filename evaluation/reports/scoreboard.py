@@ -27,8 +27,12 @@ class ScoreboardLine:
     standing: Standing
     cases: Sequence[Case]
     """One for each graded value, failures first."""
-    beside: Mapping[str, Sequence[Case]]
-    """What has no verdict, such as errors, by the title of its column."""
+    columns: Mapping[str, Sequence[Case]]
+    """Each way of failing, and then what has no verdict, such as errors, by the title of its column."""
+    by_document: Mapping[int, tuple[int, int]]
+    """How many values of each document passed, and how many were graded."""
+    failures: Counter[str]
+    """By field."""
 
     @property
     def name(self) -> str:
@@ -36,14 +40,7 @@ class ScoreboardLine:
 
     @cached_property
     def passed(self) -> int:
-        return sum(not each.failed for each in self.cases)
-
-    @cached_property
-    def by_document(self) -> dict[int, tuple[int, int]]:
-        """How many values of each document passed, and how many were graded."""
-        graded = Counter(each.document_id for each in self.cases)
-        passed = Counter(each.document_id for each in self.cases if not each.failed)
-        return {key: (passed[key], number) for key, number in graded.items()}
+        return sum(passed for passed, _ in self.by_document.values())
 
     @property
     def share(self) -> Share:
@@ -69,7 +66,6 @@ class Scoreboard:
     test_set: str
     passing: str
     """The verdict of a value that passes."""
-    failing: Sequence[str]
     timed: bool = False
     lines: list[ScoreboardLine] = field(default_factory=list)
     absent: dict[str, str] = field(default_factory=dict)
@@ -86,14 +82,10 @@ class Scoreboard:
         """The lines, the best first: by count, not share, so that failing on hard pages or skipping them never pays."""
         return sorted(self.lines, key=lambda each: -each.passed)
 
-    def columns(self, line: ScoreboardLine) -> dict[str, Sequence[Case]]:
-        failed = {verdict: [each for each in line.cases if each.verdict == verdict] for verdict in self.failing}
-        return {**failed, **line.beside}
-
     def list_cases(self, book: Casebook) -> None:
         passed = [each.passed for each in self.ranked]
         for line in self.ranked:
-            columns = {self.passing: line.cases, **self.columns(line)}
+            columns = {self.passing: line.cases, **line.columns}
             figures = []
             for what, cases in columns.items():
                 text = f"{line.passed:,}/{len(cases):,}" if what == self.passing else f"{len(cases):,}"
@@ -105,7 +97,7 @@ class Scoreboard:
     def keep_log(self, project: TruthAndAnswers) -> None:
         log = ScoreboardLog(project.owner.database, self.title.lower(), self.grader)
         counts = {
-            line.name: {self.passing: line.passed} | {what: len(each) for what, each in self.columns(line).items()}
+            line.name: {self.passing: line.passed} | {what: len(each) for what, each in line.columns.items()}
             for line in self.lines
         }
         try:
@@ -138,7 +130,7 @@ class Scoreboard:
         return f"{best.name} {verb} {best.passed:,} of {plural(len(best.cases), 'value')} graded “{self.passing}”."
 
     def _weak_spot(self, line: ScoreboardLine) -> Iterator[str]:
-        failures = Counter(each.field for each in line.cases if each.failed and each.slot)
+        failures = line.failures
         for name, number in failures.most_common(1):
             yield f"{line.name} fails most often on {name}: {number:,} of its {plural(failures.total(), 'failure')}."
 
@@ -156,7 +148,7 @@ def _with_changes(entries: Iterable[LogEntry]) -> list[Logged]:
 
 
 def _uneven_grading(lines: Sequence[ScoreboardLine]) -> Iterator[str]:
-    graded = [Counter(case.document_id for case in line.cases) for line in lines]
+    graded = [{key: number for key, (_, number) in line.by_document.items()} for line in lines]
     if any(each != graded[0] for each in graded):
         counts = ", ".join(f"{line.name} {len(line.cases):,}" for line in lines)
         yield f"The runs were not graded on the same tests ({counts}). The order is by the number passed."

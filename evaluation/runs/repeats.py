@@ -32,12 +32,13 @@ class RepeatChange(Model):
 def changes(project: Project, run: Run) -> Iterator[RepeatChange]:
     if run.repeats == 1:
         return
-    repeats = [project.runs.readings(run.id, repeat) for repeat in range(1, run.repeats + 1)]
     pages = PageLocales(project, may_read=False)
-    for document in project.documents.many(list(repeats[0])):
-        subject = ScoredDocument(document.id, document.name, document.type, document.locale, pages)
-        schema = asked_of(project.schema, project.labels.get(document.id), names_class=run.setup.name_class)
-        yield from _changes_in(schema, subject, document, [each.get(document.id) for each in repeats])
+    for document in project.documents:
+        readings = [project.runs.reading(run.id, document.id, repeat) for repeat in range(1, run.repeats + 1)]
+        if readings[0] is not None:
+            subject = ScoredDocument(document.id, document.name, document.type, document.locale, pages)
+            schema = asked_of(project.schema, project.labels.get(document.id), names_class=run.setup.name_class)
+            yield from _changes_in(schema, subject, document, readings)
 
 
 def _changes_in(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dataclasses import field as attribute
 from functools import lru_cache, partial
 from itertools import accumulate
-from typing import Literal, NamedTuple, overload
+from typing import Any, Literal, NamedTuple, overload
 
 from projects.answer_locales import ScoredDocument
 from schema.answers import Answer
@@ -140,29 +140,32 @@ class CaseKey(NamedTuple):
 CHANGED = Case(0, "", None, "changed", False, why="It has changed since it was scored.", outcome="removed")
 
 
-class CasesInGroups(Sequence[Case]):
-    """Cases that are made a group at a time, when one of the group is looked at. A group is of one document."""
+class CasesOnDemand(Sequence[Case]):
+    """Cases that are made when they are looked at."""
 
-    def __init__(
-        self, sizes: Iterable[int], make: Callable[[int], Sequence[Case]], document_of: Callable[[int], int]
-    ) -> None:
-        """Both functions are given a group's index in `sizes`. If too few are made, `CHANGED` stands for the rest."""
-        self._starts = list(accumulate(sizes, initial=0))
-        self._make = make
-        self._made = lru_cache(64)(make)
+    def __init__(self, size: int, at: Callable[[int], Case], document_of: Callable[[int], int]) -> None:
+        """Both functions are given a case's index."""
+        self._size = size
+        self._at = at
         self._document_of = document_of
 
     def first(self, most: int) -> Iterator[tuple[int, Callable[[], Sequence[Case]]]]:
-        """Yields the first so many cases unmade: for each group, its document and a function that makes them."""
-        start = 0
-        while start < min(most, len(self)):
-            group = bisect_right(self._starts, start) - 1
-            end = min(most, self._starts[group + 1])
-            yield self._document_of(group), partial(_first_of, self._make, group, end - start)
-            start = end
+        """Yields the first so many cases unmade, some at a time: their document, and a function that makes them."""
+        for index in range(min(most, len(self))):
+            yield self._document_of(index), partial(self._alone, index)
+
+    def _alone(self, index: int) -> list[Case]:
+        return [self._at(index)]
+
+    def document_at(self, index: int) -> int:
+        return self._document_of(index)
+
+    def but(self, **changes: Any) -> "CasesOnDemand":
+        """Returns the same cases, each with these members changed."""
+        return CasesOnDemand(len(self), lambda index: self._at(index)._replace(**changes), self.document_at)
 
     def __len__(self) -> int:
-        return self._starts[-1]
+        return self._size
 
     def __iter__(self) -> Iterator[Case]:
         return map(self._at, range(len(self)))
@@ -177,10 +180,34 @@ class CasesInGroups(Sequence[Case]):
         chosen = range(len(self))[index]
         return [self._at(each) for each in chosen] if isinstance(chosen, range) else self._at(chosen)
 
-    def _at(self, index: int) -> Case:
-        group = bisect_right(self._starts, index) - 1
-        cases, within = self._made(group), index - self._starts[group]
-        return cases[within] if within < len(cases) else CHANGED
+
+class CasesInGroups(CasesOnDemand):
+    """Cases that are made a group at a time, when one of the group is looked at. A group is of one document."""
+
+    def __init__(
+        self, sizes: Iterable[int], make: Callable[[int], Sequence[Case]], document_of: Callable[[int], int]
+    ) -> None:
+        """Both functions are given a group's index in `sizes`. If too few are made, `CHANGED` stands for the rest."""
+        self._starts = list(accumulate(sizes, initial=0))
+        self._make = make
+        super().__init__(self._starts[-1], partial(_in_group, self._starts, lru_cache(64)(make)), document_of)
+
+    def first(self, most: int) -> Iterator[tuple[int, Callable[[], Sequence[Case]]]]:
+        start = 0
+        while start < min(most, len(self)):
+            group = bisect_right(self._starts, start) - 1
+            end = min(most, self._starts[group + 1])
+            yield self._document_of(group), partial(_first_of, self._make, group, end - start)
+            start = end
+
+    def document_at(self, index: int) -> int:
+        return self._document_of(bisect_right(self._starts, index) - 1)
+
+
+def _in_group(starts: list[int], make: Callable[[int], Sequence[Case]], index: int) -> Case:
+    group = bisect_right(starts, index) - 1
+    cases, within = make(group), index - starts[group]
+    return cases[within] if within < len(cases) else CHANGED
 
 
 def _first_of(make: Callable[[int], Sequence[Case]], group: int, most: int) -> Sequence[Case]:

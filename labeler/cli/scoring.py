@@ -10,7 +10,7 @@ from labeler.cli.file_options import FILES_USAGE, FileOptions, answers_format_op
 from labeler.cli.frozen import measured_project
 from labeler.cli.runs import repeat_option
 from labeler.cli.setups import approve_option, typed_settings
-from labeler.cli.terminal import PATH, json_option, opened, progress, show_json, tell, tell_of_lost_work
+from labeler.cli.terminal import PATH, json_option, opened, progress, show_json, show_pieces, tell, tell_of_lost_work
 from projects.system.progress import Monitor
 
 if TYPE_CHECKING:
@@ -145,13 +145,13 @@ def _tell_warnings(project: "TruthAndAnswers", *more: str) -> None:
 def outcomes(folder: Path | None, name: str | None, format: str, files: FileOptions, repeat: int) -> None:
     """Print a row for every value and cell of a run, or of answers in files, with its outcome."""
     from evaluation.comparing.gates.checks import unfinished
-    from evaluation.metrics.values.outcome_rows import outcomes_text
+    from evaluation.metrics.values.outcome_rows import outcome_texts
     from evaluation.scoring.loading import scorer_for
 
     with progress() as monitor:
         project, name = files.one_run(folder, name, monitor)
         scorer = scorer_for(project, name, repeat, monitor)
-    click.echo(outcomes_text(scorer.scores, format), nl=False)
+    show_pieces(outcome_texts(scorer.scores, format))
     _tell_warnings(project, *(check.text for check in unfinished(scorer.run)), *scorer.scores.warnings)
 
 

@@ -1,13 +1,19 @@
 """Precision, recall, F1 and AP over matched documents, and the cases behind them."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from hashlib import sha1
-from itertools import accumulate, chain
 from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from evaluation.metrics.docile.boxes import Boxed
 from evaluation.metrics.docile.matching import Matched, Miss
+from evaluation.metrics.ledger import Finding, Ledger
 from evaluation.scoring.cases import Case, Pointer
 
 FigureName = Literal["AP", "f1", "precision", "recall", "TP", "FP", "FN"]
@@ -31,62 +37,104 @@ _MADE_OF: dict[FigureName, tuple[str, ...]] = {
 }
 
 
-class _Ranked(NamedTuple):
-    document: Matched
-    at: int
-    hit: bool
+class _Kind(NamedTuple):
+    """Of a prediction, or of a label that is missed."""
+
+    type: str
+    part: str
+    """`TP`, `FP` or `FN`."""
+    ap_only: bool
+    """The prediction is marked so. Of a label: such a prediction has taken it, so to AP it is not missed."""
+
+
+def tie_key(document: str, position: int) -> int:
+    digest = sha1(document.encode() + position.to_bytes(8, "little"), usedforsecurity=False).digest()
+    return int.from_bytes(digest[:8])
+
+
+class _Ranking:
+    """The predictions of a task or of one type, with what the official scorer ranks them by."""
+
+    def __init__(self) -> None:
+        self.labels = 0
+        self._in_ledger, self._scores, self._positions, self._ties = array("I"), array("d"), array("I"), array("Q")
+
+    def add(self, in_ledger: int, score: float, position: int, tie: int) -> None:
+        self._in_ledger.append(in_ledger)
+        self._scores.append(score)
+        self._positions.append(position)
+        self._ties.append(tie)
+
+    def ranked(self, ap_only: NDArray[np.bool_]) -> NDArray[np.integer]:
+        """Returns their positions in the ledger, from the most confident down."""
+        in_ledger = np.asarray(self._in_ledger)
+        last_first = np.asarray(self._ties), np.asarray(self._positions), -np.asarray(self._scores), ap_only[in_ledger]
+        return in_ledger[np.lexsort(last_first)]
+
+
+class MatchTally:
+    """Takes one task's documents as they are matched, and keeps a few numbers for each prediction."""
+
+    def __init__(self, same_text: bool, match_again: Callable[[int], Matched | None]) -> None:
+        self._same_text = same_text
+        self._ledger: Ledger[_Kind] = Ledger(lambda key: _findings(match_again(key), same_text))
+        self._rankings: defaultdict[str | None, _Ranking] = defaultdict(_Ranking, {None: _Ranking()})
+        """By type, and under None for all."""
+
+    def add(self, document: Matched) -> None:
+        ties = [tie_key(document.document, position) for position in range(len(document.predictions))]
+        earlier: defaultdict[str | None, int] = defaultdict(int)
+        for in_ledger, prediction in enumerate(document.predictions, len(self._ledger)):
+            for type in (None, prediction.type):
+                position = earlier[type]
+                self._rankings[type].add(in_ledger, prediction.score, position, ties[position])
+                earlier[type] += 1
+        self._rankings[None].labels += len(document.labels)
+        for label in document.labels:
+            self._rankings[label.type].labels += 1
+        self._ledger.add(document.document_id, [kind for kind, _ in _findings(document, self._same_text)])
+
+    def counts(self) -> "MatchCounts":
+        hits = self._ledger.mask(lambda kind: kind.part == "TP")
+        ap_only = self._ledger.mask(lambda kind: kind.ap_only)
+
+        def of_type(type: str | None) -> MatchCounts:
+            ranked = self._rankings[type].ranked(ap_only)
+            return MatchCounts(self._ledger, type, self._rankings[type].labels, ranked, hits[ranked], ap_only[ranked])
+
+        whole = of_type(None)
+        whole.by_type = {type: of_type(type) for type in sorted(each for each in self._rankings if each is not None)}
+        return whole
+
+
+@dataclass
+class MatchCounts:
+    """The figures of one task, or of one type in it. The arrays have an item for each prediction, in ranked order."""
+
+    _ledger: Ledger[_Kind]
+    _type: str | None
+    labels: int
+    _in_ledger: NDArray[np.integer]
+    _hits: NDArray[np.bool_]
+    _ap_only: NDArray[np.bool_]
+    by_type: dict[str, "MatchCounts"] = field(default_factory=dict)
 
     @property
-    def ap_only(self) -> bool:
-        return self.document.predictions[self.at].ap_only
+    def predictions(self) -> int:
+        return len(self._hits)
 
-
-@lru_cache(maxsize=65536)
-def tie_key(document: str, position: int) -> str:
-    return sha1(document.encode() + position.to_bytes(8, "little"), usedforsecurity=False).hexdigest()[:16]
-
-
-class MatchCounts:
-    """The figures of matched documents. Its filters apply after matching, so nothing is matched again."""
-
-    def __init__(self, documents: Sequence[Matched], same_text: bool = False, type: str | None = None) -> None:
-        self._documents = documents
-        self._same_text = same_text
-        self._type = type
-        keyed = []
-        for document in documents:
-            own = ((at, each) for at, each in enumerate(document.predictions) if type in (None, each.type))
-            for position, (at, each) in enumerate(own):
-                hit = at in document.pairs and (not same_text or each.text == document.labels[document.pairs[at]].text)
-                key = each.ap_only, -each.score, position, tie_key(document.document, position)
-                keyed.append((key, _Ranked(document, at, hit)))
-        self._ranked = [ranked for _, ranked in sorted(keyed, key=lambda each: each[0])]
-        self.labels = sum(type in (None, label.type) for document in documents for label in document.labels)
-        self.predictions = len(self._ranked)
-
-    @cached_property
-    def by_type(self) -> dict[str, "MatchCounts"]:
-        holding: dict[str, list[Matched]] = {}
-        for document in self._documents:
-            for type in {each.type for each in (*document.labels, *document.predictions)}:
-                holding.setdefault(type, []).append(document)
-        return {type: MatchCounts(holding[type], self._same_text, type) for type in sorted(holding)}
-
-    @cached_property
-    def curve(self) -> list[tuple[float, float]]:
-        """Recall and precision after each prediction, from the most confident down."""
-        hits = accumulate(int(ranked.hit) for ranked in self._ranked)
-        return [(_share(found, self.labels), found / rank) for rank, found in enumerate(hits, 1)]
+    def curve(self, ranks: Sequence[int]) -> list[tuple[float, float]]:
+        """Returns recall and precision after each of these numbers of predictions, from the most confident down."""
+        found = np.cumsum(self._hits)
+        return [(_share(int(found[rank - 1]), self.labels), int(found[rank - 1]) / rank) for rank in ranks]
 
     @cached_property
     def figures(self) -> dict[FigureName, float]:
-        counted = [ranked.hit for ranked in self._ranked if not ranked.ap_only]
-        matched = sum(counted)
-        area = best = 0.0
-        for ranked, (_, precision) in zip(reversed(self._ranked), reversed(self.curve), strict=True):
-            best = max(best, precision)
-            if ranked.hit:
-                area += best
+        counted = self._hits[~self._ap_only]
+        matched = int(counted.sum())
+        precisions = np.cumsum(self._hits) / np.arange(1, self.predictions + 1)
+        best_after = np.maximum.accumulate(precisions[::-1])[self._hits[::-1]]
+        area = float(np.cumsum(best_after)[-1]) if len(best_after) else 0.0  # added in turn, as the official tool does
         precision, recall = _share(matched, len(counted)), _share(matched, self.labels)
         return {
             "AP": _share(area, self.labels),
@@ -98,37 +146,60 @@ class MatchCounts:
             "FN": self.labels - matched,
         }
 
-    def cases(self, figure: FigureName) -> list[Case]:
+    def cases(self, figure: FigureName) -> Sequence[Case]:
         """Returns the cases behind a figure: failures first, the most confident of them leading."""
-        counted = [ranked for ranked in self._ranked if figure == "AP" or not ranked.ap_only]
-        false = (_of_prediction(ranked) for ranked in counted if not ranked.hit)
-        matched = (_of_prediction(ranked) for ranked in counted if ranked.hit)
-        cases = {"FP": false, "FN": self._missed(counted), "TP": matched}
-        return list(chain.from_iterable(cases[part] for part in _MADE_OF[figure]))
 
-    def cases_to(self, rank: int) -> list[Case]:
+        def is_missed(kind: _Kind) -> bool:
+            return kind.part == "FN" and self._type in (None, kind.type) and not (kind.ap_only and figure == "AP")
+
+        counted = ~self._ap_only | (figure == "AP")
+        parts = {
+            "FP": self._in_ledger[counted & ~self._hits],
+            "FN": np.flatnonzero(self._ledger.mask(is_missed)),
+            "TP": self._in_ledger[counted & self._hits],
+        }
+        return self._ledger.cases(np.concatenate([parts[part] for part in _MADE_OF[figure]]))
+
+    def cases_to(self, rank: int) -> Sequence[Case]:
         """Returns the predictions down to one point of the curve, the false ones nearest to it first."""
-        found = [_of_prediction(ranked) for ranked in reversed(self._ranked[:rank])]
-        return sorted(found, key=lambda case: not case.failed)
+        in_ledger, hits = self._in_ledger[:rank][::-1], self._hits[:rank][::-1]
+        return self._ledger.cases(np.concatenate([in_ledger[~hits], in_ledger[hits]]))
 
-    def _missed(self, counted: list[_Ranked]) -> Iterator[Case]:
-        held = {(each.document.document_id, each.document.pairs[each.at]) for each in counted if each.hit}
-        for document in self._documents:
-            tried = {miss.near: at for at, miss in reversed(document.misses.items())}
-            tried |= {index: at for at, index in document.pairs.items()}
-            for index, label in enumerate(document.labels):
-                if self._type in (None, label.type) and (document.document_id, index) not in held:
-                    yield self._of_missed(document, label, tried.get(index))
 
-    def _of_missed(self, document: Matched, label: Boxed, tried: int | None) -> Case:
-        """Returns a missed label's case. `tried` is the index of the prediction that came closest."""
-        if tried is None:
-            why = f"The reader failed: {document.error}" if document.error else "Nothing was predicted here."
-            return _case(document, "missed", label, None, why)
-        prediction = document.predictions[tried]
-        fits = tried in document.pairs and not (self._same_text and prediction.text != label.text)
-        why = "Only a prediction marked for AP alone fits it." if fits else _why(document, tried).why
-        return _case(document, "missed", label, prediction, why)
+def _findings(document: Matched | None, same_text: bool) -> Iterator[Finding[_Kind]]:
+    """Yields each prediction, and then each label that none has taken for more than AP."""
+    if document is None:
+        return
+    held = {}
+    for at, prediction in enumerate(document.predictions):
+        hit = _is_hit(document, at, same_text)
+        if hit:
+            held[document.pairs[at]] = prediction
+        kind = _Kind(prediction.type, "TP" if hit else "FP", prediction.ap_only)
+        yield kind, partial(_of_prediction, document, at, hit)
+    for index, label in enumerate(document.labels):
+        if index not in held or held[index].ap_only:
+            yield _Kind(label.type, "FN", index in held), partial(_of_missed, document, index, same_text)
+
+
+def _is_hit(document: Matched, at: int, same_text: bool) -> bool:
+    if at not in document.pairs:
+        return False
+    return not same_text or document.predictions[at].text == document.labels[document.pairs[at]].text
+
+
+def _of_missed(document: Matched, index: int, same_text: bool) -> Case:
+    """Returns a missed label's case, with the prediction that came closest."""
+    label = document.labels[index]
+    closest = {miss.near: at for at, miss in reversed(document.misses.items())}
+    closest |= {taken: at for at, taken in document.pairs.items()}
+    if index not in closest:
+        why = f"The reader failed: {document.error}" if document.error else "Nothing was predicted here."
+        return _case(document, "missed", label, None, why)
+    tried = closest[index]
+    fits = _is_hit(document, tried, same_text)
+    why = "Only a prediction marked for AP alone fits it." if fits else _why(document, tried).why
+    return _case(document, "missed", label, document.predictions[tried], why)
 
 
 def _share(part: float, whole: float) -> float:
@@ -139,15 +210,15 @@ def _why(document: Matched, at: int) -> Miss:
     return document.misses.get(at) or Miss("The box fits, but the text differs.", document.pairs[at])
 
 
-def _of_prediction(ranked: _Ranked) -> Case:
-    document, prediction = ranked.document, ranked.document.predictions[ranked.at]
-    why, index = ("", document.pairs[ranked.at]) if ranked.hit else _why(document, ranked.at)
+def _of_prediction(document: Matched, at: int, hit: bool) -> Case:
+    prediction = document.predictions[at]
+    why, index = ("", document.pairs[at]) if hit else _why(document, at)
     if prediction.score:
         why += f" Score {prediction.score:.3g}."
     if prediction.ap_only:
         why += " It counts for AP only."
     label = None if index is None else document.labels[index]
-    return _case(document, "matched" if ranked.hit else "false", label, prediction, why.strip())
+    return _case(document, "matched" if hit else "false", label, prediction, why.strip())
 
 
 def _case(document: Matched, verdict: str, label: Boxed | None, prediction: Boxed | None, why: str) -> Case:

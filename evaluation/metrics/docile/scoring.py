@@ -1,23 +1,27 @@
 """DocILE's two tasks for a run: finding fields (KILE) and recognising line items (LIR)."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Literal
+from functools import partial
+from itertools import tee
+from typing import Any, Literal, NamedTuple
 
 from pydantic import field_validator
 
 from evaluation.metrics.docile.boxes import TASKS, LeftOut, Lists, Task, boxes_of
-from evaluation.metrics.docile.counts import FIGURES, FigureName, MatchCounts
+from evaluation.metrics.docile.counts import FIGURES, FigureName, MatchCounts, MatchTally
 from evaluation.metrics.docile.fitting import Centres, Overlap
 from evaluation.metrics.docile.matching import Matched, match
+from evaluation.metrics.labelled import labelled_documents
 from projects.formats.words import WordsOrigin, words_of
 from projects.system.progress import Monitor
 from projects.system.text_table import text_table
 from projects.truth_and_answers import TruthAndAnswers
-from schema.answers import Reading
 from schema.documents import Document
+from schema.errors import Refusal
+from schema.labels import Truth
 from schema.model import Model, Shape
 from schema.runs import Run
 from schema.wording import plural
@@ -77,19 +81,14 @@ def figure_text(figure: FigureName, value: float) -> str:
 @dataclass
 class DocileScores:
     options: Options
-    matched: dict[Task, list[Matched]] = field(default_factory=lambda: {task: [] for task in TASKS})
+    counts: dict[Task, MatchCounts] = field(default_factory=dict)
     left_out: Counter[LeftOut] = field(default_factory=Counter)
     words: Counter[WordsOrigin] = field(default_factory=Counter)
     """How many documents were matched on whose words."""
     unread: int = 0
-
-    @cached_property
-    def counts(self) -> dict[Task, MatchCounts]:
-        return {task: MatchCounts(documents, self.options.text) for task, documents in self.matched.items()}
-
-    @property
-    def errors(self) -> int:
-        return len({each.document_id for own in self.matched.values() for each in own if each.error})
+    errors: int = 0
+    without_box: int = 0
+    """Of the predictions."""
 
     def notes(self) -> list[str]:
         notes = []
@@ -107,9 +106,8 @@ class DocileScores:
         return notes + self._counted_notes()
 
     def _counted_notes(self) -> list[str]:
-        everyone = (each for own in self.matched.values() for document in own for each in document.predictions)
         facts = (
-            (sum(each.place is None for each in everyone), "answer", "{} without a box counted as false."),
+            (self.without_box, "answer", "{} without a box counted as false."),
             (self.errors, "document", "The reader failed on {}, whose labels count as missed."),
             (self.unread, "labelled document", "Left out {} that the run has not read."),
             (self.words["own"], "document", "Matched on Truthdesk's own words, not a set's OCR, in {}."),
@@ -151,42 +149,66 @@ def _task_json(counts: MatchCounts) -> DocileTaskJson:
     return DocileTaskJson.model_validate({**counts.figures, **sizes, "by_type": by_type})
 
 
+class _Boxes(NamedTuple):
+    """One document's, by task."""
+
+    document: Document
+    tasks: dict[Task, Lists]
+    error: str | None
+
+
+class _Matcher:
+    def __init__(self, project: TruthAndAnswers, run: Run, options: Options) -> None:
+        self._project, self._run = project, run
+        self._schema = project.schema
+        self._by_centres = options.matching == "centres"
+        self._unasked = project.runs.unasked(run.id)
+
+    def boxes(self, labelled: Iterable[tuple[Document, Truth]], scores: DocileScores) -> Iterator[_Boxes]:
+        """Yields the boxes of each document that the run has read. What is left out is counted in `scores`."""
+        for document, truth in labelled:
+            reading = self._project.runs.reading(self._run.id, document.id)
+            if reading is None:
+                scores.unread += any(entry.checked for entry in truth.entries.values())
+                continue
+            answered = reading if reading.error is None else reading.but(fields={}, tables={})
+            unasked = self._unasked(document.id, reading)
+            scores.left_out.update("not_asked" for name in truth.entries if name in unasked.names)
+            tasks = boxes_of(self._schema, unasked.left_out_of(truth), answered, scores.left_out)
+            yield _Boxes(document, tasks, reading.error)
+
+    def matched(
+        self, labelled: Iterable[tuple[Document, Truth]], scores: DocileScores, monitor: Monitor
+    ) -> Iterator[tuple[Task, Matched]]:
+        """Yields each document's tasks that have any boxes."""
+        ahead, behind = tee(self.boxes(labelled, scores))
+        wanted = ((each.document, _contested_pages(each.tasks) if self._by_centres else ()) for each in ahead)
+        for words, (document, tasks, error) in zip(words_of(self._project, wanted, monitor), behind, strict=True):
+            rule = Centres(words.pages) if self._by_centres else Overlap()
+            if words.pages:
+                scores.words[words.whose] += 1
+            scores.errors += bool(error) and any(map(any, tasks.values()))
+            for task, lists in tasks.items():
+                if any(lists):
+                    yield task, Matched(document.id, document.name, *lists, *match(task, lists, rule), error)
+
+    def again(self, task: Task, key: int) -> Matched | None:
+        """Matches one document again, for its cases."""
+        labelled = [(each, self._project.labels.counted(key)) for each in self._project.documents.many([key])]
+        with suppress(Refusal):  # its words have gone from the cache, and can no longer be read
+            return dict(self.matched(labelled, DocileScores(Options()), Monitor())).get(task)
+        return None
+
+
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> DocileScores:
     scores = DocileScores(options)
-    readings = project.runs.readings(run.id)
-    scored = list(_to_match(project, run, readings, scores, monitor))
-    by_centres = options.matching == "centres"
-    wanted = [(document, _contested_pages(tasks) if by_centres else set()) for document, tasks in scored]
-    for done, ((document, tasks), words) in enumerate(zip(scored, words_of(project, wanted, monitor), strict=True)):
-        monitor.report(done, len(scored), "Matching boxes")
-        rule = Centres(words.pages) if by_centres else Overlap()
-        if words.pages:
-            scores.words[words.whose] += 1
-        for task, lists in tasks.items():
-            if any(lists):
-                pairs, misses = match(task, lists, rule)
-                error = readings[document.id].error
-                scores.matched[task].append(Matched(document.id, document.name, *lists, pairs, misses, error))
+    matcher = _Matcher(project, run, options)
+    tallies = {task: MatchTally(options.text, partial(matcher.again, task)) for task in TASKS}
+    for task, document in matcher.matched(labelled_documents(project, run, monitor, "Matching boxes"), scores, monitor):
+        scores.without_box += sum(each.place is None for each in document.predictions)
+        tallies[task].add(document)
+    scores.counts = {task: tally.counts() for task, tally in tallies.items()}
     return scores
-
-
-def _to_match(
-    project: TruthAndAnswers, run: Run, readings: Mapping[int, Reading], scores: DocileScores, monitor: Monitor
-) -> Iterator[tuple[Document, dict[Task, Lists]]]:
-    """Yields each labelled document that the run has read, with its boxes. What is left out is counted in `scores`."""
-    schema = project.schema
-    documents = {document.id: document for document in project.documents}
-    unasked_of = project.runs.unasked(run.id)
-    for document_id, truth in project.labels.all_counted():
-        monitor.stop_if_cancelled()
-        reading = readings.get(document_id)
-        if reading is None:
-            scores.unread += any(entry.checked for entry in truth.entries.values())
-        elif document_id in documents:
-            answered = reading if reading.error is None else reading.but(fields={}, tables={})
-            unasked = unasked_of(document_id, reading)
-            scores.left_out.update("not_asked" for name in truth.entries if name in unasked.names)
-            yield documents[document_id], boxes_of(schema, unasked.left_out_of(truth), answered, scores.left_out)
 
 
 def _contested_pages(tasks: dict[Task, Lists]) -> set[int]:

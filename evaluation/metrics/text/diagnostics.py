@@ -3,15 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import not_
 from statistics import fmean
 from typing import Any, NamedTuple
 
 import regex
 from rapidfuzz.distance import LCSseq
 
+from evaluation.metrics.ledger import Finding, Ledger
 from evaluation.metrics.text.markup import bare
-from evaluation.metrics.text.printed import WHOLE, PrintedValue, ReadDocument, read_documents
-from evaluation.scoring.cases import Case
+from evaluation.metrics.text.printed import WHOLE, PrintedValue, ReadDocument, ReadDocuments
+from evaluation.scoring.cases import Case, CasesOnDemand
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.geometry import Box
@@ -100,7 +103,7 @@ class PageScore(NamedTuple):
 @dataclass(frozen=True)
 class Diagnostics:
     pages: list[PageScore]
-    number_cases: list[Case]
+    number_cases: CasesOnDemand
     unplaced: int
     """Values left out, as nothing says which page prints them."""
 
@@ -157,16 +160,20 @@ class Diagnostics:
 
 
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> Diagnostics:
-    pages, cases = [], []
+    documents = ReadDocuments(project, run)
+    ledger: Ledger[bool] = Ledger(lambda key: _number_findings(documents.get(key)))
+    pages = []
     unplaced = 0
-    for read in read_documents(project, run, monitor):
+    for read in documents.each(monitor):
         unplaced += sum(read.pages_of(value)[0] not in read.texts for value in read.values)
+        failures = []
         for page in read.texts:
             if values := _in_reading_order(read, page):
-                matched, labelled, found = _match_numbers(read, page, values)
-                pages.append(_page_score(read, page, values, matched, labelled))
-                cases += found
-    return Diagnostics(pages, sorted(cases, key=lambda case: not case.failed), unplaced)
+                matches = list(_match_numbers(read, page, values))
+                pages.append(_page_score(read, page, values, matches))
+                failures += [bool(each.lost) for each in matches]
+        ledger.add(read.document.id, failures)
+    return Diagnostics(pages, ledger.select([bool, not_]), unplaced)
 
 
 class _Start(NamedTuple):
@@ -209,27 +216,44 @@ def _line_by_line(starts: Iterable[_Start]) -> list[_Start]:
     return [start for line in lines for start in sorted(line, key=lambda start: start.box.left)]
 
 
-def _match_numbers(read: ReadDocument, page: int, values: list[PrintedValue]) -> tuple[int, int, list[Case]]:
-    """Returns how many of the values' numbers the text has, how many there are, and a case for each value."""
+class _Numbers(NamedTuple):
+    """Those of one value."""
+
+    value: PrintedValue
+    found: Counter[str]
+    lost: Counter[str]
+
+
+def _match_numbers(read: ReadDocument, page: int, values: list[PrintedValue]) -> Iterator[_Numbers]:
+    """Yields for each value that has numbers which of them the text has."""
     left = numbers(read.text(page))
-    matched = labelled = 0
-    cases = []
     for value in values:
-        wanted = numbers(value.text)
-        if not wanted:
-            continue
-        found, lost = wanted & left, wanted - left
-        left.subtract(found)
-        matched += found.total()
-        labelled += wanted.total()
-        why = f"Not in the text as printed: {', '.join(lost)}." if lost else "Its numbers are in the text."
-        why = why if read.error is None else f"Scored as empty: {read.error}"
-        verdict = "missing" if lost else "correct"
-        cases.append(read.case(value, verdict, ", ".join(found), f"{why} Numeric recall is a diagnostic."))
-    return matched, labelled, cases
+        if wanted := numbers(value.text):
+            found = wanted & left
+            left.subtract(found)
+            yield _Numbers(value, found, wanted - found)
 
 
-def _page_score(read: ReadDocument, page: int, values: list[PrintedValue], matched: int, labelled: int) -> PageScore:
+def _number_findings(read: ReadDocument | None) -> Iterator[Finding[bool]]:
+    """Yields each value that has numbers, by whether any of them is lost."""
+    if read is None:
+        return
+    for page in read.texts:
+        for match in _match_numbers(read, page, _in_reading_order(read, page)):
+            yield bool(match.lost), partial(_number_case, read, match)
+
+
+def _number_case(read: ReadDocument, match: _Numbers) -> Case:
+    value, found, lost = match
+    why = f"Not in the text as printed: {', '.join(lost)}." if lost else "Its numbers are in the text."
+    why = why if read.error is None else f"Scored as empty: {read.error}"
+    verdict = "missing" if lost else "correct"
+    return read.case(value, verdict, ", ".join(found), f"{why} Numeric recall is a diagnostic.")
+
+
+def _page_score(read: ReadDocument, page: int, values: list[PrintedValue], matches: list[_Numbers]) -> PageScore:
+    matched = sum(each.found.total() for each in matches)
+    labelled = matched + sum(each.lost.total() for each in matches)
     document = read.document
     true = " ".join(value.text for value in values)
     text = read.text(page)

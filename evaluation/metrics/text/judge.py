@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from evaluation.metrics.text.models import GradingModel, ModelOptions, json_in, prompt, request_key, short_text
-from evaluation.metrics.text.printed import WHOLE, read_documents
+from evaluation.metrics.text.printed import WHOLE, ReadDocuments
 from evaluation.readers.vision.client import Failed
 from evaluation.scoring.cases import Case
 from projects.store.grades import Grades
@@ -126,14 +126,13 @@ def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monit
     if not options.judge:
         raise Refusal("Name the vision setup whose model is to judge (--set judge=NAME).")
     model = GradingModel(project, run, options.judge, options)
-    documents = list(read_documents(project, run, monitor))
+    documents = ReadDocuments(project, run)
     if options.rubric is not None:
         Grades(project.owner.database).save_rubric(options.rubric)
     rubric = rubric_of(project)
     opinions = []
     instructions = prompt("judge").replace("{{rubric}}", rubric)
-    for done, read in enumerate(documents):
-        monitor.report(done, len(documents), "Judging readings")
+    for read in documents.each(monitor, "Judging readings"):
         if read.error is not None:
             opinions.append(JudgeOpinion(read.document, error=f"The reader failed: {read.error}"))
             continue

@@ -90,24 +90,43 @@ def _cells(table: TableDef, truth: Truth) -> Iterator[PrintedValue]:
                 yield PrintedValue(Slot(table.name, row.id, column.name), name, column, cell)
 
 
-def read_documents(project: TruthAndAnswers, run: Run, monitor: Monitor) -> Iterator[ReadDocument]:
-    """Yields the documents that the run's first repeat has read, or failed on."""
-    readings = project.runs.readings(run.id)
-    if not readings:
-        raise Refusal(f"The run {run.name} has read no document yet. Finish the run first.")
-    if not any(each.pages for each in readings.values()) and any(each.error is None for each in readings.values()):
-        raise Refusal(
-            f"The run {run.name} holds no text, so there is nothing to measure. Choose a run of the text or ocr "
-            "reader, or of a vision setup with the prompt transcribe."
-        )
-    schema = project.schema
-    documents = [document for document in project.documents if document.id in readings]
-    for done, document in enumerate(documents):
-        monitor.report(done, len(documents), "Reading the text")
-        reading = readings[document.id]
-        values = printed_values(schema, project.labels.counted(document.id))
-        raw = "" if reading.error is None else _raw(project, run, document.id, reading)
-        yield ReadDocument(document, values, _texts(document, reading), reading.error, raw)
+class ReadDocuments:
+    """The documents that the run's first repeat has read, or failed on. Each is fetched when it is reached."""
+
+    def __init__(self, project: TruthAndAnswers, run: Run) -> None:
+        self._project, self._run = project, run
+        self._schema = project.schema
+        if not any(self._readings()):
+            raise Refusal(f"The run {run.name} has read no document yet. Finish the run first.")
+        if not self._has_text() and any(reading.error is None for _, reading in self._readings()):
+            raise Refusal(
+                f"The run {run.name} holds no text, so there is nothing to measure. Choose a run of the text or ocr "
+                "reader, or of a vision setup with the prompt transcribe."
+            )
+
+    def _readings(self) -> Iterator[tuple[Document, Reading]]:
+        for document in self._project.documents:
+            if reading := self._project.runs.reading(self._run.id, document.id):
+                yield document, reading
+
+    def _has_text(self) -> bool:
+        return any(reading.pages for _, reading in self._readings())
+
+    def each(self, monitor: Monitor, doing: str = "Reading the text") -> Iterator[ReadDocument]:
+        total = self._run.planned
+        for done, (document, reading) in enumerate(self._readings()):
+            monitor.report(min(done, total), total, doing)
+            yield self._read(document, reading)
+
+    def get(self, key: int) -> ReadDocument | None:
+        """Returns None if the document or its reading has gone."""
+        documents, reading = self._project.documents.many([key]), self._project.runs.reading(self._run.id, key)
+        return self._read(documents[0], reading) if documents and reading else None
+
+    def _read(self, document: Document, reading: Reading) -> ReadDocument:
+        values = printed_values(self._schema, self._project.labels.counted(document.id))
+        raw = "" if reading.error is None else _raw(self._project, self._run, document.id, reading)
+        return ReadDocument(document, values, _texts(document, reading), reading.error, raw)
 
 
 def shown_text(project: TruthAndAnswers, run: Run, document_id: int) -> str:

@@ -1,15 +1,19 @@
 """The metric `confidence`: how well a reader's confidences are calibrated, and what would pass at a threshold."""
 
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from math import nan
 from statistics import fmean
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
-from evaluation.metrics.values.listing import ScoredValue, scored_values
+from evaluation.metrics.ledger import Finding, Ledger
+from evaluation.metrics.values.given import GivenValue, given_values
 from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import (
     Figure,
@@ -23,10 +27,11 @@ from evaluation.scoring.figures import (
     table_text,
 )
 from evaluation.scoring.loading import score_run
-from evaluation.scoring.precision import GIVEN
+from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.scores import Scores
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
+from schema.fields import Schema
 from schema.model import Model, Shape
 from schema.runs import Run
 from schema.wording import plural
@@ -79,56 +84,69 @@ class ConfidenceJson(CalibrationJson):
     warnings: list[str]
 
 
+class _Kind(NamedTuple):
+    title: str
+    is_cell: bool
+    outcome: str
+    left_out: str
+    """The reason, or nothing if it has a confidence from 0 to 1."""
+
+    @classmethod
+    def of(cls, value: GivenValue) -> "_Kind":
+        if value.confidence is None:
+            return cls(value.title, value.is_cell, value.outcome, "without")
+        return cls(value.title, value.is_cell, value.outcome, "" if 0 <= value.confidence <= 1 else "outside")
+
+
 class _Rated(NamedTuple):
-    """A value that the reader gave, with its confidence."""
+    """Values that the reader gave with a confidence."""
 
-    confidence: float
-    value: ScoredValue
+    confidences: NDArray[np.float64]
+    correct: NDArray[np.bool_]
+
+    def only(self, taken: NDArray[np.bool_]) -> "_Rated":
+        return _Rated(self.confidences[taken], self.correct[taken])
 
     @property
-    def is_correct(self) -> bool:
-        return self.value.verdict.outcome == "correct"
-
-    @property
-    def bin(self) -> int:
-        """From 1 to 10. The last takes in a confidence of 1."""
-        return bisect_right(_EDGES[:-1], self.confidence)
+    def bins(self) -> NDArray[np.integer]:
+        """Each one's, from 1 to 10. The last takes in a confidence of 1."""
+        return np.searchsorted(_EDGES[:-1], self.confidences, side="right")
 
 
-def _bins(rated: Sequence[_Rated]) -> list[BinJson]:
-    by_bin: defaultdict[int, list[_Rated]] = defaultdict(list)
-    for each in rated:
-        by_bin[each.bin].append(each)
+def _bins(rated: _Rated) -> list[BinJson]:
+    numbers = rated.bins
+    by_bin = {number: rated.only(numbers == number) for number in np.unique(numbers).tolist()}
     return [
         BinJson(
             bin=number,
             low=_EDGES[number - 1],
             high=_EDGES[number],
-            values=len(own),
-            correct=sum(each.is_correct for each in own),
-            mean_confidence=fmean(each.confidence for each in own),
+            values=len(own.correct),
+            correct=int(own.correct.sum()),
+            mean_confidence=fmean(own.confidences),
         )
-        for number, own in sorted(by_bin.items())
+        for number, own in by_bin.items()
     ]
 
 
-def _clean_threshold(rated: Sequence[_Rated]) -> float | None:
+def _clean_threshold(rated: _Rated) -> float | None:
     """Returns the lowest confidence at which only correct values pass."""
-    surest_wrong = max((each.confidence for each in rated if not each.is_correct), default=-1)
-    return min((each.confidence for each in rated if each.confidence > surest_wrong), default=None)
+    surest_wrong = rated.confidences[~rated.correct].max(initial=-1)
+    above = rated.confidences[rated.confidences > surest_wrong]
+    return float(above.min()) if len(above) else None
 
 
-def _calibration(rated: Sequence[_Rated], threshold: float) -> CalibrationJson:
-    bins = _bins(rated)
-    passed = [each.is_correct for each in rated if each.confidence >= threshold]
+def _calibration(rated: _Rated, threshold: float) -> CalibrationJson:
+    bins, values = _bins(rated), len(rated.correct)
+    passed = rated.correct[rated.confidences >= threshold]
     gaps = sum(abs(each.correct - each.mean_confidence * each.values) for each in bins)
     return CalibrationJson(
-        values=len(rated),
+        values=values,
         correct=sum(each.correct for each in bins),
-        mean_confidence=fmean(each.confidence for each in rated) if rated else None,
-        calibration_error=gaps / len(rated) if rated else None,
-        passed=len(passed) if rated else None,
-        passed_wrong=passed.count(False) if rated else None,
+        mean_confidence=fmean(rated.confidences) if values else None,
+        calibration_error=gaps / values if values else None,
+        passed=len(passed) if values else None,
+        passed_wrong=int((~passed).sum()) if values else None,
         clean_threshold=_clean_threshold(rated),
         bins=bins,
     )
@@ -139,44 +157,48 @@ class Confidences:
 
     def __init__(self, scores: Scores, threshold: float) -> None:
         self.threshold = threshold
-        self._rated: list[_Rated] = []
-        self._left_out: dict[str, list[ScoredValue]] = {reason: [] for reason in _LEFT_OUT}
-        by_field: defaultdict[str, list[_Rated]] = defaultdict(list)
-        for value in scored_values(scores):
-            confidence = value.answer.confidence
-            if value.verdict.outcome not in GIVEN:
-                continue
-            if confidence is None or not 0 <= confidence <= 1:
-                self._left_out["without" if confidence is None else "outside"].append(value)
-            else:
-                self._rated.append(_Rated(confidence, value))
-                by_field[value.title].append(self._rated[-1])
+        schema, documents = scores.schema, dict(scores.documents)
+        self._ledger = ledger = Ledger(lambda key: _findings(schema, documents[key]))
+        confidences = array("d")
+        for key, document in documents.items():
+            given = list(given_values(schema, document))
+            ledger.add(key, [_Kind.of(each) for each in given])
+            confidences.extend(nan if each.confidence is None else each.confidence for each in given)
+        everything = _Rated(np.asarray(confidences), ledger.mask(lambda kind: kind.outcome == "correct"))
+        order = np.lexsort((-everything.confidences, everything.correct))
+        self._order = order[ledger.mask(lambda kind: not kind.left_out)[order]]
+        """The positions in the ledger of the rated values: failures first, and then the surest."""
+        self._rated = _Rated(everything.confidences[self._order], everything.correct[self._order])
+        self._left_out = {reason: ledger.count(partial(_is_left_out, reason)) for reason in _LEFT_OUT}
         self._whole = _calibration(self._rated, threshold)
-        in_order = sorted(by_field, key=lambda title: by_field[title][0].value.table is not None)
-        self._fields = {title: _calibration(by_field[title], threshold) for title in in_order}
+        kinds = sorted((kind for kind in ledger.counts if not kind.left_out), key=lambda kind: kind.is_cell)
+        self._fields = {
+            title: _calibration(self._rated.only(self._taken(Selection(field=title))), threshold)
+            for title in dict.fromkeys(kind.title for kind in kinds)
+        }
 
     @property
     def why_empty(self) -> str:
-        return "" if self._rated else "No scored value of this run has a confidence from 0 to 1."
+        return "" if self._whole.values else "No scored value of this run has a confidence from 0 to 1."
 
     @property
     def warnings(self) -> list[str]:
-        if outside := len(self._left_out["outside"]):
+        if outside := self._left_out["outside"]:
             return [f"Left out {plural(outside, 'value')} with a confidence outside 0 to 1. Give 95% as 0.95."]
         return []
 
-    def select(self, selection: Selection) -> list[Case]:
+    def select(self, selection: Selection) -> Sequence[Case]:
         """Returns the cases, failures first and then the surest. Of a `bin`, `cutoff` is its number."""
         if selection.what in _LEFT_OUT:
-            return [each.case() for each in self._left_out[selection.what]]
-        taken = [each for each in self._rated if self._takes(selection, each)]
-        return [_case(each) for each in sorted(taken, key=lambda each: (each.is_correct, -each.confidence))]
-
-    def _takes(self, selection: Selection, rated: _Rated) -> bool:
+            return self._ledger.select([partial(_is_left_out, selection.what)])
         if selection.what == "bin":
-            return rated.bin == selection.cutoff
+            return self._ledger.cases(self._order[self._rated.bins == selection.cutoff])
         least = self.threshold if selection.what == "passed" else selection.cutoff
-        return rated.confidence >= least and selection.takes(rated.value.title, rated.value.verdict.outcome)
+        return self._ledger.cases(self._order[self._taken(selection) & (self._rated.confidences >= least)])
+
+    def _taken(self, selection: Selection) -> NDArray[np.bool_]:
+        """Returns for each rated value whether the selection takes its field and its outcome."""
+        return self._ledger.mask(lambda kind: selection.takes(kind.title, kind.outcome))[self._order]
 
     def headline(self) -> list[Figure]:
         correct, passed, wrong, error = self._figures(None, self._whole)
@@ -216,9 +238,9 @@ class Confidences:
 
     def left_out_figures(self) -> list[Figure]:
         return [
-            count_figure(len(values), f"{noun_for(len(values), 'value')} {_LEFT_OUT[reason]}", Selection(reason))
-            for reason, values in self._left_out.items()
-            if values
+            count_figure(number, f"{noun_for(number, 'value')} {_LEFT_OUT[reason]}", Selection(reason))
+            for reason, number in self._left_out.items()
+            if number
         ]
 
     def to_json(self) -> dict[str, Any]:
@@ -226,7 +248,7 @@ class Confidences:
             **dict(self._whole),
             threshold=self.threshold,
             fields=[FieldCalibrationJson(field=title, **dict(each)) for title, each in self._fields.items()],
-            left_out={reason: len(values) for reason, values in self._left_out.items()},
+            left_out=self._left_out,
             warnings=self.warnings,
         ).as_json()
 
@@ -241,9 +263,19 @@ def _clean_cell(title: str | None, threshold: float | None) -> MatrixCell:
     return (Figure(f"{threshold:g}", "passes only correct values", selection, f"{title or ALL_VALUES} · clean"),)
 
 
-def _case(rated: _Rated) -> Case:
-    case = rated.value.case()
-    return case._replace(why=f"Confidence {rated.confidence:g}. {case.why}")
+def _is_left_out(reason: str, kind: _Kind) -> bool:
+    return kind.left_out == reason
+
+
+def _findings(schema: Schema, document: DocumentScore) -> Iterator[Finding[_Kind]]:
+    for value in given_values(schema, document):
+        kind = _Kind.of(value)
+        yield kind, value.case if kind.left_out else partial(_rated_case, value)
+
+
+def _rated_case(value: GivenValue) -> Case:
+    case = value.case()
+    return case._replace(why=f"Confidence {value.confidence:g}. {case.why}")
 
 
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> Confidences:

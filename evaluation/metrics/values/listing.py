@@ -1,7 +1,6 @@
 """Every value and cell that a run's scores count, in one list."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from evaluation.scoring.cases import Case
@@ -13,7 +12,7 @@ from evaluation.scoring.table_selection import error_case
 from evaluation.scoring.tables import LOOKS
 from schema.answers import Answer
 from schema.fields import FieldDef, Schema, TableDef, Term
-from schema.labels import Label, Slot
+from schema.labels import Label
 from schema.values.verdicts import NO_ANSWER, Verdict
 
 
@@ -24,7 +23,7 @@ class ScoredValue(NamedTuple):
     label: Label | None
     answer: Answer
     verdict: Verdict
-    case: Callable[[], Case]
+    error: str | None = None
     table: str | None = None
     row: int | None = None
     """From 1. The rows that only the reader has are numbered after the true ones."""
@@ -54,7 +53,8 @@ def _values(schema: Schema, document: DocumentScore) -> Iterator[ScoredValue]:
         verdict = document.verdicts.get(field.name)
         if verdict and verdict.outcome in COUNTED:
             label, answer = document.truth.fields.get(field.name), answers.get(field.name, NO_ANSWER)
-            yield ScoredValue(document, field, label, answer, verdict, partial(case_in, schema, document, field.name))
+            error = case_in(schema, document, field.name).why if verdict.outcome == "error" else None
+            yield ScoredValue(document, field, label, answer, verdict, error)
 
 
 def _cells(document: DocumentScore, compared: Compared) -> Iterator[ScoredValue]:
@@ -66,9 +66,8 @@ def _cells(document: DocumentScore, compared: Compared) -> Iterator[ScoredValue]
         row = pair.true_number or extra_rows.setdefault(pair.read_number, true_rows + len(extra_rows) + 1)
         for name, cell in pair.cells.items():
             verdict = Verdict(LOOKS.get(cell.verdict, "undecided"), cell.exact, loose=cell.loose)
-            case = partial(compared.cell_case, pair, name)
             yield ScoredValue(
-                document, columns[name], cell.label, cell.answer, verdict, case, table.name, row, pair.read_number
+                document, columns[name], cell.label, cell.answer, verdict, None, table.name, row, pair.read_number
             )
 
 
@@ -80,5 +79,4 @@ def _lost_cells(schema: Schema, document: DocumentScore, table: TableDef, error:
     for number, row in enumerate(label.rows, 1):
         for column in table.columns:
             if (cell := row.cells.get(column.name)) and cell.value is not None:
-                case = partial(error._replace, slot=Slot(table.name, row.id, column.name))
-                yield ScoredValue(document, column, cell, NO_ANSWER, Verdict("error"), case, table.name, number)
+                yield ScoredValue(document, column, cell, NO_ANSWER, Verdict("error"), error.why, table.name, number)

@@ -3,7 +3,8 @@
 import csv
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from pydantic import Field
@@ -12,10 +13,11 @@ from evaluation.metrics.values.listing import ScoredValue, scored_values
 from evaluation.scoring.scores import Scores
 from projects.formats.tabular.cells import guarded_value
 from projects.formats.tabular.spreadsheets import guarded
-from schema.fields import Schema
 from schema.model import Shape
 from schema.values.loose import LooseRule
 from schema.values.verdicts import Outcome
+
+_AT_ONCE = 200
 
 
 class OutcomeJson(Shape):
@@ -36,26 +38,32 @@ class OutcomeJson(Shape):
 
 
 def outcome_rows(scores: Scores) -> Iterator[dict[str, Any]]:
-    return (_row(scores.schema, value) for value in scored_values(scores))
+    return map(_row, scored_values(scores))
 
 
-def outcomes_text(scores: Scores, format: str) -> str:
-    """Returns the rows as `csv`, in which text stays text in a spreadsheet, or as `jsonl`."""
-    if format == "jsonl":
-        return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in outcome_rows(scores))
+def outcome_texts(scores: Scores, format: str) -> Iterator[str]:
+    """Yields the rows, some at a time: as `csv`, in which text stays text in a spreadsheet, or as `jsonl`."""
+    if format == "csv":
+        yield _csv([[member.serialization_alias or name for name, member in OutcomeJson.model_fields.items()]])
+    values = scored_values(scores)
+    while some := list(islice(values, _AT_ONCE)):
+        if format == "csv":
+            yield _csv([_cell(value, name, given) for name, given in _row(value).items()] for value in some)
+        else:
+            yield "".join(json.dumps(_row(value), ensure_ascii=False) + "\n" for value in some)
+
+
+def _csv(rows: Iterable[list[Any]]) -> str:
     out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(member.serialization_alias or name for name, member in OutcomeJson.model_fields.items())
-    for value in scored_values(scores):
-        writer.writerow(_cell(value, name, given) for name, given in _row(scores.schema, value).items())
+    csv.writer(out, lineterminator="\n").writerows(rows)
     return out.getvalue()
 
 
-def _row(schema: Schema, value: ScoredValue) -> dict[str, Any]:
+def _row(value: ScoredValue) -> dict[str, Any]:
     document, verdict = value.document, value.verdict
     return OutcomeJson(
         document=document.subject.name,
-        class_name=document.truth.class_name(schema),
+        class_name=document.inputs.class_name,
         field=value.title,
         row=value.row,
         true=value.label.value if value.label else None,
@@ -67,7 +75,7 @@ def _row(schema: Schema, value: ScoredValue) -> dict[str, Any]:
         table=value.table,
         read_row=value.read_row,
         type=document.subject.type,
-        error=value.case().why if verdict.outcome == "error" else None,
+        error=value.error,
     ).as_json()
 
 

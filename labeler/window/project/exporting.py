@@ -2,13 +2,13 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QIODevice, QSaveFile
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
-from evaluation.metrics.values.outcome_rows import outcomes_text
+from evaluation.metrics.values.outcome_rows import outcome_texts
 from evaluation.scoring.loading import score_run
 from labeler.window.kit.forms import FormDialog, PathBox, report
 from labeler.window.kit.widgets import tell
@@ -44,7 +44,7 @@ class ExportDialog(FormDialog):
             name = portable(f"{self._project.name}-{ending}") + suffix
             self.out.line.setText(str(self._project.folder.parent / name))
 
-    def write(self, text: Callable[[Monitor], str], what: str, note: str = "") -> None:
+    def write(self, text: Callable[[Monitor], str | Iterator[str]], what: str, note: str = "") -> None:
         out = self.out.required("where to write")
         if is_within(out, self._project.folder):
             raise Refusal("Choose a place outside the project's folder.")
@@ -55,10 +55,12 @@ class ExportDialog(FormDialog):
             )
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, text: str | Iterator[str]) -> None:
+    """Writes all of a text, which may come in pieces, or leaves the file as it was."""
     refuse_protected(path)
     file = QSaveFile(str(path))
-    if not (file.open(QIODevice.OpenModeFlag.WriteOnly) and file.write(text.encode()) >= 0 and file.commit()):
+    written = (file.write(piece.encode()) >= 0 for piece in ([text] if isinstance(text, str) else text))
+    if not (file.open(QIODevice.OpenModeFlag.WriteOnly) and all(written) and file.commit()):
         raise Refusal(f"{path} can't be written: {file.errorString()}.")
 
 
@@ -146,7 +148,7 @@ class ExportOutcomesDialog(ExportDialog):
     def submit(self) -> None:
         project, run, format = self._project, self.run.currentText(), self.format.currentData()
         note = left_out_line(project.covered) if project.covered else ""
-        self.write(lambda _: outcomes_text(score_run(project, run), format), f"the outcomes of {run}", note)
+        self.write(lambda _: outcome_texts(score_run(project, run), format), f"the outcomes of {run}", note)
 
 
 class ExportWordsDialog(ExportDialog):

@@ -9,7 +9,7 @@ from evaluation.comparing.gates.gated_score import gated_score
 from evaluation.comparing.gates.thresholds import Thresholds
 from evaluation.files.truths import truth_of_files
 from evaluation.files.view import ANSWERS, compared_view, named_answers, scored_view
-from evaluation.metrics.values.outcome_rows import outcomes_text
+from evaluation.metrics.values.outcome_rows import outcome_texts
 from evaluation.testsets.against import cited_text
 from labeler.window.kit.forms import FormDialog, PathBox, ReportDialog, without_flags
 from labeler.window.project.exporting import write_whole
@@ -72,7 +72,7 @@ class ScoreFilesDialog(FormDialog):
             view = scored_view(given, paths[0], root=root)
             result = gated_score(view, ANSWERS, Thresholds(), metric=metric, monitor=monitor)
             if out:
-                write_whole(out, outcomes_text(result.scores, _format_of(out)))
+                write_whole(out, outcome_texts(result.scores, _format_of(out)))
             return cited_text(view, result.text())
 
         summary = f"{' and '.join(each.name for each in paths)} against {truth.name}"

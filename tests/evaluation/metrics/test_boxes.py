@@ -2,6 +2,7 @@ import pytest
 from PIL import Image
 
 from evaluation.metrics.boxes.geometry import CheckedPlace, closeness
+from evaluation.metrics.boxes.grading import GRADES
 from evaluation.metrics.registry import measure
 from projects.project import Project
 from schema.answers import Answer, PageText, Reading, TextBox
@@ -109,7 +110,7 @@ def graded(project, reading, setup=None, document=PHOTO, **options):
 
 
 def grades(result):
-    return {each.line: each.grade for each in result.graded}
+    return {line: grade for line, counts in result.counts().items() if line for grade in GRADES if counts[grade]}
 
 
 TOTAL = Reading(fields={"total": Answer(value="9", places=at(VALUE))})

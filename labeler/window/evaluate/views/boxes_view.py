@@ -4,7 +4,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
 
-from evaluation.metrics.boxes.metric import GRADES, BoxScores
+from evaluation.metrics.boxes.grading import GRADES
+from evaluation.metrics.boxes.metric import BoxScores
 from evaluation.scoring.cases import Selection
 from evaluation.scoring.figures import Counted, Figure
 from labeler.window.evaluate.views.counts_view import CountsView

@@ -1,5 +1,6 @@
 """KILE and LIR: their figures by field type, beside the precision-recall plot."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout
@@ -103,7 +104,7 @@ class DocileView(View):
         self._plotted = {_name(row): row for row in rows}
         self.plot.show_curves({_name(row): _points(self._rows[row]) for row in rows})
 
-    def _select(self, selection: Selection) -> list[Case]:
+    def _select(self, selection: Selection) -> Sequence[Case]:
         counts = self._rows.get(_row_of(selection))
         if counts is None:
             return []
@@ -162,7 +163,7 @@ def _matrix(rows: dict[Selection, MatchCounts]) -> Matrix:
 
 
 def _points(counts: MatchCounts) -> list[tuple[float, float]]:
-    return [counts.curve[rank - 1] for rank in _ranks(counts)]
+    return counts.curve(_ranks(counts))
 
 
 def _ranks(counts: MatchCounts) -> list[int]:

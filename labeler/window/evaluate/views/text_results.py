@@ -1,5 +1,6 @@
 """What the Text view shows: the results of the three text metrics, their figures, and the cases behind those."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from evaluation.metrics.text.diagnostics import Diagnostics
@@ -30,7 +31,7 @@ class TextResults:
     def add_values_read(self, read: ValuesRead) -> None:
         self.read = read
         self.accuracy = _values_read_figures(read)
-        if not read.graded:
+        if not read.counts:
             self.problem = read.text()
 
     def add_opinions(self, judged: Judged) -> None:
@@ -40,10 +41,10 @@ class TextResults:
     def has_figure(self, selection: Selection) -> bool:
         return any(figure.selection == selection for figure in (*self.accuracy, *self.others))
 
-    def select(self, selection: Selection) -> list[Case]:
+    def select(self, selection: Selection) -> Sequence[Case]:
         match selection.what:
             case "values" if self.read:
-                return [case for case in self.read.cases if case.verdict in selection.verdicts]
+                return self.read.select(selection)
             case "changed" if self.read:
                 return self.read.changed
             case "pages" if self.diagnostics:

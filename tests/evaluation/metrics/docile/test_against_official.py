@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from evaluation.metrics.docile.counts import MatchCounts
 from evaluation.metrics.registry import measure
 from projects.formats.answers.importing import import_run
 from projects.formats.storing.importing import import_set
@@ -113,9 +112,8 @@ def test_200_disturbances_agree_with_the_official_scorer(shared_data, official_p
     with Project.open(tmp_path / "project") as project:
         for seed in SEEDS:
             import_run(project, tmp_path / "runs" / str(seed), "run", format="docile", replace=True)
-            for task, matched in measure(project, "run", "docile").matched.items():
-                for text in (False, True):
-                    whole = MatchCounts(matched, text)
+            for text in (False, True):
+                for task, whole in measure(project, "run", "docile", {"text": text}).counts.items():
                     for type, counts in {"": whole, **whole.by_type}.items():
                         ours[f"{seed} {task} {type} {text}"] = counts.figures
     for key, figures in official.items():

@@ -52,7 +52,7 @@ def test_each_count_has_as_many_findings_and_they_say_why(project):
 
 def test_equal_scores_are_ranked_by_the_hash_of_document_and_position(tmp_path):
     keys = [tie_key(name, position) for name in ("doc-a", "doc-b") for position in (0, 1)]
-    assert keys == ["b3eb955b57f0aee9", "a0a6463d4a738db9", "1bff61b93c20251b", "561e2bc9477a4ec7"]
+    assert keys == [0xB3EB955B57F0AEE9, 0xA0A6463D4A738DB9, 0x1BFF61B93C20251B, 0x561E2BC9477A4EC7]
     right, wrong = [LABELS[0] | {"score": 0.5}], [PREDICTIONS[0] | {"score": 0.5}]
     with docile_project(tmp_path, names=("doc-a", "doc-b"), labels=LABELS[:1]) as project:
         assert kile(scored(project, {"doc-a": right, "doc-b": wrong}), "AP") == (0.25,)

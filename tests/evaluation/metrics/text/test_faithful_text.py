@@ -100,7 +100,7 @@ def test_the_page_tells_a_caption_that_the_schema_lacks(tmp_path, lines, expecte
         run = project.runs.start("text", Setup(reader="text"), [1])
         project.runs.store(run.id, 1, Reading(pages=(PageText(page=1, text="\n".join(lines)),)))
         result = values_read.measure(project, run, values_read.Options(), Monitor())
-    assert [each.grade.verdict for each in result.graded] == expected
+    assert [each.verdict for each in result.grades] == expected
 
 
 def test_an_equal_amount_elsewhere_does_not_stand_in_for_a_misread_one(tmp_path):
@@ -111,5 +111,5 @@ def test_an_equal_amount_elsewhere_does_not_stand_in_for_a_misread_one(tmp_path)
         project.labels.save(1, {"total": label.checked_by("Ada")}, "Ada")
         run = project.runs.start("text", Setup(reader="text"), [1])
         project.runs.store(run.id, 1, Reading(pages=(PageText(page=1, text="Zu zahlen 96.00\nBar 95.00"),)))
-        (graded,) = values_read.measure(project, run, values_read.Options(), Monitor()).graded
-    assert (graded.grade.verdict, graded.grade.read) == ("wrong", "96.00")
+        (grade,) = values_read.measure(project, run, values_read.Options(), Monitor()).grades
+    assert (grade.verdict, grade.read) == ("wrong", "96.00")
