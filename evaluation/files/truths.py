@@ -13,7 +13,7 @@ from projects.formats.set_files import is_json
 from projects.formats.tabular.truth_table import UNTYPED, TruthRow, read_truth_table
 from projects.names.answered import answered_documents, refuse_answering_twice, rows_catalogue, rows_named
 from projects.names.known import Catalogue, Known
-from projects.system.packed import Fetched
+from projects.system.parking import Fetched
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema

@@ -12,7 +12,7 @@ from evaluation.testsets.against import VersionView
 from projects.formats.answers.json_answers import AnswersSource
 from projects.formats.answers.json_files import systems_in
 from projects.formats.answers.storing import IMPORTED, imported_request
-from projects.system.packed import Fetched
+from projects.system.parking import Fetched
 from projects.system.progress import Monitor
 from schema.answers import Reading
 from schema.documents import Document

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from schema.answers import Reading
 from schema.labels import Truth
@@ -17,10 +18,13 @@ class Originals:
     def __init__(self, truth_of: Callable[[int], Truth], reading_of: Callable[[int], Reading | None]) -> None:
         self.truth_of = lru_cache(_KEPT)(truth_of)
         self.reading_of = lru_cache(_KEPT)(reading_of)
+        self.last_compared: tuple[object, Any] = None, None
+        """A document's score, with what `compared_tables` made of it."""
 
     def forget(self) -> None:
         self.truth_of.cache_clear()
         self.reading_of.cache_clear()
+        self.last_compared = None, None
 
 
 @dataclass(slots=True)

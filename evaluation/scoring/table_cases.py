@@ -89,10 +89,22 @@ class Compared(NamedTuple):
 
 
 def compared_tables(document: DocumentScore, *, failed: bool = False) -> list[Compared]:
-    """Returns its scored tables with their labels and answers, which it fetches and pairs. Ask once a document.
+    """Returns its scored tables with their labels and answers, which it fetches and pairs.
 
     With `failed`, it returns those that have failed instead, as if the reader had given no rows.
     """
+    if failed:
+        return _compared_tables(document, failed)
+    # Many figures list one document's cells: pairing anew for each made a small report take 3 times as long.
+    originals = document.inputs.originals
+    last, compared = originals.last_compared
+    if last is not document:
+        compared = _compared_tables(document, failed)
+        originals.last_compared = document, compared
+    return list(compared)
+
+
+def _compared_tables(document: DocumentScore, failed: bool) -> list[Compared]:
     tables = [each.table for each in document.tables if (each.error is not None if failed else each.state == "scored")]
     if not tables:
         return []

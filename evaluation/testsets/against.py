@@ -18,7 +18,7 @@ from projects.covered import left_out_line
 from projects.pages.source import Source
 from projects.project import Project
 from projects.store.queries.for_test_sets import StoredFile, stored_files
-from projects.system.packed import Fetched
+from projects.system.parking import Fetched
 from projects.system.progress import Monitor
 from projects.system.writing import temporary_folder
 from projects.truth_and_answers import TruthAndAnswers
@@ -118,14 +118,14 @@ def version_view(
             monitor.report(done, len(members), f"Opening {frozen.manifest.name}")
             sources[key] = _source(project, frozen, member.document, files, aside)
         truths = Fetched(members, lambda key: _as_stored(frozen.as_meant(members[key]), schema))
-        words = {key: member.packed_words for key, member in members.items() if member.packed_words}
+        words = {key: member.parked_words for key, member in members.items() if member.parked_words}
         view = VersionView(
             name=project.name,
             schema=schema,
             documents=DocumentsInMemory(member.document for member in members.values()),
             labels=LabelsInMemory(truths),
             runs=RunsInMemory(project),
-            set_words=Fetched(words, lambda key: words[key].unpacked()),
+            set_words=Fetched(words, lambda key: words[key].get()),
             sources=sources,
             covered=_covered_of(project, frozen, split),
             project=project,

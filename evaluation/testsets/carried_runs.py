@@ -11,7 +11,7 @@ from evaluation.testsets.verifying import FrozenSet
 from projects.project import Project
 from projects.store.asked import Addition, Additions, Asked
 from projects.store.queries import for_test_sets
-from projects.system.packed import Fetched, Packed
+from projects.system.parking import ParkedDict
 from projects.teams.versions.columns import renamed_in_project
 from schema.answers import Reading
 from schema.fields import TableDef
@@ -42,20 +42,20 @@ class RunCarrier:
 
     def repeat(self, run: Run, number: int) -> CarriedRepeat:
         asked = Asked(self._database, run.id, number, self._additions)
-        packed, unasked, unread, errors = {}, {}, [], 0
+        readings = ParkedDict[int, Reading]()
+        unasked, unread, errors = {}, [], 0
         for key in self._members:
             finished = for_test_sets.finished_reading(self._database, run.id, Round(number), key)
             if finished is None:
                 unread.append(key)
             reading, schema_id = finished or (Reading(error=NOT_READ), None)
             reading = self._back.reading(reading) if self._back else reading
-            packed[key] = Packed(reading)
+            readings[key] = reading
             if reading.error is None:
                 later = self._with_extra_fields(asked.after(schema_id), run, number, key)
                 unasked[key] = later.unanswered_in(reading)
             else:
                 errors += 1
-        readings = Fetched(packed, lambda key: packed[key].unpacked())
         return CarriedRepeat(RepeatInMemory(readings, unasked), unread, errors)
 
     def counted(self, run: Run, repeats: list[CarriedRepeat]) -> Run:

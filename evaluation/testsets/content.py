@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from evaluation.testsets.checkers import Aliases
 from projects.project import Project
 from projects.store.set_words import GivenWords
-from projects.system.packed import Packed
+from projects.system.parking import Parked
 from projects.system.progress import Monitor
 from schema.documents import Document
 from schema.fields import Schema
@@ -21,7 +21,7 @@ SHORT_HASH = 12
 
 
 class Member(NamedTuple):
-    """One document of a test set. Its labels and words stay packed, so take them once for each use."""
+    """One document of a test set. Its labels and words stay parked, so take them once for each use."""
 
     document: Document
     split: str | None
@@ -30,8 +30,8 @@ class Member(NamedTuple):
     label_count: int
     """A table is one, as in an export."""
     extra_fields: tuple[str, ...]
-    packed_truth: Packed[Truth]
-    packed_words: Packed[GivenWords] | None
+    parked_truth: Parked[Truth]
+    parked_words: Parked[GivenWords] | None
 
     @classmethod
     def of(
@@ -43,17 +43,17 @@ class Member(NamedTuple):
             hash=digest(_essence(document, truth, words, split)),
             label_count=len(truth.entries),
             extra_fields=tuple(name for name, label in truth.fields.items() if label.test),
-            packed_truth=Packed(truth),
-            packed_words=Packed(words) if words else None,
+            parked_truth=Parked(truth),
+            parked_words=Parked(words) if words else None,
         )
 
     @property
     def truth(self) -> Truth:
-        return self.packed_truth.unpacked()
+        return self.parked_truth.get()
 
     @property
     def words(self) -> GivenWords | None:
-        return self.packed_words.unpacked() if self.packed_words else None
+        return self.parked_words.get() if self.parked_words else None
 
 
 @dataclass(frozen=True)

@@ -225,6 +225,7 @@ def read_frozen(folder: Path, manifest: Manifest, monitor: Monitor) -> FrozenSet
     files: dict[str, Path] = {}
     copies = {}
     for number, item in enumerate(labelled.items, 1):
+        monitor.report(number - 1, len(labelled.items), "Hashing the labels")
         document = _document(number, item, manifest)
         path = item.file.path
         listed = manifest.files.get(path.relative_to(folder).as_posix())

@@ -7,7 +7,7 @@ that is parked. The bytes never leave the program.
 import io
 import pickle
 import zlib
-from collections.abc import Iterable, Iterator, MutableMapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MutableMapping
 from dataclasses import MISSING
 from typing import Any, Generic, TypeVar
 
@@ -84,6 +84,28 @@ class ParkedDict(MutableMapping[K, T]):
 
     def __len__(self) -> int:
         return len(self._parked)
+
+
+class Fetched(Mapping[K, T]):
+    """A mapping that makes a value each time that it is asked for, and keeps none."""
+
+    def __init__(self, keys: Collection[K], fetch: Callable[[K], T]) -> None:
+        self._keys = keys
+        self._fetch = fetch
+
+    def __getitem__(self, key: K) -> T:
+        if key not in self._keys:
+            raise KeyError(key)
+        return self._fetch(key)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._keys
+
+    def __iter__(self) -> Iterator[K]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
 
 
 class ParkedMember(Generic[T]):

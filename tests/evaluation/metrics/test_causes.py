@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evaluation.metrics.causes import diagnosis
 from evaluation.metrics.causes.cause import Failure
 from evaluation.metrics.causes.diagnosis import diagnose
 from evaluation.metrics.causes.difference import difference
@@ -132,3 +133,9 @@ def test_causes_from_files(tmp_path):
     assert [each["cause"] for each in json.loads(CliRunner().invoke(main, arguments).stdout)["cases"]] == [
         "decimal_or_sign"
     ]
+
+
+def test_the_pages_are_not_searched_for_a_misreading_in_the_labels_place(monkeypatch):
+    monkeypatch.setattr(diagnosis, "locate", lambda *_: pytest.fail("It searched."))
+    label = Label(value="19.50", places=at("19.50")).checked_by("Ada")
+    assert diagnose(failure("total", "19.58", at("19.50"), label), [page()]).cause == "misread"

@@ -2,14 +2,23 @@ import base64
 import csv
 import io
 import re
+from collections import Counter
+from itertools import product
 
 import pytest
 from click.testing import CliRunner
 from PIL import Image
 
 from evaluation.html.crops import Framer, make_pictures
+from evaluation.metrics.causes.cause import TITLES
 from evaluation.reports import casebook, failure_crops, set_name
+from evaluation.reports.field_index import FieldIndex
 from evaluation.reports.writing import write_report
+from evaluation.scoring import table_cases
+from evaluation.scoring.cases import Selection
+from evaluation.scoring.field_cases import select
+from evaluation.scoring.loading import score_run
+from evaluation.scoring.outcomes import FAILURES
 from labeler import api
 from labeler.cli import main
 from projects.store.queries.scoreboards import ScoreboardLog
@@ -74,6 +83,49 @@ def test_the_page_says_what_it_leaves_out(project, monkeypatch):
     monkeypatch.setattr(failure_crops, "MOST_CROPPED", 100)
     page = page_of(project)
     assert "could not be drawn" in page and str(project.folder) not in page
+
+
+def test_a_large_report_counts_all_and_lists_all_failures_but_few_other_cases(project, monkeypatch):
+    whole = data_of(page_of(project))["lists"]
+    monkeypatch.setattr(casebook, "MOST_VALUES_IN_FULL", 5)
+    monkeypatch.setattr(casebook, "_SHORTER", (1,))
+    page = page_of(project)
+    lists = data_of(page)["lists"]
+    assert [each["total"] for each in lists] == [each["total"] for each in whole]
+    longer = {each["title"] for each in lists if len(each["cases"]) > 1}
+    assert "all failures" in longer and longer <= {"all failures", *TITLES.values()}
+    assert "Only the first 1 cases" in page and "go on to 1,000" in page
+
+
+def test_a_report_pairs_a_documents_rows_once_for_all_its_lists(project, monkeypatch):
+    paired = Counter()
+    plain = table_cases._compared_tables
+
+    def counting(document, failed):
+        paired[id(document)] += not failed
+        return plain(document, failed)
+
+    monkeypatch.setattr(table_cases, "_compared_tables", counting)
+    page_of(project)
+    assert 0 < max(paired.values()) <= 2  # and once to grade its boxes
+
+
+def test_the_index_selects_what_a_pass_over_the_documents_does(project):
+    project.runs.store(project.runs.get(RUN).id, 3, Reading(error="It broke."))
+    project.labels.save(2, {"total": Label.absent("unreadable").checked_by("Ada")}, "Ada")
+    scores = score_run(project, RUN)
+    index = FieldIndex(scores)
+    choices = {
+        "field": (None, *scores.rows),
+        "verdicts": ((), FAILURES, ("correct", "unchecked")),
+        "slice": (None, "scan_pdf", *scores.slices),
+        "among": (None, frozenset({1, 2})),
+        "reason": (None, "unreadable"),
+        "loose": (False, True),
+    }
+    selections = [Selection(**dict(zip(choices, each, strict=True))) for each in product(*choices.values())]
+    assert [index.select(each) for each in selections] == [list(select(scores, each)) for each in selections]
+    assert len(index.select(Selection(reason="unreadable"))) == 1
 
 
 def test_the_log_grows_only_when_counts_change(project):

@@ -1,9 +1,11 @@
+import gc
 import json
 import shutil
 
 import pytest
 
 from evaluation.reports import set_name
+from evaluation.testsets.against import truth_of
 from evaluation.testsets.content import counted_content
 from evaluation.testsets.freezing import freeze
 from evaluation.testsets.manifest import sealed
@@ -13,6 +15,7 @@ from projects.editing.extra_fields import changes_for
 from projects.project import Project
 from projects.system.hashing import file_hash
 from projects.system.progress import Cancelled, Monitor
+from schema.answers import Reading
 from schema.errors import Refusal
 from schema.labels import Label
 from schema.runs import Setup
@@ -38,6 +41,18 @@ def test_a_set_imports_as_native_and_freezes_to_the_same_hash(folder):
     assert again["hash"] == api.verify(folder / "v1")["hash"]
     assert again["splits"] == {"test": 2, "train": 1}
     assert api.diff(folder / "v1", folder / "again")["same"]
+
+
+def test_an_open_set_keeps_no_label_and_no_answer_parsed(project, folder):
+    def alive():
+        gc.collect()
+        return sum(type(each) in (Label, Reading) for each in gc.get_objects())
+
+    before = alive()
+    with truth_of(project, folder / "v1") as view:
+        assert alive() <= before
+        assert view.labels.get(1).fields["total"].value == "19.00"
+        assert view.runs.reading(view.runs.get(RUN).id, 1).fields["total"].value == "18.00"
 
 
 def test_what_does_not_count_is_left_out_and_named(project, folder):

@@ -1,11 +1,13 @@
 from collections import Counter
 from fractions import Fraction
+from random import Random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image, ImageFilter
 
-from evaluation.testsets import splits
+from evaluation.testsets import pictures, splits
 from evaluation.testsets.content import Member, SetContent
 from evaluation.testsets.difference import changes
 from evaluation.testsets.pictures import place_badges
@@ -123,3 +125,11 @@ def test_a_badge_covers_no_box_and_no_badge(corners):
 def test_a_badge_keeps_off_print():
     box, caption = Box(500, 100, 600, 130), Box(300, 100, 499, 130)
     assert place_badges([box], [1], 500, lambda spot: spot.overlap(caption) / spot.area)[0].left >= box.right
+
+
+@given(st.integers(-9, 24), st.integers(-9, 24), st.integers(0, 9), st.integers(0, 9))
+def test_the_print_under_a_badge_is_that_of_the_whole_pages_edges(left, top, width, height):
+    image = Image.frombytes("RGB", (20, 20), Random(0).randbytes(1200))
+    spot = left, top, left + width, top + height
+    levels = image.convert("L").filter(ImageFilter.FIND_EDGES).crop(spot).tobytes()
+    assert pictures._ink(image, *spot) == sum(level > 60 for level in levels) / (len(levels) or 1)
