@@ -20,14 +20,13 @@ def open_project(folder: Path | None) -> None:
     gc.disable()  # until the window stands: importing makes no garbage worth looking for
     click.get_current_context().call_on_close(gc.enable)
     if folder is not None:
-        from projects.pages import drawing_worker
+        from projects import early_workers
         from projects.project import Project
         from projects.store.database.faults import Damaged
 
         try:
             with Project.open(folder) as project:  # a wrong folder is refused here, where it was typed
-                if project.documents.has_pdfs():
-                    drawing_worker.start_early()
+                early_workers.start_for(project)
         except Damaged as damage:
             click.echo(damage, err=True)  # and the window offers the backups
     from labeler.window.shell.app import launch

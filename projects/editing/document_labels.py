@@ -9,7 +9,7 @@ from uuid import uuid4
 from projects.editing.suggestions import Suggestion, Suggestions
 from projects.editing.table_labels import NewItem, TableLabels
 from schema.fields import FieldDef, Schema
-from schema.labels import Changes, Entry, Label, Slot, TableLabel, Truth
+from schema.labels import Changes, Entry, Label, Slot, TableLabel, Truth, pages_of
 from schema.normalise import Value
 from schema.per_row import per_row
 from schema.values.readings import ReadingChoices
@@ -61,6 +61,11 @@ class DocumentLabels:
             slots += _cells(table)
             slots.append(Slot(name))
         return slots
+
+    @cached_property
+    def labelled_pages(self) -> set[int]:
+        pages = {place.page for label in self.truth.fields.values() for place in label.places}
+        return pages.union(*(own for table in self.truth.tables.values() for own in pages_of(table.rows)))
 
     def number(self, slot: Slot) -> int:
         """Returns a slot's number. A schema's field has one in all documents, and an extra field keeps its own."""
@@ -158,8 +163,12 @@ class DocumentLabels:
         return (None if slot else self.missing_class) or self.first_open(_going_round(slots, slot))
 
     def first_open(self, slots: Iterable[Slot]) -> Slot | None:
-        rows = {""}.union(*(table.open_rows for table in self.tables.values()))  # a quick way past the checked ones
-        return next((slot for slot in slots if slot.row in rows and self.is_open(slot)), None)
+        return next(filter(self.is_open, self._in_open_rows(slots)), None)
+
+    def _in_open_rows(self, slots: Iterable[Slot]) -> Iterable[Slot]:
+        """Leaves out the cells of checked rows, which is a quick way past most of a long table."""
+        rows = {""}.union(*(table.open_rows for table in self.tables.values()))
+        return (slot for slot in slots if slot.row in rows)
 
     def beside(self, slot: Slot | None, by: int) -> Slot | None:
         """Returns the next slot or, with -1, the one before, passing over cells that are not at their row's level."""
@@ -224,7 +233,7 @@ class DocumentLabels:
 
     def all_checked_by(self, who: str, seen: Callable[[Label], bool] = lambda _: True) -> Changes:
         """Checks the labels that were seen and read one way. Suggestions stay so, and the rest stays unlabelled."""
-        unchosen = {id(self.label(slot)) for slot in self.slots if self.to_choose(slot)}
+        unchosen = {id(self.label(slot)) for slot in self._in_open_rows(self.slots) if self.to_choose(slot)}
 
         def is_ready(label: Label) -> bool:
             return seen(label) and id(label) not in unchosen

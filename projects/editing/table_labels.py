@@ -1,7 +1,7 @@
 """One table's labelled rows together with the proposed ones, and what edits make of them."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha1
@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from projects.editing import levels, outline_rows, whole_proposals
 from projects.editing.suggestions import WeighedTable
+from projects.editing.whole_proposals import BANDS
 from schema.fields import FieldDef, TableDef
 from schema.geometry import Box
 from schema.labels import Check, Label, Place, Row, TableLabel, pages_of
@@ -19,7 +20,6 @@ from schema.nesting.numbering import NumberedItem, NumberedRows, holds_values, l
 from schema.nesting.tidying import still_starting, tidied
 from schema.per_row import per_row
 
-_BANDS = 100
 _NOWHERE = (0, 0.0)
 
 
@@ -66,8 +66,14 @@ class TableLabels:
             return {}
         if self.weighed:
             return whole_proposals.without(self.proposal, {*self.dismissed, *self._stored_as})
-        rows = (row.but(id=_id_of(row, number)) for number, row in enumerate(self._offered[1]) if row.cells)
-        return {row.id: row for row in rows if self._is_new(row)}
+        offered = self._offered[1]
+        with_ids = per_row(offered, _with_id)
+        rows = [
+            own or row.but(id=_id_of(number)) for number, (row, own) in enumerate(zip(offered, with_ids, strict=True))
+        ]
+        new = [row for row in rows if row.cells and row.id not in self.dismissed and row.id not in self.stored]
+        taken = self._lying_on_stored(new)
+        return {row.id: row for row in new if row.id not in taken}
 
     @cached_property
     def _stored_as(self) -> dict[str, str]:
@@ -79,29 +85,26 @@ class TableLabels:
         proposal = self.proposal or ()
         return levels.at_one_level(self.definition, proposal) if self.definition.lists else ("", proposal)
 
-    def _is_new(self, row: Row) -> bool:
-        """Whether a proposed row is neither dismissed, nor stored, nor lying on a stored one."""
-        return row.id not in self.dismissed and row.id not in self.stored and not any(map(self._is_taken, row.places))
-
-    def _is_taken(self, place: Place) -> bool:
-        return any(
-            whole_proposals.covers(other, place) for band in self._bands(place) for other in self._taken.get(band, ())
-        )
-
-    @cached_property
-    def _taken(self) -> dict[tuple[int, int], list[Place]]:
-        """The stored rows' places, by band."""
-        taken: dict[tuple[int, int], list[Place]] = {}
-        for row in self.stored.values():
+    def _lying_on_stored(self, rows: Sequence[Row]) -> set[str]:
+        """Returns the ids of those that lie on a stored row. Only pages that have both are looked at."""
+        stored = list(self.stored.values())
+        shared = set().union(*pages_of(rows)) & set().union(*pages_of(stored))
+        by_band: dict[tuple[int, int], list[Place]] = {}
+        for row in _on_pages(stored, shared):
             for place in row.places:
                 for band in self._bands(place):
-                    taken.setdefault(band, []).append(place)
-        return taken
+                    by_band.setdefault(band, []).append(place)
+
+        def is_taken(place: Place) -> bool:
+            near = (other for band in self._bands(place) for other in by_band.get(band, ()))
+            return any(whole_proposals.covers(other, place) for other in near)
+
+        return {row.id for row in _on_pages(rows, shared) if any(map(is_taken, row.places))}
 
     def _bands(self, place: Place) -> list[tuple[int, int]]:
         """Returns the strips across the upright page that a place touches, so that only neighbours are compared."""
         box = self._upright(place)
-        return [(place.page, band) for band in range(int(box.top * _BANDS), int(box.bottom * _BANDS) + 1)]
+        return [(place.page, band) for band in range(int(box.top * BANDS), int(box.bottom * BANDS) + 1)]
 
     def _upright(self, place: Place) -> Box:
         turn = self.turns[place.page - 1] if place.page <= len(self.turns) else 0
@@ -138,8 +141,7 @@ class TableLabels:
 
     def _insert_by_position(self, rows: list[Row]) -> None:
         reached = self._reached(rows) if self.proposed else []
-        for row in self.proposed.values():
-            own = self._position(row)
+        for row, own in zip(self.proposed.values(), self._positions(self.proposed.values()), strict=True):
             at = bisect_right(reached, own) if own else len(rows)
             if self.definition.lists:
                 at = outline_rows.place_after(self.definition, rows, at, self._offered[0])
@@ -228,7 +230,10 @@ class TableLabels:
 
         A new row goes before the first that is below it.
         """
-        return list(accumulate(per_row(rows, lambda row: self._position(row) or _NOWHERE, self.turns), max))
+        return list(accumulate((each or _NOWHERE for each in self._positions(rows)), max))
+
+    def _positions(self, rows: Iterable[Row]) -> list[tuple[int, float] | None]:
+        return per_row(rows, lambda row: self._position(row), self.turns)
 
     def _position(self, row: Row) -> tuple[int, float] | None:
         return min(((place.page, self._upright(place).top) for place in row.places), default=None)
@@ -272,7 +277,7 @@ class TableLabels:
         return {*self.proposed, *self._unsettled, *partial}
 
     def on_page(self, page: int) -> list[Row]:
-        return [row for row, pages in zip(self.rows, pages_of(self.rows), strict=True) if page in pages]
+        return _on_pages(self.rows, {page})
 
     def with_cell(self, row_id: str, column: str, label: Label | None) -> TableLabel | None:
         """Returns the table with one cell changed. With no label, the cell is empty."""
@@ -328,9 +333,18 @@ class TableLabels:
         return label.but(rows=tuple(row.checked_by(who) if ready.get(row.id) else row for row in label.rows))
 
 
-def _id_of(row: Row, number: int) -> str:
-    first = min(((place.page, place.box) for place in row.places), default=number)
-    return sha1(repr(first).encode()).hexdigest()[:12]
+def _on_pages(rows: Sequence[Row], pages: set[int]) -> list[Row]:
+    return [row for row, own in zip(rows, pages_of(rows), strict=True) if not pages.isdisjoint(own)]
+
+
+def _with_id(row: Row) -> Row | None:
+    """Returns a proposed row with the id that its first place gives it, if it has a place."""
+    first = min(((place.page, place.box) for place in row.places), default=None)
+    return row.but(id=_id_of(first)) if first else None
+
+
+def _id_of(where: object) -> str:
+    return sha1(repr(where).encode()).hexdigest()[:12]
 
 
 def _lies_on(row: Row, places: Sequence[Place]) -> bool:

@@ -3,20 +3,28 @@
 Its rows may have no place, or share one such as a heading, so their ids say which is which before their places do.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
+from functools import cached_property
 
 from projects.editing import outline_rows
 from schema.fields import TableDef
-from schema.labels import Place, Row
+from schema.labels import Label, Place, Row
 from schema.nesting.outline import lists_above, lists_of_row
+from schema.per_row import per_row
+
+BANDS = 100
+"""Strips across a page, by which places find their neighbours."""
 
 
 def stored_as(proposal: Sequence[Row], stored: Mapping[str, Row]) -> dict[str, str]:
     """Returns the ids of the proposal's rows that are stored, each with its id there."""
     ids = {row.id: row.id for row in proposal if row.id in stored}
-    for own in stored.values():
-        if own.id not in ids and (twin := _twin(own, [row for row in proposal if row.id not in ids])):
-            ids[twin.id] = own.id
+    finder = _TwinFinder(proposal)
+    unknown = [own for own in stored.values() if own.id not in ids]
+    for own, twins in zip(unknown, per_row(unknown, lambda own: finder.twins(own), proposal), strict=True):
+        if twin := next((each for each in twins if each not in ids), None):
+            ids[twin] = own.id
     return ids
 
 
@@ -30,13 +38,14 @@ def among(
     """Returns the stored rows with the `shown` ones of the proposal, each after the row that it follows there."""
     rows, at = list(stored), 0
     indices = {row.id: index for index, row in enumerate(stored)}
+    of_proposal = set(stored_ids.values())
     inserted = 0
     for row in proposal:
         if row.id in stored_ids:
             at = max(at, indices[stored_ids[row.id]] + inserted + 1)
         elif row.id in shown:
             if table.lists:
-                at = _place_in_outline(table, rows, at, row, set(stored_ids.values()))
+                at = _place_in_outline(table, rows, at, row, of_proposal)
             rows.insert(at, row)
             at += 1
             inserted += 1
@@ -53,26 +62,57 @@ def _place_in_outline(table: TableDef, rows: Sequence[Row], at: int, row: Row, o
 
 def keeping(proposal: Sequence[Row], kept: Row) -> tuple[Row, ...]:
     """Returns the proposal with this row in the place of the one that stands for it, or else first."""
-    twin = next((row for row in proposal if row.id == kept.id), None) or _twin(kept, proposal)
-    return tuple(kept if row is twin else row for row in proposal) if twin else (kept, *proposal)
+    ids = [row.id for row in proposal]
+    twins = [kept.id] if kept.id in ids else _TwinFinder(proposal).twins(kept)
+    return tuple(kept if row.id == twins[0] else row for row in proposal) if twins else (kept, *proposal)
 
 
 def covers(place: Place, other: Place) -> bool:
     return place.page == other.page and other.box.overlap(place.box) > other.box.area / 2
 
 
-def _twin(row: Row, others: Sequence[Row]) -> Row | None:
-    """Returns the row that has most of this one's cells, if that is at least half: at their place, or else by value."""
+class _TwinFinder:
+    """Compares a row only with those that have a cell level with one of its own, or of the same value."""
 
-    def shared(other: Row) -> int:
-        count = 0
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self._rows = rows
+
+    @cached_property
+    def _by_key(self) -> dict[tuple[object, ...], list[int]]:
+        by_key = defaultdict(list)
+        for at, row in enumerate(self._rows):
+            for name, cell in row.cells.items():
+                for key in (*_levels(cell), (cell.value, bool(cell.places))):
+                    by_key[name, key].append(at)
+        return dict(by_key)
+
+    def twins(self, row: Row) -> list[str]:
+        """Returns the ids of the rows that have at least half of this one's cells, those with most first."""
+        may_share = Counter[int]()
         for name, cell in row.cells.items():
-            theirs = other.cells.get(name)
-            if cell.places and theirs and theirs.places:
-                count += covers(cell.places[0], theirs.places[0]) or covers(theirs.places[0], cell.places[0])
-            elif theirs:
-                count += cell.value == theirs.value
-        return count
+            keys = [(cell.value, False), *(_levels(cell) or [(cell.value, True)])]
+            may_share.update({at for key in keys for at in self._by_key.get((name, key), ())})
+        half = len(row.cells) / 2
+        near = [self._rows[at] for at in sorted(at for at, count in may_share.items() if count >= half)]
+        shared = {other.id: _shared_cells(row, other) for other in near}
+        return sorted((key for key, count in shared.items() if count >= half), key=lambda key: -shared[key])
 
-    best = max(others, key=shared, default=None)
-    return best if best and 2 * shared(best) >= max(len(row.cells), 1) else None
+
+def _levels(cell: Label) -> list[object]:
+    """Returns the strips across a page that the cell's first place touches."""
+    if not cell.places:
+        return []
+    page, box = cell.places[0].page, cell.places[0].box
+    return [(page, band) for band in range(int(box.top * BANDS), int(box.bottom * BANDS) + 1)]
+
+
+def _shared_cells(row: Row, other: Row) -> int:
+    """Counts the cells that both have: at their place, or else by value."""
+    count = 0
+    for name, cell in row.cells.items():
+        theirs = other.cells.get(name)
+        if cell.places and theirs and theirs.places:
+            count += covers(cell.places[0], theirs.places[0]) or covers(theirs.places[0], cell.places[0])
+        elif theirs:
+            count += cell.value == theirs.value
+    return count

@@ -32,7 +32,9 @@ def tidied(table: TableDef, rows: Sequence[Row]) -> tuple[Row, ...]:
 
     for item in NumberedRows(table, rows).items:
         first_row(item)
-    return tuple(_with_marks(row, starts[at], null_lists[at]) for at, row in enumerate(rows) if row.cells)
+    marked = {*starts, *null_lists, *(at for at, row in enumerate(rows) if row.starts or row.null_lists)}
+    kept = ((at, row) for at, row in enumerate(rows) if row.cells)
+    return tuple(_with_marks(row, starts[at], null_lists[at]) if at in marked else row for at, row in kept)
 
 
 def _with_marks(row: Row, starts: list[str], null_lists: list[str]) -> Row:

@@ -1,6 +1,6 @@
 """Where text that a person is typing is printed, and the whole values that it could be completed to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import regex
@@ -10,10 +10,15 @@ from schema.labels import Place
 from schema.normalise import AMOUNTS, Span, Value, normalise, own_rules, read
 from schema.page.finding import with_punctuation
 from schema.page.flows import Flow, flows, page_flow
+from schema.page.layout import per_page
 from schema.page.picking import Found, after_captions, bare_code, found_in, has_shape, with_unit
 from schema.text import clean, code_key, is_whole_words, is_word_edge, keyed
 from schema.values.compare import may_match
 from schema.words import PageWords
+
+LIKELIEST_PAGES = 10
+"""Further pages are searched only until the text is found in full."""
+_WORDS_AT_ONCE = 500
 
 _WHOLE, _PREFIX, _WORD_START, _INSIDE = 0.9, 0.65, 0.4, 0.15
 _BUT_FOR_A_SIGN = 0.87
@@ -56,25 +61,82 @@ def search(
     schema: Schema, field: FieldDef, pages: Sequence[PageWords], typed: str, limit: int = 30
 ) -> list[TypedMatch]:
     """Returns where what is typed so far is printed. Printings in full come first, led by the best-captioned."""
-    if not clean(typed):
-        return []
-    hits = _hits(schema, field, pages, typed)
-    ranked = sorted(_distinct(hits, limit), key=lambda hit: _rank(field, hit), reverse=True)
-    matches: list[TypedMatch] = []
-    for hit in ranked[:limit]:
-        match = _match(schema, field, hit)
-        adds_nothing = _loose_key(match.completion.printed) == _loose_key(typed)
-        if not (adds_nothing and any(other.places == match.places for other in matches)):
-            matches.append(match)
-    return matches
+    under_way = PageSearch(schema, field, pages, typed)
+    while not under_way.is_done:
+        under_way.go_on()
+    return under_way.matches(limit)
 
 
-def _hits(schema: Schema, field: FieldDef, pages: Sequence[PageWords], typed: str) -> list[_Hit]:
-    hits = [hit for page in pages for hit in _shaped_hits(schema, field, page, typed)]
-    if not has_shape(field) or (field.kind in ("text", "code") and not hits):
-        for page in pages:
-            hits += [hit for flow in flows(page) for hit in _text_hits(field, flow, typed)]
-    return hits
+class PageSearch:
+    """Does what `search` does, a page or a few short ones at a time, so that a long document holds up no key."""
+
+    def __init__(self, schema: Schema, field: FieldDef, pages: Sequence[PageWords], typed: str, shown: int = 1) -> None:
+        self._schema, self._field, self._typed = schema, field, typed
+        wanted = _bare(typed)
+        self._pages = sorted(pages, key=lambda page: (wanted not in _bare_text(page), abs(page.page - shown)))
+        self._searched = 0 if clean(typed) else len(pages)
+        self._shaped: list[_Hit] = []
+        self._in_text: list[_Hit] = []
+        self._has_one_in_full = False
+
+    @property
+    def likeliest_pages(self) -> list[PageWords]:
+        """Those that print the text as it was typed, and then the nearest to the one that is shown."""
+        return self._pages[:LIKELIEST_PAGES]
+
+    @property
+    def is_done(self) -> bool:
+        """Whether no page is left, or the likeliest ones are through and the text has been found in full."""
+        return self._searched == len(self._pages) or (self._searched >= LIKELIEST_PAGES and self._has_one_in_full)
+
+    def go_on(self) -> None:
+        words = 0
+        while words < _WORDS_AT_ONCE and not self.is_done:
+            page = self._pages[self._searched]
+            self._add(self._shaped, _shaped_hits(self._schema, self._field, page, self._typed))
+            if self._looks_in_text:
+                self._add(
+                    self._in_text, (hit for flow in flows(page) for hit in _text_hits(self._field, flow, self._typed))
+                )
+            self._searched += 1
+            words += len(page.words)
+
+    @property
+    def _looks_in_text(self) -> bool:
+        return not has_shape(self._field) or (self._field.kind in ("text", "code") and not self._shaped)
+
+    def _add(self, hits: list[_Hit], new: Iterable[_Hit]) -> None:
+        takes_parts = self._searched < LIKELIEST_PAGES or not hits
+        for hit in new:
+            if hit.in_full or takes_parts:
+                hits.append(hit)
+                self._has_one_in_full |= hit.in_full
+
+    def matches(self, limit: int = 30) -> list[TypedMatch]:
+        """Returns the best of what has been found so far."""
+        hits = _by_page(self._shaped) + (_by_page(self._in_text) if self._looks_in_text else [])
+        ranked = sorted(_distinct(hits, limit), key=lambda hit: _rank(self._field, hit), reverse=True)
+        matches: list[TypedMatch] = []
+        for hit in ranked[:limit]:
+            match = _match(self._schema, self._field, hit)
+            adds_nothing = _loose_key(match.completion.printed) == _loose_key(self._typed)
+            if not (adds_nothing and any(other.places == match.places for other in matches)):
+                matches.append(match)
+        return matches
+
+
+def _bare(text: str) -> bytes:
+    """Returns a rough key, which only orders the pages. Unlike `letters`, it is quick for any script."""
+    return text.casefold().encode(errors="ignore").translate(None, b" .,'-/")
+
+
+@per_page
+def _bare_text(page: PageWords) -> bytes:
+    return _bare("".join([word.text for word in page.words]))
+
+
+def _by_page(hits: list[_Hit]) -> list[_Hit]:
+    return sorted(hits, key=lambda hit: hit.flow.page.page)
 
 
 def _distinct(hits: list[_Hit], limit: int) -> list[_Hit]:

@@ -1,6 +1,6 @@
-"""The window under load: its memory, a long PDF, and keys while OCR or a run is busy. See docs/benchmarks.md.
+"""The window under load: memory, a long PDF, keys while workers are busy, and waits for OCR. See docs/benchmarks.md.
 
-python -m tests.benchmarks.window_load WORK [--only memory|pdf|keys] [--python PYTHON_3_12]
+python -m tests.benchmarks.window_load WORK [--only memory|pdf|keys|ocr] [--python PYTHON_3_12]
 """
 
 import argparse
@@ -17,11 +17,15 @@ import psutil
 import pymupdf
 
 from labeler import api
+from projects.pages.words import cached_words
+from projects.project import Project
+from tests.benchmarks.support import ocr_waits
 from tests.benchmarks.support.receipt_sets import SROIE, repeated
 from tests.benchmarks.support.screen import Screen, unlike
+from tests.benchmarks.support.timed_window import in_own_process
 from tests.benchmarks.window_speed import PAUSE, labelme, launch, settle, truthdesk, warm_up
 
-VIEWED = 1000
+VIEWED, UNREAD = 1000, 280
 FIELDS = np.s_[50:450:3, 1000:1360]
 KEYS = ("d", "Tab", "Delete", "Control_L+z", "Tab", "Delete", "Control_L+z", "Down")
 """Each changes what the fields show, and half of them save."""
@@ -124,8 +128,46 @@ def _wait(screen, key):
     return next((at for at, picture in frames if unlike(before, picture)), 2)
 
 
+def ocr(screen, work, _python):
+    folder = work / "unread"
+    shutil.rmtree(folder, ignore_errors=True)
+    api.init(folder, "receipt")
+    api.add(folder, *sorted((SROIE / "img").iterdir())[:UNREAD])
+    program = truthdesk(folder, work / "home")
+    warm_up(screen, program)
+    os.environ.update(screen.environment | program.environment)
+
+    def unread(measure, *arguments):
+        shutil.rmtree(folder / "cache", ignore_errors=True)
+        return measure(*arguments)
+
+    print("| Wait for unread receipts | Times | There on arrival | Median | Longest |\n|---|---|---|---|---|")
+    _print_waits("From launch to the first word", [unread(_until_read, screen, program, folder) for _ in range(5)])
+    _print_waits("From a jump to a far one to its first word", unread(in_own_process, ocr_waits.jumps, folder))
+    for_words, for_suggestions = unread(in_own_process, ocr_waits.steady_work, folder)
+    _print_waits(f"Words, at a page every {ocr_waits.SECONDS_A_PAGE} s", for_words)
+    _print_waits("Suggestions, at that pace", for_suggestions)
+
+
+def _until_read(screen, program, folder):
+    """Seconds until the first page's words are in the cache. The window has asked for them, and gets them next."""
+    with Project.open(folder) as project:
+        source = project.source(project.documents.get(1))
+    start = time.perf_counter()
+    with screen.running(program.command, **program.environment):
+        while not cached_words(source, 1):
+            assert time.perf_counter() < start + 120, "no words were read"
+            time.sleep(0.005)
+        return time.perf_counter() - start
+
+
+def _print_waits(title, seconds):
+    figures = f"{seconds.count(0) / len(seconds):.0%} | {statistics.median(seconds):.2f} s | {max(seconds):.2f} s"
+    print(f"| {title} | {len(seconds)} | {figures} |", flush=True)
+
+
 def main():
-    measures = {each.__name__: each for each in (memory, pdf, keys)}
+    measures = {each.__name__: each for each in (memory, pdf, keys, ocr)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=lambda text: Path(text).resolve(), help="keeps the sets, labelme and screenshots")
     parser.add_argument("--only", choices=measures)

@@ -11,7 +11,8 @@ def workers_outlive_projects(monkeypatch):
     close = Session.close
 
     def close_when_idle(session):
-        pools = (session.words.workers, session.pictures._pdf_worker, session.suggester._worker)
+        words = session.words
+        pools = (words.workers, words._background, session.pictures._pdf_worker, session.suggester._worker)
         for task in [task for pool in pools for task in list(pool._queued)]:
             task.cancel()
         wait([task for pool in pools for task in list(pool._running)], timeout=2)

@@ -22,10 +22,15 @@ from schema.words import PageWords
 Mode = Literal["pick", "afresh", "box", "extra_field", "cell"]
 """What the next gesture does: fill the field (from words or afresh), set its box, add an extra field, or its cell."""
 
+_PAGES_FOR_SUMS = 12
+"""A sum that doesn't hold looks for the missing amounts on this many first pages, and on those with labels."""
+
 
 class OpenDocument(QObject):
     changed = Signal()
     opened = Signal()
+    turned = Signal()
+    """Another page may be shown."""
     revealed = Signal(object)
     """With a box on the shown page that should come into view."""
     leaving = Signal()
@@ -116,16 +121,6 @@ class OpenDocument(QObject):
         self.select(slot or next(iter(self.labels.lines), None))
         self.opened.emit()
 
-    def prefetch(self, document: Document) -> Sequence[Place]:
-        """Does the slow part of opening a document beforehand. Gives the places of the field that it would open on."""
-        turns = tuple(page.turn for page in document.pages)
-        truth = self._stored(document)
-        labels = DocumentLabels(self.session.schema_for(document, truth), truth, turns=turns)
-        warnings(labels.schema, labels.truth, self.session.words.of_document(document))  # the words keep what it finds
-        slot = labels.next_open(None) or next(iter(labels.lines), None)
-        label = labels.shown(slot) if slot else None
-        return label.places if label else ()
-
     def reload(self) -> None:
         if self.document:
             before, class_before = self.document, self.class_name
@@ -177,19 +172,23 @@ class OpenDocument(QObject):
         return {Slot(each.name): rejection_text(each) for each in found}
 
     def _find_warnings(self) -> dict[Slot, str]:
-        pages = self.session.words.of_document(self.document) if self.document else []
+        read = self.session.words.of_document(self.document) if self.document else []
+        pages = [page for page in read if self._bears_on_warnings(page.page)]
         found = self._rejected()
         for name, row, column, text in warnings(self.labels.schema, self.labels.truth, pages):
             slot = Slot(name, row, column if row else "")
             found[slot] = f"{found[slot]} {text}" if slot in found else text
         return found
 
+    def _bears_on_warnings(self, page: int) -> bool:
+        return page <= _PAGES_FOR_SUMS or page in self.labels.labelled_pages
+
     def _labels_changed(self, document_ids: list[int]) -> None:
         if self.document and self.document.id in document_ids and self._stored(self.document) != self.labels.truth:
             self.reload()
 
-    def _words_arrived(self, document_id: int, _page: int) -> None:
-        if self.document and self.document.id == document_id:
+    def _words_arrived(self, document_id: int, page: int) -> None:
+        if self.document and self.document.id == document_id and (page == self.page or self._bears_on_warnings(page)):
             self._follow_locale()
             self._warnings = None
             self.changed.emit()
@@ -204,7 +203,7 @@ class OpenDocument(QObject):
             unread = self.words is None
             self.session.words.want(self, self.document, self.page, self._ahead)
             self._follow_locale()  # words may come from the cache before they are said to have arrived
-            if unread and self.words:
+            if unread and self.words and self._bears_on_warnings(self.page):
                 self._warnings = None
 
     def look_ahead(self, documents: Sequence[Document]) -> None:
@@ -245,6 +244,7 @@ class OpenDocument(QObject):
         self.page = min(max(page, 1), len(self.document.pages)) if self.document else 1
         self._want_words()
         self.changed.emit()
+        self.turned.emit()
 
     def step(self, by: int, *, by_row: bool = False) -> None:
         find = self.labels.in_next_row if by_row else self.labels.beside

@@ -133,7 +133,7 @@ def delete_row(editor: LabelEditor) -> None:
     """Dismisses a proposed row, or deletes the current cell's item with all that lies beneath it."""
     table, slot = editor.table, editor.slot
     assert table and slot
-    item = table.stored_item(slot.row, slot.column)
+    item = table.stored_item(slot.row, slot.column) if table.definition.lists else None
     gone = {table.stored_outline.rows[each.row].id for each in item.family()} if item else {slot.row}
     dismissing = replace(editor.labels, dismissed=editor.labels.dismissed | gone, new_item=None)
     if slot.row in table.stored:
@@ -149,7 +149,7 @@ def delete_row(editor: LabelEditor) -> None:
 
 
 def _rows_without(table: TableLabels, row_id: str, item: NumberedItem | None) -> Sequence[Row]:
-    if item is None:  # all its cells are absent
+    if item is None:  # the table is flat, or all the row's cells are absent
         return [row for row in table.stored.values() if row.id != row_id]
     return outline_rows.without_item(table.stored_outline, item)
 

@@ -13,6 +13,14 @@ from projects.editing.suggestions import Suggestions, keeping_shown
 from projects.suggest.learning.service import OFF
 from schema.documents import Document
 from schema.labels import Slot
+from schema.locale.evidence import FIRST_PAGES
+
+_LONG_PAGES = 12
+"""A longer document gets suggestions at a glance first: 0.3 s for 300 pages, where reading them all takes 13."""
+
+
+def _is_long(document: Document) -> bool:
+    return len(document.pages) > _LONG_PAGES
 
 
 class Suggesting(QObject):
@@ -21,7 +29,7 @@ class Suggesting(QObject):
         self._editor, self._typing = editor, typing
         self._request: SuggestionRequest | None = None
         self._early = False
-        """The suggestions shown were made before the document was opened, and fresh ones are on their way."""
+        """The suggestions shown were made beforehand or at a glance, and better ones are on their way."""
         self._next: Document | None = None
         self._next_request: SuggestionRequest | None = None
         self._prepared: tuple[Document, Suggestions] | None = None
@@ -31,6 +39,8 @@ class Suggesting(QObject):
         """The suggestions that are on their way know of answers that the shown ones don't."""
         self._is_untouched = False
         """The document has just opened on its first field to do, and has no suggestions yet."""
+        self._new_pages = 0
+        """How many of the open document's pages have been read since its suggestions were asked for."""
         session = editor.session
         editor.opened.connect(self._opened)
         for event in (editor.leaving, editor.edited):
@@ -41,7 +51,8 @@ class Suggesting(QObject):
         for signal in (editor.opened, editor.read_anew, session.schema_changed, session.suggester.source_changed):
             signal.connect(self._start_over)
         session.suggester.caught_up.connect(self._ask)
-        session.words.arrived.connect(self._words_arrived)
+        session.words.read.connect(self._page_read)
+        session.words.arrived.connect(self._ask_with_new_pages)
         editor.edited.connect(self._edited)
         editor.changed.connect(self._ask_in_table)
 
@@ -52,13 +63,13 @@ class Suggesting(QObject):
         self._is_untouched = False
 
     def _request_for(
-        self, document: Document, then: Callable[[Suggestions], object], *, urgent: bool = True
+        self, document: Document, then: Callable[[Suggestions], object], *, urgent: bool, at_a_glance: bool
     ) -> SuggestionRequest:
         session = self._editor.session
         kept = [each.id for each in (self._editor.document, self._next) if each]
         self._answering = {key: runs for key, runs in self._answering.items() if key in kept}
         self._answering[document.id] = session.project.runs.answering(document.id)
-        return session.suggester.request(document, then, urgent=urgent)
+        return session.suggester.request(document, then, urgent=urgent, at_a_glance=at_a_glance)
 
     def _runs_changed(self) -> None:
         if self._next_request and self._has_other_answers(self._next):
@@ -78,7 +89,7 @@ class Suggesting(QObject):
             editor.show_labels(replace(editor.labels, suggestions=Suggestions()))
         prepared = self._prepared
         self._forget_prepared()
-        self._ask()
+        self._ask(is_first=True)
         self._early = self._has_news = False
         if prepared and prepared[0] == editor.document and editor.awaits_suggestions:
             self._show(prepared[1])
@@ -91,7 +102,8 @@ class Suggesting(QObject):
         self._next, suggester = document, self._editor.session.suggester
         is_busy = self._next_request or self._editor.awaits_suggestions
         if document and document != self._editor.document and not (is_busy or suggester.source == OFF):
-            self._next_request = self._request_for(document, partial(self._keep, document), urgent=False)
+            keep = partial(self._keep, document)
+            self._next_request = self._request_for(document, keep, urgent=False, at_a_glance=_is_long(document))
 
     def _keep(self, document: Document, suggestions: Suggestions) -> None:
         self._prepared = (document, suggestions)
@@ -101,9 +113,18 @@ class Suggesting(QObject):
             self._next_request.cancel()
         self._next_request = self._prepared = None
 
-    def _words_arrived(self, document_id: int, page: int) -> None:
+    def _page_read(self, document_id: int, page: int) -> None:
         editor = self._editor
-        if editor.document and editor.document.id == document_id and not editor.awaits_suggestions:
+        was_awaited = editor.awaits_suggestions and page <= FIRST_PAGES
+        if editor.document and editor.document.id == document_id and not was_awaited:
+            self._new_pages += 1
+
+    def _ask_with_new_pages(self) -> None:
+        """Asks again once the pages that are read have doubled, or are all. Each time goes through all of them."""
+        editor, words = self._editor, self._editor.session.words
+        if not (editor.document and self._new_pages) or editor.awaits_suggestions:
+            return
+        if 2 * self._new_pages >= len(words.of_document(editor.document)) or not words.is_reading(editor.document):
             self._ask()
 
     def _edited(self, names: list[str]) -> None:
@@ -116,22 +137,34 @@ class Suggesting(QObject):
         if self._request is None and editor.table and not editor.table.label and editor.session.suggester.source != OFF:
             self._ask(even_if_checked=True)
 
-    def _ask(self, *, even_if_checked: bool = False) -> None:
+    def _ask(self, *, even_if_checked: bool = False, is_first: bool = False) -> None:
         editor = self._editor
         if self._request:
             self._request.cancel()
         document, suggester = editor.document, editor.session.suggester
         wanted = even_if_checked or (document is not None and document.progress.status != "checked")
         editor.awaits_suggestions = wanted and suggester.source != OFF
-        self._request = None
-        if document and editor.awaits_suggestions:
-            self._request = self._request_for(document, self._arrived)
+        self._request, self._new_pages = None, 0
+        if not (document and editor.awaits_suggestions):
+            return
+        if is_first and _is_long(document):
+            self._request = self._request_for(document, self._glanced, urgent=True, at_a_glance=True)
+        else:
+            self._request = self._request_for(document, self._arrived, urgent=not _is_long(document), at_a_glance=False)
+
+    def _glanced(self, new: Suggestions) -> None:
+        """Shows them, and has all pages read once the next document's suggestions are ready."""
+        self._new_pages = 0
+        self._arrived(new)
+        self._ask(even_if_checked=True)
+        self._early = True
 
     def _arrived(self, new: Suggestions) -> None:
         self._editor.awaits_suggestions = False
         self._show(new)
         self._early = self._has_news = False
         self.prepare(self._next)
+        self._ask_with_new_pages()
 
     def _show(self, new: Suggestions) -> None:
         editor = self._editor

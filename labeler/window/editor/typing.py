@@ -1,6 +1,6 @@
 """Typing a value. What is typed is what is stored; the page gives it a box, and offers a completion."""
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from labeler.window.editor.label_editor import LabelEditor
 from projects.editing import gestures
@@ -9,7 +9,7 @@ from schema.fields import FieldDef
 from schema.labels import Label, Place
 from schema.normalise import Value
 from schema.page.picking import Found
-from schema.page.searching import TypedMatch, search
+from schema.page.searching import PageSearch, TypedMatch
 from schema.text import clean
 from schema.values.stored import NO_VALUE, value_of
 
@@ -35,6 +35,9 @@ class Typing(QObject):
         self.infers = False
         """The person has said that the value to be typed is inferred."""
         self._mending = False
+        self._search: PageSearch | None = None
+        self._between_keys = QTimer(self, interval=0)
+        self._between_keys.timeout.connect(self._search_on)
         editor.leaving.connect(self.leave)
         editor.dropped.connect(self._drop)
         editor.session.words.arrived.connect(self._words_arrived)
@@ -42,6 +45,11 @@ class Typing(QObject):
     @property
     def match(self) -> TypedMatch | None:
         return None if self.chosen is None else self.matches[self.chosen]
+
+    @property
+    def is_searching(self) -> bool:
+        """Whether pages are still to be searched for the text."""
+        return self._between_keys.isActive()
 
     @property
     def completion(self) -> Found | None:
@@ -74,11 +82,30 @@ class Typing(QObject):
         self._completed = None
         schema = editor.labels.schema
         pages = editor.session.words.of_document(editor.document)
+        self._search = search = PageSearch(schema, field, pages, text, editor.page)
         # While a value waits for a choice, the box shows it as it is printed, and not as it is stored.
         stored = None if editor.to_choose else editor.shown
-        self.value = gestures.typed_value(schema, field, stored, text, pages, edited=mending)
-        self.matches = search(schema, field, pages, text)
+        self.value = gestures.typed_value(schema, field, stored, text, search.likeliest_pages, edited=mending)
+        search.go_on()
+        if search.is_done:
+            self._between_keys.stop()
+        else:
+            self._between_keys.start()
+        self.matches = search.matches()
         self._choose(self._likely_match(field))
+
+    def _search_on(self) -> None:
+        """Searches some more pages, and after the last shows what all of them gave."""
+        assert self._search and self._editor.field
+        self._search.go_on()
+        if not self._search.is_done:
+            return
+        self._between_keys.stop()
+        before = self.places
+        self.matches = self._search.matches()
+        self._choose(self._likely_match(self._editor.field))
+        if self.places != before:
+            self._editor.target_changed.emit()
 
     def _likely_match(self, field: FieldDef) -> int | None:
         """Returns the index of the match whose box the value should get, or None if it keeps the box that it has."""
@@ -100,6 +127,7 @@ class Typing(QObject):
     def complete(self) -> None:
         """Puts the completion in place of the text. Enter then stores it."""
         if (found := self.completion) and (field := self._editor.field):
+            self._between_keys.stop()
             self.text, self._completed = found.printed, found
             self.value = value_of(field, found.label())
             self.completed.emit(found.printed)
@@ -126,6 +154,7 @@ class Typing(QObject):
     def cycle(self, by: int) -> None:
         if self._completed and self.text:
             self.type(self.text, mending=False)
+        self._between_keys.stop()  # the person chooses among these
         options = [*range(len(self.matches)), None]
         self._choose(options[(options.index(self.chosen) + by) % len(options)])
 
@@ -187,7 +216,8 @@ class Typing(QObject):
 
     def cancel(self) -> None:
         was_typing = self.text is not None or bool(self.matches)
-        self.text = self.chosen = self._completed = None
+        self._between_keys.stop()
+        self.text = self.chosen = self._completed = self._search = None
         self.matches = []
         self.infers = False
         self.value = NO_VALUE

@@ -150,6 +150,13 @@ class LatestJob(QObject):
             self._job.discard()
         self._job = None
 
+    def close(self) -> None:
+        """Discards the running job, and gives it a few seconds to let go of the project."""
+        job = self._job
+        self.discard()
+        if job:
+            job.wait(3)
+
     def _ended(self) -> None:
         self._job = None
 

@@ -2,9 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent
@@ -155,14 +153,6 @@ class DocumentView(QWidget):
         finally:
             self._page_only = False
             self._refresh()
-
-    def prefetch(self, document: Document) -> Future[Any] | None:
-        """Gets ready for a document that is likely to be opened next."""
-        return self.card.crop.prepare(document, self.label_editor.prefetch(document))
-
-    def prepare(self, document: Document) -> Future[Any] | None:
-        self.label_editor.session.words.locale(document)
-        return self.canvas.prepare(document, 1, self.label_editor.session.words.known(document, 1))
 
     def clear(self) -> None:
         self.label_editor.open(None)

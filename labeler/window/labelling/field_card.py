@@ -186,7 +186,8 @@ class FieldCard(QWidget):
     def _show_crop(self, slot: Slot, tone: Tone) -> None:
         editor = self._editor
         if pending := self._typing.label():
-            self.crop.show_places(editor.document, pending.places, "warning", "Not found on the page.")
+            unplaced = "Searching the other pages…" if self._typing.is_searching else "Not found on the page."
+            self.crop.show_places(editor.document, pending.places, "warning", unplaced)
             return
         # Enter checks a whole row, so the whole row is what must be seen.
         rows = editor.table.checked_together(slot.row) if editor.table else ()

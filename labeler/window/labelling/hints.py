@@ -21,7 +21,7 @@ def key_hints(editor: LabelEditor, *, typing: bool) -> str:
         hints: tuple[str, ...] = _TYPING
     elif editor.mode in _MODES:
         hints = _MODES[editor.mode]
-    elif editor.is_at_class and any(map(editor.labels.is_open, editor.labels.slots)):
+    elif editor.is_at_class and editor.labels.first_open(editor.labels.slots):
         hints = ("Enter: accept", *_CLASS) if editor.shown else _CLASS
     else:
         hints = _slot_hints(editor, editor.slot) if editor.slot else _NO_FIELD
@@ -35,7 +35,7 @@ def _slot_hints(editor: LabelEditor, slot: Slot) -> tuple[str, ...]:
         return *choice_hints(readings), "E: type", "Ctrl+L: set the locale", "?: keys"
     if editor.table and slot.row:
         return _row_hints(editor.table, slot)
-    if not any(map(labels.is_open, labels.slots)):
+    if not labels.first_open(labels.slots):
         return "All checked", "Enter: next document to do", "A, D: previous, next", "T: add a test", "?: keys"
     if editor.table:
         return *_table_hints(editor.table), finish, "?: keys"

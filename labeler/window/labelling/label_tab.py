@@ -1,8 +1,6 @@
 """The Label tab: the document list, and the open document."""
 
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
-from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget
@@ -14,6 +12,7 @@ from labeler.window.labelling.document_actions import LABEL_TAB_ACTIONS
 from labeler.window.labelling.document_header import DocumentHeader
 from labeler.window.labelling.document_list import DocumentList
 from labeler.window.labelling.document_view import DocumentView
+from labeler.window.labelling.getting_ready import GettingReady
 from labeler.window.session.session import Session
 from projects.editing.editor import Step
 from schema.labels import Slot
@@ -71,7 +70,7 @@ class LabelTab(QStackedWidget):
         self.addWidget(self.splitter)
         self.setFocusProxy(self._cover)
         bind(ACTIONS, self)
-        self._prepared: list[Future[Any] | None] = []
+        self._getting_ready = GettingReady(self.view)
         self._pause = QTimer(self, singleShot=True, interval=30)
         self._pause.timeout.connect(self._prepare_neighbours)
         self.documents.chosen.connect(self.open)
@@ -79,6 +78,7 @@ class LabelTab(QStackedWidget):
         self.documents.done_searching.connect(lambda: self.setFocus())
         self.documents.rows.clicked.connect(lambda: self.setFocus())
         self.view.label_editor.changed.connect(self._show_header)
+        self.view.label_editor.turned.connect(self._pause.start)
         self.view.label_editor.finished.connect(self.next_to_do)
         self.view.label_editor.finished.connect(self.view.label_editor.target_changed)
         self.view.label_editor.finished.connect(self.documents.rank)
@@ -139,10 +139,7 @@ class LabelTab(QStackedWidget):
         if document := self.view.label_editor.document:
             self._session.read_ahead.want([each.id for each in (document, *to_do)])
         behind = self._session.project.documents.many([self.documents.neighbour(-1) or 0])
-        for future in filter(None, self._prepared):
-            future.cancel()
-        self._prepared = [self.view.prefetch(document) for document in ahead[:1]]
-        self._prepared += [self.view.prepare(document) for document in ahead[:2] + behind]
+        self._getting_ready.prepare(ahead[:2], behind)
 
     def step(self, by: int) -> None:
         if (document_id := self.documents.neighbour(by)) is not None:

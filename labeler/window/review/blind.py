@@ -105,7 +105,7 @@ class BlindView(QWidget):
     def key_hints(self) -> str:
         if self.label_editor.document is None:
             return ""
-        if self.label_editor.slot and not any(map(self.label_editor.labels.is_open, self.label_editor.labels.slots)):
+        if self.label_editor.slot and not self.label_editor.labels.first_open(self.label_editor.labels.slots):
             return "Enter: hand in, which can't be undone     A, D: other documents of the sample     ?: keys"
         return self.view.key_hints
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QImage
 
 from labeler.window.kit.jobs import Relay
-from projects.pages import drawing_worker
+from projects import early_workers
 from projects.pages.render import Pixels, render
 from projects.project import Project
 from schema.documents import Document
@@ -30,7 +30,7 @@ class Pictures(QObject):
         self._project = project
         self._relay = Relay(self)
         self._threads = ThreadPoolExecutor(2, "picture")
-        self._pdf_worker = drawing_worker.take()
+        self._pdf_worker = early_workers.DRAWING.take()
         self._kept: OrderedDict[tuple[str, int, Size, Box], QImage] = OrderedDict()
         self._bytes = 0
         self._closed = False

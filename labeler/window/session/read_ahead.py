@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from labeler.window.kit.jobs import Job, LatestJob
+from labeler.window.kit.jobs import LatestJob
 from projects.project import Project
 from schema.errors import Refusal
 
@@ -27,7 +27,6 @@ class ReadAhead(QObject):
         super().__init__(parent)
         self._project = project
         self._jobs = LatestJob(self)
-        self._job: Job | None = None
         self._wanted: Sequence[int] = ()
         self.reading: ReadingAhead | None = None
         """That which is on, or was last."""
@@ -57,9 +56,9 @@ class ReadAhead(QObject):
         reading = self.reading
         document = reading.next_of(self._project.documents.many(self._wanted)) if reading and self.is_on else None
         if reading and document:
-            self._job = self._jobs.start("Reading ahead", partial(reading.read, document))
-            self._job.failed.connect(self._failed)
-            self._job.ended.connect(self._go_on)
+            job = self._jobs.start("Reading ahead", partial(reading.read, document))
+            job.failed.connect(self._failed)
+            job.ended.connect(self._go_on)
         self.changed.emit()
 
     def _failed(self, error: Exception) -> None:
@@ -69,7 +68,4 @@ class ReadAhead(QObject):
             raise error
 
     def close(self) -> None:
-        job = self._job if self._jobs.is_running else None
-        self._jobs.discard()
-        if job:
-            job.wait(3)
+        self._jobs.close()

@@ -24,6 +24,7 @@ class SuggestionRequest:
     document: Document
     then: Callable[[Suggestions], object]
     urgent: bool = True
+    at_a_glance: bool = False
     task: Future[Any] | None = None
     cancelled: bool = False
 
@@ -71,15 +72,24 @@ class Suggester(QObject):
         self.teach_soon()
 
     def request(
-        self, document: Document, then: Callable[[Suggestions], object], *, urgent: bool = True
+        self,
+        document: Document,
+        then: Callable[[Suggestions], object],
+        *,
+        urgent: bool = True,
+        at_a_glance: bool = False,
     ) -> SuggestionRequest:
         """Calls `then` later, in the window's thread, unless the request is cancelled first."""
-        request = SuggestionRequest(document, then, urgent)
+        request = SuggestionRequest(document, then, urgent, at_a_glance)
         self._waiting.append(request)
         self._submit_ready()
+        if self._teaching is None:  # which also has the worker started while the words are read
+            self.teach_soon()
         return request
 
     def _submit_ready(self) -> None:
+        if not self._waiting:
+            return
         source = self.source
         waiting, self._waiting = self._waiting, []
         for request in waiting:
@@ -94,10 +104,9 @@ class Suggester(QObject):
 
     def _submit(self, request: SuggestionRequest, source: str) -> None:
         priority = 0 if request.urgent else 3
-        request.task = self._ask(service.suggest, request.document.id, source, self._project.covered, priority=priority)
+        arguments = request.document.id, source, self._project.covered, request.at_a_glance
+        request.task = self._ask(service.suggest, *arguments, priority=priority)
         self._relay.when_done(request.task, lambda done: self._deliver(request, self._result(done) or Suggestions()))
-        if self._teaching is None:
-            self.teach_soon()
 
     def _ask(self, function: Callable[..., Any], *arguments: object, priority: int) -> Future[Any]:
         return self._worker.submit(function, self._project.folder, *arguments, priority=priority, timeout=_SECONDS)

@@ -6,13 +6,15 @@ from concurrent.futures import Future
 from itertools import islice
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from labeler.window.kit.jobs import Relay
 from labeler.window.session.pictures import PAGE_SECONDS
+from projects import early_workers
+from projects.pages.ocr_words import warm_up
 from projects.pages.words import cached_words, page_words
 from projects.project import Project
-from projects.system.workers import Task, Workers
+from projects.system.workers import MAX_DEFAULT_WORKERS, Task, Workers, usable_cores
 from schema.documents import Document, Page
 from schema.geometry import Box
 from schema.locale.evidence import FIRST_PAGES, document_locale
@@ -20,23 +22,18 @@ from schema.locales import Locale
 from schema.words import PageWords
 
 PAGES_OF_WORDS = 400
-
-
 PAGES_OF_A_DOCUMENT = 300
-
-
 PAGES_AHEAD = 40
-
-
 NEAR_PAGES = 10
-
 
 _WordsKey = tuple[int, int, Page, str | None]
 
 
 class Words(QObject):
-    """Reads pages in the background: those near the open one, the documents ahead, then the open document's others."""
+    """Reads the shown page at once. Then come those near it, the documents ahead, and the open document's others."""
 
+    read = Signal(int, int)
+    """Comes before `arrived`, for a page that the project's cache didn't have."""
     arrived = Signal(int, int)
     """With the document's id and the page. Also when reading failed."""
     forgotten = Signal()
@@ -45,14 +42,18 @@ class Words(QObject):
         super().__init__(parent)
         self._project = project
         self._relay = Relay(self)
-        self.workers = Workers(background=True)
+        self.workers = early_workers.READING.take()
+        """For what the person is waiting for, which so never queues behind a page ahead."""
+        self._background = Workers(max(1, min(usable_cores(), MAX_DEFAULT_WORKERS) - 1), background=True)
         self._kept: OrderedDict[_WordsKey, PageWords] = OrderedDict()
         self._locales: OrderedDict[tuple[str | None, tuple[_WordsKey, ...]], Locale] = OrderedDict()
         self._failures: dict[_WordsKey, str] = {}
         self._tasks: dict[_WordsKey, Task[PageWords]] = {}
         self._wanted: list[tuple[Document, int]] = []
         self._shown: dict[int, _WordsKey] = {}
-        self._closed = False
+        self._between_keys = QTimer(self, singleShot=True, interval=1)
+        self._between_keys.timeout.connect(self._ask_for_more)
+        self._is_warm = self._closed = False
 
     def of_page(self, document: Document, page: int) -> PageWords | None:
         return self._kept.get(_key(document, page))
@@ -83,12 +84,16 @@ class Words(QObject):
     def failure(self, document: Document, page: int) -> str | None:
         return self._failures.get(_key(document, page))
 
+    def is_reading(self, document: Document) -> bool:
+        """Returns whether more of the document's pages are going to arrive."""
+        return any(each.id == document.id for _, each, _ in self._unread())
+
     def need(self, document: Document) -> bool:
         """Returns whether the document's first pages have been read. If not, they are asked for."""
         pages = _first_pages(document)
         for page in pages:
             if not self._load_cached(document, page) and not self.failure(document, page):
-                self._ask(document, page, page)
+                self._ask(self._background, document, page, page)
         return all(self.of_page(document, page) or self.failure(document, page) for page in pages)
 
     def _load_cached(self, document: Document, page: int) -> bool:
@@ -101,21 +106,30 @@ class Words(QObject):
         """Replaces whatever was wanted before, but for the pages that other views show."""
         if self._closed:
             return
-        self._shown[id(view)] = _key(document, page)
-        self._load_cached(document, page)
+        shown, left = _key(document, page), self._shown.get(id(view))
+        self._shown[id(view)] = shown
         self._wanted = _reading_order(document, page, ahead)
         keys = {*self._shown.values(), *(_key(*each) for each in self._wanted)}
-        for key in [key for key, task in self._tasks.items() if key not in keys and task.cancel()]:
-            del self._tasks[key]
+        stale = self._tasks.keys() - keys
+        if shown != left:  # each now belongs in the other queue
+            stale.update(key for key in self._tasks if key in (shown, left))
+        for key in stale:
+            if self._tasks[key].cancel():
+                del self._tasks[key]
         for key in keys & self._kept.keys():
             self._kept.move_to_end(key)
-        self._ask(document, page, 0)
-        self._ask_for_more()
+        if not self._load_cached(document, page):
+            self._ask(self.workers, document, page, 0)
+        self._between_keys.start()
 
     def _ask_for_more(self) -> None:
-        """Queues a few wanted pages. To queue a long document's every page would hold up the key that opened it."""
-        for priority, document, page in islice(self._unread(), 2 * self.workers.count):
-            self._ask(document, page, priority)
+        """Takes one wanted page from the cache, or queues a few. All of a long document's would hold up a key."""
+        for priority, document, page in islice(self._unread(), 2 * self._background.count + 1):
+            if _key(document, page) not in self._tasks and self._load_cached(document, page):
+                self._between_keys.start()
+                self.arrived.emit(document.id, page)
+                return
+            self._ask(self._background, document, page, priority)
 
     def _unread(self) -> Iterator[tuple[int, Document, int]]:
         """Yields the wanted pages that are still to be read, each after its priority."""
@@ -124,15 +138,13 @@ class Words(QObject):
             if key not in self._kept and key not in self._failures:
                 yield priority, document, page
 
-    def _ask(self, document: Document, page: int, priority: int) -> None:
+    def _ask(self, workers: Workers, document: Document, page: int, priority: int) -> None:
         key = _key(document, page)
-        if key in self._kept:
-            self._kept.move_to_end(key)
-        elif key in self._tasks:
+        if key in self._tasks:
             self._tasks[key].prioritise(priority)
-        elif key not in self._failures or not priority:
+        else:
             source = self._project.source(document)
-            self._tasks[key] = self.workers.submit(page_words, source, page, priority=priority, timeout=PAGE_SECONDS)
+            self._tasks[key] = workers.submit(page_words, source, page, priority=priority, timeout=PAGE_SECONDS)
             self._relay.when_done(self._tasks[key], lambda done: self._arrived(key, done))
 
     def _arrived(self, key: _WordsKey, future: Future[PageWords]) -> None:
@@ -143,8 +155,17 @@ class Words(QObject):
             self._keep(key, future.result())
         except Exception as error:
             self._failures[key] = str(error)
-        self._ask_for_more()
+        else:
+            self._warm_up_after(future.result())
+            self.read.emit(key[0], key[1])
+        self._between_keys.start()
         self.arrived.emit(key[0], key[1])
+
+    def _warm_up_after(self, words: PageWords) -> None:
+        """Has OCR loaded for the shown page once any page has needed it, so that a jump to an unread one is quick."""
+        if words.source == "ocr" and not self._is_warm:
+            self._is_warm = True
+            self.workers.submit(warm_up, priority=1)
 
     def _keep(self, key: _WordsKey, words: PageWords) -> None:
         self._kept[key] = words
@@ -174,7 +195,9 @@ class Words(QObject):
 
     def close(self) -> None:
         self._closed = True
+        self._between_keys.stop()
         self.workers.close()
+        self._background.close()
 
 
 def _first_pages(document: Document) -> range:

@@ -54,7 +54,7 @@ class _Walk:
         self._endings = [Ending(float("-inf"), [], 0, False)]
         self._score = 0.0
         self._total = self._discounts = Decimal(0)
-        self._section: list[Decimal] = []
+        self._section_sum, self._section_has_rows = Decimal(0), False
         self._doubt = 0.0
         """What the section's rows have cost so far, which its own sum gives back."""
         self._is_after_sum = self._has_heading = False
@@ -85,12 +85,12 @@ class _Walk:
         """Returns whether a line is called a sum, or is that of the rows above and has no count."""
         if summary:
             return summary.kind in ("sum", "carried")
-        is_right = self._number(anchor) in {sum(self._section), self._total} - {0}
+        is_right = self._number(anchor) in {self._section_sum, self._total} - {0}
         return is_right and not anchor.looks_bought and (len(self._rows) > 1 or self._rows[0].looks_bought)
 
     def _pass_sum(self, at: int, summary: Summary | None) -> None:
         """Steps over a sum, which ends a section unless it is carried to the next page."""
-        number, own = self._number(self._anchors[at]), sum(self._section)
+        number, own = self._number(self._anchors[at]), self._section_sum
         is_at_break = len({anchor.line.page for anchor in self._anchors[at - 1 : at + 2]}) > 1
         if (summary and summary.kind == "carried") or (is_at_break and number == self._total):
             return
@@ -100,7 +100,8 @@ class _Walk:
             gain = _SECTION_ADDS_UP - self._doubt
             self._score += gain
             self._endings[-1] = self._endings[-1]._replace(score=self._endings[-1].score + gain)
-        self._section, self._doubt, self._is_after_sum = [], 0.0, True
+        self._section_sum, self._section_has_rows = Decimal(0), False
+        self._doubt, self._is_after_sum = 0.0, True
         self._has_heading = self._is_heading_after(self._anchors[at].line)
 
     def _is_heading_after(self, line: TokenLine) -> bool:
@@ -112,7 +113,8 @@ class _Walk:
 
     def _is_past_the_end(self, anchor: Token, summary: Summary | None) -> bool:
         """Returns whether no row can follow: after a sum comes a tax or a payment, or a copy of the document."""
-        if self._is_after_sum and not self._section and anchor.line.printed.text == self._rows[0].line.printed.text:
+        is_next_after_sum = self._is_after_sum and not self._section_has_rows
+        if is_next_after_sum and anchor.line.printed.text == self._rows[0].line.printed.text:
             return True
         if summary is None or summary.kind == "discount":
             return False
@@ -128,7 +130,8 @@ class _Walk:
         self._score += worth
         self._doubt += min(worth, 0)
         self._total += number
-        self._section.append(number)
+        self._section_sum += number
+        self._section_has_rows = True
         self._rows.append(anchor)
 
     def _worth(self, anchor: Token, summary: Summary | None) -> float:
@@ -151,12 +154,12 @@ class _Walk:
         """Returns what the rows may add up to. A discount may be left out, or be a product that is named like one."""
         sums = {self._total, self._total - self._discounts, self._total - 2 * self._discounts}
         if self._is_own_section():
-            sums.add(sum(self._section, Decimal(0)))
+            sums.add(self._section_sum)
         return sums - {Decimal(0)}
 
     def _is_own_section(self) -> bool:
         """Returns whether the rows after a sum may be a further section. Payments would add up to that sum again."""
-        return self._is_after_sum and 2 * sum(self._section) != self._total
+        return self._is_after_sum and 2 * self._section_sum != self._total
 
     def _begins_with_summary(self, following: Sequence[Token]) -> bool:
         if not following:

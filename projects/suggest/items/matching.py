@@ -47,6 +47,9 @@ class _Matcher:
     def __init__(self, schema: Schema, lines: Sequence[TokenLine]) -> None:
         self._schema = schema
         self._lines = lines
+        self._by_page: dict[int, list[TokenLine]] = {}
+        for line in lines:
+            self._by_page.setdefault(line.page, []).append(line)
         self._used: set[Token] = set()
 
     def by_boxes(self, cells: _Labelled) -> Cells:
@@ -79,9 +82,7 @@ class _Matcher:
         return found
 
     def _tokens_at(self, place: Place) -> Iterator[Token]:
-        for line in self._lines:
-            if line.page != place.page:
-                continue
+        for line in self._by_page.get(place.page, ()):
             box = place.box.turned(line.printed.page.turn)
             if line.box.overlap(box):
                 for token in line.tokens:

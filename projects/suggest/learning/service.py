@@ -49,10 +49,12 @@ def chosen_source(project: Project) -> str:
 
 
 @without_collector()
-def suggest(folder: Path, document_id: int, source: str = ALL, covered: Collection[int] = ()) -> Suggestions:
+def suggest(
+    folder: Path, document_id: int, source: str = ALL, covered: Collection[int] = (), at_a_glance: bool = False
+) -> Suggestions:
     """Returns suggestions from what other documents taught, and from the runs that have read this one.
 
-    Ask once the document's words are read.
+    Ask once the document's words are read. `at_a_glance`, the learner reads only a few of its pages.
     """
     from projects.suggest.weighing.layer import with_runs
 
@@ -64,10 +66,19 @@ def suggest(folder: Path, document_id: int, source: str = ALL, covered: Collecti
         if not source.startswith(RUN_PREFIX):
             trainer = _trainer(project)
             trainer.work(project, _SLICE_SECONDS, may_read=False)
-            suggestions = trainer.suggest(document_id, project.source(document), project.labels.get(document_id))
+            truth = project.labels.get(document_id)
+            suggestions = trainer.suggest(document_id, project.source(document), truth, at_a_glance=at_a_glance)
+            if at_a_glance:
+                suggestions = _only_found(suggestions)
         record = _record(project, source)
         weighed = with_runs(project, document, record.runs, record.without(document_id), suggestions)
         return _doubting_misfits(project.schema, weighed)
+
+
+def _only_found(suggestions: Suggestions) -> Suggestions:
+    """Returns them without saying that anything is absent, since it may be on a page that wasn't read."""
+    fields = {name: ranked for name, ranked in suggestions.fields.items() if ranked and ranked[0].label.value}
+    return Suggestions(fields=fields, tables={name: rows for name, rows in suggestions.tables.items() if rows})
 
 
 def _doubting_misfits(schema: Schema, suggestions: Suggestions) -> Suggestions:

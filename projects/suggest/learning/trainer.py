@@ -121,15 +121,19 @@ class Trainer:
                 if time.monotonic() > deadline:
                     return
 
-    def suggest(self, document_id: int, source: Source, truth: Truth) -> Suggestions:
-        """Returns suggestions for the fields and the unchecked tables, from the pages whose words are cached."""
-        document = self.text_of(source, (), truth.class_name(self.schema))
+    def suggest(self, document_id: int, source: Source, truth: Truth, *, at_a_glance: bool = False) -> Suggestions:
+        """Returns suggestions for the fields and the unchecked tables, from the pages whose words are cached.
+
+        `at_a_glance`, it reads only the chief pages.
+        """
+        numbers = self._chief_pages(source, ()) if at_a_glance else source.page_numbers
+        document = self.text_of(source, (), truth.class_name(self.schema), within=numbers)
         fields = self.learner.suggest(document_id, document)
         likeliest = {name: ranked[0].label for name, ranked in fields.items() if ranked}
         stored = self._tables_of(truth)
         self._items.forget(document_id)
         tables = self._items.propose(
-            cached_pages(source) if stored else (), stored, likeliest | truth.fields, document.locale
+            cached_pages(source, numbers) if stored else (), stored, likeliest | truth.fields, document.locale
         )
         for name, model in self._lists.items():
             given = stored.get(name)
@@ -155,9 +159,12 @@ class Trainer:
         wanted = chain(own, numbers[:_FIRST_PAGES], numbers[-_LAST_PAGES:], sorted(self._label_pages))
         return sorted(islice((page for page in dict.fromkeys(wanted) if page in numbers), _MOST_PAGES))
 
-    def text_of(self, source: Source, labels: Iterable[Label] = (), class_name: str | None = None) -> DocumentText:
+    def text_of(
+        self, source: Source, labels: Iterable[Label] = (), class_name: str | None = None, within: Sequence[int] = ()
+    ) -> DocumentText:
         """Returns a document's cached words. The last few are kept, with all that was worked out for them."""
-        chief, running = self._chief_pages(source, labels), _prose_pages(source)
+        chief = self._chief_pages(source, labels)
+        running = [number for number in _prose_pages(source) if not within or number in within]
         read = cached_pages(source, sorted({*chief, *running}))
         pages = [page for page in read if page.page in chief]
         numbers = tuple(page.page for page in pages + read)

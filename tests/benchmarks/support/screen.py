@@ -30,8 +30,8 @@ class Screen:
         options = ["-displayfd", "1", "-noreset", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-fbdir", self._folder.name]
         self._server = subprocess.Popen(["Xvfb", *options], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         display = f":{int(self._server.stdout.readline())}"
-        self._environment = os.environ | {"DISPLAY": display, "QT_QPA_PLATFORM": "xcb"}
-        self._environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        self.environment = os.environ | {"DISPLAY": display, "QT_QPA_PLATFORM": "xcb"}
+        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
         dump = np.memmap(Path(self._folder.name, "Xvfb_screen0"), np.uint8, "r")
         header, colours = (struct.unpack_from(">I", dump, at)[0] for at in (0, 76))
         self._pixels = np.ndarray((HEIGHT, WIDTH), np.uint32, dump, header + 12 * colours)
@@ -51,7 +51,7 @@ class Screen:
     @contextmanager
     def running(self, command, **environment):
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        process = psutil.Popen(command, env=self._environment | environment, **quiet)
+        process = psutil.Popen(command, env=self.environment | environment, **quiet)
         try:
             yield process
         finally:
@@ -63,7 +63,7 @@ class Screen:
 
     def xdotool(self, *words):
         command = ["xdotool", *map(str, words)]
-        return subprocess.run(command, env=self._environment, check=True, capture_output=True, timeout=120).stdout
+        return subprocess.run(command, env=self.environment, check=True, capture_output=True, timeout=120).stdout
 
     def take_over(self, title):
         """Gives a window the whole screen and the keyboard, as a window manager would."""
