@@ -66,12 +66,8 @@ class TableLabels:
             return {}
         if self.weighed:
             return whole_proposals.without(self.proposal, {*self.dismissed, *self._stored_as})
-        offered = self._offered[1]
-        with_ids = per_row(offered, _with_id)
-        rows = [
-            own or row.but(id=_id_of(number)) for number, (row, own) in enumerate(zip(offered, with_ids, strict=True))
-        ]
-        new = [row for row in rows if row.cells and row.id not in self.dismissed and row.id not in self.stored]
+        rows = _with_ids(self._offered[1])
+        new = [row for row in rows if row.id not in self.dismissed and row.id not in self.stored]
         taken = self._lying_on_stored(new)
         return {row.id: row for row in new if row.id not in taken}
 
@@ -337,10 +333,15 @@ def _on_pages(rows: Sequence[Row], pages: set[int]) -> list[Row]:
     return [row for row, own in zip(rows, pages_of(rows), strict=True) if not pages.isdisjoint(own)]
 
 
-def _with_id(row: Row) -> Row | None:
-    """Returns a proposed row with the id that its first place gives it, if it has a place."""
-    first = min(((place.page, place.box) for place in row.places), default=None)
-    return row.but(id=_id_of(first)) if first else None
+def _with_ids(rows: Sequence[Row]) -> list[Row]:
+    """Returns the rows that have cells, each with the id that its first place gives it, or else its number."""
+
+    def by_place(row: Row) -> Row | None:
+        first = min(((place.page, place.box) for place in row.places), default=None)
+        return row.but(id=_id_of(first)) if first else None
+
+    pairs = enumerate(zip(rows, per_row(rows, by_place), strict=True))
+    return [placed or row.but(id=_id_of(number)) for number, (row, placed) in pairs if row.cells]
 
 
 def _id_of(where: object) -> str:

@@ -72,30 +72,43 @@ def covers(place: Place, other: Place) -> bool:
 
 
 class _TwinFinder:
-    """Compares a row only with those that have a cell level with one of its own, or of the same value."""
+    """Compares a row only with those that have a cell level with one of its own, or of the same value.
+
+    Comparing all with all took 2,000 rows several seconds an edit.
+    """
 
     def __init__(self, rows: Sequence[Row]) -> None:
         self._rows = rows
 
     @cached_property
-    def _by_key(self) -> dict[tuple[object, ...], list[int]]:
+    def _by_key(self) -> dict[tuple[str, object], list[int]]:
         by_key = defaultdict(list)
-        for at, row in enumerate(self._rows):
-            for name, cell in row.cells.items():
-                for key in (*_levels(cell), (cell.value, bool(cell.places))):
-                    by_key[name, key].append(at)
+        for at, keys in enumerate(per_row(self._rows, _keys)):
+            for key in keys:
+                by_key[key].append(at)
         return dict(by_key)
 
     def twins(self, row: Row) -> list[str]:
         """Returns the ids of the rows that have at least half of this one's cells, those with most first."""
-        may_share = Counter[int]()
-        for name, cell in row.cells.items():
-            keys = [(cell.value, False), *(_levels(cell) or [(cell.value, True)])]
-            may_share.update({at for key in keys for at in self._by_key.get((name, key), ())})
         half = len(row.cells) / 2
-        near = [self._rows[at] for at in sorted(at for at, count in may_share.items() if count >= half)]
+        near = [self._rows[at] for at, count in sorted(self._may_share(row).items()) if count >= half]
         shared = {other.id: _shared_cells(row, other) for other in near}
         return sorted((key for key, count in shared.items() if count >= half), key=lambda key: -shared[key])
+
+    def _may_share(self, row: Row) -> Counter[int]:
+        """Returns the most cells that each row can share with this one, by its index."""
+        counts = Counter[int]()
+        for name, cell in row.cells.items():
+            keys = [(cell.value, False), *(_levels(cell) or [(cell.value, True)])]
+            counts.update({at for key in keys for at in self._by_key.get((name, key), ())})
+        return counts
+
+
+def _keys(row: Row) -> list[tuple[str, object]]:
+    """Returns each cell's column with its levels, and with its value and whether it has a place."""
+    return [
+        (name, key) for name, cell in row.cells.items() for key in (*_levels(cell), (cell.value, bool(cell.places)))
+    ]
 
 
 def _levels(cell: Label) -> list[object]:

@@ -16,9 +16,10 @@ from schema.text import clean, code_key, is_whole_words, is_word_edge, keyed
 from schema.values.compare import may_match
 from schema.words import PageWords
 
-LIKELIEST_PAGES = 10
+_LIKELIEST_PAGES = 10
 """Further pages are searched only until the text is found in full."""
 _WORDS_AT_ONCE = 500
+"""About 10 ms. All of 300 dense pages take 3.5 s for the first key, and 0.15 s for each later one."""
 
 _WHOLE, _PREFIX, _WORD_START, _INSIDE = 0.9, 0.65, 0.4, 0.15
 _BUT_FOR_A_SIGN = 0.87
@@ -58,10 +59,10 @@ class _Hit(NamedTuple):
 
 
 def search(
-    schema: Schema, field: FieldDef, pages: Sequence[PageWords], typed: str, limit: int = 30
+    schema: Schema, field: FieldDef, pages: Sequence[PageWords], typed: str, limit: int = 30, shown: int = 1
 ) -> list[TypedMatch]:
     """Returns where what is typed so far is printed. Printings in full come first, led by the best-captioned."""
-    under_way = PageSearch(schema, field, pages, typed)
+    under_way = PageSearch(schema, field, pages, typed, shown)
     while not under_way.is_done:
         under_way.go_on()
     return under_way.matches(limit)
@@ -70,7 +71,7 @@ def search(
 class PageSearch:
     """Does what `search` does, a page or a few short ones at a time, so that a long document holds up no key."""
 
-    def __init__(self, schema: Schema, field: FieldDef, pages: Sequence[PageWords], typed: str, shown: int = 1) -> None:
+    def __init__(self, schema: Schema, field: FieldDef, pages: Sequence[PageWords], typed: str, shown: int) -> None:
         self._schema, self._field, self._typed = schema, field, typed
         wanted = _bare(typed)
         self._pages = sorted(pages, key=lambda page: (wanted not in _bare_text(page), abs(page.page - shown)))
@@ -82,12 +83,16 @@ class PageSearch:
     @property
     def likeliest_pages(self) -> list[PageWords]:
         """Those that print the text as it was typed, and then the nearest to the one that is shown."""
-        return self._pages[:LIKELIEST_PAGES]
+        return self._pages[:_LIKELIEST_PAGES]
+
+    @property
+    def is_past_likeliest(self) -> bool:
+        return self._searched >= _LIKELIEST_PAGES
 
     @property
     def is_done(self) -> bool:
         """Whether no page is left, or the likeliest ones are through and the text has been found in full."""
-        return self._searched == len(self._pages) or (self._searched >= LIKELIEST_PAGES and self._has_one_in_full)
+        return self._searched == len(self._pages) or (self.is_past_likeliest and self._has_one_in_full)
 
     def go_on(self) -> None:
         words = 0
@@ -106,7 +111,7 @@ class PageSearch:
         return not has_shape(self._field) or (self._field.kind in ("text", "code") and not self._shaped)
 
     def _add(self, hits: list[_Hit], new: Iterable[_Hit]) -> None:
-        takes_parts = self._searched < LIKELIEST_PAGES or not hits
+        takes_parts = not (self.is_past_likeliest and hits)
         for hit in new:
             if hit.in_full or takes_parts:
                 hits.append(hit)

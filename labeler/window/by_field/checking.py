@@ -11,6 +11,7 @@ from labeler.window.by_field.grid import TileGrid
 from labeler.window.by_field.items import TileItem, changes
 from labeler.window.by_field.listing import LabelListing
 from labeler.window.by_field.tile import Tile
+from labeler.window.canvas.crop import first_page
 from labeler.window.editor.looks import absence_rule, editable_text
 from labeler.window.editor.reading_buttons import ONE_READING, choice_request
 from labeler.window.editor.value_box import ValueBox
@@ -189,9 +190,9 @@ def _typed_label(item: TileItem, text: str, value: Value, pages: list[PageWords]
     """Returns the corrected label. It keeps its box, or the part of that in which the new value is printed."""
     old = item.label
     places = old.places if old else ()
-    printed = ""
+    printed, page = "", first_page(places)
     is_changed = old and old.state == "found" and old.value != value.text
-    if old and is_changed and (part := match_within(old, search(item.schema, item.field, pages, text))):
+    if old and is_changed and (part := match_within(old, search(item.schema, item.field, pages, text, shown=page))):
         places, printed = part.places, part.printed
     return gestures.typed(item.schema, item.field, old, text, places, value, printed)
 

@@ -95,17 +95,21 @@ class Typing(QObject):
         self._choose(self._likely_match(field))
 
     def _search_on(self) -> None:
-        """Searches some more pages, and after the last shows what all of them gave."""
-        assert self._search and self._editor.field
-        self._search.go_on()
-        if not self._search.is_done:
+        """Searches some more pages. It shows what was found after the likeliest ones, and after the last."""
+        search, field = self._search, self._editor.field
+        assert search and field
+        was_past_likeliest, before = search.is_past_likeliest, self.places
+        search.go_on()
+        if search.is_done:
+            self._between_keys.stop()
+        elif search.is_past_likeliest == was_past_likeliest:
             return
-        self._between_keys.stop()
-        before = self.places
-        self.matches = self._search.matches()
-        self._choose(self._likely_match(self._editor.field))
+        self.matches = search.matches()
+        self.chosen = self._likely_match(field)
         if self.places != before:
+            self._editor.show_places(self.places)
             self._editor.target_changed.emit()
+        self.changed.emit()
 
     def _likely_match(self, field: FieldDef) -> int | None:
         """Returns the index of the match whose box the value should get, or None if it keeps the box that it has."""

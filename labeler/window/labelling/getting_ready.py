@@ -32,11 +32,11 @@ class GettingReady(QObject):
         for future in filter(None, self._pictures):
             future.cancel()
         editor, words = self._view.label_editor, self._session.words
+        locales = [words.locale(document) for document in (*ahead, *behind)]  # which loads their first pages' words
         pages = [(document, 1) for document in (*ahead, *behind)]
         if editor.document and editor.page < len(editor.document.pages):
             pages.insert(0, (editor.document, editor.page + 1))
-        self._pictures = [self._view.canvas.prepare(each, page, words.known(each, page)) for each, page in pages]
-        locales = [words.locale(document) for document in (*ahead, *behind)]
+        self._pictures = [self._view.canvas.prepare(each, page, words.of_page(each, page)) for each, page in pages]
         if ahead and ahead[0] != self._next:
             self._next = document = ahead[0]
             work = partial(self._first_places, document, locales[0], words.of_document(document))

@@ -58,11 +58,6 @@ class Words(QObject):
     def of_page(self, document: Document, page: int) -> PageWords | None:
         return self._kept.get(_key(document, page))
 
-    def known(self, document: Document, page: int) -> PageWords | None:
-        """Returns the page's words if they are here or in the project's cache."""
-        self._load_cached(document, page)
-        return self.of_page(document, page)
-
     def of_document(self, document: Document) -> list[PageWords]:
         """Returns the pages that have been read so far."""
         pages = (self.of_page(document, page) for page in range(1, len(document.pages) + 1))
@@ -72,7 +67,7 @@ class Words(QObject):
         """Returns the document's locale, from those of its first pages that have been read so far."""
         pages = {}
         for page in _first_pages(document):
-            if words := self.known(document, page):
+            if self._load_cached(document, page) and (words := self.of_page(document, page)):
                 pages[_key(document, page)] = words
         key = (document.locale, tuple(pages))
         if key not in self._locales:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from labeler.window.shell.app import stay_responsive
 from labeler.window.shell.main_window import MainWindow
+from schema.normalise.dates import month_names
 
 PATIENCE_SECONDS = 300
 PLAIN, CTRL = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ControlModifier
@@ -39,6 +40,7 @@ class TimedWindow:
         self.window.open_project(folder)
         self.window.activateWindow()
         stay_responsive(self._app)
+        month_names()  # as a thread does after launch
         self.tab = self.window.workspace.label
         self.view = self.tab.view
         self.editor = self.view.label_editor
