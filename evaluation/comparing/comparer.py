@@ -1,7 +1,7 @@
 """Comparing a project's runs."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from evaluation.comparing import cautions
@@ -12,6 +12,7 @@ from evaluation.comparing.standings import Standing, StandingCounts, ranked
 from evaluation.runs.figures import Timing
 from evaluation.scoring.loading import RunScorer, scorer_for
 from evaluation.scoring.outcomes import DocumentScore
+from evaluation.scoring.scores import Scores
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.documents import DocumentType
@@ -38,47 +39,49 @@ class Comparer:
         self._confidences: dict[str, _Confidences] = {}
         self._lock = threading.Lock()
 
-    def compare(self, names: Sequence[str] = (), monitor: Monitor | None = None) -> Comparison:
+    def compare(
+        self, names: Sequence[str] = (), monitor: Monitor | None = None, at_hand: Mapping[str, Scores] | None = None
+    ) -> Comparison:
+        """Compares these runs, or all. A run whose scores are `at_hand` is not scored a second time."""
         names = list(names) or self._project.runs.names()
         if not names:
             raise Refusal("There are no runs to compare. Run a reader first.")
-        monitor = monitor or Monitor()
         runs = [self._project.runs.get(name) for name in dict.fromkeys(names)]
         with self._lock:
-            scorers = self._current(runs, monitor)
-            standings = self._standings(scorers)
+            scores = self._current(runs, at_hand or {}, monitor or Monitor())
+            standings = self._standings(runs, scores)
             warnings = list(filter(None, self._warnings(standings)))
-            warnings += cautions.scoring_warnings({each.run.name: each.scores for each in scorers})
-            everything = {each.run.name: dict(each.scores.documents) for each in scorers}
+            warnings += cautions.scoring_warnings(scores)
+            everything = {name: dict(each.documents) for name, each in scores.items()}
         return Comparison(names, ranked(standings), warnings, everything)
 
-    def _standings(self, scorers: Sequence[RunScorer]) -> list[Standing]:
+    def _standings(self, runs: Sequence[Run], scores: Mapping[str, Scores]) -> list[Standing]:
         """Returns each run's standing on the documents and fields that all of them share, as yet unranked."""
-        counted = [_counted_documents(scorer) for scorer in scorers]
+        counted = [_counted_documents(scores[run.name]) for run in runs]
         shared = _shared_documents(counted)
+        self._confidences = {run.name: self._confidences.get(run.name, {}) for run in runs}
         standings = []
         alike: dict[StandingCounts, StandingCounts] = {}
-        for at, scorer in enumerate(scorers):
-            schema = scorer.scores.schema
+        for at, run in enumerate(runs):
+            schema = scores[run.name].schema
             documents = [by_run[at] for by_run in shared]
             counts = [alike.setdefault(each, each) for each in map(StandingCounts.of, documents)]
-            timing = self._timing(scorer.run)
-            sure = partial(_confidence, self._confidences.setdefault(scorer.run.name, {}))
-            standings.append(Standing(scorer.run, schema, documents, counts, len(counted[at]), timing, sure))
+            sure = partial(_confidence, self._confidences[run.name])
+            standings.append(Standing(run, schema, documents, counts, len(counted[at]), self._timing(run), sure))
         return standings
 
-    def _current(self, runs: Sequence[Run], monitor: Monitor) -> list[RunScorer]:
-        """Returns a scorer for each run that is up to date, and forgets the other runs."""
-        self._scorers = {run.name: self._scorers[run.name] for run in runs if run.name in self._scorers}
-        self._confidences = {name: kept for name, kept in self._confidences.items() if name in self._scorers}
-        for done, run in enumerate(runs):
-            monitor.report(done, len(runs), f"Scoring {run.name}")
+    def _current(self, runs: Sequence[Run], at_hand: Mapping[str, Scores], monitor: Monitor) -> dict[str, Scores]:
+        """Returns each run's scores as they are now, and forgets the other runs."""
+        names = [run.name for run in runs if run.name not in at_hand]
+        self._scorers = {name: self._scorers[name] for name in names if name in self._scorers}
+        for done, name in enumerate(names):
+            monitor.report(done, len(names), f"Scoring {name}")
             monitor.stop_if_cancelled()
-            if run.name not in self._scorers:
-                self._scorers[run.name] = scorer_for(self._project, run.name, monitor=monitor)
+            if name not in self._scorers:
+                self._scorers[name] = scorer_for(self._project, name, monitor=monitor)
         for scorer in self._scorers.values():
             scorer.refresh()
-        return [self._scorers[run.name] for run in runs]
+        return {run.name: at_hand.get(run.name) or self._scorers[run.name].scores for run in runs}
 
     def _timing(self, run: Run) -> Timing:
         if run.name not in self._timings or self._timings[run.name][0] != run:
@@ -115,8 +118,8 @@ def _confidence(known: _Confidences, document: DocumentScore) -> float | None:
     return known[key][1]
 
 
-def _counted_documents(scorer: RunScorer) -> dict[int, DocumentScore]:
-    return {key: document for key, document in scorer.scores.documents.items() if is_counted(document)}
+def _counted_documents(scores: Scores) -> dict[int, DocumentScore]:
+    return {key: document for key, document in scores.documents.items() if is_counted(document)}
 
 
 def _shared_documents(by_run: Sequence[dict[int, DocumentScore]]) -> list[Sequence[DocumentScore]]:

@@ -1,8 +1,8 @@
 """A score as `score` gives it: the matrix or a metric, with its warnings, held to the thresholds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -22,12 +22,16 @@ from schema.text import clean
 
 @dataclass(frozen=True)
 class GatedScore:
-    scores: Scores
+    get_scores: Callable[[], Scores]
     thresholds: Thresholds
     run: Run
     measured: Measured | None = None
     self_scoring: str | None = None
     metric: str | None = None
+
+    @property
+    def scores(self) -> Scores:
+        return self.get_scores()
 
     @cached_property
     def _result(self) -> dict[str, Any]:
@@ -75,8 +79,11 @@ def gated_score(
     run = project.runs.get(name)
     measured = None if metric is None else measure(project, name, metric, options, monitor, approve=approve)
     repeat = TypeAdapter(int).validate_python(options.get("repeat", repeat))
-    scores = score_run(project, run.name, repeat)
-    return GatedScore(scores, thresholds, run, measured, self_scoring_warning(run, scores, project), metric)
+    get_scores = cache(partial(score_run, project, run.name, repeat))
+    # A metric alone needs no matrix, unless labels that were accepted from the run call for a warning.
+    needs_scores = measured is None or thresholds or project.labels.accepted()
+    warning = self_scoring_warning(run, get_scores(), project) if needs_scores else None
+    return GatedScore(get_scores, thresholds, run, measured, warning, metric)
 
 
 def _checked_metric(metric: str | None, options: Mapping[str, Any], repeat: int) -> str | None:

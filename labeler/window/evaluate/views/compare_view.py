@@ -1,6 +1,6 @@
 """Runs side by side: their ranking, two of them against each other, one document, and the review curve."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
@@ -45,6 +45,8 @@ class CompareView(View):
         super().__init__(session)
         self.comparison: Comparison | None = None
         self._comparer = Comparer(session.project)
+        self._shown: tuple[str, Scores] | None = None
+        """The run that the matrix shows, if its scores are surely those of the first repeat."""
         self._left_out: set[str] = set()
         self._document: int | None = None
         self._selection: Selection | None = None
@@ -112,7 +114,11 @@ class CompareView(View):
         column.addWidget(self._warned, 100)  # up to its greatest height
 
     def show_run(self, run: Run, scores: Scores) -> None:
+        self._shown = (run.name, scores) if run.repeats == 1 else None
         self._compare()
+
+    def forget_cases(self) -> None:
+        self._shown = None
 
     def show_document(self, document_id: int | None) -> None:
         self._document = document_id
@@ -140,9 +146,10 @@ class CompareView(View):
         selection = self._selection
         if not names:
             return
+        at_hand = self._scores_at_hand()
 
         def work(monitor: Monitor) -> tuple[Comparison, Selection, Sequence[Case]]:
-            comparison = kept or comparer.compare(names, monitor)
+            comparison = kept or comparer.compare(names, monitor, at_hand())
             if kept is None:
                 comparison.precompute()
             monitor.stop_if_cancelled()
@@ -150,6 +157,14 @@ class CompareView(View):
             return comparison, listed, select(comparison, listed)
 
         self.work(work, lambda result: self._caught_up(*result))
+
+    def _scores_at_hand(self) -> Callable[[], dict[str, Scores]]:
+        """Returns a function for a thread, which gives the matrix's scores as they are now, without later edits."""
+        if self._shown is None or self._shown[1].schema != self.session.project.schema:
+            return dict
+        name, scores = self._shown
+        documents = list(scores.documents.values())
+        return lambda: {name: Scores(scores.schema, documents)}
 
     def _caught_up(self, comparison: Comparison, selection: Selection, cases: Sequence[Case]) -> None:
         was_listed = self._is_listed and selection == self._selection
