@@ -1,13 +1,16 @@
 """The cases behind a score against a version. Each carries the frozen value, since the project's may have changed."""
 
-from evaluation.scoring.cases import Case, Pointer, Selection, shortened
+from evaluation.scoring.cases import Case, CasesOnDemand, Pointer, Selection, shortened
 from evaluation.scoring.field_cases import case, select
 from evaluation.scoring.scores import Scores
 
 
-def version_cases(scores: Scores, selection: Selection, run: str, version: str) -> list[Case]:
+def version_cases(scores: Scores, selection: Selection, run: str, version: str) -> CasesOnDemand:
     """Returns the selected cases, with the run's boxes and, for a failure, those of the frozen label."""
-    return [_against_version(case(scores, key), run, version) for key in select(scores, selection)]
+    keys = select(scores, selection)
+    return CasesOnDemand(
+        len(keys), lambda at: _against_version(case(scores, keys[at]), run, version), lambda at: keys[at].document
+    )
 
 
 def _against_version(found: Case, run: str, version: str) -> Case:

@@ -1,13 +1,14 @@
 """The list of the cases behind the chosen figure."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from evaluation.scoring.cases import Case, CaseKey
+from evaluation.scoring.cases import Case, CaseKey, CasesOnDemand
 from evaluation.scoring.field_cases import case
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate import looks
@@ -21,8 +22,12 @@ from schema.text import clean
 _COLUMNS = ("Outcome", "Run", "Document", "Field", "True", "Read")
 _OUTCOME, _RUN, _DOCUMENT, _FIELD, _TRUE, _READ = range(len(_COLUMNS))
 _WIDEST = 170
+_ROWS_MEASURED = 8
+"""Few, since a case is made from its document's labels and answers."""
 _LONGEST_SHOWN = 500
-_GONE = "Since the last change, it no longer belongs in this list."
+_NEAR = 2000
+"""How many rows to either side a case is looked for after a change."""
+_GONE = "Since the last change, it no longer belongs at this place in the list."
 
 Key = TypeVar("Key")
 Item = CaseKey | Case
@@ -34,13 +39,15 @@ class CaseListing:
     """One view's list, and the person's place in it."""
 
     title: str = ""
-    items: list[Item] = field(default_factory=list)
+    items: Sequence[Item] = ()
     row: int = 0
+    seen: Item | None = None
+    """The current item as it was last shown. Made again after a change, it may be another."""
 
-    def catch_up(self, items: list[Item]) -> None:
+    def catch_up(self, items: Sequence[Item]) -> None:
         """Takes the list as it is after a change, and keeps the person's place in it."""
-        current = self.items[self.row] if 0 <= self.row < len(self.items) else None
-        if current is None:
+        current = self.seen
+        if current is None or not self.items:
             self.items = items
             self.row = 0
         elif isinstance(current, CaseKey):
@@ -48,31 +55,42 @@ class CaseListing:
         else:
             self._replace_around(current, items)
 
-    def _replace_around(self, current: Case, items: list[Item]) -> None:
+    def _replace_around(self, current: Case, items: Sequence[Any]) -> None:
         """Takes the new cases and finds the current one among them. If it has gone, it keeps its row and says so."""
-        rows = [row for row, item in enumerate(items) if _is_same(item, current)]
+        cases = items if isinstance(items, CasesOnDemand) else _on_demand(items)
+        near = range(len(cases))[max(0, self.row - _NEAR) : self.row + _NEAR]
+        rows = [row for row in near if cases.document_at(row) == current.document_id and _is_same(cases[row], current)]
         if rows:
-            self.row = min(rows, key=lambda row: (items[row] != current, abs(row - self.row)))
+            self.row = min(rows, key=lambda row: (cases[row] != current, abs(row - self.row)))
             self.items = items
         else:
             gone = current._replace(
                 verdict="was listed", failed=False, true="", why=_GONE, pointers=(), outcome="removed"
             )
-            self.row = min(self.row, len(items))
-            self.items = [*items[: self.row], gone, *items[self.row :]]
+            self.row = min(self.row, len(cases))
+            self.items = _inserted(cases, self.row, gone)
 
 
-def with_new(listed: list[Key], found: list[Key]) -> list[Key]:
+def _on_demand(cases: Sequence[Case]) -> CasesOnDemand:
+    return CasesOnDemand(len(cases), cases.__getitem__, lambda at: cases[at].document_id)
+
+
+def _inserted(cases: CasesOnDemand, row: int, case: Case) -> CasesOnDemand:
+    def at(index: int) -> Case:
+        return case if index == row else cases[index - (index > row)]
+
+    return CasesOnDemand(len(cases) + 1, at, lambda index: at(index).document_id)
+
+
+def with_new(listed: Sequence[Key], found: Sequence[Key]) -> Sequence[Key]:
     """Returns the listed keys, and after them the found ones that are new."""
     if found[: len(listed)] == listed:  # 3 ms for 450,000 that only grew, where the set takes 70
         return found
     new = set(found).difference(listed)
-    return listed + [each for each in found if each in new] if new else listed
+    return [*listed, *(each for each in found if each in new)] if new else listed
 
 
-def _is_same(item: Item, other: Case) -> bool:
-    if not isinstance(item, Case):
-        return False
+def _is_same(item: Case, other: Case) -> bool:
     return (item.document_id, item.slot, item.run, item.read) == (other.document_id, other.slot, other.run, other.read)
 
 
@@ -115,6 +133,7 @@ class CaseList(ListTable):
         self.verticalHeader().setDefaultSectionSize(line)
         self.setMinimumHeight(4 * line + 6)
         header = self.horizontalHeader()
+        header.setResizeContentsPrecision(_ROWS_MEASURED)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setColumnHidden(_RUN, True)
@@ -127,7 +146,7 @@ class CaseList(ListTable):
     def row(self) -> int:
         return self.currentIndex().row()
 
-    def show_items(self, items: list[Item], row: int) -> None:
+    def show_items(self, items: Sequence[Item], row: int) -> None:
         """Shows the items with this row current. It scrolls no more than need be, and doesn't send `moved`."""
         scrolled = self.verticalScrollBar().value()
         self.cases.replace(items)
@@ -137,9 +156,9 @@ class CaseList(ListTable):
             self.verticalScrollBar().setValue(scrolled)
             self.go_to(row)
 
-    def _fit_columns(self, items: list[Item]) -> None:
+    def _fit_columns(self, items: Sequence[Item]) -> None:
         """Fits the narrow columns. The list's title and the card name a single run, so only several get a column."""
-        cases = items if items and isinstance(items[0], Case) else ()
+        cases = items[:2]  # several runs come in turn
         self.setColumnHidden(_RUN, len({item.run for item in cases if isinstance(item, Case)}) < 2)
         usual = self.fontMetrics().horizontalAdvance("✓ correct absent") + 12
         for column in (_OUTCOME, _RUN, _FIELD):

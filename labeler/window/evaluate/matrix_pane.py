@@ -1,5 +1,7 @@
 """The first view: the headline, the matrix with a choice of what runs across, and what was left out."""
 
+from collections.abc import Sequence
+
 from PySide6.QtWidgets import QComboBox
 
 from evaluation.comparing.cautions import self_scoring_warning
@@ -42,7 +44,7 @@ class MatrixPane(View):
         self._scores: Scores | None = None
         self._listed = ALL_FAILURES
         self._lists_anew = False
-        self._cases: list[CaseKey] = []
+        self._cases: Sequence[CaseKey] = []
         self._cases_until: tuple[Scores, int] | None = None
         """The scores in which the cases were looked for, and how many changes those had had."""
         self._slicing: slices.Slicing | None = None
@@ -121,7 +123,7 @@ class MatrixPane(View):
         documents = self._documents_to_look_at(scores)
         until = scores, len(scores.changed)
 
-        def found(cases: list[CaseKey]) -> None:
+        def found(cases: Sequence[CaseKey]) -> None:
             self._cases, self._cases_until = cases, until
             is_new, self._lists_anew = self._lists_anew, False
             if is_new:
@@ -129,7 +131,7 @@ class MatrixPane(View):
             else:
                 self.relisted.emit(cases)
 
-        def find(_: Monitor) -> list[CaseKey]:
+        def find(_: Monitor) -> Sequence[CaseKey]:
             return with_new(listed, select_among(documents, selection)) if selection else []
 
         self.work(find, found, at_once=len(documents) <= AT_ONCE)

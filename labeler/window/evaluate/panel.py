@@ -1,7 +1,7 @@
 """The Evaluate tab: a run's numbers on the left, and the page behind any of them on the right."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
@@ -188,7 +188,7 @@ class EvaluatePanel(TabsInOrder):
         self._show_item(moved=False)
         self._loader.read_pages(scorer)
 
-    def _listed(self, tab: str, title: str, items: list[Item]) -> None:
+    def _listed(self, tab: str, title: str, items: Sequence[Item]) -> None:
         wanted, self._wanted_case = self._wanted_case, None
         self._listings[tab] = CaseListing(title, items, items.index(wanted) if wanted and wanted in items else 0)
         if tab == self.views.title:
@@ -196,7 +196,7 @@ class EvaluatePanel(TabsInOrder):
             if not self.views.view.keeps_focus:
                 self._hand_over_focus()
 
-    def _relisted(self, tab: str, items: list[Item]) -> None:
+    def _relisted(self, tab: str, items: Sequence[Item]) -> None:
         was_empty = not self._listings[tab].items
         self._listings[tab].catch_up(items)
         if tab == self.views.title:
@@ -214,7 +214,7 @@ class EvaluatePanel(TabsInOrder):
 
     def _show_item(self, *, moved: bool = True) -> None:
         listing = self.listing
-        item = self.item
+        item = listing.seen = self.item
         scorer = self._scorer
         self.position.setText(f"{listing.row + 1:,} of {len(listing.items):,}" if item else "none")
         for step in self._steps:

@@ -1,5 +1,6 @@
 """The row of tabs, and the views under it. Each is made when first shown, and fed only while it is."""
 
+from collections.abc import Sequence
 from pkgutil import resolve_name
 
 from PySide6.QtCore import QSize, Signal
@@ -115,7 +116,7 @@ class ViewTabs(QWidget):
             self.view.show_document(document_id)
 
     def _add(self, title: str, view: View) -> None:
-        def listed(name: str, items: list[Item]) -> None:
+        def listed(name: str, items: Sequence[Item]) -> None:
             self.listed.emit(title, name, items)
 
         self.made[title] = view

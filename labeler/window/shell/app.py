@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-import threading
+from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -11,14 +11,17 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 import resources
+from labeler.window.kit.jobs import Job
 from labeler.window.shell import failures
 from labeler.window.shell.collecting import collect_in_short_passes
 from labeler.window.shell.main_window import MainWindow
+from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.normalise.dates import month_names
 
 _SWITCH_SECONDS = 0.0002
 """One repaint calls into Python a hundred times, and each time waits this long for a busy thread."""
+_SLOW_TO_IMPORT = ("evaluation.comparing", "evaluation.testsets.against", "evaluation.reports.writing")
 
 
 def launch(folder: Path | None = None, *, demo: bool = False) -> int:
@@ -36,10 +39,20 @@ def launch(folder: Path | None = None, *, demo: bool = False) -> int:
         window.open_demo(folder)
     elif folder:
         window.open_project(folder)
-    # A quarter of a second, which the first date with a month's name would otherwise cost a key.
-    QTimer.singleShot(1000, threading.Thread(target=month_names, daemon=True).start)
+    QTimer.singleShot(1000, lambda: load_ahead(window))
     stay_responsive(app)
     return app.exec()
+
+
+def load_ahead(window: MainWindow) -> None:
+    """Loads in a thread what would each cost its first key or click up to a quarter of a second."""
+
+    def load(_: Monitor) -> None:
+        month_names()
+        for module in _SLOW_TO_IMPORT:
+            import_module(module)
+
+    Job("Loading ahead", load, window).start()
 
 
 def stay_responsive(app: QApplication) -> None:

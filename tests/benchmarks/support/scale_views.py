@@ -17,7 +17,7 @@ from labeler.window.evaluate.figure_table import FigureTable
 from labeler.window.evaluate.figures import FigureTile
 from labeler.window.evaluate.view import VIEWS
 from labeler.window.kit.jobs import Job
-from labeler.window.shell.app import stay_responsive
+from labeler.window.shell.app import load_ahead, stay_responsive
 from labeler.window.shell.main_window import MainWindow
 from projects.editing.editor import Step
 from projects.project import Project
@@ -192,7 +192,7 @@ def measure_views(folder, parts=PARTS):
     app.setStyle("Fusion")
     tour = Tour(folder)
     stay_responsive(app)
-    Watch(tour.is_busy).run(lambda: None)
+    Watch(tour.is_busy).run(partial(load_ahead, tour.window))
     steps = (step for part in parts for step in getattr(tour, part.replace("-", "_"))())
     openings = [(name, Watch(tour.is_busy).run(act)) for name, act in steps]
     tour.window.close()

@@ -1,15 +1,19 @@
 """Confidence: what would pass at a threshold, by field, and the bins of the calibration."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from evaluation.metrics.values.confidence import WRONG_PASSING, Confidences, Options
 from evaluation.scoring.figures import Counted, Figure
+from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.figure_table import FigureTable
 from labeler.window.evaluate.views.counts_view import CountsView
 from labeler.window.kit.widgets import Text
 from labeler.window.session.session import Session
+from projects.system.progress import Monitor
 from schema.runs import Run
 
 
@@ -33,6 +37,9 @@ class ConfidenceView(CountsView):
 
     def options(self, run: Run) -> dict[str, Any]:
         return {"threshold": self.threshold.value()}
+
+    def count_scores(self, scores: Scores) -> Callable[[Monitor], Counted]:
+        return partial(Confidences, scores, self.threshold.value())
 
     def show_result(self, result: Counted) -> None:
         super().show_result(result)

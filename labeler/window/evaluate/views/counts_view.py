@@ -1,11 +1,13 @@
 """What the Tables and Boxes views share: a headline, a matrix and what was left out, all of it clickable."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
 
 from evaluation.metrics.registry import measure
-from evaluation.scoring.cases import Case
+from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import Counted, Figure
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile, WarningLines
@@ -13,6 +15,7 @@ from labeler.window.evaluate.matrix_view import MatrixView
 from labeler.window.evaluate.view import View
 from labeler.window.kit.widgets import Hint, Text
 from labeler.window.session.session import Session
+from projects.system.progress import Monitor
 from schema.runs import Run
 
 _FIRST_REPEAT = "These counts are of the first repeat, whichever is chosen above."
@@ -29,6 +32,7 @@ class CountsView(View):
         super().__init__(session)
         self.result: Counted | None = None
         self._run: Run | None = None
+        self._scores: Scores | None = None
         self._listed = self.failures
         self._is_listed = False
         self.headline = FigureRow(FigureTile)
@@ -66,38 +70,53 @@ class CountsView(View):
     def options(self, run: Run) -> dict[str, Any]:
         return {}
 
+    def count_scores(self, scores: Scores) -> Callable[[Monitor], Counted] | None:
+        """Returns the work of counting, if the matrix's scores are enough for it. Else the metric is measured."""
+        return None
+
+    def forget_cases(self) -> None:
+        self._scores = None
+
     def show_run(self, run: Run, scores: Scores) -> None:
         if self._run is None or (self._run.id, self._run.name) != (run.id, run.name):
             self.result = None
             self._is_listed = False
             self._say("Counting…", "")
-        self._run = run
+        self._run, self._scores = run, scores
         self.count()
 
     def count(self) -> None:
         if run := self._run:
-            project = self.session.project
-            options = self.options(run)
-            self.work(lambda monitor: measure(project, run.name, self.metric_name, options, monitor), self._counted)
+            work = self.count_scores(self._scores) if self._scores and run.repeats == 1 else None
+            project, options = self.session.project, self.options(run)
+            self.work(work or partial(measure, project, run.name, self.metric_name, options), self._counted)
 
     def _counted(self, result: Counted) -> None:
         self.result = result
-        if self._is_listed:
-            self.show_result(result)
-            self.relisted.emit(self.listed_cases(result))
-        else:
-            self.choose(self._listed)
+        self._show_and_list()
 
     def choose(self, figure: Figure) -> None:
-        self._listed = figure
-        if self.result:
-            self._is_listed = True
-            self.show_result(self.result)
-            self.listed.emit(figure.title, self.listed_cases(self.result))
+        self._listed, self._is_listed = figure, False
+        self._show_and_list()
 
-    def listed_cases(self, result: Counted) -> list[Case]:
-        selection = self._listed.selection
-        return list(result.select(selection)) if selection else []
+    def _show_and_list(self) -> None:
+        result, figure = self.result, self._listed
+        if result is None:
+            return
+
+        def found(cases: Sequence[Case]) -> None:
+            if result is self.result and figure is self._listed:
+                was_listed, self._is_listed = self._is_listed, True
+                if was_listed:
+                    self.relisted.emit(cases)
+                else:
+                    self.listed.emit(figure.title, cases)
+
+        self.show_result(result)
+        self.work_aside("cases", lambda _: self.listed_cases(result, figure.selection), found)
+
+    def listed_cases(self, result: Counted, selection: Selection | None) -> Sequence[Case]:
+        return result.select(selection) if selection else []
 
     def show_result(self, result: Counted) -> None:
         listed = self._listed.selection

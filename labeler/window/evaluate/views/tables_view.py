@@ -1,11 +1,13 @@
 """Tables: counts by column, and the shown document's grid with its failing cells."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout
 
 from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import Counted, Figure
+from evaluation.scoring.scores import Scores
 from evaluation.scoring.table_cases import Compared
 from evaluation.scoring.tables import TableScores
 from labeler.window.evaluate.views.counts_view import CountsView
@@ -14,6 +16,7 @@ from labeler.window.kit.choice import NameDropDown
 from labeler.window.kit.widgets import Text
 from labeler.window.session.session import Session
 from projects.pairing.row_pairing import RowPair
+from projects.system.progress import Monitor
 from schema.labels import Slot
 from schema.runs import Run
 
@@ -53,14 +56,18 @@ class TablesView(CountsView):
     def options(self, run: Run) -> dict[str, Any]:
         return {"class": self.class_name} if self.class_name else {}
 
+    def count_scores(self, scores: Scores) -> Callable[[Monitor], Counted]:
+        documents = dict(scores.documents)
+        return lambda _: TableScores(scores.schema, documents)
+
     def show_result(self, result: Counted) -> None:
         super().show_result(result)
         self._show_grid(self.tables.currentText())
 
-    def listed_cases(self, result: Counted) -> list[Case]:
+    def listed_cases(self, result: Counted, selection: Selection | None) -> Sequence[Case]:
         """Returns the listed figure's cases. Among one document's, the cell that was clicked comes first."""
-        cases = super().listed_cases(result)
-        if self._listed.selection and self._listed.selection.document is not None:
+        cases = super().listed_cases(result, selection)
+        if selection and selection.document is not None:
             return sorted(cases, key=lambda case: case != self._clicked)
         return cases
 

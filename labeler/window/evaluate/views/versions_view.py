@@ -1,5 +1,6 @@
 """Versions: the run's matrix against a frozen test set."""
 
+from functools import partial
 from typing import Any
 
 from evaluation.scoring import matrix
@@ -15,6 +16,7 @@ from labeler.window.evaluate.matrix_pane import ALL_FAILURES
 from labeler.window.evaluate.matrix_view import MatrixView
 from labeler.window.evaluate.view import View
 from labeler.window.kit.choice import NameDropDown
+from labeler.window.kit.jobs import AT_ONCE
 from labeler.window.kit.layouts import column, fill, row
 from labeler.window.kit.widgets import Hint, Text, button
 from labeler.window.project import frozen as dialogs
@@ -137,8 +139,9 @@ class VersionsView(View):
             scores, citation = self._scored
             self.headline.show_figures(matrix.headline(scores), figure.selection)
             self.matrix.show_matrix(matrix.by_type(scores), figure.selection)
-            cases = version_cases(scores, figure.selection, self._run.name, citation.name)
-            self.listed.emit(f"{citation.name} · {figure.title}", cases)
+            run, title = self._run.name, f"{citation.name} · {figure.title}"
+            find = partial(version_cases, scores, figure.selection, run, citation.name)
+            self.work(lambda _: find(), partial(self.listed.emit, title), at_once=len(scores.documents) <= AT_ONCE)
 
     def _say(self, title: str, text: str) -> None:
         self._scored = None

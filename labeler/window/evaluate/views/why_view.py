@@ -26,6 +26,7 @@ from labeler.window.kit.theme import Tone, colour
 from labeler.window.kit.widgets import Text, button, tooltip
 from labeler.window.session.session import Session
 from projects.document_words import read_words
+from projects.system.progress import Monitor
 from schema.runs import Run
 from schema.text import clean
 from schema.wording import plural
@@ -136,7 +137,13 @@ class WhyView(View):
         documents = list(scores.documents.values())
         words = partial(words_of, self.session.project)
         earlier = self.causes
-        self.work(lambda monitor: explain(scores.schema, documents, words, earlier, monitor), self._explained)
+
+        def work(monitor: Monitor) -> Causes:
+            causes = explain(scores.schema, documents, words, earlier, monitor)
+            _ = causes.by_cause, causes.by_pattern  # grouped here, off the window's thread
+            return causes
+
+        self.work(work, self._explained)
 
     def _explained(self, causes: Causes) -> None:
         self.causes = causes
