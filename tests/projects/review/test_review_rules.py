@@ -210,3 +210,13 @@ def test_a_cell_that_one_person_has_yet_to_label_is_no_disagreement():
     theirs = table(("Tea", "2.00"))
     assert likeness(SCHEMA, "items", ours, theirs).agrees
     assert differing_cells(SCHEMA, "items", theirs, ours) == set()
+
+
+def test_handing_in_does_not_draw_the_sample_again(project, monkeypatch):
+    pending = blind.Pending(project)
+    blind.choose(project, "Bo", SamplePlan(3))
+    first, *rest = pending.draw("Bo").to_do
+    monkeypatch.setattr(project.documents, "hashes_with_a_check", None)
+    BlindDrafts(project, "Bo").save(first, {"shop": label("BAKERY").checked_by("Bo")}, "Bo")
+    blind.hand_in(project, first, "Bo", pending)
+    assert (pending.draw("Bo").done, pending.draw("Bo").to_do) == ([first], rest)

@@ -201,3 +201,18 @@ def test_a_merges_conflict_over_a_cell_shows_and_settles_only_that_cell(qtbot, t
     judge.judge(key)
     assert said(judge.project) == f"Tee 1.00, Cake {price}, Stew 4.00"
     assert items(judge.project).checked and not view.lines.items
+
+
+def test_in_a_big_project_the_views_fill_aside_and_follow_each_key(bo, monkeypatch):
+    for module in ("session.session", "review.disagreements", "review.agreement"):
+        monkeypatch.setattr(f"labeler.window.{module}.AT_ONCE", 0)
+    view = disagree(bo, Label(value="Corner Bakery"), Label(value="Mill"))
+    bo.wait(lambda: view.count.text() == "1 disagreement to settle.")
+    bo.judge("2")
+    assert bo.saved("shop", "r1").value == "Mill" and not view.lines.items
+    view = bo.go_to("Agreement")
+    bo.wait(lambda: "1 wrong and 0 unsettled of 4" in view.errors.text())
+    view = bo.go_to("Second check")
+    bo.wait(lambda: view.count.text() == "7 labels for you to check.")
+    view = bo.go_to("Blind")
+    bo.wait(lambda: view.progress.text() == "1 document that you may label blind.")
