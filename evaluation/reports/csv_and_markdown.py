@@ -90,7 +90,7 @@ def _matrices(
         if not cells.why_empty:
             yield "table cells", cells.matrix()
             yield "table totals", _table_totals(scores)
-    rated = confidence.Confidences(scores, confidence.Options().threshold)
+    rated = confidence.Confidences(scores, confidence.Options().threshold, Monitor())
     if not rated.why_empty:
         yield "confidence", rated.matrix()
         yield "calibration", rated.bins()

@@ -79,7 +79,7 @@ def html_report(
 
 
 def _confidence_part(part: RunPart, book: Casebook) -> CountedPart:
-    counted = confidence.Confidences(part.scores, confidence.Options().threshold)
+    counted = confidence.Confidences(part.scores, confidence.Options().threshold, Monitor())
     return CountedPart(part.name, "confidence", counted, book)
 
 

@@ -155,12 +155,13 @@ def _calibration(rated: _Rated, threshold: float) -> CalibrationJson:
 class Confidences:
     """The values and cells that a reader gave, by how sure it was of them."""
 
-    def __init__(self, scores: Scores, threshold: float) -> None:
+    def __init__(self, scores: Scores, threshold: float, monitor: Monitor) -> None:
         self.threshold = threshold
         schema, documents = scores.schema, dict(scores.documents)
         self._ledger = ledger = Ledger(lambda key: _findings(schema, documents[key]))
         confidences = array("d")
-        for key, document in documents.items():
+        for done, (key, document) in enumerate(documents.items()):
+            monitor.report(done, len(documents), "Reading confidences")
             given = list(given_values(schema, document))
             ledger.add(key, [_Kind.of(each) for each in given])
             confidences.extend(nan if each.confidence is None else each.confidence for each in given)
@@ -279,4 +280,4 @@ def _rated_case(value: GivenValue) -> Case:
 
 
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> Confidences:
-    return Confidences(score_run(project, run.name, options.repeat), options.threshold)
+    return Confidences(score_run(project, run.name, options.repeat), options.threshold, monitor)
