@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
@@ -25,6 +26,7 @@ _WIDEST = 170
 _ROWS_MEASURED = 8
 """Few, since a case is made from its document's labels and answers."""
 _LONGEST_SHOWN = 500
+_MOST_IN_VIEW = 100
 _NEAR = 2000
 """How many rows to either side a case is looked for after a change."""
 _GONE = "Since the last change, it no longer belongs at this place in the list."
@@ -97,13 +99,17 @@ def _is_same(item: Case, other: Case) -> bool:
 class CaseModel(ListModel[Item]):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent, _COLUMNS)
-        self.scores = Scores(Schema())
+        self.show_scores(Scores(Schema()))
+
+    def show_scores(self, scores: Scores) -> None:
+        """Takes the scores as they are now. A row's case is made once, and not for each cell and role."""
+        self._case_of = lru_cache(_MOST_IN_VIEW)(partial(case, scores))
 
     def cell(self, item: Item, column: int, role: int) -> Any:
         is_colour = role == Role.ForegroundRole and column == _OUTCOME
         if not is_colour and role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
-        shown = item if isinstance(item, Case) else case(self.scores, item)
+        shown = item if isinstance(item, Case) else self._case_of(item)
         if is_colour:
             return colour(looks.tone(looks.outcome_of(shown)))
         text = clean(_texts(shown)[column][:_LONGEST_SHOWN])

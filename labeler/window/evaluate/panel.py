@@ -183,7 +183,7 @@ class EvaluatePanel(TabsInOrder):
             QTimer.singleShot(0, self, self._show_item)  # again, once the page has a size to zoom to
         self._body.setCurrentWidget(self.divider)
         self.page.show()
-        self.case_list.cases.scores = scorer.scores
+        self.case_list.cases.show_scores(scorer.scores)
         self.views.show_run(run, scorer.scores)
         self._show_item(moved=False)
         self._loader.read_pages(scorer)
