@@ -13,7 +13,7 @@ def collect_in_short_passes(app: QGuiApplication) -> None:
     """Sets aside what has lasted, and searches that only when the person has gone to another program."""
     gc.callbacks.append(_set_aside)
     app.applicationStateChanged.connect(_collect_all_if_away)
-    gc.freeze()
+    _start_afresh()
     gc.enable()
 
 
@@ -29,3 +29,9 @@ def _collect_all_if_away(state: Qt.ApplicationState) -> None:
         gc.collect(0)  # or many new objects would have everything set aside again
         gc.unfreeze()
         gc.collect()
+        _start_afresh()
+
+
+def _start_afresh() -> None:
+    gc.freeze()
+    gc.collect()  # of nothing, since Python puts off its next full pass in proportion to the last one's size

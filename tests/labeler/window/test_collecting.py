@@ -16,16 +16,17 @@ class Knot:
 @pytest.fixture
 def passes(qapp):
     """How many objects each of the collector's passes could have met."""
-    sizes, callbacks = [], list(gc.callbacks)
+    sizes, callbacks, thresholds = [], list(gc.callbacks), gc.get_threshold()
+    gc.set_threshold(700, 10, 10)  # Python's own
     collecting.collect_in_short_passes(qapp)
     gc.callbacks.append(lambda phase, info: info["generation"] and sizes.append(len(gc.get_objects())))
     yield sizes
     gc.callbacks[:] = callbacks
+    gc.set_threshold(*thresholds)
     qapp.applicationStateChanged.disconnect(collecting._collect_all_if_away)
 
 
 def test_no_pass_grows_with_what_is_kept(passes):
-    gc.collect()
     with without_collector():
         kept = [[] for _ in range(300_000)]
     kept += [[] for _ in range(500_000)]

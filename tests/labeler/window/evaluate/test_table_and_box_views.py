@@ -83,7 +83,7 @@ def test_mending_a_cell_counts_again(qtbot, person, show):
     person.project.labels.save(1, table("<b>2.70"), "Ada")
     with qtbot.waitSignal(view.relisted, timeout=60_000) as relisted:
         view.show_run(person.project.runs.get("theirs"), score_run(person.project, "theirs"))
-    assert (relisted.args, view.headline.buttons[0].text()) == ([[]], "4/4 cells match")
+    assert (len(relisted.args[0]), view.headline.buttons[0].text()) == (0, "4/4 cells match")
 
 
 def test_boxes_say_why_a_run_is_not_graded_and_list_the_readers_box(qtbot, show):
@@ -115,4 +115,4 @@ def test_the_wrong_cells_that_would_pass_follow_the_threshold(qtbot, show):
     assert (wrong.slot, wrong.why) == (Slot("items", "b", "price"), "Confidence 0.9. Row 2.")
     with qtbot.waitSignal(view.relisted, timeout=60_000) as relisted:
         QTest.keyClick(view.threshold, Qt.Key.Key_Up)
-    assert relisted.args[0] == []
+    assert len(relisted.args[0]) == 0
