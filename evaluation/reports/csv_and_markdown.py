@@ -94,7 +94,7 @@ def _matrices(
     if not rated.why_empty:
         yield "confidence", rated.matrix()
         yield "calibration", rated.bins()
-    boxed = metric.measure(project, standing.run, metric.Options(), monitor)
+    boxed = metric.BoxScores(project, standing.run, metric.Options(), monitor, brief=True)
     if not boxed.why_empty:
         yield "values boxed", boxed.matrix()
 

@@ -37,7 +37,7 @@ def html_report(
     for standing in standings:
         name = standing.name
         run = standing.run
-        boxed[name] = metric.measure(project, run, metric.Options(), monitor)
+        boxed[name] = metric.BoxScores(project, run, metric.Options(), monitor, brief=True)
         if standing.schema.tables:
             cells[name] = CountedPart(name, "tables", TableScores(standing.schema, parts[name].scores.documents), book)
     scoreboards = metric_parts.values_read_scoreboards(project, standings, test_set, monitor)

@@ -44,7 +44,7 @@ def run_parts(
         monitor.report(done, len(keys), "Finding causes")
         for name, scores in runs.items():
             if document := scores.documents.get(key):
-                explained[name][key], _ = explain_document(scores.schema, document, words)
+                explained[name][key] = explain_document(scores.schema, document, words)
     return {
         each.name: RunPart(each, runs[each.name], Causes(each.schema, explained[each.name]), words, book)
         for each in comparison.standings

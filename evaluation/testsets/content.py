@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -89,29 +89,31 @@ class Fingerprint(NamedTuple):
 
 def counted_content(project: Project, monitor: Monitor, aliases: Aliases | None = None) -> SetContent:
     """Returns the documents that have a label that counts, by name."""
-    members = [
-        Member.of(document, aliases.in_truth(truth) if aliases else truth, project.set_words.get(document.id))
-        for document, truth in _counted(project, monitor)
-    ]
-    return SetContent(project.schema, members)
-
-
-def fingerprint(project: Project, monitor: Monitor) -> Fingerprint:
-    hashes, tests = [], 0
-    for document, truth in _counted(project, monitor):
-        hashes.append((document.hash, digest(_essence(document, truth, project.set_words.get(document.id), None))))
-        tests += len(truth.fields) + sum(len(row.cells) for table in truth.tables.values() for row in table.rows)
-    return Fingerprint(_truth_hash(project.schema, hashes), len(hashes), tests)
-
-
-def _counted(project: Project, monitor: Monitor) -> Iterator[tuple[Document, Truth]]:
-    schema = project.schema
-    labelled = [each for each in project.documents if each.progress.status != "unlabelled"]
-    for done, document in enumerate(sorted(labelled, key=lambda each: each.name)):
+    schema, members = project.schema, []
+    labelled = sorted(_labelled(project).values(), key=lambda each: each.name)
+    for done, document in enumerate(labelled):
         monitor.report(done, len(labelled), "Reading the labels")
         truth = frozen_part(project.labels.get(document.id), schema)
         if truth.entries:
-            yield document, truth
+            truth = aliases.in_truth(truth) if aliases else truth
+            members.append(Member.of(document, truth, project.set_words.get(document.id)))
+    return SetContent(schema, members)
+
+
+def fingerprint(project: Project, monitor: Monitor) -> Fingerprint:
+    schema, labelled = project.schema, _labelled(project)
+    hashes, tests = [], 0
+    for done, (key, whole) in enumerate(project.labels.all(checked_only=True)):
+        monitor.report(done, len(labelled), "Hashing the labels")
+        truth = frozen_part(whole, schema)
+        if truth.entries and (document := labelled.get(key)):
+            hashes.append((document.hash, digest(_essence(document, truth, project.set_words.get(key), None))))
+            tests += len(truth.fields) + sum(len(row.cells) for table in truth.tables.values() for row in table.rows)
+    return Fingerprint(_truth_hash(schema, hashes), len(hashes), tests)
+
+
+def _labelled(project: Project) -> dict[int, Document]:
+    return {each.id: each for each in project.documents if each.progress.status != "unlabelled"}
 
 
 def frozen_part(truth: Truth, schema: Schema) -> Truth:

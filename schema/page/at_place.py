@@ -1,14 +1,18 @@
 """What a page's words say about a place."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import regex
 
+from schema.geometry import Box
 from schema.labels import Place
+from schema.page.direction import has_right_to_left
 from schema.page.flows import flow_of, row_flow
-from schema.page.picking import words_in
+from schema.page.layout import text_of
+from schema.page.picking import covered_by, words_in
 from schema.text import clean
-from schema.words import PageWords
+from schema.words import PageWords, Word
 
 _LEAST_SHARED = 0.45
 """Of the smaller box. The boxes of tight lines overlap by less."""
@@ -27,7 +31,25 @@ def touch(some: Iterable[Place], others: Sequence[Place]) -> bool:
 
 def text_at(pages: Sequence[PageWords], places: Iterable[Place]) -> str:
     on_pages = [(page, place) for place in places for page in pages if page.page == place.page]
-    return clean(" ".join(flow_of(page, words_in(page, place.box)).text for page, place in on_pages))
+    return clean(" ".join(_text_in(page, place.box) for page, place in on_pages))
+
+
+def _text_in(page: PageWords, box: Box) -> str:
+    drag, words = box.turned(page.turn), page.upright.words
+    top, bottom = drag.top, drag.bottom
+    level = ((index, word.box) for index, word in enumerate(words) if word.box.top <= bottom and top <= word.box.bottom)
+    indices = covered_by(drag, level)
+    text = text_of(page, indices)
+    # Words that follow each other on a line need no layout of the page, which is a quarter of a diagnosis.
+    pairs = pairwise(words[index] for index in indices)
+    if all(_follows(word, before) for before, word in pairs) and not has_right_to_left(text):
+        return text
+    return flow_of(page, indices).text
+
+
+def _follows(word: Word, before: Word) -> bool:
+    is_level = word.box.shared_height(before.box) > 0.7 * max(word.box.height, before.box.height)
+    return word.line == before.line and is_level and word.box.left > before.box.centre[0]
 
 
 def caption_above(pages: Sequence[PageWords], place: Place) -> str:

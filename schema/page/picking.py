@@ -63,8 +63,13 @@ def words_in(page: PageWords, box: Box) -> list[int]:
     A stroke through words counts, and grazing one doesn't.
     """
     drag = Box.around([box[:2], box[2:]]).turned(page.turn)
+    return covered_by(drag, _level_with(page, drag))
+
+
+def covered_by(drag: Box, words: Iterable[tuple[int, Box]]) -> list[int]:
+    """Returns the indices of those of these words that a drag covers. All boxes are upright."""
     covered, touched = [], []
-    for index, word in _level_with(page, drag):
+    for index, word in words:
         across, down = word.shared_width(drag), word.shared_height(drag)
         if across <= 0 or down < 0:
             continue

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import product
+from itertools import filterfalse, product
 from typing import Literal, NamedTuple
 
 from evaluation.metrics.boxes import transcription
@@ -109,6 +109,19 @@ class BoxGrader:
         rows = [reading.fields, *(row for rows in reading.tables.values() for row in rows)]
         return any(answer.places for row in rows for answer in row.values())
 
+    @property
+    def may_grade(self) -> bool:
+        return self.gives_boxes and any(map(self._is_image, self._project.documents))
+
+    def not_images(self) -> Iterator[tuple[Document, Truth]]:
+        """Yields the documents that were not read from page images, with their counted truth."""
+        for document in filterfalse(self._is_image, self._project.documents):
+            yield document, self._project.labels.counted(document.id)
+
+    def _is_image(self, document: Document) -> bool:
+        seen = _input_seen(self._project, self._run.setup, document)
+        return seen == "images" or (seen == "unknown" and self._page_images)
+
     def findings_again(self, key: int) -> Iterator[Finding[BoxKind]]:
         for document in self._project.documents.many([key]):
             yield from self.findings(document, self._project.labels.counted(key))
@@ -140,7 +153,7 @@ class BoxGrader:
         self.input_unknown |= seen == "unknown"
         if reading is None:
             return BoxKind("unread", why="This run has not read the document.")
-        if seen != "images" and not (seen == "unknown" and self._page_images):
+        if not self._is_image(document):
             return BoxKind("not_image", why=_NOT_AN_IMAGE[seen])
         return None if reading.error is None else BoxKind("errors", why=reading.error)
 

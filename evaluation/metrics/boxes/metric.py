@@ -72,15 +72,22 @@ class BoxScoresJson(Shape):
 
 
 class BoxScores:
-    def __init__(self, project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> None:
+    def __init__(
+        self, project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor, *, brief: bool = False
+    ) -> None:
+        """With `brief`, a run that can't be graded has only its `why_empty`. That saves a report a fifth."""
         self.schema = project.schema
         self.errors: list[Case] = []
         grader = BoxGrader(project, run, options.repeat, options.page_images)
         self._ledger = Ledger(grader.findings_again)
-        for document, truth in labelled_documents(project, run, monitor, "Grading boxes"):
+        only_why = brief and not grader.may_grade
+        documents = grader.not_images() if only_why else labelled_documents(project, run, monitor, "Grading boxes")
+        for document, truth in documents:
             found = list(grader.findings(document, truth))
             self.errors += [make() for kind, make in found if kind.what == "errors"]
             self._ledger.add(document.id, [kind for kind, _ in found if kind.what != "errors"])
+            if only_why and self._not_image:
+                break
         self._gives_boxes = grader.gives_boxes
         self.input_unknown = grader.input_unknown
 

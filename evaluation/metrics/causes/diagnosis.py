@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import groupby
 
 from evaluation.metrics.causes import values
-from evaluation.metrics.causes.cause import Diagnosis, Failure, quoted
+from evaluation.metrics.causes.cause import Cause, Diagnosis, Failure, quoted
 from evaluation.metrics.causes.difference import LONGEST_COMPARED
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
 from schema.fields import Schema
@@ -14,8 +15,10 @@ from schema.locale.evidence import FIRST_PAGES, document_locale
 from schema.normalise import BY_CONVENTION, Value, normalise
 from schema.page.at_place import caption_above, caption_at, covers, text_at, touch
 from schema.page.captions import is_caption_of
+from schema.page.layout import per_page
 from schema.page.locate import locate
 from schema.page.picking import Found
+from schema.text import clean
 from schema.values.compare import may_match
 from schema.values.verdicts import NO_ANSWER
 from schema.words import PageWords
@@ -74,6 +77,25 @@ def diagnose(failure: Failure, pages: Pages | None = None) -> Diagnosis:
         locale = _locale_of(tuple(pages[:FIRST_PAGES]), failure.locale).completed_by(failure.schema.locale)
         failure = replace(failure, schema=failure.schema.in_locale(locale))
     return _allowing_for_unread(_cause(failure, pages), failure, pages or ())._replace(given=failure.given)
+
+
+def cause_of(failure: Failure, pages: Pages | None) -> Cause:
+    """Returns the cause that `diagnose` finds, without the evidence."""
+    label = failure.label
+    is_missing = not (failure.answer.value or failure.answer.wrong_shape)
+    # Where exactly it is printed matters only to the evidence, and finding that is half of the time.
+    if pages and is_missing and label.state == "found" and failure.field.kind != "checkbox":
+        printed = f" {clean(label.printed or label.value or '')} "
+        if any(printed in line for page in pages for line in _lines(page)):
+            return "overlooked"
+    return diagnose(failure, pages).cause
+
+
+@per_page
+def _lines(page: PageWords) -> list[str]:
+    """Returns the runs of words as their source saw them, with a space before and after each word."""
+    runs = groupby(page.words, lambda word: word.line)
+    return [f" {' '.join(word.text for word in words)} " for _, words in runs]
 
 
 def _allowing_for_unread(found: Diagnosis, failure: Failure, pages: Pages) -> Diagnosis:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from evaluation.metrics.causes.cause import TITLES, Cause, Diagnosis
-from evaluation.metrics.causes.diagnosis import Pages, diagnose, failure_of
+from evaluation.metrics.causes.cause import TITLES, Cause, Failure
+from evaluation.metrics.causes.diagnosis import Pages, cause_of, failure_of
 from evaluation.metrics.causes.difference import TextDifference, difference
 from evaluation.metrics.causes.patterns import SpellingPattern, pattern_of
 from evaluation.scoring.cases import CaseKey
@@ -109,20 +109,20 @@ def explain(
             explained[key] = before
         else:
             monitor.report(done, len(documents), "Finding causes")
-            explained[key], _ = explain_document(schema, document, words)
+            explained[key] = explain_document(schema, document, words)
     return Causes(schema, explained)
 
 
-def explain_document(schema: Schema, document: DocumentScore, words: Words) -> tuple[Explained, dict[str, Diagnosis]]:
-    """Returns what there is to keep of a document, and its failures' diagnoses by field."""
-    is_failing = has_failure(document)
-    pages = words(document.subject.key) if is_failing else None
-    diagnoses = {}
-    for name in document.verdicts:
-        if failure := failure_of(schema, document, name):
-            diagnoses[name] = diagnose(failure, pages)
-    causes = {name: each.cause for name, each in diagnoses.items()}
-    return Explained(document, causes, _patterns(schema, document), is_failing and pages is None), diagnoses
+def explain_document(
+    schema: Schema,
+    document: DocumentScore,
+    words: Words,
+    find_cause: Callable[[Failure, Pages | None], Cause] = cause_of,
+) -> Explained:
+    failing = [name for name, verdict in document.verdicts.items() if verdict.outcome in FAILURES]
+    pages = words(document.subject.key) if failing else None
+    causes = {name: find_cause(failure, pages) for name in failing if (failure := failure_of(schema, document, name))}
+    return Explained(document, causes, _patterns(schema, document), lacks_words=bool(failing) and pages is None)
 
 
 def has_failure(document: DocumentScore) -> bool:

@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from evaluation.metrics.causes.cause import Diagnosis
-from evaluation.metrics.causes.diagnosis import Pages
+from evaluation.metrics.causes.cause import Cause, Diagnosis, Failure
+from evaluation.metrics.causes.diagnosis import Pages, diagnose
 from evaluation.metrics.causes.difference import TextDifference
 from evaluation.metrics.causes.groups import Causes, Group, explain_document, has_failure, marks
 from evaluation.metrics.causes.shapes import (
@@ -30,7 +30,6 @@ from projects.truth_and_answers import TruthAndAnswers
 from schema.fields import Schema
 from schema.model import Model
 from schema.runs import Run
-from schema.values.verdicts import NO_ANSWER
 
 
 class Options(Model):
@@ -71,22 +70,29 @@ def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monit
         read_failures_pages(project, [scores], monitor)
     explained = {}
     failures = defaultdict[str, list[str]](list)
+
+    def noting(document: DocumentScore, failure: Failure, pages: Pages | None) -> Cause:
+        diagnosis = diagnose(failure, pages)
+        failures[diagnosis.cause].append(_failure_json(scores.schema, document, failure, diagnosis).model_dump_json())
+        return diagnosis.cause
+
     for done, (key, document) in enumerate(scores.documents.items()):
         monitor.report(done, len(scores.documents), "Finding causes")
-        explained[key], diagnoses = explain_document(scores.schema, document, partial(words_of, project))
-        for name, diagnosis in diagnoses.items():
-            failures[diagnosis.cause].append(_failure_json(scores.schema, document, name, diagnosis).model_dump_json())
+        explained[key] = explain_document(
+            scores.schema, document, partial(words_of, project), partial(noting, document)
+        )
     return CausesWithEvidence(Causes(scores.schema, explained), failures)
 
 
-def _failure_json(schema: Schema, document: DocumentScore, name: str, diagnosis: Diagnosis) -> FailureJson:
+def _failure_json(schema: Schema, document: DocumentScore, failure: Failure, diagnosis: Diagnosis) -> FailureJson:
+    name = failure.field.name
     marked = marks(schema, document, name)
     return FailureJson(
         document=document.subject.name,
         field=name,
         outcome=document.verdicts[name].outcome,
-        true=document.truth.fields[name].value,
-        read=document.answers.get(name, NO_ANSWER).value,
+        true=failure.label.value,
+        read=failure.answer.value,
         cause=diagnosis.cause,
         why=diagnosis.why,
         places=[CausePlaceJson(page=place.page, box=list(place.box)) for place in diagnosis.places],

@@ -15,6 +15,9 @@ from labeler.cli import main
 from schema.answers import Answer
 from schema.geometry import Box
 from schema.labels import Label, Place, Truth
+from schema.page.at_place import text_at
+from schema.page.flows import flow_of
+from schema.page.picking import words_in
 from schema.schema_file import parse_schema
 from schema.text import clean
 from schema.words import PageWords, Word
@@ -139,3 +142,17 @@ def test_the_pages_are_not_searched_for_a_misreading_in_the_labels_place(monkeyp
     monkeypatch.setattr(diagnosis, "locate", lambda *_: pytest.fail("It searched."))
     label = Label(value="19.50", places=at("19.50")).checked_by("Ada")
     assert diagnose(failure("total", "19.58", at("19.50"), label), [page()]).cause == "misread"
+
+
+@pytest.mark.parametrize("true", [*TRUE.values(), "Bakery", "Baker", "Ltd Date", "19.5", "9.50", "Grocer"])
+@pytest.mark.parametrize("name", ["shop", "total", "order", "date"])
+def test_a_missing_values_cause_is_the_same_without_its_evidence(name, true):
+    missed = failure(name, None, label=Label(value=true).checked_by("Ada"))
+    assert diagnosis.cause_of(missed, [page()]) == diagnose(missed, [page()]).cause
+
+
+@given(st.lists(st.floats(0, 0.7), min_size=4, max_size=4))
+def test_the_text_at_a_place_is_that_of_the_pages_flow(edges):
+    box, words = Box.around([edges[:2], edges[2:]]), page()
+    place = Place(page=1, box=box)
+    assert text_at([words], [place]) == clean(flow_of(words, words_in(words, place.box)).text)
