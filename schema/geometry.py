@@ -20,7 +20,7 @@ class Box(NamedTuple):
         return cls(min(xs), min(ys), max(xs), max(ys))
 
     @classmethod
-    def union(cls, boxes: Iterable["Box"]) -> "Box":
+    def union(cls, boxes: Iterable[tuple[float, ...]]) -> "Box":
         lefts, tops, rights, bottoms = zip(*boxes, strict=True)
         return cls(min(lefts), min(tops), max(rights), max(bottoms))
 

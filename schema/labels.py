@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -11,6 +12,8 @@ from schema.geometry import Box, Grid
 from schema.model import Model, now
 from schema.per_row import Remembering, per_row
 from schema.text import unmistakable
+
+_OF_VALUE, _CHECKED = attrgetter("value"), attrgetter("checked")
 
 State = Literal["found", "inferred", "absent"]
 Origin = Literal["typed", "picked", "accepted", "imported", "generated"]
@@ -129,7 +132,7 @@ class Label(Model):
     @property
     def checked(self) -> bool:
         """Whether anyone has checked its value. A project may need more before it counts: see `counts`."""
-        return any(check.value for check in self.checks)
+        return any(map(_OF_VALUE, self.checks))
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -188,7 +191,7 @@ class Row(Remembering):
 
     @property
     def checked(self) -> bool:
-        return bool(self.cells) and all(cell.checked for cell in self.cells.values())
+        return bool(self.cells) and all(map(_CHECKED, self.cells.values()))
 
     def checked_by(self, who: str, *, place: bool = True) -> Self:
         return self.but(cells={name: cell.checked_by(who, place=place) for name, cell in self.cells.items()})

@@ -1,15 +1,29 @@
 """What a document was scored from. Its labels and answers are not kept, but fetched when someone looks."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from schema.answers import Reading
 from schema.labels import Truth
+from schema.values.slim import AnyReading, AnyTruth
 from schema.values.unasked import Unasked
 
 _KEPT = 8
+
+
+class Sides(NamedTuple):
+    """A document's labels and answers while it is scored. `reading` is None where the run has not read it."""
+
+    truth: AnyTruth
+    unchecked: Collection[str]
+    """The fields and tables whose labels don't count."""
+    reading: AnyReading | None
+
+    @classmethod
+    def of(cls, truth: Truth, reading: Reading | None) -> "Sides":
+        return cls(truth, [name for name, entry in truth.entries.items() if not entry.checked], reading)
 
 
 class Originals:

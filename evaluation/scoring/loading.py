@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from evaluation.scoring.in_memory import InMemory
-from evaluation.scoring.inputs import Originals, ScoreInputs
+from evaluation.scoring.inputs import Originals, ScoreInputs, Sides
 from evaluation.scoring.outcomes import DocumentScore, DocumentScorer
 from evaluation.scoring.scores import Scores
 from evaluation.scoring.verdict_cache import WORTH_CACHING, VerdictCache
@@ -18,6 +18,7 @@ from schema.answers import Reading
 from schema.documents import Document
 from schema.fields import Schema
 from schema.runs import Run
+from schema.values.slim import slim_reading, slim_truth
 
 
 def score_run(project: TruthAndAnswers, run_name: str, repeat: int = 1) -> Scores:
@@ -162,7 +163,7 @@ class LiveScorer(RunScorer):
         for document in self._answered.documents():
             monitor.report(len(scored), total, "Scoring")
             fingerprint = document.fingerprint()
-            if not document.has_extra_fields and (verdicts := cache.get(fingerprint)):
+            if not document.has_extra_fields and (verdicts := cache.get(fingerprint, document.class_name)):
                 score = self._scorer.from_verdicts(self._subject(document), self._inputs(document), verdicts)
             else:
                 score = self._score(document)
@@ -175,8 +176,9 @@ class LiveScorer(RunScorer):
         return map(self._score, self._answered.documents(document_ids))
 
     def _score(self, document: AnsweredDocument) -> DocumentScore:
-        subject = self._subject(document)
-        return self._scorer.score_bare(subject, self._inputs(document), document.bare_labels(), document.bare_answers())
+        reading = None if document.reading_json is None else slim_reading(document.reading_json)
+        sides = Sides(slim_truth(document.truth_json), document.unchecked, reading)
+        return self._scorer.score_sides(self._subject(document), self._inputs(document), sides)
 
     def _inputs(self, document: AnsweredDocument) -> ScoreInputs:
         return ScoreInputs(

@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from evaluation.scoring.inputs import Originals, ScoreInputs
-from evaluation.scoring.table_verdicts import DocumentTables, TableVerdicts, score_tables
+from evaluation.scoring.inputs import Originals, ScoreInputs, Sides
+from evaluation.scoring.table_verdicts import DocumentTables, TableScorer, TableVerdicts
 from projects.answer_locales import ScoredDocument
 from projects.editing.extra_fields import added_fields
 from projects.pairing.names import MatchedNames, match_parts
-from projects.store.queries.answered import BareAnswers, BareLabels
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Truth
-from schema.locales import Locale
+from schema.values.compare import LocaleSource
 from schema.values.unasked import ALL_ASKED, Unasked
-from schema.values.verdicts import FieldScorer, Outcome, Verdict, bare_answer, bare_label
+from schema.values.verdicts import FieldScorer, Outcome, Verdict
 
 FAILURES: tuple[Outcome, ...] = ("wrong", "missing", "invented")
 PRINTED: tuple[Outcome, ...] = ("correct", "wrong", "missing")
@@ -23,17 +23,20 @@ SCORED: tuple[Outcome, ...] = (*FAILURES, "error", "correct", "correct_absent")
 COUNTED: tuple[Outcome, ...] = (*SCORED, "undecided")
 LEFT_OUT: tuple[Outcome, ...] = ("undecided", "unchecked", "unlabelled", "unread")
 
+_SHARED = 10_000
+
 EXTRA_FIELDS = "(added tests)"
 """The one row in which the extra fields of all documents are counted."""
 
 
-class FieldVerdicts(NamedTuple):
+class DocumentVerdicts(NamedTuple):
     """What comparing a document's answers with its labels comes to."""
 
     written: tuple[str, ...]
     """The names that the reader answered, as it wrote them."""
     verdicts: tuple[Verdict, ...]
     """In the order of the fields."""
+    tables: DocumentTables
 
 
 @dataclass(slots=True)
@@ -76,7 +79,9 @@ class DocumentScore:
     def with_tables_unasked(self, unasked: Unasked) -> "DocumentScore":
         """Returns it with its tables scored again, without these tables and columns."""
         inputs = replace(self.inputs, unasked=unasked)
-        return replace(self, inputs=inputs, tables=score_tables(self.schema, self.subject, inputs).tables)
+        scorer = TableScorer(self.subject.schema_for(self.schema), (), self.subject.habit)
+        scored = scorer.score(inputs, Sides.of(inputs.truth, inputs.reading), _shown(self.schema, self.subject, inputs))
+        return replace(self, inputs=inputs, tables=scored.tables)
 
     def answers_schema(self, schema: Schema, name: str) -> Schema:
         """Returns the schema in the locale by which this field's answer was read."""
@@ -139,34 +144,28 @@ class DocumentScorer:
         """Scores one document from its parsed labels and answers."""
         truth, reading = originals.truth_of(subject.key), originals.reading_of(subject.key)
         class_name = truth.class_name(self._schema)
+        sides = Sides.of(truth, reading)
         inputs = ScoreInputs(
             originals,
             subject.key,
             is_read=reading is not None,
             error=reading.error if reading else None,
-            has_checked_table=any(table.checked for table in truth.tables.values()),
+            has_checked_table=any(name not in sides.unchecked for name in truth.tables),
             has_extra_fields=any(label.test for label in truth.fields.values()),
             class_name=class_name,
             reasons={name: label.reason for name, label in truth.fields.items() if label.reason},
             unasked=unasked.in_class(self._schema.of_class(class_name), reading),
         )
-        labels: BareLabels = {
-            name: bare_label(label) if label.checked else None for name, label in truth.fields.items()
-        }
-        answers = {name: bare_answer(each) for name, each in reading.fields.items()} if reading else None
-        return self.score_bare(subject, inputs, labels, answers)
+        return self.score_sides(subject, inputs, sides)
 
-    def score_bare(
-        self, subject: ScoredDocument, inputs: ScoreInputs, labels: BareLabels, answers: BareAnswers | None
-    ) -> DocumentScore:
-        """Scores one document from the bare values of its fields, so that `inputs` need seldom be parsed."""
+    def score_sides(self, subject: ScoredDocument, inputs: ScoreInputs, sides: Sides) -> DocumentScore:
         scorer = self._of_class(inputs.class_name)
         if inputs.has_extra_fields and (extra_fields := added_fields(self._schema, inputs.truth)):
             scorer = _ClassScorer(self._schema, inputs.class_name, extra_fields)
-        return scorer.from_verdicts(subject, inputs, scorer.compare(subject, inputs, labels, answers))
+        return scorer.from_verdicts(subject, inputs, scorer.compare(subject, inputs, sides))
 
-    def from_verdicts(self, subject: ScoredDocument, inputs: ScoreInputs, found: FieldVerdicts) -> DocumentScore:
-        """Makes the score of a document without extra fields from the verdicts on its fields."""
+    def from_verdicts(self, subject: ScoredDocument, inputs: ScoreInputs, found: DocumentVerdicts) -> DocumentScore:
+        """Makes the score of a document without extra fields from its verdicts."""
         return self._of_class(inputs.class_name).from_verdicts(subject, inputs, found)
 
     def _of_class(self, name: str | None) -> "_ClassScorer":
@@ -185,21 +184,16 @@ class _ClassScorer:
         self._extra_fields = {field.name: field for field in extra_fields}
         self._required = {field.name for field in (*schema.required_fields, *extra_fields)}
         self._required_tables = {table.name for table in required_tables(schema)}
-        self._field_scorers: dict[object, dict[str, FieldScorer]] = {}
+        self._scorers: dict[object, tuple[dict[str, FieldScorer], TableScorer]] = {}
         """By the documents' locale and the reader's habit."""
-        self._matched_names: dict[tuple[str, ...], MatchedNames] = {}
-        self._summaries: dict[tuple[Verdict, ...], _Summary] = {}
+        # Documents that fare alike share what these give, which saves both time and memory.
+        self._match = lru_cache(_SHARED)(self._matched_names)
+        self._summary = lru_cache(_SHARED)(self._summarise)
 
-    def from_verdicts(self, subject: ScoredDocument, inputs: ScoreInputs, found: FieldVerdicts) -> DocumentScore:
-        """Makes a document's score from the verdicts on its fields, and from its required tables."""
-        summary = self._summaries.get(found.verdicts)
-        if summary is None:
-            summary = self._summaries[found.verdicts] = self._summarise(found.verdicts)
-        tables = score_tables(self._whole, subject, inputs) if self._whole.tables else DocumentTables()
-        if self._required_tables:
-            summary = _with_tables(
-                summary, [each for each in tables.tables if each.table.name in self._required_tables], inputs
-            )
+    def from_verdicts(self, subject: ScoredDocument, inputs: ScoreInputs, found: DocumentVerdicts) -> DocumentScore:
+        summary = self._summary(found.verdicts)
+        if required := [each for each in found.tables.tables if each.table.name in self._required_tables]:
+            summary = _with_tables(summary, required, inputs)
         names = self._match(found.written)
         return DocumentScore(
             subject=subject,
@@ -213,52 +207,50 @@ class _ClassScorer:
             unknown_fields=names.unknown,
             extra_fields=self._extra_fields,
             schema=self._schema,
-            tables=tables.tables,
-            unknown_tables=tables.unknown,
+            tables=found.tables.tables,
+            unknown_tables=found.tables.unknown,
         )
 
-    def compare(
-        self, subject: ScoredDocument, inputs: ScoreInputs, labels: BareLabels, answers: BareAnswers | None
-    ) -> FieldVerdicts:
-        def shown() -> Locale:
-            return subject.shown_locale(self._schema, inputs.reading)
-
-        written = tuple(answers or ())
+    def compare(self, subject: ScoredDocument, inputs: ScoreInputs, sides: Sides) -> DocumentVerdicts:
+        shown = _shown(self._schema, subject, inputs)
+        field_scorers, table_scorer = self._scorers_for(subject)
+        labels, answers = sides.truth.fields, sides.reading.fields if sides.reading else {}
+        written = tuple(answers)
         spellings = self._match(written).spellings
-        error, unasked = inputs.error, inputs.unasked.names
-        unnamed = self._unnamed_class(spellings, error)
+        unnamed = self._unnamed_class(spellings, inputs.error)
         verdicts = []
-        for name, scorer in self._scorers_for(subject).items():
-            label = labels.get(name)
-            if label is None:
-                verdicts.append(_UNCHECKED if name in labels else _UNLABELLED)
-            elif answers is None or name == unnamed:
+        for name, scorer in field_scorers.items():
+            if name not in labels:
+                verdicts.append(_UNLABELLED)
+            elif name in sides.unchecked:
+                verdicts.append(_UNCHECKED)
+            elif not inputs.is_read or name == unnamed:
                 verdicts.append(UNREAD)
-            elif error is not None:
+            elif inputs.error is not None:
                 verdicts.append(_ERROR)
-            elif name in unasked:
+            elif name in inputs.unasked.names:
                 verdicts.append(UNREAD)
             else:
-                answer = answers[spellings[name]] if name in spellings else (None, False)
-                verdicts.append(scorer.verdict(label, answer, shown))
-        return FieldVerdicts(written, tuple(verdicts))
+                verdicts.append(
+                    scorer.of_label(labels[name], answers[spellings[name]] if name in spellings else None, shown)
+                )
+        return DocumentVerdicts(written, tuple(verdicts), table_scorer.score(inputs, sides, shown))
 
     def _unnamed_class(self, spellings: Mapping[str, str], error: str | None) -> str | None:
         """Returns the class field if the reader is not scored on it. Where it is all there is, an error counts."""
         name = self._schema.class_field
         return None if name in spellings or (error is not None and len(self._schema.names) == 1) else name
 
-    def _scorers_for(self, subject: ScoredDocument) -> dict[str, FieldScorer]:
+    def _scorers_for(self, subject: ScoredDocument) -> tuple[dict[str, FieldScorer], TableScorer]:
         key = subject.locale, subject.habit
-        if key not in self._field_scorers:
+        if key not in self._scorers:
             schema = subject.schema_for(self._schema)
-            self._field_scorers[key] = {field.name: FieldScorer(schema, field, subject.habit) for field in self._fields}
-        return self._field_scorers[key]
+            fields = {field.name: FieldScorer(schema, field, subject.habit) for field in self._fields}
+            self._scorers[key] = fields, TableScorer(schema, self._whole.tables, subject.habit)
+        return self._scorers[key]
 
-    def _match(self, written: tuple[str, ...]) -> MatchedNames:
-        if written not in self._matched_names:
-            self._matched_names[written] = match_parts(self._fields, written, self._whole.fields)
-        return self._matched_names[written]
+    def _matched_names(self, written: tuple[str, ...]) -> MatchedNames:
+        return match_parts(self._fields, written, self._whole.fields)
 
     def _by_name(self, found: Sequence[Verdict]) -> dict[str, Verdict]:
         """Returns the verdicts by field, without a class that the reader has not named."""
@@ -279,6 +271,10 @@ class _ClassScorer:
             in_doubt=any(outcomes.get(name) == "undecided" for name in self._required),
             blockers=tuple(name for name, outcome in outcomes.items() if _blocks(outcome, name in self._required)),
         )
+
+
+def _shown(schema: Schema, subject: ScoredDocument, inputs: ScoreInputs) -> LocaleSource:
+    return cache(lambda: subject.shown_locale(schema, inputs.reading))
 
 
 def _with_tables(summary: _Summary, required: Sequence[TableVerdicts], inputs: ScoreInputs) -> _Summary:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evaluation.scoring.cases import Case, CasesInGroups, Selection
 from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.table_cases import compared_tables
-from evaluation.scoring.table_verdicts import CELL_LETTERS, FAILING, LOOSE, ROW_LETTERS, TableVerdicts, row_letter
+from evaluation.scoring.table_verdicts import CELL_LETTERS, FAILING, LOOSE, ROW_LETTERS, TableVerdicts
 from schema.fields import Schema
 from schema.labels import Slot
 
@@ -95,8 +95,10 @@ def _rows(selection: Selection, letters: str) -> _Rank:
         return sum(map(verdicts.rows.count, taken)) if verdicts.state == "scored" else 0
 
     def make(document: DocumentScore) -> Iterator[Case]:
+        letters_of = {each.table.name: each.rows for each in document.tables}
         for compared in compared_tables(document):
-            yield from (compared.row_case(pair) for pair in compared.pairs if row_letter(pair) in taken)
+            pairs = zip(compared.pairs, letters_of[compared.table.name], strict=False)
+            yield from (compared.row_case(pair) for pair, letter in pairs if letter in taken)
 
     return _Rank(count, make)
 

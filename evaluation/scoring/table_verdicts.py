@@ -1,23 +1,24 @@
 """What became of one document's tables, as a letter for each row and cell."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from evaluation.scoring.inputs import ScoreInputs
-from projects.answer_locales import ScoredDocument
+from evaluation.scoring.inputs import ScoreInputs, Sides
+from projects.pairing.column_cells import AnyReadRow
 from projects.pairing.row_pairing import (
     CellVerdict,
     ItemPair,
-    RowPair,
+    PairedTable,
     RowVerdict,
-    ScoredCell,
-    pair_document_rows,
+    column_scorers,
     rows_given,
 )
-from schema.answers import Reading
 from schema.errors import Refusal
 from schema.fields import Schema, TableDef
+from schema.values.compare import LocaleSource
+from schema.values.slim import AnyRow, SlimReading
+from schema.values.verdicts import Verdict
 
 TableState = Literal["scored", "error", "unpaired", "unlabelled", "unchecked", "unread", "not_asked"]
 """`error` if the reader failed, `unpaired` if the rows are too many to pair, or else why the table is left out."""
@@ -36,8 +37,8 @@ CELL_LETTERS: dict[str, CellVerdict] = {
 FAILING = "x-+"
 NO_CELL = " "
 """It is empty on both sides, unlabelled, or another list's."""
-_OF_ROW = {verdict: letter for letter, verdict in ROW_LETTERS.items() if letter != "?"}
-_OF_CELL = {verdict: letter for letter, verdict in CELL_LETTERS.items() if letter != LOOSE}
+_NOT_FAILING = f"=?{LOOSE}{NO_CELL}"
+_OF_OUTCOME = {"correct": "=", "wrong": "x", "missing": "-", "invented": "+", "undecided": "?"}
 
 
 class PairVerdicts(NamedTuple):
@@ -68,6 +69,8 @@ class TableVerdicts(NamedTuple):
     unlabelled_cells: int = 0
     cells_not_asked: tuple[str, ...] = ()
     """The column of each."""
+    by_context: bool = False
+    """As in a `Verdict`."""
 
     def column(self, at: int) -> str:
         """Returns the letters of one column's cells."""
@@ -94,60 +97,84 @@ class DocumentTables(NamedTuple):
     """The tables, and columns as table.column, that the reader answered and the schema lacks."""
 
 
-def score_tables(whole: Schema, subject: ScoredDocument, inputs: ScoreInputs) -> DocumentTables:
-    schema = whole.of_class(inputs.class_name)
-    given, unknown = rows_given(schema, inputs.reading, whole.tables) if inputs.reading else ({}, set())
-    tables = (
-        _score_table(schema, subject, table, inputs)._replace(is_answered=table.name in given)
-        for table in schema.tables
-    )
-    return DocumentTables(tuple(tables), tuple(sorted(unknown)))
+class TableScorer:
+    """Scores the tables of one class's documents that share a locale and a reader."""
+
+    def __init__(self, schema: Schema, of_any_class: Sequence[TableDef], habit: LocaleSource) -> None:
+        self._schema, self._of_any_class = schema, of_any_class
+        self._scorers = {table.name: column_scorers(schema, table, habit) for table in schema.tables}
+
+    def score(self, inputs: ScoreInputs, sides: Sides, shown: LocaleSource) -> DocumentTables:
+        given: Mapping[str, Sequence[AnyReadRow]]
+        given, unknown = rows_given(self._schema, sides.reading or SlimReading(), self._of_any_class)
+        tables = []
+        for table in self._schema.tables:
+            if state := _why_left_out(table.name, inputs, sides):
+                verdicts = TableVerdicts(table, state, error=inputs.error if state == "error" else None)
+            else:
+                verdicts = self._scored(
+                    table, inputs, sides.truth.tables[table.name].rows, given.get(table.name, ()), shown
+                )
+            tables.append(verdicts._replace(is_answered=table.name in given))
+        return DocumentTables(tuple(tables), tuple(sorted(unknown)))
+
+    def _scored(
+        self,
+        table: TableDef,
+        inputs: ScoreInputs,
+        true: Sequence[AnyRow],
+        read: Sequence[AnyReadRow],
+        shown: LocaleSource,
+    ) -> TableVerdicts:
+        unasked = inputs.unasked.columns_of(table.name)
+        asked = inputs.unasked.left_out_of(inputs.truth).rows(table.name) if unasked else true
+        error = inputs.error
+        state: TableState = "scored" if error is None else "error"
+        try:
+            paired = PairedTable(table, self._scorers[table.name], asked, read if error is None else (), shown)
+        except Refusal as refusal:
+            state, error = "unpaired", str(refusal)
+            paired = PairedTable(table, self._scorers[table.name], asked, (), shown)
+        lines = {shared_item(item): _cell_letters(table, verdicts) for item, verdicts in paired.judged()}
+        return TableVerdicts(
+            table,
+            state,
+            error=error,
+            items=tuple(lines),
+            rows="".join(map(_row_letter, lines, lines.values())),
+            cells="".join(lines.values()),
+            unlabelled_cells=sum(len(row.unlabelled) for row in true),
+            cells_not_asked=tuple(column for column in sorted(unasked) for row in true if column in row.cells),
+            by_context=paired.by_context or state == "unpaired",
+        )
 
 
-def _score_table(schema: Schema, subject: ScoredDocument, table: TableDef, inputs: ScoreInputs) -> TableVerdicts:
-    label, reading = inputs.truth.tables.get(table.name), inputs.reading
-    if label is None:
-        return TableVerdicts(table, "unlabelled")
-    if not label.checked:
-        return TableVerdicts(table, "unchecked")
-    if reading is None:
-        return TableVerdicts(table, "unread")
-    error = reading.error
-    if table.name in inputs.unasked.names:
-        return TableVerdicts(table, "not_asked" if error is None else "error", error=error)
-    state: TableState = "scored" if error is None else "error"
-    asked = inputs.unasked.left_out_of(inputs.truth).tables[table.name]
-    try:
-        pairs = pair_document_rows(schema, subject, table, asked, reading if error is None else Reading())
-    except Refusal as refusal:
-        state, error = "unpaired", str(refusal)
-        pairs = pair_document_rows(schema, subject, table, asked, Reading())
-    unasked = inputs.unasked.columns_of(table.name)
-    return TableVerdicts(
-        table,
-        state,
-        error=error,
-        items=tuple(shared_item((pair.within, pair.true_number, pair.read_number)) for pair in pairs),
-        rows="".join(map(row_letter, pairs)),
-        cells=_cell_letters(table, pairs),
-        unlabelled_cells=sum(len(row.unlabelled) for row in label.rows),
-        cells_not_asked=tuple(column for row in label.rows for column in sorted(unasked.intersection(row.cells))),
-    )
+def _why_left_out(table: str, inputs: ScoreInputs, sides: Sides) -> TableState | None:
+    if table not in sides.truth.tables:
+        return "unlabelled"
+    if table in sides.unchecked:
+        return "unchecked"
+    if sides.reading is None:
+        return "unread"
+    if table in inputs.unasked.names:
+        return "not_asked" if inputs.error is None else "error"
+    return None
 
 
-def row_letter(pair: RowPair) -> str:
-    verdicts = {cell.verdict for cell in pair.cells.values()} - {"match"}
-    return "?" if verdicts == {"undecided"} else _OF_ROW[pair.verdict]
+def _cell_letters(table: TableDef, verdicts: Mapping[str, Verdict]) -> str:
+    letters = ""
+    for column in table.columns:
+        verdict = verdicts.get(column.name)
+        letters += NO_CELL if verdict is None else LOOSE if verdict.loose else _OF_OUTCOME[verdict.outcome]
+    return letters
 
 
-def _cell_letters(table: TableDef, pairs: Sequence[RowPair]) -> str:
-    return "".join(_letter(pair.cells.get(column.name)) for pair in pairs for column in table.columns)
-
-
-def _letter(cell: ScoredCell | None) -> str:
-    if cell is None:
-        return NO_CELL
-    return LOOSE if cell.loose else _OF_CELL[cell.verdict]
+def _row_letter(item: ItemPair, cells: str) -> str:
+    _, true_number, read_number = item
+    if not (true_number and read_number):
+        return "-" if true_number else "+"
+    others = cells.strip(_NOT_FAILING)
+    return "x" if others else "?" if "?" in cells else "="
 
 
 @lru_cache(10_000)

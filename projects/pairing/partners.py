@@ -11,6 +11,7 @@ from schema.nesting.outline import OutlineItem
 
 MOST_PAIRS = 25_000_000
 """Of rows that are weighed against each other, at eight bytes a pair."""
+_FEW_PAIRS = 2500
 
 Partners = dict[tuple[str, int], int]
 """The row that starts the reader's item, by the true item's list and row."""
@@ -28,8 +29,34 @@ def find_partners(
         true = [item for item in true if item.row not in right]
         read = [item for item in read if item.row not in taken]
     if true and read:
-        partners.update(_ListPairing(table, "", weighers, [true], [read]).partners(0, 0))
+        found = _by_matches_alone(table, weighers[""], true, read)
+        partners.update(found or _ListPairing(table, "", weighers, [true], [read]).partners(0, 0))
     return partners
+
+
+def _by_matches_alone(
+    table: TableDef, weigher: RowWeigher, true: list[OutlineItem], read: list[OutlineItem]
+) -> Partners | None:
+    """Pairs a short, flat table if each row of its shorter side has one best partner, and no two have the same.
+
+    Likeness only breaks ties, so `_ListPairing` would choose these too.
+    """
+    if table.lists or len(true) * len(read) > _FEW_PAIRS:
+        return None
+    true_rows, read_rows = [item.row for item in true], [item.row for item in read]
+    most = weigher.most_matches(true_rows, read_rows)
+    is_true_shorter = len(true) < len(read)
+    partner_of = {}
+    for at, line in enumerate(zip(*most, strict=True) if is_true_shorter else most):
+        *_, runner_up, best = 0, *sorted(line)
+        own, theirs = (at, line.index(best)) if is_true_shorter else (line.index(best), at)
+        if weigher.matches(true_rows[own], read_rows[theirs]) <= runner_up:
+            return None
+        partner_of[true_rows[own]] = read_rows[theirs]
+    in_turn = [partner_of[row] for row in sorted(partner_of)]
+    if len(set(in_turn)) < min(len(true), len(read)) or (table.ordered and in_turn != sorted(in_turn)):
+        return None
+    return {("", own): theirs for own, theirs in partner_of.items()}
 
 
 def _plainly_right(

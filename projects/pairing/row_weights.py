@@ -1,17 +1,13 @@
 """What pairing a true row with one of the reader's is worth, by the columns of one of a table's lists."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from projects.pairing.column_cells import AnyReadRow, ColumnCells
 from schema.answers import Answer
-from schema.fields import FieldDef
 from schema.geometry import Box
-from schema.labels import Label, Place, Row
-from schema.locales import Locale
-from schema.values.loose import NearKeys
-from schema.values.stored import value_of
-from schema.values.verdicts import NO_ANSWER, BareAnswer, BareLabel, FieldScorer, Verdict, bare_answer, bare_label
+from schema.values.slim import AnyAnswer, AnyLabel, AnyRow
+from schema.values.verdicts import Verdict
 
 ReadRow = Mapping[str, Answer]
 
@@ -42,34 +38,49 @@ class _Column(NamedTuple):
     """By a true row's index: those of the reader's rows whose cell may be the same, and the verdict on them."""
 
 
-@dataclass
 class RowWeigher:
-    columns: Sequence[FieldDef]
-    scorers: Mapping[str, FieldScorer]
-    true_rows: Sequence[Row]
-    read_rows: Sequence[ReadRow]
-    shown: Callable[[], Locale]
+    def __init__(self, columns: Sequence[ColumnCells], true: Sequence[AnyRow], read: Sequence[AnyReadRow]) -> None:
+        self.columns = columns
+        self._true_rows, self._read_rows = true, read
+        self._verdicts: dict[tuple[int | None, int | None], list[Verdict]] = {}
+
+    def verdicts(self, true: int | None, read: int | None) -> list[Verdict]:
+        """Returns the verdict on each column of two rows. None stands for no row."""
+        if (true, read) not in self._verdicts:
+            self._verdicts[true, read] = [column.verdict(true, read) for column in self.columns]
+        return self._verdicts[true, read]
 
     def true_key(self, row: int) -> RowKey:
-        cells = self.true_rows[row].cells
-        keys = tuple(value_of(column, cells.get(column.name)).key for column in self.columns)
-        labels = [cells[column.name] for column in self.columns if column.name in cells]
-        return RowKey(keys, _place([place for label in labels for place in label.places]), row)
+        keys = tuple(column.true_keys[row] for column in self.columns)
+        return RowKey(keys, self._place(self._true_rows[row].cells), row)
 
     def read_key(self, row: int) -> RowKey:
-        answers = {column.name: self.read_rows[row].get(column.name, NO_ANSWER) for column in self.columns}
-        keys = tuple(self.scorers[name].comparator.given(each.value, each.number).key for name, each in answers.items())
-        return RowKey(keys, _place([place for answer in answers.values() for place in answer.places]), row)
+        keys = tuple(column.read_keys[row] for column in self.columns)
+        return RowKey(keys, self._place(self._read_rows[row]), row)
+
+    def _place(self, cells: Mapping[str, AnyLabel | AnyAnswer]) -> tuple[float, ...]:
+        own = (cells[column.name] for column in self.columns if column.name in cells)
+        places = [place for cell in own for place in cell.places]
+        if not places:
+            return (0, 0, 0, 0, 0)
+        page = min(place.page for place in places)
+        return (page, *Box.union(place.box for place in places if place.page == page))
 
     def is_whole(self, true: RowKey, read: RowKey) -> bool:
         """Returns whether every cell of the two rows matches."""
-        labels, answers = self.true_rows[true.row].cells, self.read_rows[read.row]
+        return all(each.outcome in ("correct", "correct_absent") for each in self.verdicts(true.row, read.row))
+
+    def matches(self, true: int, read: int) -> int:
+        return [each.outcome for each in self.verdicts(true, read)].count("correct")
+
+    def most_matches(self, true: list[int], read: list[int]) -> list[list[int]]:
+        """Returns how many cells could match at most, for each of these of the reader's rows with each true one."""
+        most = [[0] * len(true) for _ in read]
         for column in self.columns:
-            label, answer = labels.get(column.name), answers.get(column.name, NO_ANSWER)
-            verdict = self.scorers[column.name].of_label(label, answer, self.shown)
-            if verdict.outcome not in ("correct", "correct_absent"):
-                return False
-        return True
+            for line, candidates in zip(most, column.candidates(true, read), strict=True):
+                for at in candidates:
+                    line[at] += 1
+        return most
 
     def weights(self, true: list[RowKey], read: list[RowKey], lists: int) -> Any:
         """Returns an array with the worth of each pair. `lists` is how many the table has, its own included."""
@@ -78,7 +89,7 @@ class RowWeigher:
         weights = np.zeros((len(true), len(read)))
         if not weights.size:
             return weights
-        columns = [self._column(at, true, read) for at in range(len(self.columns))]
+        columns = [_column(cells, true, read) for cells in self.columns]
         # A stretch of true rows at a time, so that only one array has every pair.
         step = max(1, _PAIRS_AT_ONCE // len(read))
         for start in range(0, len(true), step):
@@ -86,32 +97,16 @@ class RowWeigher:
             weights[start : start + step] = _weights(columns, true, read, stretch, lists)
         return weights
 
-    def _column(self, at: int, true: list[RowKey], read: list[RowKey]) -> _Column:
-        column = self.columns[at]
-        keys = [each.keys[at] for each in true]
-        labels = [self.true_rows[each.row].cells.get(column.name) for each in true]
-        answers = [self.read_rows[each.row].get(column.name, NO_ANSWER) for each in read]
-        near = NEAR if column.kind in ("text", "code", "iban") else 1  # 10.00 is nothing like 20.00
-        return _Column(near, _same(_candidates(self.scorers[column.name], keys, labels, answers, self.shown)))
 
-
-def _place(places: Sequence[Place]) -> tuple[float, ...]:
-    page = min((place.page for place in places), default=0)
-    if not page:
-        return (0, 0, 0, 0, 0)
-    return (page, *Box.union(place.box for place in places if place.page == page))
-
-
-def _same(candidates: Iterable[tuple[list[int], list[int], Verdict]]) -> dict[int, list[tuple[Any, Verdict]]]:
+def _column(cells: ColumnCells, true: list[RowKey], read: list[RowKey]) -> _Column:
     import numpy as np
 
     same: dict[int, list[tuple[Any, Verdict]]] = {}
-    for rows, others, verdict in candidates:
-        if verdict.outcome in ("correct", "undecided"):
-            shared = (np.array(others), verdict)
-            for row in rows:
-                same.setdefault(row, []).append(shared)
-    return same
+    for rows, others, verdict in cells.same([each.row for each in true], [each.row for each in read]):
+        shared = (np.array(others), verdict)
+        for row in rows:
+            same.setdefault(row, []).append(shared)
+    return _Column(NEAR if cells.field.kind in ("text", "code", "iban") else 1, same)  # 10.00 is nothing like 20.00
 
 
 def _weights(columns: list[_Column], true: list[RowKey], read: list[RowKey], stretch: range, lists: int) -> Any:
@@ -137,40 +132,6 @@ def _weights(columns: list[_Column], true: list[RowKey], read: list[RowKey], str
     common |= matches > 0
     # All the likeness in the table is worth less than one match.
     return common * (matches + likeness / ((len(columns) + 1) * min(len(true), len(read)) * lists + 1))
-
-
-def _candidates(
-    scorer: FieldScorer, keys: list[str], labels: list[Label | None], answers: list[Answer], shown: Callable[[], Locale]
-) -> Iterator[tuple[list[int], list[int], Verdict]]:
-    """Yields the verdicts on one column's cells that could be the same. Cells written alike are compared together."""
-    rows_of: dict[BareLabel, list[int]] = {}
-    for at, label in enumerate(labels):
-        if label and label.value:
-            rows_of.setdefault(bare_label(label), []).append(at)
-    by_key = _by_key(scorer, {bare: keys[rows[0]] for bare, rows in rows_of.items()})
-    near = NearKeys(scorer.field, by_key)
-    for given, others in _written_alike(answers).items():
-        possible = near.around(scorer.comparator.possible_keys(given[0] or "", given[1]))
-        for bare in dict.fromkeys(bare for key in possible for bare in by_key.get(key, ())):
-            yield rows_of[bare], others, scorer.verdict(bare, given, shown)
-
-
-def _by_key(scorer: FieldScorer, own_keys: Mapping[BareLabel, str]) -> dict[str, list[BareLabel]]:
-    """Returns the labels under their own keys, and under those of their accepted values."""
-    by_key: dict[str, list[BareLabel]] = {}
-    for bare, own in own_keys.items():
-        _, _, _, also = bare
-        for key in {own, *(scorer.comparator.true(text).key for text in also)}:
-            by_key.setdefault(key, []).append(bare)
-    return by_key
-
-
-def _written_alike(answers: list[Answer]) -> dict[BareAnswer, list[int]]:
-    alike: dict[BareAnswer, list[int]] = {}
-    for at, answer in enumerate(answers):
-        if answer.value:
-            alike.setdefault(bare_answer(answer), []).append(at)
-    return alike
 
 
 def _overlaps(true: list[RowKey], read: list[RowKey]) -> Any:

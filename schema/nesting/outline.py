@@ -5,13 +5,35 @@ A row starts an item in each list in which it has a value. That item lies in the
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Protocol
 
-from schema.answers import Answer
 from schema.fields import TableDef
-from schema.labels import Row
 
 
-@dataclass
+class _Cell(Protocol):
+    @property
+    def reason(self) -> str | None: ...
+
+
+class _Row(Protocol):
+    """A `Row`, or scoring's slim one."""
+
+    @property
+    def cells(self) -> Mapping[str, _Cell]: ...
+
+    @property
+    def starts(self) -> Iterable[str]: ...
+
+
+class _Answer(Protocol):
+    @property
+    def value(self) -> str | None: ...
+
+    @property
+    def starts(self) -> Iterable[str]: ...
+
+
+@dataclass(slots=True)
 class OutlineItem:
     """One item of a table, or of a list inside it. Its values are its row's cells in its own list's columns."""
 
@@ -21,25 +43,30 @@ class OutlineItem:
     """The items of its inner lists, by their names. An empty list isn't here."""
 
 
-def true_outline(table: TableDef, rows: Iterable[Row]) -> list[OutlineItem]:
+def true_outline(table: TableDef, rows: Iterable[_Row]) -> list[OutlineItem]:
     return outline(table, (lists_of_row(table, row) for row in rows))
 
 
-def read_outline(table: TableDef, rows: Iterable[Mapping[str, Answer]]) -> list[OutlineItem]:
+def read_outline(table: TableDef, rows: Iterable[Mapping[str, _Answer]]) -> list[OutlineItem]:
     return outline(table, (lists_of_answers(table, row) for row in rows))
 
 
-def lists_of_row(table: TableDef, row: Row) -> set[str]:
+def lists_of_row(table: TableDef, row: _Row) -> set[str]:
     """Returns the lists in which a row has a value or says that it starts an item. The table's own has no name."""
-    filled = {name for name, cell in row.cells.items() if cell.reason != "not_printed"}
-    return {*row.starts, *(column.within for column in table.columns if column.name in filled)}
+    lists = set(row.starts)
+    for column in table.columns:
+        if (cell := row.cells.get(column.name)) and cell.reason != "not_printed":
+            lists.add(column.within)
+    return lists
 
 
-def lists_of_answers(table: TableDef, row: Mapping[str, Answer]) -> set[str]:
+def lists_of_answers(table: TableDef, row: Mapping[str, _Answer]) -> set[str]:
     """Returns what `lists_of_row` does, for a reader's row."""
-    filled = {name for name, answer in row.items() if (answer.value or "").strip()}
-    starts = {name for answer in row.values() for name in answer.starts}
-    return {*starts, *(column.within for column in table.columns if column.name in filled)}
+    lists = {name for answer in row.values() for name in answer.starts}
+    for column in table.columns:
+        if (answer := row.get(column.name)) and (answer.value or "").strip():
+            lists.add(column.within)
+    return lists
 
 
 def outline(table: TableDef, rows: Iterable[Collection[str]]) -> list[OutlineItem]:

@@ -234,6 +234,10 @@ def _as_amount(rules: Rules, text: str, number: bool) -> Value:
     exact = amounts.parse_json_number(short) if number else None
     if exact is not None:
         return _amount(rules, text, amounts.Amount((amounts.without_float_noise(exact),)))
+    if rules.kind != "percent" and (usual := amounts.usual(short)):
+        stored, unit = usual
+        key = stored.rstrip("0").rstrip(".")
+        return Value(stored if rules.kind == "money" else key, key, unit=unit)
     parse = percents.parse if rules.kind == "percent" else amounts.parse
     if amount := parse(short, rules.amount_style):
         return _amount(rules, text, amount)

@@ -31,7 +31,8 @@ _BRACKET_AFTER = re.compile(r" ?(?P<sign>[^\s\d.,)]{1,4})? ?\)")
 _MINUS_AFTER = re.compile(r"-(?![\w-])")
 _WORD_BEFORE = re.compile(rf"({_WORD.pattern})\.?[ \t]?$")
 _WORD_AFTER = re.compile(rf"[ \t]?({_WORD.pattern})")
-_USUAL = re.compile(r"(?:([A-Z]{1,3}|[$€£]) ?)?([0-9]{1,20})[.,]([0-9]{2})")
+_USUAL = re.compile(r"(?:([A-Z]{1,3}|[$€£]) ?)?([0-9]{1,20}[.,]|[1-9][0-9]{0,2}(?:,[0-9]{3}\.|\.[0-9]{3},))([0-9]{2})")
+_JSON_NUMBER = re.compile(rf"-?\d{{1,{MAX_DIGITS}}}(\.\d{{1,{MAX_DIGITS}}})?([eE][-+]?\d\d?)?")
 _APART_FROM_SIGN = re.compile(r"(?<=\b[A-Z]{2}) (?=\$)")
 _EURO_AS_MARK = re.compile(r"(?<=\d)€(?=\d\d(?![\d.,]))")
 _TRIANGLES = str.maketrans("△▲", "--")
@@ -74,11 +75,17 @@ class PrintedAmount(NamedTuple):
     amount: Amount
 
 
+def usual(text: str) -> tuple[str, str] | None:
+    """Returns the likes of $1,234.50 as it is stored, and its currency. Every convention reads it alike."""
+    match = _USUAL.fullmatch(text)
+    if not (match and _currency_or_none(match[1])):
+        return None
+    whole = match[2].replace(",", "").replace(".", "").lstrip("0")
+    return f"{whole or 0}.{match[3]}", match[1] or ""
+
+
 def parse(text: str, style: AmountStyle) -> Amount | None:
     """Returns the amount that the whole text is. Money may carry a currency, and a number its unit."""
-    usual = _USUAL.fullmatch(text)
-    if usual and _currency_or_none(usual[1]):
-        return Amount((Decimal(f"{usual[2]}.{usual[3]}"),), usual[1] or "")
     parts = _split_at_digits(text)
     if parts is None:
         return None
@@ -161,9 +168,7 @@ def _side_of_account() -> re.Pattern[str]:
 
 
 def parse_json_number(text: str) -> Decimal | None:
-    if re.fullmatch(rf"-?\d{{1,{MAX_DIGITS}}}(\.\d{{1,{MAX_DIGITS}}})?([eE][-+]?\d\d?)?", text):
-        return Decimal(text)
-    return None
+    return Decimal(text) if _JSON_NUMBER.fullmatch(text) else None
 
 
 def without_float_noise(value: Decimal) -> Decimal:

@@ -1,5 +1,6 @@
 """The key by which texts are compared. It drops the punctuation between words, and keeps any that has a meaning."""
 
+import re
 from contextlib import suppress
 from datetime import datetime
 
@@ -7,7 +8,7 @@ import regex
 
 from schema.text import code_key, fold, letters, numerals_apart, plain
 
-_ONLY_WORDS = regex.compile(r"[A-Za-z ,.&'()]*")
+_ONLY_WORDS = re.compile(r"[A-Za-z ,.&'()]*")
 _ZONED_TIME = regex.compile(r"(?i)\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[+-]\d\d:?\d\d)")
 _GAP = regex.compile(r"(?:[^\p{L}\p{M}\p{N}\p{Sm}\p{Sc}\p{So}]|[|~])+")
 _ADDRESS = regex.compile(r"(?<![\w.%+-])[\w.%+-]{1,64} ?@ ?[\w.-]{1,250}\.\p{L}{2,}|\b(?:https?://|www\.)\S{0,2000}\w")

@@ -16,7 +16,8 @@ from schema.normalise import AMOUNTS, BY_CONVENTION, Rules, Value, amounts, norm
 from schema.normalise.text_keys import text_key
 from schema.text import clean, plain
 from schema.values.conventions import is_dotted
-from schema.values.stored import accepted_value, is_in_stored_form, stored_value, value_of
+from schema.values.loose import is_loose
+from schema.values.stored import accepted_value, stored_form, stored_key, stored_value, value_of
 
 Match = Literal["same", "different", "undecided"]
 """`undecided` where one of them reads two ways, and only one of those is the other."""
@@ -87,6 +88,8 @@ class Comparator:
         self._schema, self._field, self._habit = schema, field, habit
         self._own, self._rules = own_rules(field), rules_of(schema, field)
         self._conventions = self._own.conventions
+        self._is_stored = stored_form(self._own).fullmatch
+        self.is_loose = is_loose(field)
         self._folds_case = field.kind in ("text", "code") and not field.case_counts
 
     def true(self, value: str, printed: str | None = None, two_ways: bool = False) -> Value:
@@ -104,7 +107,21 @@ class Comparator:
         is_same = answer == value or (
             self._folds_case and answer.lower() == value.lower() and not units.cased_symbols(value)
         )
-        return is_same and is_in_stored_form(self._own, value)
+        return is_same and self._is_stored(value) is not None
+
+    def true_key(self, value: str, two_ways: bool = False) -> str:
+        if self._is_stored(value) and not two_ways:
+            return stored_key(self._own.kind, value)
+        return self.true(value, None, two_ways).key
+
+    def only_key(self, answer: str, number: bool) -> str | None:
+        """Returns the one of `possible_keys`, if the answer is written as a label is stored and plainly has no more."""
+        kind = self._own.kind
+        if self.is_loose or not self._is_stored(answer):
+            return None
+        # Many digits may be a float's noise.
+        has_more = len(answer) > 9 or _THREE_DIGITS.search(answer) if kind in AMOUNTS else number
+        return None if has_more else stored_key(kind, answer)
 
     def given(self, answer: str | None, number: bool = False) -> Value:
         return read(self._rules, answer or "", number)
@@ -112,9 +129,16 @@ class Comparator:
     def possible_keys(self, answer: str, number: bool) -> set[str]:
         """Returns the keys of all the labels that an answer could be the same as."""
         values = [self.given(answer, number), self.true(answer)]
-        values += [read(rules, answer, number) for rules in self._conventions]
-        values += self._whole_numbers(answer) if number else []
-        return {key for value in values for key in (value.key, *_keys(value))}
+        if self.is_loose or self._may_turn_on_convention(answer):
+            values += [read(rules, answer, number) for rules in self._conventions]
+        if number:
+            values += self._whole_numbers(answer)
+        keys = set()
+        for value in values:
+            keys.add(value.key)
+            if value.readings or value.open_keys:
+                keys.update(_keys(value))
+        return keys
 
     def readings(self, answer: str, number: bool) -> list[Value]:
         """Returns all that an answer may mean by any convention. Text that doesn't fit its field is just that."""
@@ -188,7 +212,7 @@ class Comparator:
 
     def _may_turn_on_convention(self, answer: str) -> bool:
         if self._field.kind in AMOUNTS:
-            return _THREE_DIGITS.search(plain(answer[:LONGEST_TYPED])) is not None
+            return _THREE_DIGITS.search(plain(answer[:LONGEST_TYPED])) is not None and not amounts.usual(answer)
         return self._field.kind == "date"
 
     def _compare_readings(

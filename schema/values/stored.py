@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from schema.answers import Answer
-from schema.fields import FieldDef, TableDef
+from schema.fields import FieldDef, Kind, TableDef
 from schema.labels import Label
 from schema.normalise import AMOUNTS, BY_CONVENTION, Rules, Value, own_rules, read
-from schema.text import unmistakable
+from schema.normalise.text_keys import text_key
+from schema.text import code_key, unmistakable
 
 NO_VALUE = Value("", "", False)
 
 _WHOLE = r"(?:0|-?[1-9][0-9]{0,39})"
+_NOTHING = re.compile("(?!)")
 _PLAIN_TEXT = re.compile(r"[!-~]+(?: [!-~]+)*")
 _NUMBER = re.compile(rf"{_WHOLE}(?:\.[0-9]{{0,39}}[1-9])?")
 _STORED_FORMS = {
@@ -72,7 +75,16 @@ def accepted_value(rules: Rules, text: str, own: Value) -> Value:
 def _stored_amount(rules: Rules, text: str) -> Value:
     if not is_in_stored_form(rules, text):
         return read(rules, text, True)
-    return Value(text, text.rstrip("0").rstrip(".") if "." in text else text)
+    return Value(text, stored_key(rules.kind, text))
+
+
+def stored_key(kind: Kind, text: str) -> str:
+    """Returns the key of a text that `is_in_stored_form`."""
+    if kind in AMOUNTS:
+        return text.rstrip("0").rstrip(".") if "." in text else text
+    if kind == "text":
+        return text_key(text)
+    return code_key(text) if kind == "code" else text
 
 
 def _with_printed_unit(value: Value, as_printed: Value) -> Value:
@@ -87,12 +99,15 @@ def is_in_stored_form(rules: Rules, text: str) -> bool:
 
     That spares scoring most of its reading.
     """
+    return stored_form(rules).fullmatch(text) is not None
+
+
+@lru_cache(1000)
+def stored_form(rules: Rules) -> re.Pattern[str]:
     if rules.choices or rules.aliases or (rules.pattern and (rules.contains or rules.kind not in BY_CONVENTION)):
-        return False
-    if rules.unsigned and text.startswith("-"):
-        return False
-    form = _STORED_FORMS.get(rules.kind)
-    return form is not None and form.fullmatch(text) is not None
+        return _NOTHING
+    form = _STORED_FORMS.get(rules.kind, _NOTHING)
+    return re.compile(f"(?!-){form.pattern}") if rules.unsigned else form
 
 
 def with_reading(label: Label, reading: Value) -> Label:

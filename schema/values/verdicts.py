@@ -8,7 +8,8 @@ from schema.fields import FieldDef, Schema
 from schema.labels import Label
 from schema.normalise import Value
 from schema.values.compare import Comparator, LocaleSource, no_locale
-from schema.values.loose import LooseRule, is_loose, loose_rule
+from schema.values.loose import LooseRule, loose_rule
+from schema.values.slim import AnyAnswer, AnyLabel
 from schema.wording import plural, some
 
 Outcome = Literal[
@@ -51,12 +52,14 @@ _EXACT, _CORRECT = Verdict("correct", exact=True), Verdict("correct")
 _OUTCOMES: dict[str, Outcome] = {"same": "correct", "different": "wrong", "undecided": "undecided"}
 
 
-def bare_label(label: Label | None) -> BareLabel:
+def bare_label(label: AnyLabel | None) -> BareLabel:
     """Returns all that a verdict takes from a label. No label stands for a table's empty cell."""
     return (label.value, label.printed, label.two_ways, label.also) if label else (None, None, False, ())
 
 
-def bare_answer(answer: Answer) -> BareAnswer:
+def bare_answer(answer: AnyAnswer | None) -> BareAnswer:
+    if answer is None:
+        return None, False
     return (answer.value, answer.number, True) if answer.wrong_shape else (answer.value, answer.number)
 
 
@@ -66,9 +69,8 @@ class FieldScorer:
     def __init__(self, schema: Schema, field: FieldDef, habit: LocaleSource = no_locale) -> None:
         self.field = field
         self.comparator = Comparator(schema, field, habit)
-        self._is_loose = is_loose(field)
 
-    def of_label(self, label: Label | None, answer: Answer, shown: LocaleSource = no_locale) -> Verdict:
+    def of_label(self, label: AnyLabel | None, answer: AnyAnswer | None, shown: LocaleSource = no_locale) -> Verdict:
         """Returns the verdict on an answer. No label stands for a table's empty cell."""
         return self.verdict(bare_label(label), bare_answer(answer), shown)
 
@@ -85,7 +87,7 @@ class FieldScorer:
         if value is None:
             return _CORRECT_ABSENT if comparator.means_absent(answer, number) else _INVENTED
         if answer and not two_ways and comparator.is_plainly_same(value, answer):
-            return _EXACT if _is_exact(value, printed, answer) else _CORRECT
+            return _EXACT if answer == value or _is_exact(value, printed, answer) else _CORRECT
         return self._in_full(value, label, answer or "", number, shown)
 
     def _in_full(self, value: str, label: BareLabel, answer: str, number: bool, shown: LocaleSource) -> Verdict:
@@ -100,7 +102,7 @@ class FieldScorer:
             return Verdict("correct", _is_exact(value, printed, answer), not true.fits, by_context)
         outcome = "missing" if comparator.is_no_answer(answer) else _OUTCOMES[match]
         strict = Verdict(outcome, False, not true.fits, by_context)
-        if not (also or self._is_loose):
+        if not (also or comparator.is_loose):
             return strict
         return _best(strict, self._loosely(true, printed, also, answer, number, shown))
 
@@ -116,7 +118,7 @@ class FieldScorer:
             return Verdict(_OUTCOMES[match], by_context=by_context, loose=rule)
 
         yield from (meaning(each, "also") for each in accepted)
-        if not self._is_loose or comparator.is_no_answer(answer):
+        if not comparator.is_loose or comparator.is_no_answer(answer):
             return
         readings = comparator.readings(answer, number)
         for wanted in (true, *accepted):

@@ -1,14 +1,16 @@
 """Scoring's speed on generated receipts, in CPU seconds, each measure in a fresh process.
 
-    python -m tests.benchmarks.scoring_speed [peer] [panel] [growth]
+    python -m tests.benchmarks.scoring_speed [peer] [nested] [panel] [growth]
 
-`peer` exits 1 unless fields are scored 10 times as fast as by stickler-eval.
+`peer` exits 1 unless fields are scored 10 times as fast as by stickler-eval, and `nested` unless invoices with line
+items are 20 times. Both sides must find the same number of correct values.
 """
 
 import argparse
 import gc
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -16,6 +18,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from operator import attrgetter, itemgetter
 from pathlib import Path
 
 from evaluation.scoring.inputs import Originals
@@ -25,11 +28,14 @@ from evaluation.scoring.scores import Scores
 from projects.answer_locales import ScoredDocument
 from projects.project import Project
 from schema.answers import Answer, Reading
-from schema.labels import Label, Truth
+from schema.fields import Schema
+from schema.labels import Label, Row, TableLabel, Truth
+from tests.benchmarks.support import big_set
 from tests.benchmarks.support.big_project import RUN, SCHEMA, make_project, receipts
 from tests.environments import own_environment
 
-TARGET = 10
+TARGET, NESTED_TARGET = 10, 20
+ITEMS = "items"
 
 
 def fresh(function, *arguments):
@@ -37,40 +43,72 @@ def fresh(function, *arguments):
         return process.submit(function, *arguments).result()
 
 
-def score_pairs(pairs):
-    """Like the peer, from its own objects to counts by field."""
-    documents = [
-        (
-            ScoredDocument(number, str(number), "photo"),
-            Truth(
-                fields={k: (Label(value=v) if v else Label.absent()).checked_by("generator") for k, v in true.items()}
-            ),
-            Reading(fields={name: Answer(value=value) for name, value in answers.items()}),
-        )
-        for number, (true, answers) in enumerate(pairs)
-    ]
+def truth_of(true):
+    fields = {name: Label(value=value) if value else Label.absent() for name, value in true.items() if name != ITEMS}
+    rows = [Row(cells={name: Label(value=value) for name, value in row.items()}) for row in true.get(ITEMS, ())]
+    entries = fields | ({ITEMS: TableLabel(rows=rows)} if ITEMS in true else {})
+    return Truth().changed({name: entry.checked_by("generator") for name, entry in entries.items()})
+
+
+def reading_of(given):
+    fields = {name: Answer(value=value) for name, value in given.items() if name != ITEMS}
+    rows = [{name: Answer(value=value) for name, value in row.items()} for row in given.get(ITEMS, ())]
+    return Reading(fields=fields, tables={ITEMS: rows} if ITEMS in given else {})
+
+
+def score_pairs(schema, pairs):
+    """Like the peer, from its own objects to counts by field and column."""
+    import rapidfuzz.process  # noqa: F401 (as in the peer, libraries are loaded before the clock starts)
+    import scipy.optimize  # noqa: F401
+
+    truths, readings = [truth_of(true) for true, _ in pairs], [reading_of(given) for _, given in pairs]
     gc.freeze()  # as in the peer: the inputs are not searched for cycles
-    start, marker = time.process_time(), DocumentScorer(SCHEMA)
-    originals = Originals(lambda key: documents[key][1], lambda key: documents[key][2])
-    scores = Scores(SCHEMA, (marker.score(subject, originals) for subject, _, _ in documents))
-    correct = sum(scores.counts(field).correct for field in scores.rows)
+    start, scorer = time.process_time(), DocumentScorer(schema)
+    originals = Originals(truths.__getitem__, readings.__getitem__)
+    scores = Scores(
+        schema, (scorer.score(ScoredDocument(key, str(key), "photo"), originals) for key in range(len(pairs)))
+    )
+    tables = scores.tables()
+    correct = sum(scores.counts(field).correct for field in scores.rows) + (tables.cells()["match"] if tables else 0)
     return time.process_time() - start, correct
 
 
-def peer(folder, documents):
-    pairs = [(each.true, each.answers) for each in receipts(documents)]
+def beside_peer(folder, schema, kinds, pairs, target):
     data = folder / "pairs.json"
-    data.write_text(json.dumps([{field.name: field.kind for field in SCHEMA.fields}, pairs]), encoding="utf-8")
+    data.write_text(json.dumps([kinds, pairs]), encoding="utf-8")
     command = [
         own_environment("stickler", "stickler-eval==1.0.0"),
         Path(__file__).parent / "support" / "stickler_peer.py",
         data,
     ]
     theirs = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    seconds, correct = fresh(score_pairs, pairs)
-    print(f"stickler-eval: {theirs['seconds']:.2f} s, {theirs['tp']:,} correct, {theirs['errors']} errors")
+    seconds, correct = fresh(score_pairs, schema, pairs)
+    print(f"stickler-eval: {theirs['seconds']:.2f} s, {theirs['correct']:,} correct, {theirs['errors']} errors")
     print(f"Truthdesk: {seconds:.2f} s, {correct:,} correct: {theirs['seconds'] / seconds:.1f} times as fast")
-    return theirs["seconds"] >= TARGET * seconds and not theirs["errors"]
+    return theirs["seconds"] >= target * seconds and not theirs["errors"] and theirs["correct"] == correct
+
+
+def peer(folder, documents):
+    pairs = [(each.true, each.answers) for each in receipts(documents)]
+    return beside_peer(folder, SCHEMA, {field.name: field.kind for field in SCHEMA.fields}, pairs, TARGET)
+
+
+def nested(folder, documents):
+    """Takes a tenth of the documents, since the peer is slow with line items."""
+
+    def values(cells, member):
+        return {name: cell and member(cell) for name, cell in cells.items()}
+
+    def as_json(fields, rows, member):
+        return values(fields, member) | {ITEMS: [values(row, member) for row in rows]}
+
+    chance, pairs = random.Random(1), []
+    for invoice in big_set.invoices(documents // 10):
+        given = big_set.answers(invoice, big_set.READERS["good"], chance)
+        true = as_json(invoice.fields, invoice.rows, attrgetter("stored"))
+        pairs.append((true, as_json(given["fields"], given["tables"][ITEMS], itemgetter("value"))))
+    kinds = big_set.FIELDS | {ITEMS: big_set.COLUMNS}
+    return beside_peer(folder, Schema.model_validate(big_set.SCHEMA), kinds, pairs, NESTED_TARGET)
 
 
 def time_panel(folder):
@@ -135,9 +173,9 @@ def growth(folder, documents):
 
 
 def main():
-    parts = {"peer": peer, "panel": panel, "growth": growth}
+    parts = {"peer": peer, "nested": nested, "panel": panel, "growth": growth}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["peer", "panel"])
+    parser.add_argument("parts", nargs="*", default=["peer", "nested", "panel"])
     parser.add_argument("--documents", type=int, default=10_000)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -1,4 +1,4 @@
-"""A run's answers beside the labels, as scoring needs them: bare values at once, and the rest when someone looks."""
+"""A run's answers beside the labels, as the JSON that is stored."""
 
 import hashlib
 import json
@@ -15,17 +15,16 @@ from projects.store.database.covering import covered_in
 from schema.answers import Reading
 from schema.fields import Schema
 from schema.values.unasked import ALL_ASKED, Unasked
-from schema.values.verdicts import BareAnswer, BareLabel
 
 _BLOCK = "documents.id BETWEEN :first AND :last"
 _LISTED = "documents.id IN (SELECT value FROM json_each(:ids))"
-# A document's labels come as the members of one JSON object, which stays text until someone looks. With every label
-# and answer parsed into its model, scoring takes 4.6 times as long.
 _DOCUMENTS = f"""
-SELECT documents.id, documents.name, documents.type, documents.locale, {CLASS},
-       readings.error, readings.given, readings.body,
-       printf('{{{{%s}}}}', group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role != 'table')),
-       json_group_array(fields.name) FILTER (WHERE role != 'table' AND NOT labels.checked),
+SELECT documents.id, documents.name, documents.type, documents.locale, {CLASS}, readings.error, readings.body,
+       group_concat(json_quote(fields.name) || ':' || labels.body) FILTER (WHERE role != 'table'),
+       group_concat(json_quote(fields.name) || ':' || (
+           SELECT body FROM whole_labels WHERE document_id = documents.id AND field_id = fields.id
+       )) FILTER (WHERE role = 'table'),
+       json_group_array(fields.name) FILTER (WHERE NOT labels.checked),
        json_group_object(fields.name, json_extract(labels.body, '$.reason'))
            FILTER (WHERE role != 'table' AND instr(labels.body, '"reason":"')),
        max(role = 'table' AND labels.checked), max(role = 'test'),
@@ -36,11 +35,6 @@ LEFT JOIN labels ON labels.document_id = documents.id
 LEFT JOIN fields ON fields.id = field_id AND {IN_CLASS}
 WHERE status != 'removed' AND {{which}} GROUP BY documents.id ORDER BY documents.id
 """
-
-BareLabels = Mapping[str, BareLabel | None]
-"""By the field's name. None for one that is unchecked."""
-BareAnswers = Mapping[str, BareAnswer]
-"""By the name that the reader wrote."""
 
 
 class ChangeCursor(NamedTuple):
@@ -55,9 +49,10 @@ class AnsweredDocument(NamedTuple):
     locale: str | None
     class_name: str | None
     error: str | None
-    answers_json: str | None
     reading_json: str | None
-    fields_json: str
+    fields_json: str | None
+    """The members of an object, without its braces. So is the next."""
+    tables_json: str | None
     unchecked_json: str
     reasons_json: str
     has_checked_table: bool | None
@@ -69,22 +64,20 @@ class AnsweredDocument(NamedTuple):
         """Why each absent field is absent."""
         return _shared_reasons(self.reasons_json)
 
-    def bare_labels(self) -> BareLabels:
-        labels = {
-            name: (label.get("value"), label.get("printed"), label.get("two_ways", False), label.get("also", ()))
-            for name, label in from_json(self.fields_json, cache_strings="keys").items()
-        }
-        return labels | dict.fromkeys(from_json(self.unchecked_json))
+    @property
+    def truth_json(self) -> str:
+        return f'{{"fields":{{{self.fields_json or ""}}},"tables":{{{self.tables_json or ""}}}}}'
 
-    def bare_answers(self) -> BareAnswers | None:
-        """Returns None where the run has not read the document."""
-        return from_json(self.answers_json, cache_strings="keys") if self.answers_json else None
+    @property
+    def unchecked(self) -> list[str]:
+        """The fields and tables whose labels don't count."""
+        return from_json(self.unchecked_json)
 
     def fingerprint(self) -> str:
-        """Returns a hash of its locale, its fields' labels and answers, and what it was not asked."""
-        facts = f"{self.fields_json}\n{self.answers_json}\n{self.error is None}{self.locale}"
-        unasked = str(sorted(self.unasked.names))
-        return hashlib.sha1((facts + unasked).encode(), usedforsecurity=False).hexdigest()
+        """Returns a hash of its locale, its labels and answers, and what it was not asked."""
+        unasked = sorted(self.unasked.names), sorted(self.unasked.columns)
+        facts = f"{self.truth_json}{self.unchecked_json}{self.reading_json}\n{self.locale}{unasked}"
+        return hashlib.sha1(facts.encode(), usedforsecurity=False).hexdigest()
 
 
 class Answered:
@@ -126,7 +119,7 @@ class Answered:
         later = self._asked.after(schema_id)
         if asked_json:
             later = later.with_rest_of(self._schema.of_class(document.class_name), from_json(asked_json))
-        if '"test":' in document.fields_json:  # an extra field, or one that a field of the schema has adopted
+        if '"test":' in (document.fields_json or ""):  # an extra field, or one that a field of the schema has adopted
             later = self._asked.with_extra_fields(document.id, later)
         return later.unanswered_in(Reading.model_validate_json(document.reading_json)) if later else ALL_ASKED
 

@@ -119,6 +119,7 @@ def test_the_limit_is_on_rows_that_differ(monkeypatch):
 
 def test_too_many_rows_are_that_documents_error_and_the_score_says_why(monkeypatch):
     monkeypatch.setattr(partners, "MOST_PAIRS", 15)
+    monkeypatch.setattr(partners, "_FEW_PAIRS", 15)
     scores = scored(FOUR, [(name, count, "0.01") for name, count, _ in FOUR])
     assert "the limit is 15 pairs" in scores.errors[0].why
     assert "r1 counts as an error. items has too many rows to pair" in scores.text()

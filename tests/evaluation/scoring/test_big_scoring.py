@@ -19,7 +19,7 @@ from projects.editing.extra_fields import changes_for
 from schema.answers import Answer, PageText, Reading, Reply
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Row, TableLabel, Truth
-from schema.normalise import amounts, dates, own_rules, read, text_keys
+from schema.normalise import Value, amounts, dates, own_rules, read, text_keys
 from schema.runs import Round, Setup
 from schema.text import letters
 from schema.values import stored
@@ -146,8 +146,11 @@ def test_exports_keep_names_as_text():
 
 @given(st.from_regex(amounts._USUAL, fullmatch=True), st.sampled_from([None, ".", ","]), st.booleans())
 def test_the_short_cut_for_amounts_agrees(text, mark, money):
-    style = amounts.AmountStyle(money, mark)
-    assert amounts.parse(text, style) == amounts.parse(f" {text}", style)
+    rules = own_rules(FieldDef(name="a", kind="money" if money else "number"))._replace(mark=mark)
+    if amounts.usual(text):
+        amount = amounts.parse(text, rules.amount_style)
+        (number,) = amount.readings
+        assert read(rules, text) == Value(amounts.write(number, money=money), amounts.key(number), unit=amount.unit)
 
 
 @given(st.dates(), st.sampled_from(["%d/%m/", "%m-%d-", "%d.%m."]), st.sampled_from([None, "DMY", "MDY", "YMD"]))
@@ -161,7 +164,7 @@ def test_the_short_cut_for_stored_values_agrees(data, kind):
     text = data.draw(st.from_regex(stored._STORED_FORMS[kind], fullmatch=True).filter(lambda each: len(each) < 11))
     rules = own_rules(FieldDef(name="a", kind=kind))
     assert stored.stored_value(rules, text) == read(rules, text, True)
-    assert read(rules, text, True)[:3:2] == (text, True)
+    assert read(rules, text, True)[:3] == (text, stored.stored_key(kind, text), True)
 
 
 @given(
