@@ -285,7 +285,7 @@ class Schema(_Typed, Remembering):
     def locale(self) -> Locale:
         """The locale of the one document that this copy of the schema reads. It is never stored."""
         # `self._locale` goes through pydantic's `__getattr__`, which took a twelfth of the rules' time.
-        return cast(dict[str, Locale], self.__pydantic_private__)["_locale"]
+        return cast("dict[str, Locale]", self.__pydantic_private__)["_locale"]
 
     def in_locale(self, locale: Locale) -> Self:
         """Returns a copy that reads one document. What its locale knows comes before the schema's own conventions."""

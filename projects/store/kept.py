@@ -1,5 +1,6 @@
 """The labels that a person looked at in the audit and let stand."""
 
+from collections.abc import Callable
 from hashlib import sha256
 
 from projects.store.database import setting_keys
@@ -20,6 +21,12 @@ class KeptLabels:
     def has(self, document_id: int, slot: Slot, label: Label) -> bool:
         key = self._key(document_id, slot)
         return key is not None and self._database.setting(key) == _fingerprint(label)
+
+    def lookup(self) -> Callable[[int, Slot, Label], bool]:
+        """Returns `has` for a long list. It asks only in documents that have a kept label now, which is far quicker."""
+        keys = self._database.column("SELECT key FROM settings WHERE key GLOB ?", [f"{setting_keys.KEPT_LABELS}*"])
+        documents = {int(key.split("/")[1]) for key in keys}
+        return lambda document_id, slot, label: document_id in documents and self.has(document_id, slot, label)
 
     def add(self, document_id: int, slot: Slot, label: Label) -> None:
         key = self._key(document_id, slot)

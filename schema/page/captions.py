@@ -145,6 +145,16 @@ def caption_words(text: str) -> list[str]:
     return [token for token in _TOKEN.findall(text) if not token.isdecimal()]
 
 
+def caption_starts(captions: tuple[str, ...]) -> frozenset[str]:
+    """Returns keys of which a text's `word_keys` have one, if it has any of the captions without a slip."""
+    return _keys_of(captions).starts
+
+
+@lru_cache(maxsize=4096)
+def word_keys(text: str) -> frozenset[str]:
+    return frozenset(key for _, _, key in _tokens(text))
+
+
 class _CaptionKeys(NamedTuple):
     ranks: dict[str, int]
     """By key."""

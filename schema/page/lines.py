@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
@@ -87,7 +87,8 @@ def per_part(compute: Callable[["LinePart"], T]) -> Callable[["LinePart"], T]:
         known, key = part.line.known, (compute, part.start, part.end)
         if key not in known:
             known[key] = compute(part)
-        return cast(T, known[key])
+        result: T = known[key]
+        return result
 
     return kept
 

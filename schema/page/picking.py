@@ -14,7 +14,7 @@ from schema.locales import language_data
 from schema.normalise import AMOUNTS, Span, Value, find_spans, normalise
 from schema.normalise.units import is_currency, is_measure
 from schema.page.flows import Flow, flow_of, row_flow
-from schema.page.layout import as_read, rows
+from schema.page.layout import as_read, per_page, rows
 from schema.text import clean
 from schema.words import PageWords
 
@@ -83,9 +83,16 @@ def covered_by(drag: Box, words: Iterable[tuple[int, Box]]) -> list[int]:
 
 
 def _level_with(page: PageWords, box: Box) -> list[tuple[int, Box]]:
-    """Returns the words, in reading order and with their boxes, of the rows that reach the height of an upright box."""
-    level = (row for row in rows(page) if row.box.top <= box.bottom and box.top <= row.box.bottom)
-    return [(index, page.upright.words[index].box) for row in level for index in as_read(page, row.indices)]
+    """Returns the words of the rows that reach the height of an upright box. Trying all took five times as long."""
+    level = (words for row, words in _boxes_by_row(page) if row.top <= box.bottom and box.top <= row.bottom)
+    return [word for words in level for word in words]
+
+
+@per_page
+def _boxes_by_row(page: PageWords) -> list[tuple[Box, list[tuple[int, Box]]]]:
+    """Returns each row's upright box, with its words' indices and boxes in reading order."""
+    words = page.upright.words
+    return [(row.box, [(index, words[index].box) for index in as_read(page, row.indices)]) for row in rows(page)]
 
 
 def pick(schema: Schema, field: FieldDef, page: PageWords, indices: Iterable[int], point: Point | None = None) -> Found:

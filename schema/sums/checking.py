@@ -68,7 +68,7 @@ def add_up_truth(schema: Schema, truth: Truth, pages: Iterable[PageWords] = ()) 
         columns = [column for column in table.columns if column.kind in ADDENDS] if table else []
 
         def cells(row: Row) -> dict[str, _Cell]:
-            values = {**_values(row.cells), **dict.fromkeys(row.unlabelled, UNKNOWN)}
+            values = _row_values(row)
             return {column.name: _read(column, values.get(column.name)) for column in columns}
 
         return per_row(truth.rows(name), cells, columns)
@@ -77,6 +77,19 @@ def add_up_truth(schema: Schema, truth: Truth, pages: Iterable[PageWords] = ()) 
         return [cells[term.field.name] for cells in read_rows(term.table)]
 
     return _Document(schema, _values(truth.fields), column, PrintedAmounts(schema, pages)).results()
+
+
+def values_in_sums(schema: Schema, truth: Truth) -> tuple[Values, Tables]:
+    """Returns as much of a document's labels as `add_up_values` needs to give what `add_up_truth` does."""
+    terms = schema.terms(name for rule in schema.sums for name in rule.names)
+    names = {term.field.name for term in terms}
+
+    def wanted(values: Values) -> Values:
+        return {name: value for name, value in values.items() if name in names}
+
+    tables = {term.table for term in terms if term.table}
+    rows = {table: [wanted(_row_values(row)) for row in truth.rows(table)] for table in tables}
+    return wanted(_values(truth.fields)), rows
 
 
 def amount_of(field: FieldDef, stored: str) -> Decimal | None:
@@ -94,6 +107,10 @@ def _read(field: FieldDef, stored: str | None) -> _Cell:
 
 def _values(labels: Mapping[str, Label]) -> Values:
     return {name: _value(label) for name, label in labels.items()}
+
+
+def _row_values(row: Row) -> Values:
+    return {**_values(row.cells), **dict.fromkeys(row.unlabelled, UNKNOWN)}
 
 
 def _value(label: Label) -> str | None:

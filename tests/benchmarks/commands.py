@@ -33,11 +33,18 @@ STEPS = {
     "merge-changed": "merge project",
     "audit": "audit project --json",
     "audit-again": "audit project --json",
+    "audit-changed": "audit project --json",
     "freeze": "freeze project frozen --name v1",
 }
-NEEDS = {"score-again": "score", "merge": "split", "merge-changed": "split", "audit-again": "audit"}
+NEEDS = {
+    "score-again": "score",
+    "merge": "split",
+    "merge-changed": "split",
+    "audit-again": "audit",
+    "audit-changed": "audit",
+}
 ALWAYS = ("import", "import-run", "import-run-second")
-SLOW_THERE = ("audit", "audit-again", "freeze")
+SLOW_THERE = ("audit", "audit-again", "audit-changed", "freeze")
 """The other checkout does these at the first size only."""
 
 
@@ -54,8 +61,9 @@ def packages(folder):
 
 
 def usage_of(step, checkout, folder):
-    if step == "merge-changed":  # 1% of the documents, and outside of what is measured
-        command = [sys.executable, edit_packages.__file__, "100", *packages(folder)]
+    if step.endswith("-changed"):  # 1% of the documents, and outside of what is measured
+        edited = packages(folder) if step == "merge-changed" else [folder / "project"]
+        command = [sys.executable, edit_packages.__file__, "100", *edited]
         subprocess.run(command, env=os.environ | {"PYTHONPATH": str(checkout)}, check=True)
     return watched(take_step, step, checkout, folder)
 

@@ -169,7 +169,8 @@ class AuditView(QWidget):
         before = self._current
         found = self.result.suspects(kept=True) if self.result else []
         if not self.show_kept.isChecked():
-            found = [each for each in found if not self._kept.has(each.document.id, each.slot, each.label)]
+            is_kept = self._kept.lookup()
+            found = [each for each in found if not is_kept(each.document.id, each.slot, each.label)]
         self.list.suspects = found
         at = self._index_of(before) if before else None
         self.list.select(at if at is not None else self._first_open_after(before))
@@ -196,10 +197,7 @@ class AuditView(QWidget):
         if self._job:
             return "Auditing the labels…", "Pages that were never read take a second or so each."
         if self.result is None and self._is_big:
-            return (
-                "Press F5 to audit the labels",
-                "The first time, it reads every labelled page.",
-            )
+            return "Press F5 to audit the labels", "The first time, it reads every labelled page."
         if self.result is None:
             return "The audit was stopped", "Press F5 to go on with it."
         if self._session.project.covered:

@@ -2,10 +2,11 @@
 
 import io
 import pickle
+import sys
 import zlib
 from contextlib import suppress
 from enum import Enum
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -21,8 +22,8 @@ _OUR_RECORDS = ("schema.", "projects.review.audit.", "projects.copies", "project
 class AuditCache:
     """Holds packed results by name. One that is missing, damaged or can't be written costs time and nothing else."""
 
-    def __init__(self, cache: Path) -> None:
-        self._folder = cache / "audit"
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder / "audit"
 
     def get(self, name: str, key: bytes) -> bytes | None:
         try:
@@ -69,7 +70,12 @@ class _RecordsOnly(pickle.Unpickler):
     """Builds our own records and runs nothing else, since a project may come from anyone, with its cache."""
 
     def find_class(self, module: str, name: str) -> Any:
-        found = super().find_class(module, name) if module.startswith(_OUR_RECORDS) and "." not in name else None
-        if found is _field or (isinstance(found, type) and issubclass(found, tuple | Enum | Model)):
-            return found
-        raise Refusal("The project's cache/audit holds something that Truthdesk didn't write. Delete that folder.")
+        return _record_class(module, name)
+
+
+@cache
+def _record_class(module: str, name: str) -> Any:
+    found = getattr(sys.modules.get(module), name, None) if module.startswith(_OUR_RECORDS) else None
+    if found is _field or (isinstance(found, type) and issubclass(found, tuple | Enum | Model)):
+        return found
+    raise Refusal("The project's cache/audit holds something that Truthdesk didn't write. Delete that folder.")

@@ -1,7 +1,7 @@
 """All that the audit knows of each document by itself. It is worked out again only for those that have changed."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from projects.answer_locales import HABIT_DOCUMENTS
 from projects.copies import Fingerprint, known_fingerprint
@@ -14,7 +14,7 @@ from projects.review.audit.evidence.copies import read_pages
 from projects.review.audit.evidence.page import DocumentEvidence, examine
 from projects.review.audit.evidence.readers import Answers, Voters
 from projects.review.audit.evidence.replaced import Replaced, replaced_values
-from projects.review.audit.evidence.sums import SumsAlone, sums_alone
+from projects.review.audit.evidence.sums import Sums
 from projects.review.audit.suspects import RowNumber
 from projects.store.queries.digests import answers_digest, labels_digest, run_digest
 from projects.system.hashing import code_hash
@@ -35,10 +35,14 @@ class Dossier(NamedTuple):
 
     labels: list[AuditedLabel]
     evidence: DocumentEvidence
-    sums: SumsAlone
+    sums: Sums
     replaced: dict[Slot, Replaced]
     rows: dict[tuple[str, str], RowNumber]
     """By the table's name and the row's id."""
+
+
+_Part = Literal["pages", "answers", "copies"]
+"""A document's `Dossier`, its `Answers` by slot, or its `Fingerprint`."""
 
 
 class _Basis(NamedTuple):
@@ -65,7 +69,7 @@ class Dossiers:
         self._bases = {each.id: self._basis(each) for each in self.each("Looking for changes", self._documents)}
         in_locale = {each.locale: each for each in self._documents}
         self._reading_keys = {tag: reading_key(project.source(each)) for tag, each in in_locale.items()}
-        self._spooled: dict[tuple[str, int], int] = {}
+        self._spooled: dict[tuple[_Part, int], int] = {}
         begun = (each for each in self._documents if each.progress.status != "unlabelled")
         self.labelled = [each for each in begun if self._bases[each.id].labels]
         self.unread: dict[str, str] = {}
@@ -82,10 +86,12 @@ class Dossiers:
         """A hash of all that the audit's result follows from."""
         return key_of([(self._key("answers", each), each.to_json()) for each in self._documents])
 
-    @property
     def are_current(self) -> bool:
-        """Whether every page was read, and nothing has been saved meanwhile."""
-        return not self.unread and self._project.database.revision == self._revision
+        """Returns whether every page was read, and nothing has been saved, read or deleted meanwhile."""
+        if self.unread or self._project.database.revision != self._revision:
+            return False
+        sources = ((each.id, self._project.source(each)) for each in self._documents)
+        return all(word_cache.entries(source) == self._bases[key].words for key, source in sources)
 
     def gather(self) -> None:
         """Compares the documents that have changed with their pages."""
@@ -140,7 +146,7 @@ class Dossiers:
         self, document: Document, truth: Truth, labels: list[AuditedLabel], evidence: DocumentEvidence
     ) -> Dossier:
         schema = truth.own_schema(self._schema).in_locale(evidence.locale)
-        sums = sums_alone(schema, truth, labels, read_pages(self._project.source(document)))
+        sums = Sums.of(schema, truth, labels, read_pages(self._project.source(document)))
         replaced = replaced_values(self._project, document.id, labels)
         return Dossier(labels, evidence, sums, replaced, _row_numbers(schema, truth))
 
@@ -149,28 +155,27 @@ class Dossiers:
         words = word_cache.entries(self._project.source(document))
         return _Basis(labels_digest(database, document.id), words, answers_digest(database, document.id))
 
-    def _key(self, part: str, document: Document) -> bytes:
+    def _key(self, part: _Part, document: Document) -> bytes:
         labels, words, answers = self._bases[document.id]
         as_read = document.hash, document.type, document.pages, document.locale, self._reading_keys[document.locale]
-        return key_of(
-            self._stamp, document.id, as_read, labels, words, (self._runs, answers) if part == "answers" else ()
-        )
+        answered = (self._runs, answers) if part == "answers" else ()
+        return key_of(self._stamp, document.id, as_read, labels, words, answered)
 
-    def _recall(self, part: str, document: Document) -> bool:
+    def _recall(self, part: _Part, document: Document) -> bool:
         """Returns whether a part is in the spool, after bringing it there from the cache if that has it."""
         key = part, document.id
         if key not in self._spooled and (found := self._cache.get(f"{part}/{document.id}", self._key(part, document))):
             self._spooled[key] = self._spool.add(found)
         return key in self._spooled
 
-    def _keep(self, part: str, document: Document, result: object) -> None:
+    def _keep(self, part: _Part, document: Document, result: object) -> None:
         """Spools a part, and caches it unless the document has changed while it was worked out."""
         content = packed(result)
         self._spooled[part, document.id] = self._spool.add(content)
-        if document.name not in self.unread and (self.are_current or self._basis(document) == self._bases[document.id]):
+        if document.name not in self.unread and self._basis(document) == self._bases[document.id]:
             self._cache.put(f"{part}/{document.id}", self._key(part, document), content)
 
-    def _take(self, part: str, document: Document) -> Any:
+    def _take(self, part: _Part, document: Document) -> Any:
         return unpacked(self._spool[self._spooled[part, document.id]])
 
 

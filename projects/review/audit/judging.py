@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 
 from projects.copies import copies_among
+from projects.document_words import cached_pages
 from projects.project import Project
 from projects.review.audit.dossiers import Dossier, Dossiers
 from projects.review.audit.evidence import weights
 from projects.review.audit.evidence.captions import UsualCaptions
-from projects.review.audit.evidence.clues import AuditedLabel, Clue, Clues, Doubt
-from projects.review.audit.evidence.copies import Copy, copy_clues, read_pages
+from projects.review.audit.evidence.clues import AuditedLabel, Clue, Doubt
+from projects.review.audit.evidence.copies import Copy, copy_clues
 from projects.review.audit.evidence.date_orders import DateOrders, DateReading
 from projects.review.audit.evidence.oddness import Oddness
 from projects.review.audit.evidence.orderings import Orderings
@@ -23,7 +24,6 @@ from projects.review.audit.evidence.sums import sum_clues
 from projects.review.audit.proposals import backed_rivals, first_places, proposal
 from projects.review.audit.suspects import Suspect
 from schema.documents import Document
-from schema.fields import Schema
 from schema.labels import Slot
 from schema.words import PageWords
 
@@ -100,30 +100,22 @@ class Judge:
     def _batches(self, document: Document, dossier: Dossier, so_far: _ByLabel) -> Iterator[list[tuple[Slot, Clue]]]:
         """Yields the clues in batches. The later ones go by the rivals and the suspects that were found `so_far`."""
         labels, evidence = dossier.labels, dossier.evidence
+        schema = self._schema.of_class(document.class_name).in_locale(evidence.locale)
+        read = cache(lambda: cached_pages(self._project.source(document)))
 
-        @cache
-        def read() -> tuple[Schema, list[PageWords]]:
-            return self._schema_for(document, dossier), list(read_pages(self._project.source(document)))
+        def pages() -> Iterator[PageWords]:
+            yield from read()  # only once the first is asked for
 
         yield [
             *_page_clues(dossier),
             *self._worths.clues(labels, self._dossiers.answers(document, dossier), evidence.labels),
             *self._oddness.clues(labels, evidence.labels),
             *self._of_copies.get(document.id, ()),
-            *self._captions.clues(labels, evidence.captioned, read),
+            *self._captions.clues(schema, labels, evidence.captioned, read),
             *self._date_orders.clues(_dates(dossier), evidence.locale),
         ]
         yield list(slip_clues({slot: page.slips for slot, page in evidence.labels.items() if page.slips}, so_far))
-        sums = dossier.sums.clues(so_far) or self._sum_clues(document, dossier, so_far)
-        yield [*sums, *self._orderings.clues(labels, so_far)]
-
-    def _sum_clues(self, document: Document, dossier: Dossier, so_far: _ByLabel) -> Clues:
-        truth = self._project.labels.get(document.id, in_class=True)
-        pages = partial(read_pages, self._project.source(document))
-        return sum_clues(self._schema_for(document, dossier), truth, dossier.labels, so_far, pages)
-
-    def _schema_for(self, document: Document, dossier: Dossier) -> Schema:
-        return self._schema.of_class(document.class_name).in_locale(dossier.evidence.locale)
+        yield [*sum_clues(schema, dossier.sums, labels, so_far, pages), *self._orderings.clues(labels, so_far)]
 
 
 def _page_clues(dossier: Dossier) -> list[tuple[Slot, Clue]]:

@@ -67,18 +67,21 @@ def audit_listing(
 
 def _audit(project: Project, monitor: Monitor, everything: bool, take: Callable[[Suspect], None]) -> AuditTotals:
     """Hands over the suspects in the documents' order, and returns the totals."""
-    kept_labels = KeptLabels(project.database)
+    is_kept = KeptLabels(project.database).lookup()
     suspects = kept = 0
     with Spool() as spool:
         dossiers = Dossiers(project, spool, monitor)
         labels, found = _judged(project, dossiers, everything)
         for each in found:
             monitor.stop_if_cancelled()
-            if each.score >= weights.SUSPECT:
-                each = each._replace(kept=kept_labels.has(each.document.id, each.slot, each.label))
-                kept += each.kept
-                suspects += not each.kept
-            take(each)
+            if each.score < weights.SUSPECT:
+                take(each)
+            elif is_kept(each.document.id, each.slot, each.label):
+                kept += 1
+                take(each._replace(kept=True))
+            else:
+                suspects += 1
+                take(each)
     return AuditTotals(labels=labels, suspect=suspects, kept=kept, unread=dossiers.unread)
 
 
@@ -94,7 +97,7 @@ def _judged(project: Project, dossiers: Dossiers, everything: bool) -> tuple[int
         if everything:
             return judge.labels, chain.from_iterable(by_document)
         last = packed((judge.labels, [packed(own) for own in by_document if own]))
-        if dossiers.are_current:
+        if dossiers.are_current():
             cache.put("suspects", dossiers.key, last)
     labels, contents = unpacked(last)
     return labels, chain.from_iterable(map(unpacked, contents))

@@ -35,9 +35,12 @@ def blind_sample(person: str) -> str:
     return f"blind/{person}"
 
 
+KEPT_LABELS = "kept/"
+
+
 def kept_label(document_id: int, field_id: int, row: str, column: str) -> str:
     """Returns the key of the fingerprint of a label that a person let stand in the audit."""
-    return f"kept/{document_id}/{field_id}/{row}/{column}"
+    return f"{KEPT_LABELS}{document_id}/{field_id}/{row}/{column}"
 
 
 # Evaluation, which stays behind when a work package is sent

@@ -11,7 +11,7 @@ from projects.suggest.rules.ticks import ticks_by
 from schema.fields import FieldDef, Schema
 from schema.locales import language_data
 from schema.normalise import AMOUNTS, Value, amounts, dates, normalise
-from schema.page.captions import caption_words, captions_of
+from schema.page.captions import caption_words
 from schema.page.lines import Line, LinePart, per_field
 from schema.text import has_digit
 from schema.values.meanings import every_caption
@@ -286,5 +286,5 @@ def _is_caption(schema: Schema, part: LinePart) -> bool:
     """Returns whether a part starts with words and a colon, or is one of the schema's captions."""
     if regex.match(r"[^\d:]{2,30}[:：]", part.line.text[part.start : part.line.segment_at(part.start).end]):
         return True
-    named = (hit.part for field in schema.fields for hit in captions.hits(part.line, captions_of(field)))
+    named = (hit.part for field in schema.fields for hit in captions.any_hits(schema, field, part.line))
     return part.trimmed(" .") in named

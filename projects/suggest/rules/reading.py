@@ -1,13 +1,12 @@
 """Ranking each field's candidates, and answering only where one stands out."""
 
 from collections.abc import Sequence
-from itertools import product
 
 from projects.suggest.rules import weights
 from projects.suggest.rules.arithmetic import weigh_amounts
 from projects.suggest.rules.candidate import Candidate
 from projects.suggest.rules.captioned import captioned
-from projects.suggest.rules.captions import own_hits
+from projects.suggest.rules.captions import likely_lines, own_hits
 from projects.suggest.rules.dating import weigh_dates
 from projects.suggest.rules.inferring import currencies
 from projects.suggest.rules.letterhead import letterhead, weigh_captioned_name
@@ -48,6 +47,17 @@ def candidates(schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> l
     return [each.plus(-excess) for each in ranked]
 
 
+def sole_captioned(schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> Candidate | None:
+    """Returns the value that the field's captions lead to, if they lead to no other. No further evidence is weighed."""
+    meant = as_meant(field)
+    found = _with_captions(schema, meant, [line for page in pages for line in lines_of(page)])
+    may_add_up = len(found) > 1 and (field.add_up or means(meant, "tax"))
+    if may_add_up or len({each.value.key for each in found}) != 1:
+        return None
+    best = max(found, key=lambda each: each.score)
+    return as_stated(schema, field, meant, best) if best.score >= weights.ENOUGH else None
+
+
 def _found_as_meant(schema: Schema, field: FieldDef, lines: list[Line]) -> list[Candidate]:
     meant = as_meant(field)
     found = [as_stated(schema, field, meant, each) for each in _every_candidate(schema, meant, lines)]
@@ -82,7 +92,7 @@ def _with_meaning(schema: Schema, field: FieldDef, found: list[Candidate], lines
 
 
 def _with_captions(schema: Schema, field: FieldDef, lines: list[Line]) -> list[Candidate]:
-    found = [candidate for line in lines for candidate in captioned(schema, field, line)]
+    found = [candidate for line in likely_lines(field, lines) for candidate in captioned(schema, field, line)]
     return [each for each in found if field.kind != "choice" or is_ticked(each.parts[0]) is not False]
 
 
@@ -90,11 +100,11 @@ def _taken_by_others(schema: Schema, field: FieldDef, lines: list[Line]) -> set[
     """Returns what belongs to other fields: a caption that starts its segment, and a text that has a caption."""
     others = [other for other in schema.fields if other.name != field.name]
     taken: set[LinePart] = set()
-    for other, line in product(others, lines):
-        if other.kind == "text":
-            for candidate in captioned(schema, other, line):
-                taken.update(candidate.parts)
-        taken.update(hit.part for hit in own_hits(schema, other, line) if hit.exact and _stands_as_caption(hit.part))
+    for other in others:
+        for line in likely_lines(other, lines):
+            if other.kind == "text":
+                taken.update(*(candidate.parts for candidate in captioned(schema, other, line)))
+            taken.update(filter(_stands_as_caption, (hit.part for hit in own_hits(schema, other, line) if hit.exact)))
     return taken
 
 

@@ -22,9 +22,7 @@ _MOST_WORDS_COUNTED = 4
 def uncaptioned(schema: Schema, field: FieldDef, lines: list[Line]) -> Iterator[Candidate]:
     has_names = field.choices or field.aliases
     has_shape = field.pattern or (field.base_kind in ("date", "money", "number", "code") and not field.aliases)
-    if not (has_names or has_shape):
-        return
-    rivals = [other for other in schema.fields if other.name != field.name and other.kind == field.kind]
+    rivals = _rivals(schema, field)
     for at, line in enumerate(lines):
         depth = at / len(lines)
         nearness = {"top": 1 - depth, "bottom": depth, None: 0.0}[field.position]
@@ -126,6 +124,10 @@ def _caption_before(part: LinePart) -> LinePart:
             if not has_digit(segment.text) and segment.under() == own:
                 return segment
     return lead
+
+
+def _rivals(schema: Schema, field: FieldDef) -> list[FieldDef]:
+    return [other for other in schema.fields if other.name != field.name and other.kind == field.kind]
 
 
 def _is_claimed(schema: Schema, rivals: list[FieldDef], lead: LinePart) -> bool:

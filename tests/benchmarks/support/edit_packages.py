@@ -1,4 +1,4 @@
-"""Edits one invoice in EVERY of some work packages, with whichever checkout is on the path.
+"""Edits one invoice in EVERY of some projects or work packages, with whichever checkout is on the path.
 
 python edit_packages.py EVERY PACKAGE...
 """

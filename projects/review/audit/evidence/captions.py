@@ -87,9 +87,10 @@ class UsualCaptions:
 
     def clues(
         self,
+        schema: Schema,
         labels: Sequence[AuditedLabel],
         captioned: Mapping[str, Captioned],
-        read: Callable[[], tuple[Schema, Sequence[PageWords]]],
+        pages: Callable[[], Sequence[PageWords]],
     ) -> Clues:
         """Yields clues by how often each caption has the field's label in the other documents."""
         for subject, captions in _with_captions(labels, captioned):
@@ -99,8 +100,7 @@ class UsualCaptions:
             if lead < 0:
                 yield subject.slot, Clue(weights.SHARE_IF_BACKING * max(lead, -weights.MOST_FOR_A_READER))
             elif lead >= weights.TO_GIVE_A_REASON:
-                schema, pages = read()  # few captions' places are ever wanted, so none is kept
-                found = _printings(schema, subject.field, pages).get(usual)
+                found = _printings(schema, subject.field, pages()).get(usual)  # few places are wanted, so none is kept
                 if not found or (subject.is_absent and means_absent(schema, subject.field, found[0].span.value.text)):
                     continue
                 yield subject.slot, _clue(subject, found, lead, self._hits[subject.peers][usual])

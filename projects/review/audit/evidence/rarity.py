@@ -52,16 +52,17 @@ class Rarity:
         valued = _valued(labels)
         missed = len({slot for slot, clue in clues if clue.doubt is Doubt.NOWHERE and slot in valued})
         expected = sum(map(self._share_nowhere, valued.values())) if missed else 0.0
-        weighed = []
-        for slot, clue in clues:
-            if clue.doubt and (subject := valued.get(slot)):
-                rate = self._rate(subject, clue.doubt)
-                if clue.doubt is Doubt.NOWHERE and not evidence.get(slot, NO_EVIDENCE).from_text:
-                    rate = 1 - (1 - rate) ** self._illegibility(subject, missed, expected)
-                share = min(math.log(rate) / math.log(_USUAL_RATE), weights.MOST_IF_RARE)
-                clue = clue._replace(weight=clue.weight * share)
-            weighed.append((slot, clue))
-        return weighed
+
+        def weigh(slot: Slot, clue: Clue) -> Clue:
+            if clue.doubt is None or slot not in valued:
+                return clue
+            rate = self._rate(valued[slot], clue.doubt)
+            if clue.doubt is Doubt.NOWHERE and not evidence.get(slot, NO_EVIDENCE).from_text:
+                rate = 1 - (1 - rate) ** self._illegibility(valued[slot], missed, expected)
+            share = min(math.log(rate) / math.log(_USUAL_RATE), weights.MOST_IF_RARE)
+            return clue._replace(weight=clue.weight * share)
+
+        return [(slot, weigh(slot, clue)) for slot, clue in clues]
 
     def _rate(self, subject: AuditedLabel, doubt: Doubt) -> float:
         peers, key = subject.peers, subject.value.key
@@ -81,7 +82,7 @@ class Rarity:
 
 def _among_others(doubted: int, labels: int, wider_rate: float, trust: int) -> float:
     """Returns a doubt's rate among a group's labels other than the one in question."""
-    return (doubted - 1 + trust * wider_rate) / (labels - 1 + trust)
+    return (max(doubted - 1, 0) + trust * wider_rate) / (labels - 1 + trust)
 
 
 def _valued(labels: Sequence[AuditedLabel]) -> dict[Slot, AuditedLabel]:

@@ -11,56 +11,70 @@ from schema.fields import ADDENDS, Schema
 from schema.labels import Slot, Truth
 from schema.normalise import Value, amounts, normalise
 from schema.sums.balance import Balance, TermAmount
-from schema.sums.checking import SumResult, add_up_truth
+from schema.sums.checking import UNKNOWN, SumResult, Tables, Values, add_up_values, values_in_sums
 from schema.values.compare import may_match
-from schema.values.stored import label_of
 from schema.words import PageWords
 
 
-class SumsAlone(NamedTuple):
-    """What a document's sums say with no other clue. For most that is all, so they needn't be added up again."""
+class Sums(NamedTuple):
+    """A document's amounts, and what its sums say with no other clue."""
 
+    fields: Values
+    tables: Tables
     held: tuple[Slot, ...]
     """A label comes once for each sum that holds with it."""
     settled: tuple[Slot, ...]
     is_broken: bool
 
-    def clues(self, so_far: Mapping[Slot, list[Clue]]) -> Clues | None:
-        """Returns what `sum_clues` would, unless a sum is broken or a total has a rival."""
-        if self.is_broken or any(clue.rival for slot in self.settled for clue in so_far.get(slot, ())):
-            return None
-        return zip(self.held, repeat(Clue(weights.SUM_HOLDS)))
-
-
-def sums_alone(schema: Schema, truth: Truth, labels: Sequence[AuditedLabel], pages: Iterable[PageWords]) -> SumsAlone:
-    results = add_up_truth(schema, truth, pages)
-    held = [(subject, result) for result in results if result.holds for subject in _in_sum(result, labels)]
-    settled = tuple(subject.slot for subject, result in held if _is_settled(subject, result))
-    return SumsAlone(tuple(subject.slot for subject, _ in held), settled, not all(each.holds for each in results))
+    @classmethod
+    def of(cls, schema: Schema, truth: Truth, labels: Sequence[AuditedLabel], pages: Iterable[PageWords]) -> "Sums":
+        fields, tables = values_in_sums(schema, truth)
+        results = add_up_values(schema, fields, tables, pages)
+        held = [(subject, result) for result in results if result.holds for subject in _in_sum(result, labels)]
+        settled = tuple(subject.slot for subject, result in held if _is_settled(subject, result))
+        is_broken = not all(result.holds for result in results)
+        return cls(fields, tables, tuple(subject.slot for subject, _ in held), settled, is_broken)
 
 
 def sum_clues(
     schema: Schema,
-    truth: Truth,
+    sums: Sums,
     labels: Sequence[AuditedLabel],
     clues: Mapping[Slot, list[Clue]],
     pages: Callable[[], Iterable[PageWords]],
 ) -> Clues:
     """Yields clues for the labels of a sum that holds and against rivals to its total, or blame if it fails."""
-    for result in add_up_truth(schema, truth, pages()):
+    has_rival = any(clue.rival for slot in sums.settled for clue in clues.get(slot, ()))
+    if not (sums.is_broken or has_rival):  # most documents, whose pages then needn't be loaded again
+        yield from zip(sums.held, repeat(Clue(weights.SUM_HOLDS)))
+        return
+    for result in add_up_values(schema, sums.fields, sums.tables, pages()):
         subjects = _in_sum(result, labels)
         if not result.holds:
             yield from _blame(schema, result, subjects, labels, clues)
             continue
         for subject in subjects:
             yield subject.slot, Clue(weights.SUM_HOLDS)
-            if not _is_settled(subject, result):
-                continue
-            for rival in rivals_of(clues.get(subject.slot, ())):
-                changed = truth.changed({subject.field.name: label_of(rival.read)})
-                is_another_field = abs(_amount(rival.read)) in _other_fields(subject, labels)
-                if is_another_field or _fails(result, add_up_truth(schema, changed, pages())):
-                    yield subject.slot, Clue(weights.SUM_HOLDS, rival=rival)
+            if _is_settled(subject, result):
+                rivals = rivals_of(clues.get(subject.slot, ()))
+                yield from _ruled_out(schema, sums, result, subject, rivals, labels, pages)
+
+
+def _ruled_out(
+    schema: Schema,
+    sums: Sums,
+    held: SumResult,
+    total: AuditedLabel,
+    rivals: list[Rival],
+    labels: Sequence[AuditedLabel],
+    pages: Callable[[], Iterable[PageWords]],
+) -> Clues:
+    """Yields a clue against each rival to a total that is another field's amount, or would break the sum."""
+    for rival in rivals:
+        changed = {**sums.fields, total.field.name: UNKNOWN if rival.read.ambiguous else rival.read.text}
+        is_another_field = abs(_amount(rival.read)) in _other_fields(total, labels)
+        if is_another_field or _fails(held, add_up_values(schema, changed, sums.tables, pages())):
+            yield total.slot, Clue(weights.SUM_HOLDS, rival=rival)
 
 
 def _in_sum(result: SumResult, labels: Sequence[AuditedLabel]) -> list[AuditedLabel]:

@@ -203,3 +203,14 @@ def test_a_value_that_may_stand_in_unread_writing_is_no_suspect(project):
     with_unread = replace(page, unread=(Box(0.1, 0.8, 0.9, 0.85),))
     clues = [examine_words(SCHEMA, [each], labels)[Slot("order")].clues for each in (page, with_unread)]
     assert [len(each) for each in clues] == [1, 0]
+
+
+@pytest.mark.parametrize(("more", "is_weighed"), [([], False), (["Grand total: 15.00"], True)])
+def test_the_rules_look_further_only_where_captions_lead_to_another_value(tmp_path, monkeypatch, more, is_weighed):
+    weighed = []
+    monkeypatch.setattr("projects.review.audit.evidence.page.candidates", lambda *given: weighed.append(given) or [])
+    with Project.open(make_project(tmp_path / "p", [write_pdf(tmp_path / "d.pdf", lines(1) + more)], SCHEMA)) as opened:
+        page = page_words(opened.source(opened.documents.get(1)), 1)
+    labels = audited_labels(SCHEMA, 1, Truth(fields={"total": Label(value="13.25")}))
+    answer = examine_words(SCHEMA, [page], labels)[Slot("total")].answer
+    assert (bool(weighed), answer and answer.value) == (is_weighed, None if is_weighed else "13.25")

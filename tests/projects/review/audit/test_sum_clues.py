@@ -2,7 +2,7 @@ import pytest
 
 from projects.project import Project
 from projects.review.audit.evidence.clues import Clue, Rival, audited_labels
-from projects.review.audit.evidence.sums import sum_clues
+from projects.review.audit.evidence.sums import Sums, sum_clues
 from projects.review.audit.proposals import backed_rivals
 from projects.review.audit.ranking import audit_project
 from schema.fields import SumDef
@@ -16,11 +16,16 @@ RECEIPT = built_in_schema("receipt")
 ONE_WAY = RECEIPT.but(sums=(SumDef(total="total", parts=("subtotal", "shipping", "tax")), RECEIPT.sums[1]))
 
 
+def clues_of(schema, truth, clues, pages):
+    labels = audited_labels(schema, 1, truth)
+    return sum_clues(schema, Sums.of(schema, truth, labels, pages()), labels, clues, pages)
+
+
 def backed(schema, truth, name, *rivals, page=""):
     """Those of a field's rivals that a sum speaks for."""
     values = [normalise(schema, schema.field(name), rival) for rival in rivals]
     clues = {Slot(name): [Clue(0.1, "", Rival(value.text, value)) for value in values]}
-    found = sum_clues(schema, truth, audited_labels(schema, 1, truth), clues, lambda: pages_of(page))
+    found = clues_of(schema, truth, clues, lambda: pages_of(page))
     return {clue.rival.value for _, clue in found if clue.rival and clue.weight > 0}
 
 
@@ -62,7 +67,7 @@ def test_a_total_that_adds_up_gives_way_only_to_another_that_does(read, is_ruled
     truth, pages = labelled("10.00 0.80 10.80"), pages_of("Tip 2.00")
     against = Clue(3.0, "", Rival(read, normalise(RECEIPT, RECEIPT.field("total"), read)))
     key = Slot("total")
-    found = sum_clues(RECEIPT, truth, audited_labels(RECEIPT, 1, truth), {key: [against]}, lambda: pages)
+    found = clues_of(RECEIPT, truth, {key: [against]}, lambda: pages)
     rivals = backed_rivals([against, *(clue for slot, clue in found if slot == key)])
     assert [each.rival.value for each in rivals] == ([] if is_ruled_out else [read])
 
@@ -70,5 +75,5 @@ def test_a_total_that_adds_up_gives_way_only_to_another_that_does(read, is_ruled
 def test_a_label_that_is_suspect_already_clears_the_rest_of_its_sum():
     truth = labelled("10.00 0.80 1080.00")
     clues = {Slot("total"): [Clue(5.0)]}
-    found = sum_clues(RECEIPT, truth, audited_labels(RECEIPT, 1, truth), clues, list)
+    found = clues_of(RECEIPT, truth, clues, list)
     assert [slot.name for slot, clue in found if clue.weight >= 1] == ["total"]
