@@ -1,6 +1,6 @@
 """Reading one reader's answers to a truth that is in no project."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from projects.formats.answers.json_answers import AnswersSource, JsonAnswers
 from projects.formats.answers.json_files import object_in
 from projects.formats.answers.storing import NO_OBJECT, OMITTED
 from projects.formats.set_files import is_json
+from projects.system.parking import Fetched, ParkedDict
 from schema.answers import Reading
 from schema.errors import Refusal
 
@@ -17,7 +18,7 @@ FORMATS = ("json", "jsonl")
 
 
 class GivenAnswers(NamedTuple):
-    readings: dict[str, Reading]
+    readings: Mapping[str, Reading]
     """By the truth's name for a document. An answer to any other keeps its own."""
     warnings: list[str]
     notes: list[str]
@@ -52,7 +53,7 @@ def _shaped(truth: GivenTruth, answers: JsonAnswers, root: str | None, *, is_pai
     else:
         documents, warnings = truth.named(answers.names, answers.path)
     read = answers.read(truth.schema, _classes(truth, documents), root)
-    return GivenAnswers(_renamed(read.readings.items(), documents), warnings + read.warnings, read.notes)
+    return GivenAnswers(_renamed(read.readings, documents), warnings + read.warnings, read.notes)
 
 
 def _lines(truth: GivenTruth, path: Path, root: str | None) -> GivenAnswers:
@@ -60,14 +61,16 @@ def _lines(truth: GivenTruth, path: Path, root: str | None) -> GivenAnswers:
         raise Refusal("A root is for answers in the schema's shape (--format json).")
     lines = AnswerLines(path)
     documents, warnings = truth.named(lines.names, path)
-    return GivenAnswers(
-        _renamed(lines.readings(truth.schema, _classes(truth, documents)), documents), warnings, [], OMITTED
-    )
+    readings = ParkedDict(lines.readings(truth.schema, _classes(truth, documents)))
+    return GivenAnswers(_renamed(readings, documents), warnings, [], OMITTED)
 
 
 def _classes(truth: GivenTruth, documents: dict[str, str]) -> dict[str, str | None]:
+    if not truth.schema.class_field:
+        return dict.fromkeys(documents)
     return {name: truth.truths[document].class_name(truth.schema) for name, document in documents.items()}
 
 
-def _renamed(readings: Iterable[tuple[str, Reading]], documents: dict[str, str]) -> dict[str, Reading]:
-    return {documents.get(name, name): reading for name, reading in readings}
+def _renamed(readings: Mapping[str, Reading], documents: dict[str, str]) -> Mapping[str, Reading]:
+    given_as = {documents.get(name, name): name for name in readings}
+    return Fetched(given_as, lambda name: readings[given_as[name]])

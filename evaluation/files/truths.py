@@ -10,19 +10,22 @@ from evaluation.testsets.verifying import FrozenSet
 from projects.formats.gold.reading import read_gold
 from projects.formats.schema_sources import SchemaSources, read_schema
 from projects.formats.set_files import is_json
-from projects.formats.tabular.truth_table import UNTYPED, TruthRow, read_truth_table
+from projects.formats.tabular.truth_table import UNTYPED, read_truth_table
 from projects.names.answered import answered_documents, refuse_answering_twice, rows_catalogue, rows_named
 from projects.names.known import Catalogue, Known
 from projects.system.parking import Fetched
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
-from schema.labels import Truth
+from schema.labels import Check, Label, Truth
 from schema.locales import locale_named
+from schema.model import now
 from schema.wording import plural
 
 TruthSource = str | Path | Mapping[str, Any]
 """A truth table, a gold file, a folder of them, or dicts and pydantic models by document name."""
+_Read = tuple[list[Document], Mapping[str, Truth], list[str]]
+"""The documents, their truths by name, and warnings."""
 
 
 @dataclass(kw_only=True)
@@ -55,37 +58,50 @@ def truth_of_files(schema_source: SchemaSources, source: TruthSource, locale: st
     is_file = isinstance(source, str | Path) and not Path(source).is_dir()
     is_gold = not is_file or is_json(Path(str(source)))
     local = schema.in_locale_named(locale)
-    rows, notes = _gold_rows(local, source) if is_gold else (read_truth_table(str(source), local), [])
+    documents, truths, notes = _of_gold(local, source) if is_gold else _of_table(local, str(source))
     return GivenTruth(
         schema=schema,
-        documents=[_document(number, row, locale) for number, row in enumerate(rows, 1)],
-        truths={row.name: row.truth for row in rows},
-        catalogue=rows_catalogue(row.name for row in rows),
+        documents=[each.but(locale=each.locale or locale) for each in documents],
+        truths=truths,
+        catalogue=rows_catalogue(truths),
         warnings=[*schema_notes, *notes],
         is_gold=is_gold,
         is_one_file=is_gold and is_file,
     )
 
 
-def _gold_rows(schema: Schema, source: TruthSource) -> tuple[list[TruthRow], list[str]]:
+def _of_table(schema: Schema, path: str) -> _Read:
+    rows = read_truth_table(path, schema)
+    documents = [_document(number, row.name, row.type, row.locale) for number, row in enumerate(rows, 1)]
+    return documents, {row.name: row.truth for row in rows}, []
+
+
+def _of_gold(schema: Schema, source: TruthSource) -> _Read:
     gold = read_gold(source if isinstance(source, Mapping) else Path(source), schema)
     if gold.failed:  # scoring the rest would pass a gate on less than was asked
         file, cause = gold.failed[0]
         more = f" {plural(len(gold.failed) - 1, 'more file')} can't be used either." if gold.failed[1:] else ""
         raise Refusal(f"The truth in {file} can't be used: {cause}{more}")
-    rows = [TruthRow(name, UNTYPED, _checked(truth)) for name, truth in gold.truths.items()]
-    return rows, [f"In the truth: {note}" for note in gold.notes]
+    documents = [_document(number, name, UNTYPED, None) for number, name in enumerate(gold.truths, 1)]
+    checks = (Check(by="the gold", at=now()),)
+    truths = Fetched(gold.truths, lambda name: _checked(gold.truths[name], checks))
+    return documents, truths, [f"In the truth: {note}" for note in gold.notes]
 
 
-def _checked(truth: Truth) -> Truth:
-    return truth.changed({name: entry.checked_by("the gold") for name, entry in truth.entries.items()})
+def _checked(truth: Truth, checks: tuple[Check, ...]) -> Truth:
+    def checked(labels: Mapping[str, Label]) -> dict[str, Label]:
+        return {name: label.but(checks=checks) for name, label in labels.items()}
+
+    tables = {
+        name: table.but(rows=tuple(row.but(cells=checked(row.cells)) for row in table.rows), checks=checks)
+        for name, table in truth.tables.items()
+    }
+    return truth.but(fields=checked(truth.fields), tables=tables)
 
 
-def _document(number: int, row: TruthRow, locale: str | None) -> Document:
+def _document(number: int, name: str, type: str, locale: str | None) -> Document:
     """Returns a document with no pages. It isn't validated, since a truth table may name any type."""
-    return Document.model_construct(
-        id=number, name=row.name, hash="", suffix="", type=row.type, pages=(), locale=row.locale or locale
-    )
+    return Document.model_construct(id=number, name=name, hash="", suffix="", type=type, pages=(), locale=locale)
 
 
 def truth_of_set(frozen: FrozenSet, split: str | None = None) -> GivenTruth:

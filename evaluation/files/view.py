@@ -15,7 +15,6 @@ from projects.formats.answers.storing import IMPORTED, imported_request
 from projects.system.parking import Fetched
 from projects.system.progress import Monitor
 from schema.answers import Reading
-from schema.documents import Document
 from schema.errors import Refusal
 from schema.runs import Run, Setup
 from schema.text import storable
@@ -102,6 +101,13 @@ def _empty_view(truth: GivenTruth) -> InMemory:
 def _add_run(view: InMemory, truth: GivenTruth, name: str, given: GivenAnswers, prefix: str) -> None:
     readings = _by_id(truth, given)
     size = len(truth.documents)
+    answered = [each for each in truth.documents if each.name in given.readings]
+    requests, errors = [], {}
+    for document in answered:
+        reading = readings[document.id]
+        requests.append(imported_request(document, reading, ""))
+        if reading.error is not None:
+            errors[document.name] = reading.error
     run = Run(
         id=len(view.runs.names()) + 1,
         name=name,
@@ -109,22 +115,22 @@ def _add_run(view: InMemory, truth: GivenTruth, name: str, given: GivenAnswers, 
         started="",
         planned=size,
         finished=size,
-        errors=sum(readings[each.id].error is not None for each in truth.documents),
+        errors=len(errors) + size - len(answered),
     )
-    answered = [each for each in truth.documents if each.name in given.readings]
-    requests = [imported_request(each, readings[each.id], run.started) for each in answered]
     view.runs.add(run, [RepeatInMemory(readings)], requests)
     view.unknown_documents[name] = [each for each in given.readings if each not in truth.truths]
-    warnings = [*given.warnings, *_lacking_warning(truth, given), *_failed_warning(answered, readings)]
+    warnings = [*given.warnings, *_lacking_warning(truth, given), *_failed_warning(errors)]
     view.warnings += [prefix + each for each in warnings]
 
 
-def _by_id(truth: GivenTruth, given: GivenAnswers) -> dict[int, Reading]:
+def _by_id(truth: GivenTruth, given: GivenAnswers) -> Mapping[int, Reading]:
     """Returns the readings. A document without one is an error, so that leaving hard ones out never pays."""
     ids = {document.name: document.id for document in truth.documents}
     others = count(max(ids.values(), default=0) + 1)  # a reading of another document only shows the reader's habits
-    readings = {ids[name] if name in ids else next(others): reading for name, reading in given.readings.items()}
-    return readings | {key: Reading(error=given.lacking) for key in ids.values() if key not in readings}
+    names = {ids[name] if name in ids else next(others): name for name in given.readings}
+    lacking = Reading(error=given.lacking)
+    keys = dict.fromkeys([*names, *ids.values()])
+    return Fetched(keys, lambda key: given.readings[names[key]] if key in names else lacking)
 
 
 def _lacking_warning(truth: GivenTruth, given: GivenAnswers) -> Iterator[str]:
@@ -133,8 +139,8 @@ def _lacking_warning(truth: GivenTruth, given: GivenAnswers) -> Iterator[str]:
         yield f"There are no answers for {documents}, and each counts as an error: {some(lacking)}."
 
 
-def _failed_warning(answered: Sequence[Document], readings: Mapping[int, Reading]) -> Iterator[str]:
-    if failed := [each for each in answered if readings[each.id].error is not None]:
-        first, *others = failed
-        more = f" More errors: {some([each.name for each in others])}." if others else ""
-        yield f"{first.name} counts as an error: {str(readings[first.id].error).rstrip('.')}.{more}"
+def _failed_warning(errors: Mapping[str, str]) -> Iterator[str]:
+    if errors:
+        first, *others = errors
+        more = f" More errors: {some(others)}." if others else ""
+        yield f"{first} counts as an error: {errors[first].rstrip('.')}.{more}"

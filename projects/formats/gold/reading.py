@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from projects.formats.gold.layout import IndexLine, document_name, gold_folder, 
 from projects.formats.gold.truths import Gold, GoldTruth, gold_truth
 from projects.formats.reports import listing
 from projects.formats.set_files import link_left_out, set_files
-from projects.system.parking import ParkedMember
+from projects.system.parking import ParkedDict, ParkedMember
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Truth
@@ -42,7 +42,7 @@ class GoldFile:
 
 @dataclass
 class GoldSet:
-    truths: dict[str, Truth] = field(default_factory=dict)
+    truths: ParkedDict[str, Truth] = field(default_factory=ParkedDict)
     """By the documents' names. Nobody has checked them."""
     failed: list[tuple[Path, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -51,7 +51,7 @@ class GoldSet:
 def read_gold(source: Path | Mapping[str, Any], schema: Schema) -> GoldSet:
     """Returns the labels in a gold file, a folder of them, or objects by name. A broken one goes to `failed`."""
     found = GoldSet()
-    golds = {}
+    golds, no_truth = {}, Truth()
     files = (
         gold_files(gold_folder(source), found.failed)
         if isinstance(source, Path)
@@ -59,10 +59,12 @@ def read_gold(source: Path | Mapping[str, Any], schema: Schema) -> GoldSet:
     )
     for file in files:
         try:
-            golds[file.name] = gold_truth(schema, file.given, file.name, file.class_name)
+            gold = gold_truth(schema, file.given, file.name, file.class_name)
         except Refusal as refusal:
             found.failed.append((file.path, str(refusal)))
-    found.truths = {name: gold.truth for name, gold in golds.items()}
+            continue
+        found.truths[file.name] = gold.truth
+        golds[file.name] = replace(gold, truth=no_truth)
     found.notes = list(gold_notes(golds))
     return found
 
