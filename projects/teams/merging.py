@@ -47,10 +47,10 @@ def merge(
     with ExitStack() as stack:
         packages = _open_all(paths, project, monitor, stack)
         target = stack.enter_context(_rehearsal(project, monitor) if dry_run else _reopened(project))
-        packages = _with_changed(packages, target)
+        packages = _with_changed(packages, target)  # 10,000 untouched invoices take 2 s, not 117 s
         for package in packages:
             verify(package, monitor)
-        if not dry_run and _bring_something(packages, target):
+        if not dry_run and _bring_something(packages, target):  # backing those up takes 3 s more
             stack.enter_context(backed_up(project, "before-merge", monitor, notes.append))
         with target.database.transaction():
             all_counts = [PackageCounts(package.name, schema=reconcile(target, package)) for package in packages]
@@ -72,7 +72,7 @@ def _reopened(project: Project) -> Project:
 def _rehearsal(project: Project, monitor: Monitor) -> Iterator[Project]:
     """Yields a copy of the project for a dry run to merge into."""
     with project.passing_copy(monitor) as copy:
-        make_fleeting(copy.database.connection)
+        make_fleeting(copy.database.connection)  # commits were 2.4 s of 7.9 s, for 100 changed invoices
         yield copy
 
 

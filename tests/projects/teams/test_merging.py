@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from evaluation.comparing.agreement import agreement
+from projects.covered import HIDDEN
 from projects.editing.editor import Editor
 from projects.review.disagreements import disagreements, keep
 from projects.system.progress import Cancelled, Monitor
@@ -263,3 +264,13 @@ def test_accepted_values_come_with_a_package_and_two_lists_are_a_conflict(projec
     assert project.labels.get(1).fields["vendor"].also == ("B",)
     (conflict,) = conflicts(project)
     assert {conflict.entry.also, conflict.against.also} == {("2.00",), ("3.00",)}
+
+
+def test_a_hidden_conflict_says_neither_value(project):
+    ann, bob = hand_out(project, "ann", "bob")
+    put(ann, "ann", total="1.00")
+    put(bob, "bob", total="2.00")
+    (conflict,) = bring(project, ann, bob).conflicts
+    assert conflict.line() == "  d0, total: 1.00 or, from bob, 2.00"
+    assert conflict.hidden().line() == f"  d0, total: {HIDDEN} or, from bob, {HIDDEN}"
+    assert conflict.hidden().shape().values == [HIDDEN, HIDDEN]
