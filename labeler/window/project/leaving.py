@@ -14,10 +14,13 @@ class Leaving(Text):
     def __init__(self, dialog: FormDialog, project: Project) -> None:
         super().__init__(wrap=True)
         self._project = project
+        self._parts: Disclosures | None = None
         self.setAlignment(Qt.AlignmentFlag.AlignTop)
         dialog.add_below(self)
 
     def list(self, parts: Disclosures) -> None:
-        self.say(leaving(self._project, parts))
+        if parts != self._parts:  # it looks through all documents for locked ones
+            self._parts = parts
+            self.say(leaving(self._project, parts))
         # Qt lets a dialog be too short for wrapped text, and then squeezes the rows above it.
         self.setMinimumHeight(self.heightForWidth(self.window().minimumWidth() - _MARGINS))
