@@ -198,6 +198,8 @@ class Row(Remembering):
 
     def with_columns_named(self, names: Mapping[str, str]) -> Self:
         """Returns it with just the columns in `names`, each under its new name."""
+        if not self.unlabelled and all(names.get(name) == name for name in self.cells):
+            return self
         cells = {names[name]: cell for name, cell in self.cells.items() if name in names}
         return self.but(cells=cells).with_unlabelled(names[name] for name in self.unlabelled if name in names)
 

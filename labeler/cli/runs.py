@@ -213,7 +213,7 @@ def answers(folder: Path, name: str, format: str, repeat: int) -> None:
     run = project.runs.get(name)
     run.require_repeat(repeat)
     readings = project.runs.readings(run.id, repeat)
-    named = [(document.name, readings[document.id]) for document in project.documents.many(list(readings))]
+    named = ((document.name, readings[document.id]) for document in project.documents.many(list(readings)))
     if format == "csv":
         click.echo(answers_csv(project.schema, named), nl=False)
         if any(reading.tables for reading in readings.values()):

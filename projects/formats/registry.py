@@ -211,13 +211,13 @@ def read_set(
     source = _existing(path, format)
     try:
         labelled = _call_read_set(chosen.load(), folder_or_project, source, settings, monitor or Monitor())
-        labelled.notes += _two_ways_notes(labelled)
     except ValidationError as error:  # the format allows it, but it makes no field, label or place
         title = source.name if isinstance(source, Path) else "The dict"
         raise Refusal(f"{title} holds something that can't be imported: {explain(error)}.") from None
     for item in labelled.items:
         if item.file.name and not item.file.name.isascii():
             item.file = item.file._replace(name=storable(item.file.name))
+    labelled.notes += _two_ways_notes(labelled)
     return labelled
 
 
@@ -253,7 +253,7 @@ def _two_ways_notes(labelled: "LabelledSet") -> list[str]:
     """Says how many of a set's values nothing has settled, if any."""
     cases = []
     for item in labelled.items:
-        document = storable(item.file.name) if item.file.name else item.file.path.stem
-        cases += [f"{document} {slot.name} ({label.value})" for slot, label in item.truth.walk() if label.two_ways]
+        document = item.file.name or item.file.path.stem
+        cases += [f"{document} {each}" for each in item.two_ways]
     note = f"{plural(len(cases), 'value')} can be read in two ways, and will stay so until a person chooses"
     return [f"{note}: {some(cases, 10)}."] if cases else []

@@ -25,12 +25,20 @@ from schema.words import PageWords
 WordsOf = Callable[[Source], list[PageWords]]
 
 
+class _ParkedTruth(ParkedMember[Truth]):
+    """An item's labels. Those that read two ways are noted first, which spares parsing all for the report."""
+
+    def __set__(self, item: Any, truth: Truth) -> None:
+        item.two_ways = [f"{slot.name} ({label.value})" for slot, label in truth.walk() if label.two_ways]
+        super().__set__(item, truth)
+
+
 @dataclass
 class Item:
     """One document of a set. What is big is parked, so that a set of any size fits in memory."""
 
     file: NewFile
-    truth: ParkedMember[Truth] = ParkedMember()
+    truth: _ParkedTruth = _ParkedTruth()
     turns: Sequence[int] = ()
     history: Iterable[Event] = ()
     words: WordsOf | None = None
@@ -43,6 +51,8 @@ class Item:
     inferred: set[str] = field(default_factory=set)
     """Names of labels whose text reads two ways, and was not read by the page, which may overrule that."""
     words_from: Sequence[WordsFrom] = ()
+    two_ways: list[str] = field(init=False)
+    """The names and values of the labels that nothing has settled."""
 
 
 @dataclass

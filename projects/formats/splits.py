@@ -7,6 +7,7 @@ from pydantic import Field
 
 from projects.formats.reports import listing
 from projects.formats.sets import Export
+from projects.system.parking import ParkedList
 from schema.documents import Document
 from schema.fields import Schema
 from schema.labels import Slot, Truth
@@ -45,7 +46,9 @@ class CheckedLabels:
     def __init__(self, export: Export, with_tables: bool) -> None:
         project = export.project
         self.schema: Schema = project.schema
-        self.documents: list[tuple[Document, Truth]] = []
+        self.documents: ParkedList[tuple[Document, Truth]] = ParkedList()
+        self._tables: set[str] = set()
+        """A table that is checked nowhere is no part of the export, and no document lacks it."""
         for document in project.documents:
             export.monitor.stop_if_cancelled()
             stored = project.labels.get(document.id, in_class=True)
@@ -54,8 +57,7 @@ class CheckedLabels:
             truth = stored.only_checked(self.schema.checks_needed)
             export.report.unchecked += len(stored.entries) - len(truth.entries)
             self.documents.append((document, truth))
-        self._tables = {name for _, truth in self.documents for name in truth.tables}
-        """A table that is checked nowhere is no part of the export, and no document lacks it."""
+            self._tables.update(truth.tables)
         if unused := [table.name for table in self.schema.tables if table.name not in self._tables]:
             why = "checked in no document" if with_tables else "as asked"
             export.report.notes.append(f"Left out {plural(len(unused), 'table')}, {why}: {some(unused)}.")

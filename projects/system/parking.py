@@ -51,7 +51,8 @@ class ParkedList(Generic[T]):
 
     def extend(self, values: Iterable[T]) -> None:
         """Adds values that are parked, and come back, together."""
-        self._parts.append(Parked(list(values)))
+        if part := list(values):
+            self._parts.append(Parked(part))
 
     def __iter__(self) -> Iterator[T]:
         for part in self._parts:

@@ -116,7 +116,7 @@ class ExportAnswersDialog(ExportDialog):
 
         def lines(_: Monitor) -> str:
             readings = project.runs.readings(run.id)
-            named = [(document.name, readings[document.id]) for document in project.documents.many(list(readings))]
+            named = ((document.name, readings[document.id]) for document in project.documents.many(list(readings)))
             if as_table:
                 return answers_csv(project.schema, named)
             return "".join(answers_line(*each) + "\n" for each in named)

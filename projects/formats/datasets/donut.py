@@ -1,7 +1,7 @@
 """Donut's training sets, which Hugging Face loads as an imagefolder: images and a metadata.jsonl for each split."""
 
 import json
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
@@ -21,6 +21,7 @@ from projects.limits import check_pixels
 from projects.pages.render import page_image
 from projects.pages.source import Source
 from projects.system.document_tasks import in_workers
+from projects.system.parking import ParkedList
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
@@ -60,38 +61,41 @@ def write_set(export: Export) -> None:
     report = export.report
     options = export.options
     chosen = _choose(export)
-    pictures = _write_pictures(export, [document for document, _ in chosen])
+    documents = [document for document, _ in chosen]
+    pictures = _write_pictures(export, documents)
     as_cord = options.names == "cord" or (options.names == "auto" and schema.name == cord.SOURCE)
     builder = ParseBuilder(schema, printed=options.text == "printed", as_cord=as_cord)
-    lines: dict[str, list[str]] = defaultdict(list)
+    sizes: Counter[str] = Counter()
+    unplaced = 0
     for (document, truth), picture in zip(chosen, pictures, strict=True):
         meta = {"document": document.name, "sha256": document.hash, "turns": [page.turn for page in document.pages]}
         content = {"gt_parse": builder.parse(truth), "meta": meta, "boxes": list(_boxes(schema, truth, picture.edges))}
         line = {"file_name": picture.name, "ground_truth": json.dumps(content, ensure_ascii=False)}
-        lines[split_of(document)].append(json.dumps(line) + "\n")
+        split = split_of(document)
+        with (export.path / split / METADATA).open("a", encoding="utf-8", newline="\n") as file:
+            print(json.dumps(line), file=file)
+        sizes[split] += 1
+        unplaced += len(unplaced_values(truth))
         report.documents += 1
         report.labels += len(truth.entries)
-    for split, own in lines.items():
-        writing.write_text(export.path / split / METADATA, "".join(own))
     writing.write_manifest(export.path)
-    report.notes.append(f"Splits: {', '.join(f'{split} ({len(own):,})' for split, own in lines.items())}.")
-    report.notes += _notes(chosen)
+    report.notes.append(f"Splits: {', '.join(f'{split} ({size:,})' for split, size in sizes.items())}.")
+    report.notes += _notes(documents, unplaced)
 
 
-def _notes(chosen: list[tuple[Document, Truth]]) -> list[str]:
-    documents = [document for document, _ in chosen]
+def _notes(documents: list[Document], unplaced: int) -> list[str]:
     notes = split_notes(documents)
     notes += listing("Pages stacked in one image", [each.name for each in documents if len(each.pages) > 1])
-    if unplaced := sum(len(unplaced_values(truth)) for _, truth in chosen):
+    if unplaced:
         notes.append(f"Without a checked place, so in gt_parse with no box: {plural(unplaced, 'value')}.")
     return notes
 
 
-def _choose(export: Export) -> list[tuple[Document, Truth]]:
+def _choose(export: Export) -> ParkedList[tuple[Document, Truth]]:
     """Returns the documents that are fully checked and not too long, and notes the others."""
     checked = CheckedLabels(export, export.options.tables)
     most = export.options.max_pages
-    chosen = []
+    chosen: ParkedList[tuple[Document, Truth]] = ParkedList()
     unfinished = []
     long = []
     for document, truth in checked.documents:

@@ -5,9 +5,10 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from projects.formats.docile.boxes import as_exported, field_extractions, line_items
 from projects.formats.docile.files import SCHEMA, Extraction
@@ -20,6 +21,7 @@ from projects.pages.render import POINTS_PER_INCH, page_image
 from projects.pages.source import Source
 from projects.privacy.copies import clean_copy, write_clean_copy
 from projects.system.document_tasks import in_workers
+from projects.system.parking import ParkedMember
 from projects.system.paths import portable
 from schema.documents import Document
 from schema.errors import Refusal
@@ -44,11 +46,12 @@ class Options(Model):
     tables: WithTables = True
 
 
-class _Chosen(NamedTuple):
+@dataclass
+class _Chosen:
     id: str
     document: Document
-    truth: Truth
     splits: list[str]
+    truth: ParkedMember[Truth] = ParkedMember()
 
 
 def write_set(export: Export) -> None:
@@ -66,14 +69,13 @@ def write_set(export: Export) -> None:
     wordless: list[str] = []
     for each, found in zip(chosen, all_words_of(project, documents, export.monitor), strict=True):
         export.monitor.report(report.documents, len(chosen), "Exporting words")
+        truth = each.truth
         writing.write_json(folder / f"ocr/{each.id}.json", _ocr(each.document, found.pages))
-        writing.write_json(
-            folder / f"annotations/{each.id}.json", annotation(project.schema, each.document, each.truth)
-        )
+        writing.write_json(folder / f"annotations/{each.id}.json", annotation(project.schema, each.document, truth))
         unsnapped += found.whose != "set"
-        wordless += [f"{each.id} page {number}" for number in _boxed_without_words(each.truth, found.pages)]
+        wordless += [f"{each.id} page {number}" for number in _boxed_without_words(truth, found.pages)]
         report.documents += 1
-        report.labels += len(each.truth.entries)
+        report.labels += len(truth.entries)
 
     _write_splits(export, chosen)
     writing.write_text(folder / SCHEMA, schema_toml(project.schema))
@@ -113,7 +115,7 @@ def _choose(export: Export) -> list[_Chosen]:
         else:
             noted["Left out, with no checked label (--all puts them in the split unlabeled)"].append(document.name)
             continue
-        chosen.append(_Chosen(file_stem(document, taken), document, as_exported(truth), splits))
+        chosen.append(_Chosen(file_stem(document, taken), document, splits, as_exported(truth)))
     if not chosen:
         raise Refusal("No document has a checked label. Check some, or export the PDFs and their words alone (--all).")
     for what, names in noted.items():

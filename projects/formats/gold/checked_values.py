@@ -1,7 +1,7 @@
 """A project's checked truth as plain Python values, by document name."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from projects.formats.answers_json import json_text
@@ -15,7 +15,7 @@ from schema.labels import Label, Row, Truth
 def flat_values(project: Project, *, tables: bool) -> dict[str, dict[str, Any]]:
     """Returns each field's text, and with `tables` each table's rows. What nobody has checked is left out."""
     documents: dict[str, dict[str, Any]] = {}
-    for name, truth in _checked(project).items():
+    for name, truth in _checked(project):
         documents[name] = dict(_texts(truth.fields))
         for table in project.schema.tables if tables else ():
             if label := truth.tables.get(table.name):
@@ -27,7 +27,7 @@ def nested_values(project: Project, warn: Callable[[str], object]) -> dict[str, 
     """Returns what an export as JSON holds. A document that isn't wholly checked is left out, with a warning."""
     documents = {}
     unfinished = []
-    for name, checked in _checked(project).items():
+    for name, checked in _checked(project):
         truth = checked.without_partial_tables()
         if why := why_unfinished(project.schema, truth):
             unfinished.append(f"{name} ({why})")
@@ -38,9 +38,9 @@ def nested_values(project: Project, warn: Callable[[str], object]) -> dict[str, 
     return documents
 
 
-def _checked(project: Project) -> dict[str, Truth]:
-    truths = dict(project.labels.all(checked_only=True, in_class=True))
-    return {document.name: truths[document.id] for document in project.documents.many(list(truths))}
+def _checked(project: Project) -> Iterator[tuple[str, Truth]]:
+    for document_id, truth in project.labels.all(checked_only=True, in_class=True):
+        yield project.documents.get(document_id).name, truth
 
 
 def _cells(table: TableDef, row: Row) -> dict[str, str | None]:

@@ -11,6 +11,7 @@ from projects.formats.tabular.item_columns import STARTS
 from projects.formats.tabular.items import STARTS_SEPARATOR, list_title
 from projects.formats.tabular.spreadsheets import UNCHECKED
 from projects.names.fields import Names
+from projects.system.parking import ParkedList
 from schema.errors import Refusal
 from schema.fields import FieldDef, TableDef
 from schema.labels import Label, TableLabel
@@ -38,7 +39,7 @@ class ExportedSheet:
     """Empty for the sheet of the fields."""
     headings: list[str]
     fields: tuple[FieldDef, ...]
-    rows: list[ExportedRow] = field(default_factory=list)
+    rows: ParkedList[ExportedRow] = field(default_factory=ParkedList)
 
 
 @dataclass
@@ -78,7 +79,7 @@ def exported_sheets(export: Export) -> list[ExportedSheet]:
         about: list[str | int] = [document.name, document.type, document.locale or ""]
         first.rows.append(ExportedRow(about[: len(own)], [truth.fields.get(each.name) for each in schema.fields]))
         for table, sheet in zip(schema.tables, others, strict=True):
-            sheet.rows += _table_rows(document.name, table, truth.tables.get(table.name))
+            sheet.rows.extend(_table_rows(document.name, table, truth.tables.get(table.name)))
         export.report.documents += 1
         export.report.labels += labelled + len(truth.tables)
         lost.cells += len(schema.of_class(truth.class_name(schema)).fields) - labelled

@@ -1,7 +1,7 @@
 """The checked labels as a workbook: a truth table, and a sheet for each table's rows."""
 
 import re
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import date
 from decimal import Decimal
 
@@ -35,20 +35,21 @@ _FIRST_DAY = date(1900, 3, 1)
 
 def write_set(export: Export) -> None:
     first, *others = exported_sheets(export)
-    book = Workbook()
-    book.worksheets[0].title = "Truth"
-    _fill(book.worksheets[0], first)
+    book = Workbook(write_only=True)  # which keeps no cell once it is written
+    _fill(book, "Truth", first)
     for each in others:
         if each.rows:  # the headings name the table, so its sheet's name may be cut
-            _fill(
-                book.create_sheet(INVALID_TITLE_REGEX.sub("_", portable(each.table))[:_TITLE_CHARACTERS].strip("'")),
-                each,
-            )
+            _fill(book, INVALID_TITLE_REGEX.sub("_", portable(each.table))[:_TITLE_CHARACTERS].strip("'"), each)
     book.save(export.path)
 
 
-def _fill(sheet: Worksheet, exported: ExportedSheet) -> None:
-    sheet.freeze_panes = "B2"
+def _fill(book: Workbook, title: str, exported: ExportedSheet) -> None:
+    with closing(book.create_sheet(title)) as sheet:
+        sheet.freeze_panes = "B2"
+        _append_rows(sheet, exported)
+
+
+def _append_rows(sheet: Worksheet, exported: ExportedSheet) -> None:
     cells = []
     for column, heading in enumerate(exported.headings, 1):
         cell = Cell(sheet, 1, 1)

@@ -1,6 +1,6 @@
 """Checked labels as Azure Document Intelligence's training files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -15,6 +15,7 @@ from projects.formats.words import all_words_of
 from projects.pages.source import Source
 from projects.privacy.copies import write_clean_copy
 from projects.system.document_tasks import in_workers
+from projects.system.parking import ParkedList
 from schema.documents import Document, Page
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
@@ -40,12 +41,12 @@ def write_set(export: Export) -> None:
     omissions = Omissions()
     chosen = _choose(export, omissions)
     documents = [document for document, _ in chosen]
-    schema = _as_declared(project.schema, [truth for _, truth in chosen])
+    schema = _as_declared(project.schema, (truth for _, truth in chosen))
     files = _write_documents(export, documents)
     words = all_words_of(project, documents, export.monitor)
     fields = {field.name.casefold(): field for field in schema.fields}
     for (document, truth), (file, converted), found in zip(chosen, files, words, strict=True):
-        export.monitor.report(report.documents, len(chosen), "Exporting words")
+        export.monitor.report(report.documents, len(documents), "Exporting words")
         if converted:
             omissions.add("document", "converted or turned upright for Azure", document.name)
         for field in truth.field_defs(schema):
@@ -63,9 +64,9 @@ def write_set(export: Export) -> None:
     report.notes += omissions.notes()
 
 
-def _choose(export: Export, omissions: Omissions) -> list[tuple[Document, Truth]]:
+def _choose(export: Export, omissions: Omissions) -> ParkedList[tuple[Document, Truth]]:
     """Returns the documents that have a checked value with a box, and their checked labels."""
-    chosen = []
+    chosen: ParkedList[tuple[Document, Truth]] = ParkedList()
     for document, whole in export.documents():
         truth = whole.only_checked(export.project.schema.checks_needed)
         export.report.unchecked += len(whole.entries) - len(truth.entries)
@@ -82,7 +83,7 @@ def _choose(export: Export, omissions: Omissions) -> list[tuple[Document, Truth]
     return chosen
 
 
-def _as_declared(schema: Schema, truths: list[Truth]) -> Schema:
+def _as_declared(schema: Schema, truths: Iterable[Truth]) -> Schema:
     """Returns the schema with the conventions that fields.json states: none for money, or to settle a two-way label."""
     unsettled = set()
     for truth in truths:

@@ -28,6 +28,7 @@ from projects.formats.tools.writing import is_export
 from projects.pages.source import Source
 from projects.privacy.copies import write_clean_copy
 from projects.system.document_tasks import in_workers
+from projects.system.parking import ParkedList
 from schema.documents import Document
 from schema.fields import REASONS, Schema
 from schema.labels import Place, Truth
@@ -69,15 +70,18 @@ def write_set(export: Export) -> None:
     (folder / PAGES).mkdir()
     (folder / DOCUMENTS).mkdir()
     taken: set[str] = set()
-    documents = [(document, truth, file_name(document, taken)) for document, truth in export.documents()]
-    calls = [(each.name, (project.source(each), folder, file, export.options.dpi)) for each, _, file in documents]
-    pictures = in_workers(_write_files, calls, export.monitor)
-    writer = _TaskWriter(export, has_pages=any(len(pages) > 1 for pages in pictures))
-    for (document, truth, file), pages in zip(documents, pictures, strict=True):
-        writer.add(document, truth, file, pages)
+    documents: ParkedList[tuple[Document, Truth, str]] = ParkedList()
+    calls = []
+    for document, truth in export.documents():
+        file = file_name(document, taken)
+        documents.append((document, truth, file))
+        calls.append((document.name, (project.source(document), folder, file, export.options.dpi)))
         report.documents += 1
         report.labels += len(truth.entries)
-    writing.write_json(folder / TASKS, writer.tasks)
+    pictures = in_workers(_write_files, calls, export.monitor)
+    writer = _TaskWriter(export, has_pages=any(len(pages) > 1 for pages in pictures))
+    tasks = (writer.task(*each, pages) for each, pages in zip(documents, pictures, strict=True))
+    writing.write_json_list(folder / TASKS, tasks)
     writing.write_text(folder / CONFIG, _config(project.schema, writer.extra_fields, writer.has_pages))
     writing.write_text(folder / SCHEMA, schema_toml(project.schema))
     writing.write_text(folder / "README.txt", HOW_TO)
@@ -89,13 +93,12 @@ class _TaskWriter:
     def __init__(self, export: Export, *, has_pages: bool) -> None:
         self.has_pages = has_pages
         """Whether any document has several pages. All tasks then list theirs, to fit one configuration."""
-        self.tasks: list[Json] = []
         self.extra_fields: list[str] = []
         self.omissions = Omissions()
         self._url = export.options.url
         self._checks_needed = export.project.schema.checks_needed
 
-    def add(self, document: Document, truth: Truth, file: str, pages: list[_Page]) -> None:
+    def task(self, document: Document, truth: Truth, file: str, pages: list[_Page]) -> Json:
         urls = [self._url + quote(path) for path, _ in pages]
         pictures = {PAGES: urls} if self.has_pages else {"ocr": urls[0]}
         ours = ExportedDocument(name=document.name, hash=document.hash, file=file, labels=_exported_labels(truth))
@@ -111,8 +114,8 @@ class _TaskWriter:
             self.omissions.add("document", "with unchecked labels, which are written as predictions", document.name)
         if any(table.grids for table in truth.tables.values()):
             self.omissions.add("document", "with a table's grid, of which only the cells are written", document.name)
-        self.tasks.append(task)
         self.extra_fields += [name for name, label in truth.fields.items() if label.test]
+        return task
 
 
 def _write_files(source: Source, folder: Path, file: str, dpi: int) -> list[_Page]:

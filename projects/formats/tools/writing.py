@@ -1,6 +1,7 @@
 """What the exports for other labelling tools share: files that any tool shows as we do, and a list of them."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,18 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, content: Any) -> None:
     write_text(path, json.dumps(content, ensure_ascii=False, indent=1) + "\n")
+
+
+def write_json_list(path: Path, items: Iterable[Any]) -> None:
+    """Writes what `write_json` would, an item at a time."""
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        before = "[\n "
+        ending = "[]\n"
+        for item in items:
+            file.write(before + json.dumps(item, ensure_ascii=False, indent=1).replace("\n", "\n "))
+            before = ",\n "
+            ending = "\n]\n"
+        file.write(ending)
 
 
 def write_manifest(folder: Path) -> None:
