@@ -27,6 +27,8 @@ _LONGEST_QUOTE = 120
 _MOSTLY = 0.75
 """A word with less of its width in a box may belong to the value only in part, as in `No:A17`."""
 _CORNER = 0.34
+_WORDS_OF_A_QUANTITY = 3
+"""As in 10 business days."""
 
 
 class LabelWarning(NamedTuple):
@@ -102,6 +104,8 @@ def box_warning(schema: Schema, field: FieldDef, label: Label, pages: Sequence[P
 
 def _spells_out(schema: Schema, field: FieldDef, said: str, value: Value) -> bool:
     """Returns whether all the words are the value, as “two (2) years” is 2 years."""
+    if len(value.text.split()) > _WORDS_OF_A_QUANTITY:  # the first look takes 0.15 s, which held up the first page
+        return False
     same = (each for each in spelt_out(schema, field, said) if may_match(each.value, value))
     return any(not any(map(str.isalnum, said[: each.start] + said[each.end :])) for each in same)
 

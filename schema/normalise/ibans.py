@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cache
 
 import regex
-from stdnum import iban, numdb
 
 from schema.locales import language_data
 
@@ -19,12 +18,16 @@ _SLACK = 2
 
 def compact(text: str) -> str:
     """Returns it in capitals, without spaces or the word IBAN before it."""
+    from stdnum import iban  # 20 ms of every launch, if imported at the top
+
     number: str = iban.compact("".join(_CAPTION.sub("", text).split()))
     return number
 
 
 def problem(number: str) -> str:
     """Returns why a compact number is no IBAN, or nothing if it is one."""
+    from stdnum import iban
+
     layout = _layout(number[:2])
     if not layout or not (number.isascii() and number.isalnum()):
         return "Not an IBAN."
@@ -78,6 +81,8 @@ def _lookalikes() -> dict[str, dict[str, str]]:
 @cache
 def _layout(country: str) -> str:
     """Returns a letter for each character of a country's IBANs: a for a letter, n for a digit and c for either."""
+    from stdnum import numdb
+
     parts = numdb.get("iban").info(country)
     account = parts[0][1].get("bban") if parts else None
     if not account:

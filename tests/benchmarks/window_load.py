@@ -25,7 +25,7 @@ from tests.benchmarks.support.screen import Screen, unlike
 from tests.benchmarks.support.timed_window import in_own_process
 from tests.benchmarks.window_speed import PAUSE, labelme, launch, settle, truthdesk, warm_up
 
-VIEWED, UNREAD = 1000, 280
+VIEWED, UNREAD = 1000, 184
 FIELDS = np.s_[50:450:3, 1000:1360]
 KEYS = ("d", "Tab", "Delete", "Control_L+z", "Tab", "Delete", "Control_L+z", "Down")
 """Each changes what the fields show, and half of them save."""

@@ -13,7 +13,6 @@ from projects.editing.suggestions import Suggestion, Suggestions
 from projects.pages.source import Source
 from projects.project import Project
 from projects.store.database import setting_keys
-from projects.suggest.rules.candidate import most_confidence
 from projects.system.collector import without_collector
 from projects.system.worker_loan import clear_after_loan
 from schema.errors import Refusal
@@ -83,6 +82,7 @@ def _only_found(suggestions: Suggestions) -> Suggestions:
 
 def _doubting_misfits(schema: Schema, suggestions: Suggestions) -> Suggestions:
     """Returns them with little confidence in a value that doesn't fit, however many printings or readers have it."""
+    from projects.suggest.rules.candidate import most_confidence  # the rules would add 0.14 s to the window's launch
 
     def doubted(name: str, each: Suggestion) -> Suggestion:
         field = schema.field(name)

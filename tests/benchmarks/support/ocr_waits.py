@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 
 from tests.benchmarks.support.timed_window import TimedWindow, press
 
-APART, JUMPS = 35, 7
+APART, JUMPS = 26, 7
 """So that no jump lands on a document that has been read ahead."""
 PAGES, SECONDS_A_PAGE, FIELDS_CHECKED = 30, 3, 3
 
