@@ -146,7 +146,7 @@ class Documents:
                 ).lastrowid
             else:
                 self._database.execute("UPDATE documents SET status = 'unlabelled' WHERE id = ?", [document_id])
-            summaries.refresh(self._database, document_id)
+            summaries.follow_edit(self._database, document_id)
         return self.get(document_id)
 
     def _unique(self, name: str) -> str:
@@ -194,7 +194,7 @@ class Documents:
             self._database.execute("DELETE FROM tags WHERE document_id = ?", [document_id])
             for tag in {tag.strip() for tag in tags} - {""}:
                 self._database.execute("INSERT INTO tags VALUES (?, ?)", [document_id, tag])
-            summaries.refresh(self._database, document_id)
+            summaries.follow_edit(self._database, document_id)
 
     def set_turn(self, document_id: int, page: int, degrees: int) -> None:
         with self._database.transaction():

@@ -178,7 +178,7 @@ class Labels:
             for name, entry in changes.items():
                 if entry != stored.get(name):
                     self._write(document_id, Event(name, who, at, action, stored.get(name), entry), needed)
-            summaries.refresh(self._database, document_id)
+            summaries.follow_edit(self._database, document_id)
         return truth.changed(changes)
 
     def _write(self, document_id: int, event: Event, needed: int) -> None:

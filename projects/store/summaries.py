@@ -65,12 +65,32 @@ def refresh(database: Database | sqlite3.Connection, document_id: int | None = N
     """Brings one document's progress and search text up to date, or every document's. Rows have their own texts."""
     if document_id is None:
         follow_schema(database)
+        _count_progress(database, None)
+        database.execute(_INDEX.format(_DOCUMENT_TEXTS))
+    else:
+        _count_progress(database, document_id)
+        _index_documents(database, [document_id])
+
+
+def follow_edit(database: Database, document_id: int) -> None:
+    """Does what `refresh` does, but leaves the search text to the transaction's end.
+
+    The index writes and merges a segment for each statement, so indexing each save would add a tenth to an import.
+    """
+    _count_progress(database, document_id)
+    database.before_commit(_index_documents, [document_id])
+
+
+def _count_progress(database: Database | sqlite3.Connection, document_id: int | None) -> None:
     fields, shared = database.execute(_COMMON_PARTS).fetchone()
     (needed,) = database.execute(_NEEDED_TABLES).fetchone()
-    parameters = {"id": document_id, "fields": fields, "shared": shared, "needed": needed}
     which = "" if document_id is None else " AND documents.id = :id"
-    database.execute(_PROGRESS + which, parameters)
-    database.execute(_INDEX.format(_DOCUMENT_TEXTS + which), parameters)
+    database.execute(_PROGRESS + which, {"id": document_id, "fields": fields, "shared": shared, "needed": needed})
+
+
+def _index_documents(database: Database | sqlite3.Connection, ids: Sequence[int]) -> None:
+    texts = f"{_DOCUMENT_TEXTS} AND documents.id IN (SELECT value FROM json_each(:ids))"
+    database.execute(_INDEX.format(texts), {"ids": json.dumps(ids)})
 
 
 def index_rows(database: Database | sqlite3.Connection, ids: Sequence[int]) -> None:

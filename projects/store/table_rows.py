@@ -96,7 +96,7 @@ class TableRows:
         for _, at in change.come:
             if Row.model_validate_json(written.texts[at]) == rows[at]:  # what is stored must open again
                 self._parsed[written.texts[at]] = rows[at]
-        put(self._database, key, change, written.texts)
+        self._database.before_commit(summaries.index_rows, put(self._database, key, change, written.texts))
         yield
         self._keep("table_rows", key, StoredTable(change.positions, written, event=self._last_event(key)))
 
@@ -105,7 +105,7 @@ class TableRows:
         self._database.execute(f"DELETE FROM search WHERE rowid IN (SELECT id FROM table_rows WHERE {_OF_KEY})", key)
         self._database.execute(f"DELETE FROM table_rows WHERE {_OF_KEY}", key)
         texts = SerialisedRows().followed_by(rows).texts
-        put(self._database, key, positions.change((), (), texts), texts)
+        summaries.index_rows(self._database, put(self._database, key, positions.change((), (), texts), texts))
         self._kept.pop(("table_rows", key), None)
 
     def last_recorded(self, key: Key) -> StoredTable:
@@ -187,8 +187,8 @@ class Replay:
         return self._version
 
 
-def put(connection: Connection, key: Key, change: positions.PositionChange, texts: Sequence[bytes]) -> None:
-    """Makes a change to today's rows, and to their search texts."""
+def put(connection: Connection, key: Key, change: positions.PositionChange, texts: Sequence[bytes]) -> list[int]:
+    """Makes a change to today's rows, and returns the ids of those whose search texts are now due."""
     for position in set(change.gone) - {position for position, _ in change.come}:
         delete = f"DELETE FROM table_rows WHERE {_OF_KEY} AND position = ? RETURNING id"
         connection.execute("DELETE FROM search WHERE rowid = ?", *connection.execute(delete, [*key, position]))
@@ -196,7 +196,7 @@ def put(connection: Connection, key: Key, change: positions.PositionChange, text
     for position, at in change.come:
         row = {"document": key[0], "field": key[1], "position": position, "body": texts[at]}
         ids += [row_id for (row_id,) in connection.execute(_PUT, row)]
-    summaries.index_rows(connection, ids)
+    return ids
 
 
 def record(connection: Connection, key: Key, step: int, last: StoredTable, written: SerialisedRows) -> StoredTable:

@@ -4,7 +4,8 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NoReturn, Protocol
@@ -273,6 +274,7 @@ class Database:
             return
         self._local.writing = True
         self._local.fault = None
+        self._local.put_off = defaultdict(set)
         try:
             yield from self._outermost()
         except (Fault, sqlite3.DatabaseError) as error:
@@ -283,6 +285,10 @@ class Database:
         finally:
             self._local.writing = False
             self._turns.end()
+
+    def before_commit(self, work: Callable[["Database", list[int]], None], ids: Iterable[int]) -> None:
+        """Has the open transaction end by calling `work` once, with all the ids that it was given for that."""
+        self._local.put_off[work].update(ids)
 
     def _outermost(self) -> Iterator[None]:
         self.require_writable()
@@ -301,6 +307,8 @@ class Database:
             ancestry.sign(connection, self._writer)
             yield
             self._require_unbroken()
+            for work, ids in self._local.put_off.items():
+                work(self, sorted(ids))
             after = ancestry.mark_of(connection)
             patiently(lambda: self._commit(state, before), BUSY_SECONDS)
         except BaseException:

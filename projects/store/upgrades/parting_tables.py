@@ -21,7 +21,8 @@ def part_tables(connection: sqlite3.Connection) -> None:
     labels = connection.execute(f"SELECT rowid, document_id, field_id FROM labels WHERE {_OF_TABLES}").fetchall()
     for rowid, document_id, field_id in labels:
         if texts := _take_rows(connection, "labels", "body", rowid):
-            table_rows.put(connection, (document_id, field_id), positions.change((), (), texts), texts)
+            ids = table_rows.put(connection, (document_id, field_id), positions.change((), (), texts), texts)
+            summaries.index_rows(connection, ids)
     (guard,) = connection.execute("SELECT sql FROM sqlite_master WHERE name = ?", [_GUARD]).fetchone() or ("",)
     connection.execute(f"DROP TRIGGER IF EXISTS {_GUARD}")
     events = connection.execute(f"SELECT document_id, field_id, id FROM history WHERE {_OF_TABLES} ORDER BY 1, 2, 3")
