@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from labeler.cli.terminal import use_utf8
+from projects.system.collector import searching_seldom
 
 _COMMANDS = {
     "open": "opening.open_project",
@@ -98,3 +99,5 @@ def main(context: click.Context) -> None:
     use_utf8()
     if context.invoked_subcommand is None:
         context.invoke(main.commands["open"])
+    elif not _COMMANDS[context.invoked_subcommand].startswith("opening."):
+        context.with_resource(searching_seldom())

@@ -9,6 +9,7 @@ import threading
 from contextlib import suppress
 from typing import IO
 
+from projects.system.collector import searching_seldom
 from schema.errors import Refusal
 
 BACKGROUND = "--background"
@@ -75,6 +76,7 @@ def _listen(requests: IO[bytes], calls: "queue.SimpleQueue[bytes]") -> None:
         kill_tree(os.getpid())
 
 
+@searching_seldom()
 def main() -> None:
     # The protocol moves to private descriptors, out of reach of prints and of children.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
