@@ -20,7 +20,6 @@ from evaluation.files.truths import TruthSource, truth_of_files, truth_of_set
 from evaluation.files.view import ANSWERS, compared_view, named_answers, scored_view
 from evaluation.metrics.values.outcome_rows import outcome_rows
 from evaluation.readers.function import FunctionReader
-from evaluation.reports.writing import write_report
 from evaluation.runs import approval, run_summary, running, setups
 from evaluation.scoring import loading
 from evaluation.testsets import freezing, verifying
@@ -487,6 +486,8 @@ def report(
     split: str | None = None,
 ) -> dict[str, Any]:
     """Writes what `truthdesk report` does. Gives `path`, `format`, `runs`, and `notes` on what was left out."""
+    from evaluation.reports.writing import write_report  # which loads NumPy
+
     with Project.open(project) as opened, truth_of(opened, against, split, _listed(runs)) as truth:
         written = write_report(truth, _listed(runs), out, format, force=force, read_pages=read_pages)
     return written._asdict() | {"path": str(written.path)}

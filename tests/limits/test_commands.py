@@ -223,8 +223,8 @@ def test_a_workbook(refused, sample, more, said):
 
 def test_a_workbook_that_only_declares_a_vast_size_is_read(project, sample):
     def declared(xml):
-        assert '<dimension ref="A1:E3"' in xml
-        return xml.replace("A1:E3", "A1:XFD1048576")
+        assert "</sheetPr>" in xml
+        return xml.replace("</sheetPr>", '</sheetPr><dimension ref="A1:XFD1048576"/>')
 
     path = with_sheet(sample("set-xlsx")[1] / "truth.xlsx", declared)
     assert (

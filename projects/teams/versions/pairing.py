@@ -7,8 +7,6 @@ in proportion to the rows, which scoring's best assignment does not.
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from rapidfuzz.distance import Levenshtein
-
 from schema.labels import Label, Row
 
 _BANDS = 200
@@ -111,6 +109,8 @@ class _Pairing:
 
     def in_sequence(self) -> None:
         """Pairs equal rows by the fewest edits, which tells which of several equal rows was mended."""
+        from rapidfuzz.distance import Levenshtein  # 17 ms of the window's launch, if imported at the top
+
         old, new = self._free(self._old), self._free(self._new)
         codes: dict[Hashable, int] = {}
         before = [codes.setdefault(_values(self.rows[at]), len(codes)) for at in old]

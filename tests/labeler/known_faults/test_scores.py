@@ -91,4 +91,4 @@ def test_a_truth_scored_against_itself_has_no_failure(person, tmp_path):
         assert (totals["printed"], totals["correct"], totals["exact"], totals["correct_absent"]) == (29, 29, 29, 11)
         assert score["documents"]["complete"] == 5
     panel = show_tables(person, project)
-    assert (panel.views.view.headline.buttons[0].text(), panel.listing.items) == ("18/18 cells match", [])
+    assert (panel.views.view.headline.buttons[0].text(), list(panel.listing.items)) == ("18/18 cells match", [])

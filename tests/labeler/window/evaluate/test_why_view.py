@@ -79,7 +79,7 @@ def test_slices_list_only_their_own_cases(person, panel):
 
 def test_a_case_that_has_gone_keeps_its_row():
     cases = [Case(number, "", Slot("total"), "wrong", True) for number in range(3)]
-    listing = CaseListing("", cases, 1)
+    listing = CaseListing("", cases, 1, seen=cases[1])
     listing.catch_up([cases[0], cases[2]])
     assert (listing.row, [(each.document_id, each.failed) for each in listing.items]) == (
         1,
