@@ -44,11 +44,10 @@ def with_remarks(reading: Reading, pages: list[PageWords]) -> Reading:
 def rapidocr_record() -> dict[str, Any]:
     from projects.ocr.models import tesseract
     from projects.ocr.models.installed import Installed
-    from projects.ocr.models.record import MODELS, ocr_record
+    from projects.ocr.models.record import PACKAGES, ocr_record
     from projects.ocr.models.scripts import ANY_WRITING
 
-    packages = ocr_record()
-    models = {name: packages.pop(name) for name in ("ocr", *MODELS.values())}
+    packages = versions(*PACKAGES)
     if any(choice.engine == "Tesseract" for choice in Installed.now().choices(ANY_WRITING).values()):
         packages["tesseract"] = tesseract.version()
-    return {"packages": packages | versions("pymupdf"), "models": models}
+    return {"packages": packages | versions("pymupdf"), "models": ocr_record()}

@@ -8,8 +8,7 @@ import cv2
 import numpy as np
 from cv2.typing import RotatedRect
 
-from projects.ocr.models.record import model_path
-from projects.ocr.network import new_session, run
+from projects.ocr.networks.sessions import bundled_session, run
 
 # The thresholds that the detector is published with.
 TEXT_PIXEL = 0.3
@@ -28,7 +27,7 @@ BAND_OVERLAP = 64
 
 class Detector:
     def __init__(self) -> None:
-        self.session = new_session(lambda provider: model_path("detector"))
+        self.session = bundled_session("detector")
 
     def __call__(self, pixels: np.ndarray) -> list[np.ndarray]:
         """Returns the corners of each line, clockwise from the top left. Both sides must be multiples of 32."""

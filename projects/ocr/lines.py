@@ -1,7 +1,7 @@
 """Reading one detected line, and finding where each of its words has its ink."""
 
 import re
-import unicodedata
+from collections.abc import Callable
 from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
@@ -10,7 +10,10 @@ import cv2
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from projects.ocr.recogniser import Recogniser
+from projects.ocr.networks.alphabet import is_wide
+from projects.ocr.recogniser import Step
+
+Recognise = Callable[[np.ndarray], list[Step]]
 
 LINE_HEIGHT = 48
 """What the recogniser was trained on."""
@@ -23,6 +26,8 @@ SURE_CHARACTER = 0.8
 FAINT_SPACE = 0.03
 """The recogniser learnt mostly from text without spaces, and underrates them: this likely is likely enough."""
 LOWEST_CONFIDENCE = 0.5
+OWN_ROWS = 11, 38
+"""Ink at a strip's edge that doesn't reach in as far as these rows is a neighbouring line's."""
 NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 """The recogniser takes a widely set colon or bracket for the full-width one of East Asian text."""
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -68,7 +73,7 @@ class LineReading(NamedTuple):
         return _confidence(self.characters)
 
 
-def read_line(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray) -> LineReading:
+def read_line(recogniser: Recognise, pixels: np.ndarray, corners: np.ndarray) -> LineReading:
     """Reads the characters of a line, however doubtful. `corners` run clockwise from the top left."""
     reading = _recognised(recogniser, pixels, corners)
     if np.linalg.norm(corners[3] - corners[0]) >= 1.5 * np.linalg.norm(corners[1] - corners[0]):
@@ -136,16 +141,16 @@ def cut_out(pixels: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.nda
     return crop, strip, cv2.getPerspectiveTransform(_rectangle(0, 0, length, LINE_HEIGHT), corners)
 
 
-def _recognised(recogniser: Recogniser, pixels: np.ndarray, corners: np.ndarray) -> LineReading:
+def _recognised(recogniser: Recognise, pixels: np.ndarray, corners: np.ndarray) -> LineReading:
     crop, strip, to_page = cut_out(pixels, corners)
     readings = _readings(recogniser, crop, strip.shape[1])
     characters = _best(readings)
-    if not any(_is_wide(character.text) for character in characters):
+    if not any(is_wide(character.text) for character in characters):
         characters = [character._replace(text=character.text.translate(NARROW)) for character in characters]
     return LineReading(characters, strip, to_page, tuple(_text(each).translate(NARROW) for each in readings))
 
 
-def _readings(recogniser: Recogniser, crop: np.ndarray, length: int) -> list[list[Character]]:
+def _readings(recogniser: Recognise, crop: np.ndarray, length: int) -> list[list[Character]]:
     """Reads a line quickly, and again if that leaves a doubt. A third reading settles a dispute about an amount."""
     quick = _characters(recogniser, crop, length, QUICK_SHORT if length <= SHORT_LINE else QUICK)
     is_crowded = _has_amount(quick) and _has_crowded_digit(quick)
@@ -186,11 +191,7 @@ def _bears_out(witness: list[Character], reading: list[Character]) -> bool:
 def _is_doubtful(characters: list[Character]) -> bool:
     """Whether a quick reading is unsure, or has ideographs, whose strokes are too many for it."""
     printed = [character for character in characters if not character.text.isspace()]
-    return _confidence(printed) < SURE or any(one.confidence < SURE_CHARACTER or _is_wide(one.text) for one in printed)
-
-
-def _is_wide(text: str) -> bool:
-    return unicodedata.east_asian_width(text[0]) == "W"
+    return _confidence(printed) < SURE or any(one.confidence < SURE_CHARACTER or is_wide(one.text) for one in printed)
 
 
 def shown(crop: np.ndarray, length: float, view: LineView) -> np.ndarray:
@@ -201,21 +202,22 @@ def shown(crop: np.ndarray, length: float, view: LineView) -> np.ndarray:
     return cv2.resize(crop, size, interpolation=cv2.INTER_AREA if len(crop) > view.height else cv2.INTER_LINEAR)
 
 
-def _characters(recogniser: Recogniser, crop: np.ndarray, length: int, view: LineView) -> list[Character]:
+def _characters(recogniser: Recognise, crop: np.ndarray, length: int, view: LineView) -> list[Character]:
     """Reads the characters, each with its place along a strip of that length."""
-    scores = recogniser(shown(crop, length, view))
-    best = scores.argmax(axis=1).tolist()
-    stride = length / len(scores)
+    steps = recogniser(shown(crop, length, view))
+    stride = length / len(steps)
     characters: list[Character] = []
     space = None
-    for index, run in groupby(range(len(best)), key=best.__getitem__):
-        steps = list(run)
-        x = min(length - 1, (steps[0] + steps[-1] + 1) / 2 * stride)
-        if not index:  # the blank between characters
-            space = x if scores[steps, -1].max() >= FAINT_SPACE else None
+    end = 0
+    for letter, group in groupby(steps, key=lambda step: step.letter):
+        run = list(group)
+        start, end = end, end + len(run)
+        x = min(length - 1, (start + end) / 2 * stride)
+        if not letter:
+            space = x if any(step.space_chance >= FAINT_SPACE for step in run) else None
             continue
-        is_crowded = len(steps) > 1 or (steps[0] > 0 and recogniser.alphabet[best[steps[0] - 1]].isdecimal())
-        characters.append(Character(recogniser.alphabet[index], x, float(scores[steps, index].max()), is_crowded))
+        is_crowded = len(run) > 1 or (start > 0 and steps[start - 1].letter.isdecimal())
+        characters.append(Character(letter, x, max(step.chance for step in run), is_crowded))
         if space is not None and len(characters) > 1 and _may_part(characters[-2].text, characters[-1].text):
             characters.insert(-1, Character(" ", space, characters[-1].confidence))
         space = None
@@ -237,7 +239,7 @@ def _parted_at_gaps(characters: list[Character]) -> list[Character]:
 def _may_part(before: str, after: str) -> bool:
     """Whether a faint space may stand here. It never splits a number, a date or a run of ideographs."""
     in_number = (before + after).strip(".,/-'").isdigit()
-    return not (in_number or _is_wide(before) or _is_wide(after))
+    return not (in_number or is_wide(before) or is_wide(after))
 
 
 def ink_of(strip: np.ndarray) -> np.ndarray:
@@ -245,26 +247,27 @@ def ink_of(strip: np.ndarray) -> np.ndarray:
     _, dark = cv2.threshold(cv2.cvtColor(strip, cv2.COLOR_BGR2GRAY), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
     ink = 1 - dark if dark.mean() > 0.5 and dark[[0, -1]].mean() > 0.5 else dark
     ink = ink - cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((1, 2 * LINE_HEIGHT + 1), np.uint8), borderValue=0)
-    _, parts, stats, _ = cv2.connectedComponentsWithStats(ink)
-    top = stats[:, cv2.CC_STAT_TOP]
-    bottom = top + stats[:, cv2.CC_STAT_HEIGHT]
-    stray = ((top == 0) & (bottom < 0.25 * LINE_HEIGHT)) | ((bottom == LINE_HEIGHT) & (top > 0.8 * LINE_HEIGHT))
+    parts = np.asarray(cv2.connectedComponents(ink)[1], np.int32)
+    stray = np.zeros(parts.max() + 1, bool)
+    stray[parts[[0, -1]]] = True
+    stray[parts[list(OWN_ROWS)]] = False
     stray[0] = True  # the paper
-    return ~stray[parts]
+    return np.take(~stray, parts)
 
 
 def gap_between(columns: np.ndarray, start: float, end: float) -> int:
     """Returns the middle of the widest emptiest stretch between two characters."""
-    between = columns[int(start) : int(end) + 1]
-    emptiest = np.flatnonzero(between == between.min())
-    widest = max(np.split(emptiest, np.flatnonzero(np.diff(emptiest) > 1) + 1), key=len)
-    return int(start) + int(widest[len(widest) // 2])
+    between = columns[int(start) : int(end) + 1].tolist()
+    least = min(between)
+    runs = groupby(range(len(between)), key=between.__getitem__)
+    widest = max((list(run) for ink, run in runs if ink == least), key=len)
+    return int(start) + widest[len(widest) // 2]
 
 
 def _outline(ink: np.ndarray, start: int, end: int) -> np.ndarray:
-    rows, columns = np.nonzero(ink[:, start:end])
-    if not len(rows):  # too faint beside its neighbours
+    left, top, width, height = cv2.boundingRect(ink[:, start:end].view(np.uint8))
+    if not width:  # too faint beside its neighbours
         return _rectangle(start, 0.15 * LINE_HEIGHT, end, 0.85 * LINE_HEIGHT)
     # A dash or a dot stays tall enough to click.
-    top, bottom = min(rows.min() - 1, 0.35 * LINE_HEIGHT), max(rows.max() + 2, 0.65 * LINE_HEIGHT)
-    return _rectangle(start + columns.min() - 1, top, start + columns.max() + 2, bottom)
+    upper, lower = min(top - 1, 0.35 * LINE_HEIGHT), max(top + height + 1, 0.65 * LINE_HEIGHT)
+    return _rectangle(start + left - 1, upper, start + left + width + 1, lower)

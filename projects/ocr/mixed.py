@@ -49,7 +49,7 @@ class Mixed(NamedTuple):
 
 def read_mixed(pixels: np.ndarray, outlines: list[np.ndarray], writing: Writing) -> Mixed:
     """Reads each line with the bundled model, and what is in another script with that script's recogniser."""
-    lines = [look_at(pixels, corners) for corners in outlines]
+    lines = look_at(pixels, outlines)
     present = page_scripts(lines, writing.script)
     if set(present) <= set(OWN):
         return Mixed([_as_bundled_read_it(number, line) for number, line in enumerate(lines)], [], "")

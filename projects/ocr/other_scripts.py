@@ -1,5 +1,6 @@
 """Reading stretches of a script that the bundled model lacks, by RapidOCR's model or Tesseract."""
 
+import unicodedata
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
@@ -20,6 +21,7 @@ HEADROOM = 0.08
 """The detector's box cuts off marks above and below the letters, so it grows by this share at both."""
 MARGIN = 12
 _LEFT_TO_RIGHT = regex.compile(r"[\d\p{Latin}]+(?:[.,:/\u066b\u066c-][\d\p{Latin}]+)*|.")
+_OLD_GREEK = regex.compile(r"(?=\p{L})\p{Block=Greek_Extended}")
 
 
 def read_stretches(
@@ -67,6 +69,15 @@ def _dark_on_light(strip: np.ndarray) -> Image.Image:
     return ImageOps.expand(Image.fromarray(grey), MARGIN, int(np.percentile(grey, 70)))
 
 
+def with_modern_accents(text: str) -> str:
+    """Tesseract takes Greek's one accent for any of the old ones, which left print in 1982."""
+
+    def modern(letter: regex.Match[str]) -> str:
+        return unicodedata.normalize("NFC", unicodedata.normalize("NFD", letter[0])[0] + "\u0301")[0]
+
+    return _OLD_GREEK.sub(modern, text)
+
+
 def _with_words(stretch: LineReading, words: list[Word]) -> LineReading:
     """Spreads the letters of Tesseract's words over its rough boxes, so that the ink can give better ones."""
     length = stretch.strip.shape[1]
@@ -78,6 +89,6 @@ def _with_words(stretch: LineReading, words: list[Word]) -> LineReading:
     rising = iter(np.sort(places).clip(0, length - 1).tolist())
     characters: list[Character] = []
     for word in words:
-        characters += [Character(letter, next(rising), word.confidence) for letter in word.text]
+        characters += [Character(letter, next(rising), word.confidence) for letter in with_modern_accents(word.text)]
         characters.append(characters[-1]._replace(text=" "))
     return stretch._replace(characters=characters)

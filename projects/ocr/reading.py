@@ -53,7 +53,7 @@ def read_lines(pixels: np.ndarray, lines: list[np.ndarray], writing: Writing = A
     for part in mixed.parts:
         unread += [Box.around((outline / (width, height)).tolist()).clamped() for outline in part.unread]
         for text, outline, confidence in part.words:
-            box = Box.around(outline / (width, height)).clamped()
+            box = Box.around((outline / (width, height)).tolist()).clamped()
             if box.area > 0:
                 words.append(Word(text, box, part.line, round(confidence, 4)))
     found = PageWords(1, tuple(words), width / height, source="ocr", unread=tuple(unread))

@@ -49,14 +49,19 @@ class SpottedLine(NamedTuple):
         return "".join(each.text for each in self.reading.characters if start <= each.x < end).replace(" ", "")
 
 
-def look_at(pixels: np.ndarray, corners: np.ndarray) -> SpottedLine:
-    """Reads a line and spots its scripts.
+def look_at(pixels: np.ndarray, outlines: list[np.ndarray]) -> list[SpottedLine]:
+    """Reads lines and spots their scripts.
 
     The spotter goes by what the recogniser saw anyway, so an ordinary line costs next to nothing more.
     """
-    watched = WatchedRecogniser(recogniser())
-    reading = read_line(watched, pixels, corners)
-    scores = spotter()(watched.first_features)
+    if not outlines:
+        return []
+    watched = [WatchedRecogniser() for _ in outlines]
+    readings = [read_line(each, pixels, corners) for each, corners in zip(watched, outlines, strict=True)]
+    return list(map(_spotted, readings, spotter()([each.first_features for each in watched])))
+
+
+def _spotted(reading: LineReading, scores: np.ndarray) -> SpottedLine:
     if (np.exp(scores[:, len(OWN) : -1]).sum(axis=1) > 0.5).sum() >= SUSPECT_STEPS:
         second = _scores(reading.strip)
         scores = (cv2.resize(scores, second.shape[::-1]) + second) / 2
@@ -96,7 +101,7 @@ def word_by_word(line: SpottedLine, usual: str) -> SpottedLine:
 def _scores(strip: np.ndarray) -> np.ndarray:
     height, length = strip.shape[:2]
     _, features = recogniser().look(cv2.resize(strip, (max(2, round(length / STEP)) * STEP, height)))
-    return spotter()(features)
+    return spotter()([features])[0]
 
 
 def _foreign_share(likelihoods: np.ndarray) -> float:

@@ -152,7 +152,7 @@ def _middle(line: np.ndarray) -> np.ndarray:
 
 def _lead(pixels: np.ndarray, corners: np.ndarray) -> float:
     """Measures how much better a line reads as it lies than upside down. In other scripts, the spotter decides."""
-    one, other = look_at(pixels, corners), look_at(pixels, np.roll(corners, 2, axis=0))
+    one, other = look_at(pixels, [corners, np.roll(corners, 2, axis=0)])
     if max(one.foreign_share, other.foreign_share) > 0.5:
         return one.upright - other.upright
     return _legibility(one.reading) - _legibility(other.reading)

@@ -17,9 +17,8 @@ import psutil
 
 from tests.benchmarks.support import edit_packages
 from tests.benchmarks.support.big_set import write_set
-from tests.benchmarks.support.usage import watched
+from tests.benchmarks.support.usage import ROOT, byte_compile, watched
 
-HERE = Path(__file__).resolve().parents[2]
 STEPS = {
     "import": "import project ../set --format native",
     "import-run": "import-run project ../good.jsonl --name good",
@@ -86,7 +85,7 @@ def measure(folder, steps, against, skipped_there):
         shutil.rmtree(folder / name, ignore_errors=True)
         (folder / name).mkdir()
     for step in steps:
-        here = usage_of(step, HERE, folder / "here")
+        here = usage_of(step, ROOT, folder / "here")
         is_compared = against and step not in skipped_there
         yield step, here, usage_of(step, against, folder / "there") if is_compared else None
 
@@ -102,6 +101,8 @@ def main():
         parser.error(f"no such step: {', '.join(unknown)}")
     wanted = {*ALWAYS, *(options.steps or STEPS), *map(NEEDS.get, options.steps)}
     steps = [step for step in STEPS if step in wanted]
+    for checkout in filter(None, (ROOT, options.against)):
+        byte_compile(checkout)
     process = psutil.Process()
     process.cpu_affinity(process.cpu_affinity()[-1:])
     print(f"| Documents | Step | CPU seconds | Peak MB | There | Peak MB | Times as fast |\n{'|---' * 7}|")

@@ -14,7 +14,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tests.benchmarks.support.usage import watched
+from tests.benchmarks.support.usage import byte_compile, watched
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 TRUTHDESK = [sys.executable, "-c", "from labeler.cli import main; main()"]
@@ -135,6 +135,7 @@ def main():
     parser.add_argument("--pages", choices=sets, default="sroie")
     parser.add_argument("--engines", choices=engines, nargs="+", default=list(engines))
     options = parser.parse_args()
+    byte_compile()
     with tempfile.TemporaryDirectory() as name:
         (images := Path(name, "images")).mkdir()
         truth = {path.stem: words(text) for path, text in sets[options.pages](options.count, images)}

@@ -4,7 +4,6 @@ python -m tests.benchmarks.window_speed WORK [--images 626 20000] [--python PYTH
 """
 
 import argparse
-import compileall
 import shutil
 import statistics
 import subprocess
@@ -17,8 +16,8 @@ import numpy as np
 
 from tests.benchmarks.support.receipt_sets import repeated
 from tests.benchmarks.support.screen import Screen, unlike
+from tests.benchmarks.support.usage import ROOT, byte_compile
 
-ROOT = Path(__file__).resolve().parents[2]
 PAUSE = 0.3
 SETTLED_SECONDS = 3
 
@@ -30,8 +29,7 @@ class Program(NamedTuple):
 
 
 def truthdesk(project, home):
-    for package in ("labeler", "evaluation", "projects", "schema", "resources"):
-        compileall.compile_dir(ROOT / package, quiet=1)
+    byte_compile()
     shutil.rmtree(home, ignore_errors=True)
     home.mkdir(parents=True)
     (home / "window.ini").write_text("[General]\nname=benchmark\n", encoding="utf-8")

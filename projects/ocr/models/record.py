@@ -1,28 +1,24 @@
-"""Which OCR models and packages are installed."""
+"""Which OCR models are installed, and which packages run them."""
 
 from functools import cache
-from importlib import metadata, util
+from importlib import util
 from pathlib import Path
 
 from projects.system.hashing import file_hash
 from schema.errors import Refusal
 
-OCR_VERSION = "rapidocr3.10.10"
+OCR_VERSION = "rapidocr3.10.11"
 """Part of the cache's keys: raise it whenever the same picture would give other words."""
 MODELS = {"detector": "PP-OCRv6_det_small.onnx", "recogniser": "PP-OCRv6_rec_small.onnx"}
-PACKAGES = ("rapidocr", "onnxruntime", "onnx", "opencv-python", "pillow", "numpy")
-"""Builds such as onnxruntime-gpu and opencv-python-headless count too."""
+_RUNTIMES = ("onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-rocm", "onnxruntime-migraphx")
+_OPENCV = ("opencv-python", "opencv-python-headless")
+PACKAGES = ("numpy", "onnx", *_RUNTIMES, *_OPENCV, "pillow", "pillow-heif", "rapidocr")
 
 
 def ocr_record() -> dict[str, str]:
-    """Returns, for a run's record, the version of our OCR code and of each package, and each model's SHA-256."""
-    packages = {
-        found.name: found.version
-        for found in metadata.distributions()
-        if any(f"{found.name}-".lower().startswith(f"{name}-") for name in PACKAGES)
-    }
+    """Returns, for a run's record, the version of our OCR code and each model's SHA-256."""
     hashes = {name: f"sha256:{model_hash(role)}" for role, name in MODELS.items()}
-    return {"ocr": OCR_VERSION, **dict(sorted(packages.items())), **hashes}
+    return {"ocr": OCR_VERSION, **hashes}
 
 
 def model_path(role: str) -> Path:

@@ -54,10 +54,12 @@ def by_name(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate]:
 
 
 def _names_on(schema: Schema, field: FieldDef, line: Line) -> dict[LinePart, Value]:
-    names = {normalise(schema, field, name).key for name in (*field.choices, *field.aliases)}
     spans = find_spans(schema, field, line.text)
     if field.kind == "code":  # a code may touch its amount, as in EUR9.00
         spans += find_spans(schema, field, regex.sub(r"\d", " ", line.text))
+    if not spans:
+        return {}
+    names = {normalise(schema, field, name).key for name in (*field.choices, *field.aliases)}
     return {LinePart(line, span.start, span.end): span.value for span in spans if span.value.key in names}
 
 

@@ -75,7 +75,7 @@ def train(work, epochs):
             for name, gradient in _gradients(model, features, kinds, turned).items():
                 _adam(model.weights[name], gradient, moments[name], rate)
         features, kinds, _ = _joined(held_out)
-        said = model((features - mean) / spread)[:, :-1].argmax(axis=1)
+        said = model([(features - mean) / spread])[0][:, :-1].argmax(axis=1)
         print(f"Epoch {epoch + 1}: {(said == kinds)[kinds > 0].mean():.1%} of held-out steps are right.", flush=True)
     weights = model.weights
     weights["first"] /= spread[:, None]

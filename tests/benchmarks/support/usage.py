@@ -1,11 +1,15 @@
 """What some work costs in the processes that it starts."""
 
+import compileall
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
+
+ROOT = Path(__file__).resolve().parents[3]
 
 
 class Usage(NamedTuple):
@@ -15,6 +19,12 @@ class Usage(NamedTuple):
     """Seconds, of all the processes."""
     megabytes: float
     """The most that one of them held."""
+
+
+def byte_compile(checkout=ROOT):
+    """As an installed package is, or each process would compile all that it imports."""
+    for package in ("labeler", "evaluation", "projects", "schema", "resources"):
+        compileall.compile_dir(checkout / package, quiet=1)
 
 
 def watched(work, *arguments):

@@ -3,6 +3,7 @@ import pytest
 from PIL import ImageDraw
 
 from projects.ocr import detector, finding, lines, lone_digits, reading
+from projects.ocr.recogniser import steps_of
 from tests.till_photos import Look, photo
 
 GOODS = ("Green tea", "Rye bread", "Apple pie", "Still water")
@@ -15,7 +16,7 @@ def texts(image):
 
 def words_from(*readings):
     """Of a recogniser that gives these steps in turn. `_` is an empty step, and `?` makes the one before doubtful."""
-    waiting = list(readings)
+    waiting, alphabet = list(readings), ["", *"0123456789., "]
 
     def recogniser(strip):
         scores = []
@@ -23,10 +24,9 @@ def words_from(*readings):
             if step == "?":
                 scores[-1] *= 0.7
             else:
-                scores.append(np.eye(len(recogniser.alphabet))[recogniser.alphabet.index(step.strip("_"))])
-        return np.array(scores)
+                scores.append(np.eye(len(alphabet))[alphabet.index(step.strip("_"))])
+        return steps_of(np.array(scores), alphabet)
 
-    recogniser.alphabet = ["", *"0123456789., "]
     found = lines.words_of(lines.read_line(recogniser, np.zeros((48, 200, 3), np.uint8), OUTLINE))
     assert not waiting
     return {text: confidence for text, _, confidence in found}
@@ -66,7 +66,7 @@ def test_a_gap_parts_a_count_from_its_price():
 
 @pytest.mark.parametrize("look", [Look("helv", 26, 0.7, 0.04, 170, noise=2), Look("cour", 18, 0.7, 0.04, 170, noise=2)])
 def test_a_lone_one_is_found(look):
-    rows = ["CORNER SHOP", "-", f"1    {'Green tea':<23}4.50", "-", f"{'TOTAL':<28}4.50", f"{'Items':<31}1", "'", "|"]
+    rows = ["CORNER SHOP", "-", f"1    {'Green tea':<23}4.50", "-", f"{'TOTAL':<28}4.50", f"{'Count':<31}1", "'", "|"]
     image, words = photo(rows, look)
     assert texts(image) == [word.text for word in words]
 

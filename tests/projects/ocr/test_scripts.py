@@ -14,6 +14,7 @@ from projects.ocr.lines import Character, LineReading
 from projects.ocr.models import rapid, tesseract
 from projects.ocr.models.download import download
 from projects.ocr.models.scripts import UNKNOWN, scripts, writing_of
+from projects.ocr.other_scripts import with_modern_accents
 from projects.ocr.reading import read_picture
 from projects.ocr.recogniser import PublishedRecogniser
 from projects.ocr.spotter import OWN, spotter
@@ -127,6 +128,10 @@ def test_arabic_digits_never_become_other_digits(only_packs):
     page = read_picture(drawn_or_skip([["المجموع الكلي", "١٢٣٤٫٥٠"], ["٢٠٢٤/٠٣/١٥"]], "ar"))
     assert set(texts(page)) <= {"المجموع", "الكلي", "١٢٣٤٫٥٠", "٢٠٢٤/٠٣/١٥"}
     assert len(page.words) == 4 or (page.unread and page.notice)
+
+
+def test_old_greek_accents_become_the_modern_one():
+    assert with_modern_accents("πληρωμἠς ὰ ῶ Ἀ ῥ ϊ é") == "πληρωμής ά ώ Ά ρ ϊ é"
 
 
 def test_a_script_with_no_recogniser_is_left_out():

@@ -1,5 +1,6 @@
 """Running a network on ONNX Runtime."""
 
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -7,7 +8,10 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
+from projects.ocr.models.record import OCR_VERSION, model_hash
+from projects.system.paths import home
 from projects.system.worker_process import is_worker
+from projects.system.writing import written_aside
 
 CPU = "CPUExecutionProvider"
 GPUS = ("CUDAExecutionProvider", "DmlExecutionProvider", "ROCMExecutionProvider", "MIGraphXExecutionProvider")
@@ -22,6 +26,27 @@ def outputs(session: onnxruntime.InferenceSession, pixels: np.ndarray) -> list[n
     batch /= 127.5
     batch -= 1
     return session.run(None, {"x": batch})
+
+
+def bundled_session(role: str) -> onnxruntime.InferenceSession:
+    return new_session(lambda provider: quick_model(role, integers=provider == CPU))
+
+
+def quick_model(role: str, *, integers: bool) -> bytes:
+    """Returns a rewritten model. It is made on first use, and kept behind its checksum where that can be."""
+    kind = "int8" if integers else "float"
+    path = home() / "models" / f"{OCR_VERSION}-{model_hash(role)[:12]}-{onnxruntime.__version__}-{kind}.model"
+    with suppress(OSError):
+        kept = path.read_bytes()
+        if kept[:4] == zlib.crc32(kept[4:]).to_bytes(4):
+            return kept[4:]
+    from projects.ocr.networks.rewriting import rewritten
+
+    model = rewritten(role, integers=integers)
+    # Several workers may get here at once, and Windows replaces no file that another is reading.
+    with suppress(OSError), written_aside(path, durable=False) as draft:
+        draft.write_bytes(zlib.crc32(model).to_bytes(4) + model)
+    return model
 
 
 def new_session(model_for: Callable[[str], Path | bytes]) -> onnxruntime.InferenceSession:

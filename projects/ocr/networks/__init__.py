@@ -1,0 +1,1 @@
+"""Running the published networks, rewritten to be quicker."""
