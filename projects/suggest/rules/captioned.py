@@ -221,10 +221,10 @@ def _text(schema: Schema, field: FieldDef, hit: Hit) -> list[Candidate]:
     after = after.trimmed(" :：._")
     beside = after if after.text else _text_further_right(schema, segment)
     if beside:
-        return [_text_from(schema, field, beside)._replace(beside=hit.part.text)]
+        return [_text_from(schema, field, beside, hit.part)._replace(beside=hit.part.text)]
     under = segment.under()
     if under and under.text and not _is_caption(schema, under):
-        return [_text_from(schema, field, under).plus(weights.UNDER_CAPTION)]
+        return [_text_from(schema, field, under, hit.part).plus(weights.UNDER_CAPTION)]
     return []
 
 
@@ -262,16 +262,22 @@ def _could_be_caption(part: LinePart) -> bool:
     return len(caption_words(part.text)) == 1 or any(map(part.overlaps, known))
 
 
-def _text_from(schema: Schema, field: FieldDef, first: LinePart) -> Candidate:
+def _text_from(schema: Schema, field: FieldDef, first: LinePart, caption: LinePart) -> Candidate:
     """Returns the text that starts with this part, up to the next caption beside or beneath it."""
     if cut := _NEXT_CAPTION.search(first.text):
         first = first._replace(end=first.start + cut.start())
     parts = [first]
     for part in first.downwards(field.lines)[1:]:
-        if _is_caption(schema, part) or captions.is_ruled_out(field, part):
+        if _is_caption(schema, part) or _has_next_caption(schema, part, caption) or captions.is_ruled_out(field, part):
             break
         parts.append(part)
     return Candidate(normalise(schema, field, " ".join(part.text for part in parts)), tuple(parts), 0.0)
+
+
+def _has_next_caption(schema: Schema, part: LinePart, caption: LinePart) -> bool:
+    """Returns whether a part follows a caption of its own, in the column of this one."""
+    before = [segment for segment in part.line.segments if segment.end < part.start]
+    return bool(before) and before[-1].box.shared_width(caption.box) > 0 and _is_caption(schema, before[-1])
 
 
 def _is_its_value(caption: LinePart, beside: LinePart) -> bool:

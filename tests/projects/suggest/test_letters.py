@@ -6,7 +6,7 @@ from projects.suggest.rules import read_fields
 from schema.fields import FieldDef, Schema
 from schema.locale.localising import for_document
 from tests.benchmarks.support.generated_invoices import invoices
-from tests.projects.suggest.test_rules import INVOICE, values
+from tests.projects.suggest.test_rules import INVOICE, page, values
 
 GENERATED = list(invoices("studied", [7]))
 
@@ -88,3 +88,10 @@ Employee: Ana Roth"""
         "pay": "99.1",
         "employerName": None,
     }
+
+
+def test_a_text_ends_at_the_row_of_the_next_caption():
+    schema = Schema(field=(FieldDef(name="site", kind="text", captions=("Site",), lines=4),))
+    rows = [("Site:", "12 Quay Street"), ("", "Dover"), ("Agent:", "Mara Quinn"), ("Terms:", "On delivery")]
+    text = "\n".join(f"{caption:<16}{value}" for caption, value in rows)
+    assert read_fields(schema, [page(text)]).fields["site"].value == "12 Quay Street Dover"
