@@ -224,6 +224,8 @@ def _with_slip(text: str, start: int, end: int, key: str, keys: _CaptionKeys) ->
         return None
     if nearest := _nearest_key(key, keys.long):
         return CaptionMatch(start, end, keys.ranks[nearest], False) if _is_likely_slip(key, nearest) else None
+    if key[:_SHORTEST_MISREAD] not in keys.starts:
+        return None
     glued = max(filter(key.startswith, keys.long), key=len, default="")
     if glued and text[start:end].isalpha():
         return CaptionMatch(start, min(end, start + len(glued)), keys.ranks[glued], False)

@@ -31,6 +31,7 @@ STEPS = {
     "merge": "merge project",
     "merge-changed": "merge project",
     "audit": "audit project --json",
+    "audit-read": "audit project --json",
     "audit-again": "audit project --json",
     "audit-changed": "audit project --json",
     "freeze": "freeze project frozen --name v1",
@@ -39,12 +40,17 @@ NEEDS = {
     "score-again": "score",
     "merge": "split",
     "merge-changed": "split",
+    "audit-read": "audit",
     "audit-again": "audit",
     "audit-changed": "audit",
 }
 ALWAYS = ("import", "import-run", "import-run-second")
-SLOW_THERE = ("audit", "audit-again", "audit-changed", "freeze")
+NOT_THERE = ("score-again", "merge-changed", "audit-again", "audit-changed")
+"""These are measured against this checkout's first time."""
+SLOW_THERE = ("audit", "audit-read", "freeze")
 """The other checkout does these at the first size only."""
+CLEARED = {"score": "verdicts", "audit-read": "audit"}
+"""The part of the cache that a step starts without. So `audit-read` is a first audit of pages that were read before."""
 
 
 def cached_set(folder, size):
@@ -64,13 +70,13 @@ def usage_of(step, checkout, folder):
         edited = packages(folder) if step == "merge-changed" else [folder / "project"]
         command = [sys.executable, edit_packages.__file__, "100", *edited]
         subprocess.run(command, env=os.environ | {"PYTHONPATH": str(checkout)}, check=True)
+    if step in CLEARED:
+        shutil.rmtree(folder / "project" / "cache" / CLEARED[step], ignore_errors=True)
     return watched(take_step, step, checkout, folder)
 
 
 def take_step(step, checkout, folder):
     arguments = STEPS[step].split()
-    if step == "score":
-        shutil.rmtree(folder / "project" / "cache" / "verdicts", ignore_errors=True)
     if arguments[0] == "merge":
         arguments += packages(folder)
     environment = os.environ | {"PYTHONPATH": str(checkout), "TRUTHDESK_HOME": str(folder / "home")}
@@ -86,7 +92,7 @@ def measure(folder, steps, against, skipped_there):
         (folder / name).mkdir()
     for step in steps:
         here = usage_of(step, ROOT, folder / "here")
-        is_compared = against and step not in skipped_there
+        is_compared = against and step not in (*NOT_THERE, *skipped_there)
         yield step, here, usage_of(step, against, folder / "there") if is_compared else None
 
 

@@ -118,9 +118,9 @@ class Dossiers:
                     self.unread[document.name] = str(error)
                     evidence = DocumentEvidence(locale_named(document.locale) if document.locale else UNKNOWN, {}, {})
                 dossier = self._dossier(document, truth, labels, evidence)
-                self._keep("pages", document, dossier)
-                self._keep("answers", document, self._voters.answers(document, labels, evidence))
-                self._keep("copies", document, known_fingerprint(project, document, truth))
+                answers = self._voters.answers(document, labels, evidence)
+                fingerprint = known_fingerprint(project, document, truth)
+                self._keep(document, {"pages": dossier, "answers": answers, "copies": fingerprint})
 
     def dossier(self, document: Document) -> Dossier:
         dossier: Dossier = self._take("pages", document)
@@ -128,7 +128,7 @@ class Dossiers:
 
     def answers(self, document: Document, dossier: Dossier) -> dict[Slot, Answers]:
         if not self._recall("answers", document):
-            self._keep("answers", document, self._voters.answers(document, dossier.labels, dossier.evidence))
+            self._keep(document, {"answers": self._voters.answers(document, dossier.labels, dossier.evidence)})
         answers: dict[Slot, Answers] = self._take("answers", document)
         return answers
 
@@ -138,7 +138,7 @@ class Dossiers:
         for document in self.each("Looking for copies", self._documents):
             if not self._recall("copies", document):
                 truth = self._project.labels.get(document.id, in_class=True)
-                self._keep("copies", document, known_fingerprint(self._project, document, truth))
+                self._keep(document, {"copies": known_fingerprint(self._project, document, truth)})
             found[document.id] = self._take("copies", document).interned()
         return found
 
@@ -168,12 +168,14 @@ class Dossiers:
             self._spooled[key] = self._spool.add(found)
         return key in self._spooled
 
-    def _keep(self, part: _Part, document: Document, result: object) -> None:
-        """Spools a part, and caches it unless the document has changed while it was worked out."""
-        content = packed(result)
-        self._spooled[part, document.id] = self._spool.add(content)
-        if document.name not in self.unread and self._basis(document) == self._bases[document.id]:
-            self._cache.put(f"{part}/{document.id}", self._key(part, document), content)
+    def _keep(self, document: Document, results: dict[_Part, object]) -> None:
+        """Spools the parts, and caches them unless the document has changed while they were worked out."""
+        is_current = document.name not in self.unread and self._basis(document) == self._bases[document.id]
+        for part, result in results.items():
+            content = packed(result)
+            self._spooled[part, document.id] = self._spool.add(content)
+            if is_current:
+                self._cache.put(f"{part}/{document.id}", self._key(part, document), content)
 
     def _take(self, part: _Part, document: Document) -> Any:
         return unpacked(self._spool[self._spooled[part, document.id]])
