@@ -1,14 +1,13 @@
 """The command that lists suspect labels."""
 
 import json
-from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from labeler.cli.terminal import json_option, opened, progress, project_argument, tell
+from labeler.cli.terminal import json_option, opened, progress, project_argument, show_json, tell
 
 if TYPE_CHECKING:
     from projects.review.audit.suspects import Suspect
@@ -30,7 +29,7 @@ def audit(folder: Path, as_json: bool, limit: int | None, everything: bool) -> N
             listing = audit_listing(opened(folder), monitor, written, limit, everything=everything)
             totals, listed = stack.enter_context(listing)
         if as_json:
-            _show_json(totals.as_json(), listed)
+            show_json(totals.as_json() | {"suspects": map(json.loads, listed)})
         else:
             for each in listed:
                 click.echo(each)
@@ -46,12 +45,3 @@ def _lines(suspect: "Suspect") -> str:
     head = f"{suspect.score:.1f} {suspect.document.name}, {suspect.title}: {suspect.label.value or 'absent'}"
     proposal = [f"Proposed: {suspect.proposed.value}"] if suspect.proposed else []
     return "\n    ".join(map(clean, [head, *suspect.reasons, *proposal]))
-
-
-def _show_json(totals: dict[str, Any], suspects: Iterable[str]) -> None:
-    """Prints one object a suspect at a time, since all labels of a big project don't fit the memory."""
-    opening = json.dumps(totals, ensure_ascii=False).removesuffix("}")
-    click.echo(f'{opening}, "suspects": [', nl=False)
-    for at, each in enumerate(suspects):
-        click.echo(f", {each}" if at else each, nl=False)
-    click.echo("]}")
