@@ -103,7 +103,7 @@ class Comparison:
         _ = [(each.documents, each.by_field, each.by_scope) for each in (pair.fixed, pair.broke)]
         for standing in self.standings:
             standing.shape()
-            for scope in self.scopes:
+            for scope in (CELLS, ROWS, *self.scopes):
                 standing.share_of(scope)
         _ = self.summary, self.fields, [each.by_field for each in self.standings]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from sys import intern
 
 from evaluation.scoring.in_memory import InMemory
 from evaluation.scoring.inputs import Originals, ScoreInputs, Sides
@@ -105,7 +106,8 @@ class RunScorer:
             yield self._scorer.score(self._subject(document), self._originals, unasked(document.id, reading))
 
     def _subject(self, document: Document | AnsweredDocument) -> ScoredDocument:
-        return ScoredDocument(document.id, document.name, document.type, document.locale, self.pages, self._habit)
+        name, type = intern(document.name), intern(document.type)  # which all runs' scores then share
+        return ScoredDocument(document.id, name, type, document.locale, self.pages, self._habit)
 
 
 class LiveScorer(RunScorer):

@@ -189,6 +189,7 @@ class _ClassScorer:
         # Documents that fare alike share what these give, which saves both time and memory.
         self._match = lru_cache(_SHARED)(self._matched_names)
         self._summary = lru_cache(_SHARED)(self._summarise)
+        self._without_rows: dict[object, tuple[TableVerdicts, ...]] = {}
 
     def from_verdicts(self, subject: ScoredDocument, inputs: ScoreInputs, found: DocumentVerdicts) -> DocumentScore:
         summary = self._summary(found.verdicts)
@@ -207,9 +208,15 @@ class _ClassScorer:
             unknown_fields=names.unknown,
             extra_fields=self._extra_fields,
             schema=self._schema,
-            tables=found.tables.tables,
+            tables=self._shared(found.tables.tables),
             unknown_tables=found.tables.unknown,
         )
+
+    def _shared(self, tables: tuple[TableVerdicts, ...]) -> tuple[TableVerdicts, ...]:
+        """Returns one tuple for all documents whose tables have no rows, which is a quarter of such a score's size."""
+        if any(each.items for each in tables):
+            return tables
+        return self._without_rows.setdefault(tuple(each[1:] for each in tables), tables)
 
     def compare(self, subject: ScoredDocument, inputs: ScoreInputs, sides: Sides) -> DocumentVerdicts:
         shown = _shown(self._schema, subject, inputs)

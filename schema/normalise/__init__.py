@@ -134,7 +134,7 @@ def rules_of(schema: Schema, field: FieldDef) -> Rules:
     return rules._replace(mark=mark, decimals=locale.decimals)
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=16384)
 def read(rules: Rules, raw: str, number: bool = False) -> Value:
     """Reads a text as `normalise` does, for a caller that keeps or varies the rules."""
     text = clean(raw)
@@ -326,7 +326,7 @@ def _pattern_spans(rules: Rules, text: str, number: bool = False) -> list[Span]:
     return []
 
 
-@lru_cache(maxsize=32768)
+@lru_cache(maxsize=8192)
 def _find_spans(rules: Rules, text: str) -> tuple[Span, ...]:
     named = [Span(start, end, _named(rules, name)) for start, end, name in rules.names.spans(text)]
     try:

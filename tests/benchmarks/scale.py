@@ -21,7 +21,7 @@ from pathlib import Path
 from projects.project import Project
 from tests.benchmarks.scoring_speed import fresh
 from tests.benchmarks.support.big_project import RUN, make_project, pages, store_words
-from tests.benchmarks.support.scale_views import measure_views
+from tests.benchmarks.support.scale_views import VIEW_PARTS, measure_views
 from tests.benchmarks.support.scale_window import Timing, measure_window
 
 FLAT, FLAT_SLACK_SECONDS, LINEAR = 2, 0.005, 1.3
@@ -92,11 +92,13 @@ def measure(folder, size, parts):
         return timings | (measure_commands(project, size) if "commands" in parts else {}), megabytes
 
 
-def report_views(folder, original, by_cpu):
+def report_views(folder, original, by_cpu, together):
     """Prints what each view takes on a copy of the project, and returns whether all are within the limits."""
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         os.environ["TRUTHDESK_HOME"] = str(Path(scratch, "home"))
-        openings = fresh(measure_views, working_copy(original, Path(scratch, "project")))
+        project = working_copy(original, Path(scratch, "project"))
+        windows = [VIEW_PARTS] if together else [[part] for part in VIEW_PARTS]
+        openings = [opening for parts in windows for opening in fresh(measure_views, project, parts)]
     print(f"\n{original.name:36}{'shown after s':>16}{'held for ms':>16}\n{'':36}{'    wall     CPU' * 2}{'MB':>8}")
     missed = 0
     for name, each in openings:
@@ -132,6 +134,7 @@ if __name__ == "__main__":
     parser.add_argument("--sizes", type=int, nargs=2, default=[10_000, 100_000])
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--project", type=Path)
+    parser.add_argument("--together", action="store_true", help="open all views in one window, not each in a new one")
     parser.add_argument("--cpu", action="store_true")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
@@ -140,5 +143,6 @@ if __name__ == "__main__":
         measured = [measure(work, size, options.only) for size in options.sizes]
         passed = report(options.sizes, measured, "cpu" if options.cpu else "wall")
     if "views" in options.only:
-        passed &= report_views(work, options.project or cached_project(work, options.sizes[-1]), options.cpu)
+        original = options.project or cached_project(work, options.sizes[-1])
+        passed &= report_views(work, original, options.cpu, options.together)
     sys.exit(not passed)

@@ -55,6 +55,15 @@ class View(QWidget):
     def forget_cases(self) -> None:
         """Takes note that the panel has emptied its list, as another run is shown."""
 
+    def leave(self) -> None:
+        """Takes note that another view is shown. It is given the run again when it is next shown."""
+        self.stop_work()
+
+    @property
+    def keeps_its_figures(self) -> bool:
+        """Whether it can be left and come back to as it is."""
+        return not self.is_working
+
     def choose_class(self, name: str | None) -> None:
         """Takes the class that the next `show_run` is of. The cases that were listed belong to another."""
         self.class_name = name

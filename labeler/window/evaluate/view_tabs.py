@@ -129,7 +129,7 @@ class ViewTabs(QWidget):
 
     def _switch(self) -> None:
         title = self.title
-        self._stop_hidden()
+        self._leave_hidden()
         self.progress.setRange(0, 0)
         if title not in self.made:
             self._add(title, resolve_name(VIEWS[title])(self._session))
@@ -141,11 +141,10 @@ class ViewTabs(QWidget):
         self.switched.emit()
         self._feed()
 
-    def _stop_hidden(self) -> None:
-        """Stops the work of the views that were left. They begin again when they are next shown."""
+    def _leave_hidden(self) -> None:
         for title, view in self.made.items():
-            if title not in (self.title, MATRIX) and view.is_working:
-                view.stop_work()
+            if title not in (self.title, MATRIX) and not view.keeps_its_figures:
+                view.leave()
                 self._fed.discard(title)
 
     def _feed(self) -> None:

@@ -21,7 +21,12 @@ from schema.normalise.dates import month_names
 
 _SWITCH_SECONDS = 0.0002
 """One repaint calls into Python a hundred times, and each time waits this long for a busy thread."""
-_SLOW_TO_IMPORT = ("evaluation.comparing", "evaluation.testsets.against", "evaluation.reports.writing")
+_SLOW_TO_IMPORT = (
+    "evaluation.comparing",
+    "evaluation.testsets.against",
+    "evaluation.reports.writing",
+    "projects.review.audit.ranking",
+)
 
 
 def launch(folder: Path | None = None, *, demo: bool = False) -> int:

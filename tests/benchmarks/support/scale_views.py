@@ -1,4 +1,4 @@
-"""The views' part of `scale`: every tab, view and counting dialog, one after another in one window.
+"""The views' part of `scale`: every tab, view and counting dialog.
 
 A fast timer stands for a person's keys: the longest gap between its ticks is the longest that a key would have waited.
 """
@@ -22,7 +22,7 @@ from labeler.window.shell.main_window import MainWindow
 from projects.editing.editor import Step
 from projects.project import Project
 
-PARTS = ("by-field", "evaluate", "review", "dialogs")
+VIEW_PARTS = ("by-field", "matrix", *VIEWS, "another-run", "review", "dialogs")
 DIALOGS = (
     "edit_schema",
     "split_project",
@@ -135,7 +135,16 @@ class Tour:
         yield "  all of the last field", tab.relist
         yield "  an edit", self.edit
 
-    def evaluate(self):
+    def steps(self, part):
+        return self.view(part) if part in VIEWS else getattr(self, part.replace("-", "_"))()
+
+    def _views(self):
+        """Returns the Evaluate tab's views, after opening that if need be."""
+        if "Evaluate" not in self.workspace.tabs:
+            Watch(self.is_busy).run(self.tab("Evaluate")[1])
+        return self.workspace.tab("Evaluate").views
+
+    def matrix(self):
         yield self.tab("Evaluate")
         views = self.workspace.tab("Evaluate").views
         yield from self._in_view(views.view)
@@ -143,10 +152,14 @@ class Tour:
         for index in [*range(1, across.count()), 0]:
             yield f"Matrix {across.itemText(index).lower()}", partial(across.setCurrentIndex, index)
             yield "  an edit", self.edit
-        for title in VIEWS:
-            yield title, partial(click_tab, views.bar, title)
-            yield from self._in_view(views.view)
-        yield "Matrix again", partial(click_tab, views.bar, "Matrix")
+
+    def view(self, title):
+        views = self._views()
+        yield title, partial(click_tab, views.bar, title)
+        yield from self._in_view(views.view)
+
+    def another_run(self):
+        yield "Matrix again", partial(click_tab, self._views().bar, "Matrix")
         runs = self.workspace.tab("Evaluate").run_bar.runs
         yield "  another run", partial(QTest.keyClick, runs, Qt.Key.Key_Home)
 
@@ -186,14 +199,14 @@ class Tour:
                 dialog.close()
 
 
-def measure_views(folder, parts=PARTS):
+def measure_views(folder, parts):
     """Returns an `Opening` for each step, with its name."""
     app = QApplication([])
     app.setStyle("Fusion")
     tour = Tour(folder)
     stay_responsive(app)
     Watch(tour.is_busy).run(partial(load_ahead, tour.window))
-    steps = (step for part in parts for step in getattr(tour, part.replace("-", "_"))())
+    steps = (step for part in parts for step in tour.steps(part))
     openings = [(name, Watch(tour.is_busy).run(act)) for name, act in steps]
     tour.window.close()
     return openings

@@ -38,6 +38,8 @@ from schema.wording import plural
 _RANKS_SHOWN = 5
 _WARNING_LINES = 3
 _GAPS = 20
+MOST_KEPT = 40_000
+"""Of documents times runs. A larger comparison is let go when the view is left: 200,000 take 130 MB."""
 
 
 class CompareView(View):
@@ -119,6 +121,19 @@ class CompareView(View):
 
     def forget_cases(self) -> None:
         self._shown = None
+
+    @property
+    def keeps_its_figures(self) -> bool:
+        scored = sum(map(len, self.comparison.scores.values())) if self.comparison else 0
+        return super().keeps_its_figures and scored <= MOST_KEPT
+
+    def leave(self) -> None:
+        super().leave()
+        if not self.keeps_its_figures:
+            self._comparer = Comparer(self.session.project)
+            self.comparison, self._is_listed = None, False
+            self._body.setCurrentWidget(self.hint)
+            self.listed.emit("", [])
 
     def show_document(self, document_id: int | None) -> None:
         self._document = document_id

@@ -120,6 +120,9 @@ class WhyView(View):
         super().choose_class(name)
         self._listed = None
 
+    def forget_cases(self) -> None:
+        self._shown = self.causes = None
+
     def show_run(self, run: Run, scores: Scores) -> None:
         if self._shown is None or self._shown[0].id != run.id:
             self.causes = None

@@ -9,6 +9,7 @@ from evaluation.scoring.loading import score_run
 from labeler.window.evaluate import matrix_pane, scorer_loader
 from labeler.window.evaluate import panel as panel_module
 from labeler.window.evaluate.case_list import CaseListing
+from labeler.window.evaluate.views import compare_view
 from labeler.window.session import session
 from projects.project import Project
 from schema.labels import Label
@@ -87,6 +88,19 @@ def test_a_view_that_is_left_stops_its_work_and_begins_again(person, panel):
     panel.views.show_tab("Boxes")
     person.wait(lambda: view.result)
     assert view.result.to_json()["left_out"]["unread"] == 0
+
+
+@pytest.mark.parametrize(("most", "is_kept"), [(60, True), (59, False)])
+def test_a_large_comparison_is_let_go_when_it_is_left_and_made_again(person, panel, monkeypatch, most, is_kept):
+    monkeypatch.setattr(compare_view, "MOST_KEPT", most)
+    view = panel.views.show_tab("Compare")
+    person.wait(lambda: view.comparison and not view.is_working)
+    title, cases = panel.listing.title, list(panel.listing.items)
+    panel.views.show_tab("Matrix")
+    assert (view.comparison is not None) == is_kept and panel.item
+    panel.views.show_tab("Compare")
+    person.wait(lambda: view.comparison and not view.is_working)
+    assert cases and (panel.listing.title, list(panel.listing.items)) == (title, cases)
 
 
 def test_a_long_list_keeps_the_place_and_makes_only_the_cases_of_its_document():
