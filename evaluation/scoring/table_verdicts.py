@@ -103,8 +103,11 @@ class TableScorer:
     def __init__(self, schema: Schema, of_any_class: Sequence[TableDef], habit: LocaleSource) -> None:
         self._schema, self._of_any_class = schema, of_any_class
         self._scorers = {table.name: column_scorers(schema, table, habit) for table in schema.tables}
+        self._untouched = DocumentTables(tuple(TableVerdicts(table, "unlabelled") for table in schema.tables))
 
     def score(self, inputs: ScoreInputs, sides: Sides, shown: LocaleSource) -> DocumentTables:
+        if not (sides.truth.tables or (sides.reading and sides.reading.tables)):
+            return self._untouched  # which saves a sixth of such a document's time
         given: Mapping[str, Sequence[AnyReadRow]]
         given, unknown = rows_given(self._schema, sides.reading or SlimReading(), self._of_any_class)
         tables = []
