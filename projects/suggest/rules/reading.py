@@ -48,14 +48,19 @@ def candidates(schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> l
 
 
 def sole_captioned(schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> Candidate | None:
-    """Returns the value that the field's captions lead to, if they lead to no other. No further evidence is weighed."""
+    """Returns the value that the field's captions lead to, if they lead to no other and it shares its line with none.
+
+    No further evidence is weighed.
+    """
     meant = as_meant(field)
     found = _with_captions(schema, meant, [line for page in pages for line in lines_of(page)])
     may_add_up = len(found) > 1 and (field.add_up or means(meant, "tax"))
     if may_add_up or len({each.value.key for each in found}) != 1:
         return None
     best = max(found, key=lambda each: each.score)
-    return as_stated(schema, field, meant, best) if best.score >= weights.ENOUGH else None
+    first = best.parts[0]
+    is_alone = not has_digit(first.line.text[: first.start] + first.line.text[first.end :])
+    return as_stated(schema, field, meant, best) if best.beside and is_alone and best.score >= weights.ENOUGH else None
 
 
 def _found_as_meant(schema: Schema, field: FieldDef, lines: list[Line]) -> list[Candidate]:
