@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from labeler.cli.terminal import use_utf8
-from projects.system.collector import searching_seldom
+from projects.system.collector import IN_COMMANDS, searching_seldom
 
 _COMMANDS = {
     "open": "opening.open_project",
@@ -100,4 +100,4 @@ def main(context: click.Context) -> None:
     if context.invoked_subcommand is None:
         context.invoke(main.commands["open"])
     elif not _COMMANDS[context.invoked_subcommand].startswith("opening."):
-        context.with_resource(searching_seldom())
+        context.with_resource(searching_seldom(IN_COMMANDS))

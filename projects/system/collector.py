@@ -4,15 +4,17 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_NEW_OBJECTS = 20_000
-"""Between two searches. Python 3.11 waits for 700."""
+IN_COMMANDS = 20_000, 10
+"""The new objects between two searches, and the searches between two deeper ones. Python 3.11 has 700 and 10."""
+IN_WORKERS = 2_500, 80
+"""A page leaves thousands of objects in cycles, which take half as long to free while they are fresh."""
 
 
 @contextmanager
-def searching_seldom() -> Iterator[None]:
-    """For a command or a worker, where no key waits for a search. It takes a tenth off the rules' time."""
+def searching_seldom(thresholds: tuple[int, int]) -> Iterator[None]:
+    """For a process in which no key waits for a search. It takes a tenth off the rules' time."""
     usual = gc.get_threshold()
-    gc.set_threshold(_NEW_OBJECTS)
+    gc.set_threshold(*thresholds)
     try:
         yield
     finally:

@@ -9,7 +9,7 @@ import threading
 from contextlib import suppress
 from typing import IO
 
-from projects.system.collector import searching_seldom
+from projects.system.collector import IN_WORKERS, searching_seldom
 from schema.errors import Refusal
 
 BACKGROUND = "--background"
@@ -76,7 +76,7 @@ def _listen(requests: IO[bytes], calls: "queue.SimpleQueue[bytes]") -> None:
         kill_tree(os.getpid())
 
 
-@searching_seldom()
+@searching_seldom(IN_WORKERS)
 def main() -> None:
     # The protocol moves to private descriptors, out of reach of prints and of children.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
