@@ -63,7 +63,8 @@ def _probe_pdf(path: Path, password: str | None, known_type: DocumentType | None
             pictures = page.get_images()
             largest = max((width * height for _, _, width, height, *_ in pictures), default=0)
             limits.check_pdf_page(page.number + 1, page.rect.width, page.rect.height, largest)
-            alike[bool(page.get_fonts()), largest.bit_length() // 2].append(page.number)
+            if not known_type:
+                alike[bool(page.get_fonts()), largest.bit_length() // 2].append(page.number)
         type = known_type or _pdf_type(document, list(alike.values()))  # which takes nine tenths of the time
         return Probe(".pdf", type, tuple(pages))
 

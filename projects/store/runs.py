@@ -7,6 +7,7 @@ from typing import Any
 from projects.store.asked import Asked
 from projects.store.database.connections import Database
 from projects.system.api_keys import refuse_keys
+from projects.system.parking import Fetched
 from schema.answers import Reading
 from schema.errors import Refusal
 from schema.limits import STORED
@@ -14,7 +15,6 @@ from schema.model import now
 from schema.runs import FIRST, Request, Round, Run, Setup
 from schema.values.renames import Renames
 from schema.values.unasked import Unasked
-from schema.values.verdicts import bare_answer
 
 _LIVE = "document_id NOT IN (SELECT id FROM documents WHERE status = 'removed')"
 _FIRST = "(repeat = 1 AND sweep = 0)"
@@ -120,10 +120,10 @@ class Runs:
     def store(self, run_id: int, document_id: int, reading: Reading, round: Round = FIRST) -> None:
         with self._database.transaction():
             self._database.execute(
-                "UPDATE readings SET body = ?, given = ?, transcript = ?, error = ?,"
+                "UPDATE readings SET body = ?, transcript = ?, error = ?,"
                 f" schema_id = CASE WHEN body IS NULL THEN schema_id ELSE {_SCHEMA} END"  # read again after an error
                 f" WHERE {_ROUND} AND document_id = ?",
-                [*_answers(reading), _transcript(reading), reading.error, run_id, *round, document_id],
+                [_body(reading), _transcript(reading), reading.error, run_id, *round, document_id],
             )
 
     def store_request(self, run_id: int, request: Request, reading: Reading | None) -> None:
@@ -170,7 +170,8 @@ class Runs:
             f" WHERE {_ROUND} AND body NOT NULL AND {_LIVE} ORDER BY 1 LIMIT ?",
             [run_id, *Round(repeat), most],
         )
-        return _Readings({document_id: (body, transcript) for document_id, body, transcript in rows})
+        stored = {document_id: (body, transcript) for document_id, body, transcript in rows}
+        return Fetched(stored, lambda key: reading_of(*stored[key]))  # 100,000 parsed readings take gigabytes
 
     def answering(self, document_id: int) -> list[int]:
         """Returns the ids of the runs that have answers for the document."""
@@ -202,33 +203,14 @@ class Runs:
             ).fetchall():
                 renamed = renames.reading(Reading.model_validate_json(body))
                 self._database.execute(
-                    "UPDATE readings SET body = ?, given = ?, transcript = coalesce(transcript, ?) WHERE rowid = ?",
-                    [*_answers(renamed), _transcript(renamed), rowid],
+                    "UPDATE readings SET body = ?, transcript = coalesce(transcript, ?) WHERE rowid = ?",
+                    [_body(renamed), _transcript(renamed), rowid],
                 )
 
 
 def no_such_run(name: str, names: Sequence[str]) -> Refusal:
     offered = f"The runs are: {', '.join(names)}." if names else "There are none."
     return Refusal(f"There is no run named {name}. {offered}")
-
-
-class _Readings(Mapping[int, Reading]):
-    """Readings that are parsed at each look, since 100,000 parsed ones take gigabytes."""
-
-    def __init__(self, stored: dict[int, tuple[str, str | None]]) -> None:
-        self._stored = stored
-
-    def __getitem__(self, document_id: int) -> Reading:
-        return reading_of(*self._stored[document_id])
-
-    def __contains__(self, document_id: object) -> bool:
-        return document_id in self._stored
-
-    def __iter__(self) -> Iterator[int]:
-        return iter(self._stored)
-
-    def __len__(self) -> int:
-        return len(self._stored)
 
 
 def _run(row: dict[str, Any]) -> Run:
@@ -238,10 +220,8 @@ def _run(row: dict[str, Any]) -> Run:
     return Run.model_validate(row, context=STORED)
 
 
-def _answers(reading: Reading) -> tuple[str, str]:
-    """Returns the texts of the columns `body` and `given`."""
-    given = {name: bare_answer(answer) for name, answer in reading.fields.items()}
-    return reading.model_dump_json(exclude_defaults=True, exclude=_TRANSCRIPT), json.dumps(given)
+def _body(reading: Reading) -> str:
+    return reading.model_dump_json(exclude_defaults=True, exclude=_TRANSCRIPT)
 
 
 def _transcript(reading: Reading) -> str | None:

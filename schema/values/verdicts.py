@@ -28,8 +28,8 @@ Outcome = Literal[
 
 BareLabel = tuple[str | None, str | None, bool, Sequence[str]]
 """A label's `value`, `printed`, `two_ways` and `also`."""
-BareAnswer = tuple[str | None, bool] | tuple[str | None, bool, bool]
-"""An answer's `value` and `number`, and then `wrong_shape` if that is set."""
+BareAnswer = tuple[str | None, bool, bool]
+"""An answer's `value`, `number` and `wrong_shape`."""
 
 NO_ANSWER = Answer.model_construct()
 UNDECIDED = "Left out: it is right by one reading and wrong by another, and nothing tells which is meant."
@@ -58,9 +58,7 @@ def bare_label(label: AnyLabel | None) -> BareLabel:
 
 
 def bare_answer(answer: AnyAnswer | None) -> BareAnswer:
-    if answer is None:
-        return None, False
-    return (answer.value, answer.number, True) if answer.wrong_shape else (answer.value, answer.number)
+    return (answer.value, answer.number, answer.wrong_shape) if answer else (None, False, False)
 
 
 class FieldScorer:
@@ -70,25 +68,21 @@ class FieldScorer:
         self.field = field
         self.comparator = Comparator(schema, field, habit)
 
-    def of_label(self, label: AnyLabel | None, answer: AnyAnswer | None, shown: LocaleSource = no_locale) -> Verdict:
-        """Returns the verdict on an answer. No label stands for a table's empty cell."""
-        return self.verdict(bare_label(label), bare_answer(answer), shown)
-
-    def verdict(self, label: BareLabel, given: BareAnswer, shown: LocaleSource) -> Verdict:
-        """Returns the verdict from the bare members of a label and an answer.
+    def of_label(self, label: AnyLabel | None, given: AnyAnswer | None, shown: LocaleSource = no_locale) -> Verdict:
+        """Returns the verdict on an answer. No label stands for a table's empty cell.
 
         `shown` is asked for the document's locale if need be.
         """
-        value, printed, two_ways, _ = label
-        if len(given) > 2:
+        value, printed, two_ways, _ = bare = bare_label(label)
+        answer, number, wrong_shape = bare_answer(given)
+        if wrong_shape:
             return _INVENTED if value is None else _WRONG
-        answer, number = given
         comparator = self.comparator
         if value is None:
             return _CORRECT_ABSENT if comparator.means_absent(answer, number) else _INVENTED
         if answer and not two_ways and comparator.is_plainly_same(value, answer):
             return _EXACT if answer == value or _is_exact(value, printed, answer) else _CORRECT
-        return self._in_full(value, label, answer or "", number, shown)
+        return self._in_full(value, bare, answer or "", number, shown)
 
     def _in_full(self, value: str, label: BareLabel, answer: str, number: bool, shown: LocaleSource) -> Verdict:
         """Returns the verdict after reading both the label and the answer."""

@@ -165,7 +165,7 @@ CREATE TABLE readings (
     sweep INTEGER NOT NULL DEFAULT 0,  -- a measuring sweep's concurrency level
     error TEXT,
     body TEXT,  -- null until the document has been read
-    given TEXT,  -- the body's fields as {name: [value, number]}: all that scoring parses
+    given TEXT,  -- unused
     transcript TEXT,  -- the reading's pages and reply, which may be far longer than its answers
     PRIMARY KEY (run_id, repeat, sweep, document_id)
 );

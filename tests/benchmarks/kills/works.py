@@ -186,7 +186,7 @@ class Running(Work):
 
     def result(self, project):
         return {
-            "readings": rows(project, "SELECT document_id, error, given FROM readings"),
+            "readings": rows(project, "SELECT document_id, error, json_extract(body, '$.fields') FROM readings"),
             "requests": rows(project, "SELECT document_id FROM requests"),
         }
 
