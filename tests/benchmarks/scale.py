@@ -92,12 +92,11 @@ def measure(folder, size, parts):
         return timings | (measure_commands(project, size) if "commands" in parts else {}), megabytes
 
 
-def report_views(folder, original, by_cpu, together):
+def report_views(folder, original, by_cpu, windows):
     """Prints what each view takes on a copy of the project, and returns whether all are within the limits."""
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         os.environ["TRUTHDESK_HOME"] = str(Path(scratch, "home"))
         project = working_copy(original, Path(scratch, "project"))
-        windows = [VIEW_PARTS] if together else [[part] for part in VIEW_PARTS]
         openings = [opening for parts in windows for opening in fresh(measure_views, project, parts)]
     print(f"\n{original.name:36}{'shown after s':>16}{'held for ms':>16}\n{'':36}{'    wall     CPU' * 2}{'MB':>8}")
     missed = 0
@@ -134,6 +133,7 @@ if __name__ == "__main__":
     parser.add_argument("--sizes", type=int, nargs=2, default=[10_000, 100_000])
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--project", type=Path)
+    parser.add_argument("--views", nargs="+", choices=VIEW_PARTS, default=VIEW_PARTS)
     parser.add_argument("--together", action="store_true", help="open all views in one window, not each in a new one")
     parser.add_argument("--cpu", action="store_true")
     options = parser.parse_args()
@@ -144,5 +144,6 @@ if __name__ == "__main__":
         passed = report(options.sizes, measured, "cpu" if options.cpu else "wall")
     if "views" in options.only:
         original = options.project or cached_project(work, options.sizes[-1])
-        passed &= report_views(work, original, options.cpu, options.together)
+        windows = [options.views] if options.together else [[part] for part in options.views]
+        passed &= report_views(work, original, options.cpu, windows)
     sys.exit(not passed)

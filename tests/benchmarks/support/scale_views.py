@@ -122,7 +122,7 @@ class Tour:
 
     def edit(self):
         """Removes a label, each time of another document."""
-        key = next(self._edited)
+        key = next(key for key in self._edited if self.session.project.labels.get(key).fields)
         name, label = list(self.session.project.labels.get(key).fields.items())[-1]
         step = Step(key, "remove", {name: label}, {name: None})
         assert self.session._edit(partial(self.session.editor.apply_with, step))
