@@ -47,7 +47,8 @@ def look(ada):
 
 def answers_by_hand(ada):
     """The requests for suggestions, by document, for the test to answer."""
-    asked, suggester = {}, ada.window.session.suggester
+    asked, suggester, words = {}, ada.window.session.suggester, ada.window.session.words
+    ada.wait(lambda: len(words.of_document(ada.label_editor.document)) == 2)  # a page that came later would ask again
     suggester.request = lambda document, then, **_: asked.update({document.name: then}) or Mock()
     suggester.teach_soon = lambda: None
     suggester.choose_source("learned")
