@@ -41,6 +41,7 @@ def commit_on_closing(self):
     close(self)
 
 Database.transaction, Database.close = without_committing, commit_on_closing
+Database.before_commit = lambda self, work, ids: work(self, list(ids))
 """
     kill = Bench("labelling", tmp_path, child_with(late_save)).kill(0, "writing")
     assert any("shown as done is lost" in fault for fault in kill.faults)
