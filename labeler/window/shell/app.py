@@ -23,6 +23,7 @@ _SWITCH_SECONDS = 0.0002
 """One repaint calls into Python a hundred times, and each time waits this long for a busy thread."""
 _SLOW_TO_IMPORT = (
     "evaluation.comparing",
+    "evaluation.runs.running",
     "evaluation.testsets.against",
     "evaluation.reports.writing",
     "projects.review.audit.ranking",
