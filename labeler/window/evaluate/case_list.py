@@ -88,8 +88,7 @@ def with_new(listed: Sequence[Key], found: Sequence[Key]) -> Sequence[Key]:
     """Returns the listed keys, and after them the found ones that are new."""
     if found[: len(listed)] == listed:  # 3 ms for 450,000 that only grew, where the set takes 70
         return found
-    new = set(found)
-    new -= {each for each in listed if each in new}  # unlike `difference`, it lets the window's thread run
+    new = set(found).difference(listed)
     return [*listed, *(each for each in found if each in new)] if new else listed
 
 

@@ -27,8 +27,6 @@ from schema.runs import Run
 ALL_FAILURES = Figure("", selection=Selection(verdicts=(*FAILURES, "error")), title="all failures")
 _ACROSS = {"type": "type", "tag": "tag", "pages": "pages", "reason for absence": "reason", "outcome": "outcome"}
 _UNSLICED = {"type": matrix.by_type, "outcome": matrix.by_outcome}
-_CASES_AT_ONCE = 50_000
-"""Looking through so many listed cases takes 5 ms."""
 _NONE_LEFT_OUT = "Every label is checked, so none is left out."
 _NONE_CHECKED = (
     "Only checked labels count. Check some in the Label tab, on documents of this run. "
@@ -136,7 +134,7 @@ class MatrixPane(View):
         def find(_: Monitor) -> Sequence[CaseKey]:
             return with_new(listed, select_among(documents, selection)) if selection else []
 
-        self.work(find, found, at_once=len(documents) <= AT_ONCE and len(listed) <= _CASES_AT_ONCE)
+        self.work(find, found, at_once=len(documents) <= AT_ONCE)
 
     def _documents_to_look_at(self, scores: Scores) -> list[DocumentScore]:
         if self._cases_until is None or self._cases_until[0] is not scores:
