@@ -43,6 +43,14 @@ class Ledger(Generic[Kind]):
     def count(self, test: Callable[[Kind], bool]) -> int:
         return sum(number for kind, number in self.counts.items() if test(kind))
 
+    def count_by(self, name_of: Callable[[Kind], str], ranks: Iterable[Callable[[Kind], bool]]) -> Counter[str]:
+        """Counts the cases that `select` would give, by name. Names come in the order of the tests."""
+        numbers = Counter[str]()
+        for test in ranks:
+            for kind in filter(test, self.counts):
+                numbers[name_of(kind)] += self.counts[kind]
+        return numbers
+
     def mask(self, test: Callable[[Kind], bool]) -> NDArray[np.bool_]:
         """Returns for each case whether its kind passes the test."""
         passes = np.array([test(kind) for kind in self._number_of], dtype=bool)

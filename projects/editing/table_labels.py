@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from projects.editing import levels, outline_rows, whole_proposals
 from projects.editing.suggestions import WeighedTable
-from projects.editing.whole_proposals import BANDS
 from schema.fields import FieldDef, TableDef
 from schema.geometry import Box
 from schema.labels import Check, Label, Place, Row, TableLabel, pages_of
@@ -98,9 +97,7 @@ class TableLabels:
         return {row.id for row in _on_pages(rows, shared) if any(map(is_taken, row.places))}
 
     def _bands(self, place: Place) -> list[tuple[int, int]]:
-        """Returns the strips across the upright page that a place touches, so that only neighbours are compared."""
-        box = self._upright(place)
-        return [(place.page, band) for band in range(int(box.top * BANDS), int(box.bottom * BANDS) + 1)]
+        return whole_proposals.bands_of(place.page, self._upright(place))
 
     def _upright(self, place: Place) -> Box:
         turn = self.turns[place.page - 1] if place.page <= len(self.turns) else 0

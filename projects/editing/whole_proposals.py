@@ -9,12 +9,17 @@ from functools import cached_property
 
 from projects.editing import outline_rows
 from schema.fields import TableDef
+from schema.geometry import Box
 from schema.labels import Label, Place, Row
 from schema.nesting.outline import lists_above, lists_of_row
 from schema.per_row import per_row
 
-BANDS = 100
-"""Strips across a page, by which places find their neighbours."""
+_BANDS = 100
+
+
+def bands_of(page: int, box: Box) -> list[tuple[int, int]]:
+    """Returns the strips across a page that a box touches, so that only neighbours are compared."""
+    return [(page, band) for band in range(int(box.top * _BANDS), int(box.bottom * _BANDS) + 1)]
 
 
 def stored_as(proposal: Sequence[Row], stored: Mapping[str, Row]) -> dict[str, str]:
@@ -111,12 +116,9 @@ def _keys(row: Row) -> list[tuple[str, object]]:
     ]
 
 
-def _levels(cell: Label) -> list[object]:
+def _levels(cell: Label) -> Sequence[object]:
     """Returns the strips across a page that the cell's first place touches."""
-    if not cell.places:
-        return []
-    page, box = cell.places[0].page, cell.places[0].box
-    return [(page, band) for band in range(int(box.top * BANDS), int(box.bottom * BANDS) + 1)]
+    return bands_of(cell.places[0].page, cell.places[0].box) if cell.places else []
 
 
 def _shared_cells(row: Row, other: Row) -> int:

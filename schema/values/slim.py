@@ -9,7 +9,7 @@ from functools import cache
 from pydantic import TypeAdapter
 
 from schema.answers import Answer, Reading
-from schema.labels import Label, Place, Row, Truth
+from schema.labels import Label, Row, Truth
 
 
 @dataclass(slots=True)
@@ -61,7 +61,6 @@ class SlimReading:
     tables: dict[str, tuple[dict[str, SlimAnswer], ...]] = field(default_factory=dict)
 
 
-AnyPlace = Place | SlimPlace
 AnyLabel = Label | SlimLabel
 AnyRow = Row | SlimRow
 AnyTruth = Truth | SlimTruth

@@ -20,7 +20,7 @@ from projects.safety.doctor import examine
 from schema.labels import Label, Row
 from tests.benchmarks.support.long_set import STATEMENT, TO_DO, Size, statement
 from tests.benchmarks.support.long_window import measure
-from tests.benchmarks.support.timed_window import in_own_process
+from tests.benchmarks.support.usage import fresh
 
 REPEATS = 15
 SIZE = ("page_count", "freelist_count", "page_size")
@@ -127,7 +127,7 @@ def with_history(folder):
 
 
 def window(scratch, names):
-    columns = [in_own_process(measure, statement(scratch / name, DOCUMENTS[name])) for name in names]
+    columns = [fresh(measure, statement(scratch / name, DOCUMENTS[name])) for name in names]
     print(f"| CPU ms of the window's thread (ms by the clock) | {' | '.join(names)} |\n|---|{'---|' * len(names)}")
     for step in columns[0]:
         print(f"| {step} | {' | '.join(column[step] for column in columns)} |", flush=True)

@@ -19,10 +19,10 @@ import time
 from pathlib import Path
 
 from projects.project import Project
-from tests.benchmarks.scoring_speed import fresh
 from tests.benchmarks.support.big_project import RUN, make_project, pages, store_words
 from tests.benchmarks.support.scale_views import VIEW_PARTS, measure_views
 from tests.benchmarks.support.scale_window import Timing, measure_window
+from tests.benchmarks.support.usage import fresh
 
 FLAT, FLAT_SLACK_SECONDS, LINEAR = 2, 0.005, 1.3
 FEW_FILES = 300

@@ -16,8 +16,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from operator import attrgetter, itemgetter
 from pathlib import Path
 
@@ -32,15 +30,11 @@ from schema.fields import Schema
 from schema.labels import Label, Row, TableLabel, Truth
 from tests.benchmarks.support import big_set
 from tests.benchmarks.support.big_project import RUN, SCHEMA, make_project, receipts
+from tests.benchmarks.support.usage import fresh
 from tests.environments import own_environment
 
 TARGET, NESTED_TARGET = 10, 20
 ITEMS = "items"
-
-
-def fresh(function, *arguments):
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
 
 
 def truth_of(true):

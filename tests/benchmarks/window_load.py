@@ -22,7 +22,7 @@ from projects.project import Project
 from tests.benchmarks.support import ocr_waits
 from tests.benchmarks.support.receipt_sets import SROIE, repeated
 from tests.benchmarks.support.screen import Screen, unlike
-from tests.benchmarks.support.timed_window import in_own_process
+from tests.benchmarks.support.usage import fresh
 from tests.benchmarks.window_speed import PAUSE, labelme, launch, settle, truthdesk, warm_up
 
 VIEWED, UNREAD = 1000, 184
@@ -143,8 +143,8 @@ def ocr(screen, work, _python):
 
     print("| Wait for unread receipts | Times | There on arrival | Median | Longest |\n|---|---|---|---|---|")
     _print_waits("From launch to the first word", [unread(_until_read, screen, program, folder) for _ in range(5)])
-    _print_waits("From a jump to a far one to its first word", unread(in_own_process, ocr_waits.jumps, folder))
-    for_words, for_suggestions = unread(in_own_process, ocr_waits.steady_work, folder)
+    _print_waits("From a jump to a far one to its first word", unread(fresh, ocr_waits.jumps, folder))
+    for_words, for_suggestions = unread(fresh, ocr_waits.steady_work, folder)
     _print_waits(f"Words, at a page every {ocr_waits.SECONDS_A_PAGE} s", for_words)
     _print_waits("Suggestions, at that pace", for_suggestions)
 

@@ -105,12 +105,8 @@ class BoxScores:
 
     def failures_by_field(self) -> Counter[str]:
         """Returns how many values of each field or column are not in their own cell or field."""
-        failures = Counter[str]()
-        for grade in list(GRADES)[1:]:
-            for kind, number in self._ledger.counts.items():
-                if kind.grade == grade:
-                    failures[kind.field] += number
-        return failures
+        ranks = [partial(_has_grade, grade) for grade in GRADES if grade != "own"]
+        return self._ledger.count_by(lambda kind: kind.field, ranks)
 
     def _number(self, what: str) -> int:
         return self._ledger.count(lambda kind: kind.what == what)
@@ -194,6 +190,10 @@ class BoxScores:
 
 def measure(project: TruthAndAnswers, run: Run, options: Options, monitor: Monitor) -> BoxScores:
     return BoxScores(project, run, options, monitor)
+
+
+def _has_grade(grade: str, kind: BoxKind) -> bool:
+    return kind.grade == grade
 
 
 def _is_taken(selection: Selection, grade: str, kind: BoxKind) -> bool:

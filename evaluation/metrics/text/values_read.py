@@ -122,12 +122,8 @@ class ValuesRead:
 
     def failures_by_field(self) -> Counter[str]:
         """Returns how many values of each field or column are wrong or missing."""
-        failures = Counter[str]()
-        for verdict in ("wrong", "missing"):
-            for kind, number in self._ledger.counts.items():
-                if kind.verdict == verdict:
-                    failures[kind.field] += number
-        return failures
+        ranks = [partial(_has_verdict, "wrong"), partial(_has_verdict, "missing")]
+        return self._ledger.count_by(lambda kind: kind.field, ranks)
 
     def to_json(self) -> dict[str, Any]:
         per_document = {

@@ -1,8 +1,6 @@
 """A window with suggestions on, which is driven by keys and clicks inside its process and timed."""
 
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -14,12 +12,6 @@ from schema.normalise.dates import month_names
 
 PATIENCE_SECONDS = 300
 PLAIN, CTRL = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ControlModifier
-
-
-def in_own_process(function, *arguments):
-    """So that no measure finds another's memory, caches or workers."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
 
 
 def press(key, modifier=PLAIN):

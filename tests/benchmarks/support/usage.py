@@ -2,8 +2,9 @@
 
 import compileall
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +26,12 @@ def byte_compile(checkout=ROOT):
     """As an installed package is, or each process would compile all that it imports."""
     for package in ("labeler", "evaluation", "projects", "schema", "resources"):
         compileall.compile_dir(checkout / package, quiet=1)
+
+
+def fresh(function, *arguments):
+    """Calls it in a new process, so that no measure finds another's memory, caches or workers."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(function, *arguments).result()
 
 
 def watched(work, *arguments):
