@@ -10,7 +10,7 @@ from labeler.window.canvas.fitting import turned_size
 from labeler.window.canvas.marks import Mark, paint_marks
 from labeler.window.canvas.page_view import page_transform, rect_of
 from labeler.window.editor.looks import LabelLook
-from labeler.window.kit.theme import colour
+from labeler.window.look.theme import colour
 from labeler.window.session.pictures import Pictures
 from schema.documents import Document
 from schema.geometry import WHOLE_PAGE, Box

@@ -9,7 +9,7 @@ from labeler.window.by_field.items import TileItem
 from labeler.window.editor.looks import TO_CHOOSE, LabelLook, look, suggestion_look, value_text, written_text
 from labeler.window.editor.reading_buttons import choice_hints
 from labeler.window.kit.cards import Card
-from labeler.window.kit.theme import Tone, colour
+from labeler.window.look.theme import Tone, colour
 from labeler.window.session.pictures import Pictures
 
 _INSET = 7

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFocusEvent, QFont, QFontMetricsF, QKeyEvent, QMouseEv
 from labeler.window.canvas.grips import Grip, grip_at
 from labeler.window.canvas.marks import Mark, badge_size, outline, paint_badge, paint_marks, place_badges
 from labeler.window.canvas.page_view import MARGIN, PageView, page_transform, rect_of
-from labeler.window.kit.theme import colour
+from labeler.window.look.theme import colour
 from labeler.window.session.pictures import Pictures
 from schema.geometry import Box
 from schema.page.picking import word_at, words_in

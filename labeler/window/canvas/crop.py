@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from labeler.window.canvas.fitting import turned_size
 from labeler.window.canvas.marks import Mark, paint_marks
 from labeler.window.canvas.page_view import box_of, page_transform, rect_of
-from labeler.window.kit.theme import Tone, colour
+from labeler.window.look.theme import Tone, colour
 from labeler.window.session.pictures import Pictures, Size
 from schema.documents import Document
 from schema.geometry import WHOLE_PAGE, Box

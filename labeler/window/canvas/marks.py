@@ -7,7 +7,7 @@ from itertools import groupby
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 
-from labeler.window.kit.theme import Tone, colour
+from labeler.window.look.theme import Tone, colour
 from schema.geometry import Box
 from schema.page.badges import Spot, best_spot, level_with
 

@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from labeler.window.canvas.fitting import PageFit, fit_for_reading, fit_whole, fit_width, turned_size
-from labeler.window.kit.theme import is_dark
+from labeler.window.look.theme import is_dark
 from labeler.window.session.pictures import Pictures, Size
 from schema.documents import Document, Page
 from schema.geometry import WHOLE_PAGE, Box

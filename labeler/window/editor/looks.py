@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 
-from labeler.window.kit.theme import Tone
 from labeler.window.kit.widgets import tooltip
+from labeler.window.look.theme import Tone
 from projects.editing.document_labels import DocumentLabels
 from projects.editing.suggestions import Suggestion
 from projects.editing.table_labels import TableLabels

@@ -12,8 +12,9 @@ from evaluation.metrics.causes.difference import DiffStretch, TextDifference, di
 from evaluation.scoring.cases import Case
 from labeler.window.evaluate import looks
 from labeler.window.kit.layouts import row
-from labeler.window.kit.theme import Tone, colour
 from labeler.window.kit.widgets import Text, button, tooltip
+from labeler.window.look import painting
+from labeler.window.look.theme import Tone, colour
 from schema.labels import Label
 from schema.text import clean
 
@@ -163,9 +164,9 @@ class CaseCard(QWidget):
         painter = QPainter(self)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         card = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
-        looks.fill(painter, card, self.palette().base().color(), 6)
-        looks.ring(painter, card, self.palette().mid().color(), 0.7, 6)
-        looks.fill(painter, QRectF(4, 7, 3, card.height() - 13), colour(self._tone), 1.5)
+        painting.fill(painter, card, self.palette().base().color(), 6)
+        painting.ring(painter, card, self.palette().mid().color(), 0.7, 6)
+        painting.fill(painter, QRectF(4, 7, 3, card.height() - 13), colour(self._tone), 1.5)
 
 
 def _difference(case: Case) -> TextDifference:

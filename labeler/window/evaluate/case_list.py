@@ -15,8 +15,8 @@ from evaluation.scoring.scores import Scores
 from labeler.window.evaluate import looks
 from labeler.window.kit.list_model import ListModel, Role
 from labeler.window.kit.table import ListTable
-from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import tooltip
+from labeler.window.look.theme import colour
 from schema.fields import Schema
 from schema.text import clean
 

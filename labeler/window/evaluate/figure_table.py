@@ -18,8 +18,9 @@ from evaluation.scoring.figures import Figure, Matrix, MatrixRow
 from evaluation.scoring.intervals import Share
 from labeler.window.evaluate import looks
 from labeler.window.kit.list_model import Index
-from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import tooltip
+from labeler.window.look import painting
+from labeler.window.look.theme import colour
 from schema.text import clean
 
 _PAD = 6
@@ -153,14 +154,14 @@ class _Painter(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if figure.outcome and looks.tone(figure.outcome) not in ("good", "muted"):
-            looks.fill(painter, whole, colour(looks.tone(figure.outcome), 30))
+            painting.fill(painter, whole, colour(looks.tone(figure.outcome), 30))
         if figure.interval:
             _paint_interval(painter, QRectF(inside.left(), inside.bottom() - 4, inside.width(), 3), figure.interval)
             inside.adjust(0, 0, 0, -4)
         if figure.selection and figure.selection == self._table.listed:
-            looks.ring(painter, whole, colour("open"), 1.5)
+            painting.ring(painter, whole, colour("open"), 1.5)
         elif option.state & QStyle.StateFlag.State_HasFocus:
-            looks.ring(painter, whole, colour("open"), 1, dotted=True)
+            painting.ring(painter, whole, colour("open"), 1, dotted=True)
         self._paint_texts(painter, inside, figure, is_title=index.column() == 0)
         painter.restore()
 
@@ -183,10 +184,10 @@ class _Painter(QStyledItemDelegate):
 def _paint_interval(painter: QPainter, track: QRectF, share: Share) -> None:
     """Paints the share and its interval on a track that runs from none to all."""
     left, width = track.left(), track.width()
-    looks.fill(painter, track.adjusted(0, 1, 0, -1), colour("muted", 60), 0)
+    painting.fill(painter, track.adjusted(0, 1, 0, -1), colour("muted", 60), 0)
     span = QRectF(left + share.low * width, track.top(), (share.high - share.low) * width, track.height())
-    looks.fill(painter, span, colour("open", 130), 1)
-    looks.fill(painter, QRectF(left + (share.value or 0) * width - 1, track.top() - 1, 2, 5), colour("open"), 0)
+    painting.fill(painter, span, colour("open", 130), 1)
+    painting.fill(painter, QRectF(left + (share.value or 0) * width - 1, track.top() - 1, 2, 5), colour("open"), 0)
 
 
 def _row_figures(row: MatrixRow) -> list[Figure]:

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 from evaluation.scoring.cases import Selection
 from evaluation.scoring.figures import Figure
 from labeler.window.evaluate import looks
-from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import Text, tooltip
+from labeler.window.look import painting
+from labeler.window.look.theme import colour
 from schema.text import clean
 
 _PAD = 10
@@ -87,11 +88,11 @@ class FigureTile(FigureButton):
         figure = self.figure
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         card = QRectF(self.rect()).adjusted(1, 1, -1, -1)
-        looks.fill(painter, card, palette.base().color(), 6)
+        painting.fill(painter, card, palette.base().color(), 6)
         if self.listed or self.underMouse() or self.hasFocus():
-            looks.ring(painter, card, colour("open"), 2 if self.listed else 1, 6, dotted=self.hasFocus())
+            painting.ring(painter, card, colour("open"), 2 if self.listed else 1, 6, dotted=self.hasFocus())
         else:
-            looks.ring(painter, card, palette.mid().color(), 0.7, 6)
+            painting.ring(painter, card, palette.mid().color(), 0.7, 6)
         inside = card.adjusted(_PAD, 4, 0, -5)
         painter.setFont(looks.sized(self.font(), 1.6, bold=True))
         plain = colour("muted") if figure.share is None else palette.text().color()

@@ -1,10 +1,11 @@
 """How outcomes look: each has a sign as well as a colour."""
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QPainter
 
 from evaluation.scoring.cases import Case, CaseOutcome
-from labeler.window.kit.theme import Tone, colour, is_dark
+from labeler.window.look.painting import fill
+from labeler.window.look.theme import Tone, colour, is_dark
 
 _LOOKS: dict[CaseOutcome, tuple[str, Tone]] = {
     "correct": ("✓", "good"),
@@ -53,18 +54,6 @@ def sized(font: QFont, scale: float = 1, *, bold: bool = False) -> QFont:
     result.setPointSizeF(font.pointSizeF() * scale)
     result.setBold(bold)
     return result
-
-
-def fill(painter: QPainter, rect: QRectF, shade: QColor, radius: float = 4) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(shade)
-    painter.drawRoundedRect(rect, radius, radius)
-
-
-def ring(painter: QPainter, rect: QRectF, shade: QColor, width: float, radius: float = 4, dotted: bool = False) -> None:
-    painter.setPen(QPen(shade, width, Qt.PenStyle.DotLine if dotted else Qt.PenStyle.SolidLine))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawRoundedRect(rect, radius, radius)
 
 
 def pill(painter: QPainter, rect: QRectF, text: str, outcome: CaseOutcome) -> None:

@@ -20,8 +20,9 @@ from evaluation.scoring.cases import Selection
 from evaluation.scoring.figures import Figure, Matrix, MatrixCell, MatrixRow
 from labeler.window.evaluate import looks
 from labeler.window.kit.list_model import Index, ListModel, Role
-from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import tooltip
+from labeler.window.look import painting
+from labeler.window.look.theme import colour
 
 _GAP = 3
 _WIDEST_TITLE = 150
@@ -242,20 +243,20 @@ class MatrixView(QTableView):
             focused = min(self._part, len(cell) - 1) if has_focus else None
             self._paint_rings(painter, cell, [box, *rects[1:]], focused)
         elif has_focus:
-            looks.ring(painter, box, self.palette().text().color(), 1, dotted=True)
+            painting.ring(painter, box, self.palette().text().color(), 1, dotted=True)
 
     def _paint_background(self, painter: QPainter, box: QRectF, main: Figure) -> None:
-        looks.fill(painter, box, self.palette().base().color())
+        painting.fill(painter, box, self.palette().base().color())
         if main.share is not None:
-            looks.fill(painter, box, looks.heat(main.share))
+            painting.fill(painter, box, looks.heat(main.share))
         elif main.outcome:
-            looks.fill(painter, box, colour(looks.tone(main.outcome), 45))
+            painting.fill(painter, box, colour(looks.tone(main.outcome), 45))
         if main.interval:  # on a scale from 0 at the cell's left to 1 at its right
             scale = box.adjusted(3, box.height() - 2.5, -3, -0.5)
             low, high = main.interval.low, main.interval.high
             line = scale.adjusted(low * scale.width() - 1, 0, (high - 1) * scale.width() + 1, 0)
-            looks.fill(painter, scale, colour("muted", 35), 1)
-            looks.fill(painter, line, colour("muted", 190), 1)
+            painting.fill(painter, scale, colour("muted", 35), 1)
+            painting.fill(painter, line, colour("muted", 190), 1)
 
     def _paint_figures(self, painter: QPainter, cell: MatrixCell, rects: list[QRectF], summary: bool) -> None:
         main, *marks = cell
@@ -272,11 +273,11 @@ class MatrixView(QTableView):
             around = rect.adjusted(-1.5, -1.5, 1.5, 1.5) if part else rect.adjusted(0.5, 0.5, -0.5, -0.5)
             radius = around.height() / 2 if part else 4
             if part == focused:
-                looks.ring(painter, around, self.palette().text().color(), 2, radius, dotted=True)
+                painting.ring(painter, around, self.palette().text().color(), 2, radius, dotted=True)
             elif figure.selection == self._listed:
-                looks.ring(painter, around, colour("open"), 2, radius)
+                painting.ring(painter, around, colour("open"), 2, radius)
             elif figure == self._hovered:
-                looks.ring(painter, around, colour("open"), 1, radius)
+                painting.ring(painter, around, colour("open"), 1, radius)
 
     def _part_at(self, point: QPointF) -> tuple[QModelIndex, int]:
         index = self.indexAt(point.toPoint())

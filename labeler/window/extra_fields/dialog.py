@@ -24,8 +24,8 @@ from labeler.window.editor.value_box import ValueBox
 from labeler.window.extra_fields.cell_crop import CellCrop
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.jobs import Relay
-from labeler.window.kit.theme import Tone
 from labeler.window.kit.widgets import Text
+from labeler.window.look.theme import Tone
 from projects.editing.extra_fields import (
     EXTRA_FIELD_KINDS,
     LONGEST_NAME,

@@ -9,7 +9,7 @@ from labeler.window.canvas.canvas import DRAG_PIXELS
 from labeler.window.canvas.page_view import PageView
 from labeler.window.grids.columns import letter
 from labeler.window.grids.grid_editor import GridEditor
-from labeler.window.kit.theme import Tone, colour
+from labeler.window.look.theme import Tone, colour
 from projects.editing import grid_edits
 from projects.editing.grid_edits import Axis, Divider, column_names, dividers
 from schema.geometry import Box, Grid, Merge

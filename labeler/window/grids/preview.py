@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from labeler.window.editor.looks import cell_alignment, column_tooltip
 from labeler.window.kit.list_model import ListModel, Role
-from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import tooltip
+from labeler.window.look.theme import colour
 from projects.editing.grid_rows import GridLine, GridResult
 from schema.fields import FieldDef, TableDef
 from schema.nesting.headings import column_headings, columns_by_level

@@ -3,11 +3,14 @@
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
+
+from labeler.window.look.icons import icon
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Action:
     group: int = 0
     """Orders a menu, with a line between groups."""
     enabled: Callable[[Any], bool] | None = None
+    icon: str = ""
 
     @property
     def top_menu(self) -> str:
@@ -47,6 +51,7 @@ def bind(actions: Iterable[Action], widget: QWidget, *, target: object = None, r
         bound = QAction(action.title, widget)
         bound.setObjectName(action.id)
         bound.setData(action)
+        bound.setProperty("can_run", partial(action.is_enabled, target))
         keys = mac.bound(action.keys) if mac else action.keys
         bound.setShortcuts([QKeySequence(key) for key in keys])
         bound.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
@@ -57,6 +62,34 @@ def bind(actions: Iterable[Action], widget: QWidget, *, target: object = None, r
 
 def bound_action(widget: QWidget, action_id: str) -> QAction:
     return next(action for action in widget.actions() if action.objectName() == action_id)
+
+
+def add_entry(menu: QMenu, action: QAction) -> QAction:
+    """Adds a bound action to a menu, with its icon and key, and greyed if it can't be done now."""
+    # A stand-in that only names the key: macOS would fire a menu's own bare keys while someone types.
+    entry = menu.addAction(f"{action.text()}\t{key_name(action)}" if action.shortcuts() else action.text())
+    entry.setObjectName(f"menu_{action.objectName()}")
+    if action.data().icon:
+        entry.setIcon(icon(action.data().icon, "muted"))
+    entry.setEnabled(can_run(action))
+    entry.triggered.connect(action.trigger)
+    return entry
+
+
+def context_menu(parent: QWidget, at: QPoint, *groups: Iterable[QAction]) -> QMenu:
+    """Opens a menu at a point of the screen, with those of the bound actions that can be done now."""
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for group in groups:
+        menu.addSeparator()
+        for action in filter(can_run, group):
+            add_entry(menu, action)
+    menu.popup(at)
+    return menu
+
+
+def can_run(action: QAction) -> bool:
+    return action.isEnabled() and bool(action.property("can_run")())
 
 
 def key_name(action: QAction) -> str:

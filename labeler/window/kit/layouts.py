@@ -1,10 +1,12 @@
-"""Rows and columns without margins. Among their widgets, None is empty room."""
+"""Rows and columns without margins, and the surfaces that they stand on. Among widgets, None is empty room."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
+from labeler.window.look.sizes import GAP, TIGHT
 
-def column(*widgets: QWidget | None, stretch: QWidget | None = None, spacing: int = 5) -> QWidget:
+
+def column(*widgets: QWidget | None, stretch: QWidget | None = None, spacing: int = TIGHT) -> QWidget:
     holder = QWidget()
     fill(holder, *widgets, stretch=stretch).setSpacing(spacing)
     return holder
@@ -13,7 +15,7 @@ def column(*widgets: QWidget | None, stretch: QWidget | None = None, spacing: in
 def fill(holder: QWidget, *widgets: QWidget | None, stretch: QWidget | None = None) -> QVBoxLayout:
     layout = QVBoxLayout(holder)
     layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(5)
+    layout.setSpacing(TIGHT)
     for widget in widgets:
         if widget:
             layout.addWidget(widget, 1 if widget is stretch else 0)
@@ -22,14 +24,14 @@ def fill(holder: QWidget, *widgets: QWidget | None, stretch: QWidget | None = No
     return layout
 
 
-def row(*widgets: QWidget | None) -> QWidget:
+def row(*widgets: QWidget | None, stretch: QWidget | None = None, spacing: int = GAP) -> QWidget:
     holder = QWidget()
     layout = QHBoxLayout(holder)
     layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(8)
+    layout.setSpacing(spacing)
     for widget in widgets:
         if widget:
-            layout.addWidget(widget)
+            layout.addWidget(widget, 1 if widget is stretch else 0)
         else:
             layout.addStretch()
     return holder
@@ -40,6 +42,25 @@ def form_layout(holder: QWidget) -> QFormLayout:
     form = QFormLayout(holder)
     form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     return form
+
+
+class Pane(QFrame):
+    """A side of the window, or a bar across it. The style sheet knows this class and the next two by their names."""
+
+
+class Panel(QFrame):
+    """A card with rounded corners, for what belongs together."""
+
+
+class Rule(QFrame):
+    """A thin line between two parts."""
+
+    def __init__(self, *, upright: bool = False) -> None:
+        super().__init__()
+        if upright:
+            self.setFixedWidth(1)
+        else:
+            self.setFixedHeight(1)
 
 
 class Scrolling(QScrollArea):

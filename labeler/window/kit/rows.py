@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from labeler.window.kit.list_model import Index, ListModel, Role
-from labeler.window.kit.theme import Tone, colour
 from labeler.window.kit.widgets import tooltip
+from labeler.window.look.theme import Tone, colour, surface
 
 
 class RowList(QTableView):
@@ -103,7 +103,7 @@ class _Painter(QStyledItemDelegate):
         rect = option.rect
         painter.save()
         if index.row() == self._view.current:
-            painter.fillRect(rect, colour("open", 40))
+            painter.fillRect(rect, surface("current"))
             painter.fillRect(QRect(rect.left(), rect.top(), 3, rect.height()), colour("open"))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._view.paint_row(painter, rect, index.row())

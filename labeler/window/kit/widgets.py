@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from html import escape
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QAction, QMouseEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -17,7 +17,10 @@ from PySide6.QtWidgets import (
 )
 
 from labeler.window.kit.actions import in_own_keys, key_name
-from labeler.window.kit.theme import Tone, colour
+from labeler.window.kit.layouts import row
+from labeler.window.look.icons import icon as named_icon
+from labeler.window.look.sizes import ICON, Size, font
+from labeler.window.look.theme import Tone, colour
 
 _LONGEST_LINE = 640
 
@@ -31,17 +34,22 @@ class Text(QLabel):
     """A label that never reads its text as markup, in a tone that follows the theme."""
 
     def __init__(
-        self, text: str = "", tone: Tone | None = None, *, wrap: bool = False, bold: bool = False, keys: bool = False
+        self,
+        text: str = "",
+        tone: Tone | None = None,
+        *,
+        wrap: bool = False,
+        bold: bool = False,
+        keys: bool = False,
+        size: Size = "body",
     ) -> None:
         """With `keys` it tells of keys, by the names of this keyboard. Without, a value is never reworded."""
         super().__init__()
         self._tells_of_keys = keys
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setWordWrap(wrap)
-        if bold:
-            font = self.font()
-            font.setBold(True)
-            self.setFont(font)
+        if bold or size != "body":
+            self.setFont(font(size, bold=bold))
         self._tone: Tone | None = None
         self.say(text, tone)
 
@@ -101,7 +109,7 @@ class Hint(QWidget):
 
     def __init__(self, title: str, text: str, *buttons: tuple[str, Callable[[], object]]) -> None:
         super().__init__()
-        self.title = Text(title, bold=True)
+        self.title = Text(title, bold=True, size="large")
         self.text = Text(text, "muted", wrap=True, keys=True)
         self.column = QVBoxLayout(self)
         self.column.setSpacing(10)
@@ -109,8 +117,8 @@ class Hint(QWidget):
         for label in (self.title, self.text):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
             self.column.addWidget(label)
-        for caption, run in buttons:
-            self.column.addWidget(button(caption, run), alignment=Qt.AlignmentFlag.AlignHCenter)
+        made = [button(caption, run, primary=index == 0) for index, (caption, run) in enumerate(buttons)]
+        self.column.addWidget(row(None, *made, None))
         self.column.addStretch()
 
     def say(self, title: str, text: str) -> None:
@@ -122,18 +130,30 @@ class Hint(QWidget):
         self.text.setContentsMargins(side, 0, side, 0)
 
 
-def button(caption: str, run: Callable[[], object], tip: str = "") -> QPushButton:
+def button(
+    caption: str, run: Callable[[], object], tip: str = "", *, icon: str = "", primary: bool = False
+) -> QPushButton:
+    """Returns a button. A `primary` one is the step that a view expects next, so a view has at most one."""
     result = QPushButton(caption)
+    result.setProperty("primary", primary)
+    if icon:
+        result.setIcon(named_icon(icon, on_accent=primary))
     result.setToolTip(in_own_keys(tip))
     result.setAutoDefault(False)
     result.clicked.connect(lambda: run())
     return result
 
 
-def tool_button(caption: str, action: QAction, *, flat: bool = False) -> QToolButton:
-    """Runs an action and leaves the focus where it is."""
+def tool_button(caption: str, action: QAction, *, flat: bool = False, primary: bool = False) -> QToolButton:
+    """Runs an action and leaves the focus where it is. It shows the action's icon, alone if there is no caption."""
     result = QToolButton()
     result.setText(caption)
+    result.setProperty("primary", primary)
+    if name := action.data().icon:
+        result.setIcon(named_icon(name, on_accent=primary))
+        result.setIconSize(QSize(ICON, ICON))
+        if caption:
+            result.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     result.setAutoRaise(flat)
     result.setAccessibleName(action.text())
     keys = key_name(action)

@@ -10,9 +10,9 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from labeler.window.kit.rows import RowList
-from labeler.window.kit.theme import Tone, colour
 from labeler.window.kit.widgets import Text
 from labeler.window.labelling.dialogs.scopes import Scope, only
+from labeler.window.look.theme import Tone, colour
 from labeler.window.session.session import Session
 from projects.store.documents import Filter
 from schema.documents import DOCUMENT_TYPES, Document, Status

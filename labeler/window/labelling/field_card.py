@@ -26,8 +26,8 @@ from labeler.window.editor.reading_buttons import ReadingButtons, other_reading_
 from labeler.window.editor.typing import Typing
 from labeler.window.editor.value_box import ValueBox
 from labeler.window.kit.layouts import row
-from labeler.window.kit.theme import Tone
 from labeler.window.kit.widgets import Text, tool_button, tooltip
+from labeler.window.look.theme import Tone
 from projects.editing.correcting import keeps_its_place
 from projects.editing.document_labels import DocumentLabels
 from projects.editing.suggestions import Suggestion

@@ -9,7 +9,7 @@ from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.looks import slot_look, slot_text
 from labeler.window.kit.list_model import Index
 from labeler.window.kit.rows import RowList
-from labeler.window.kit.theme import colour
+from labeler.window.look.theme import colour
 from schema.fields import FieldDef, TableDef
 from schema.nesting.headings import group_and_name
 

@@ -8,7 +8,7 @@ from labeler.window.canvas.marks import Mark
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.looks import LabelLook, cell_looks, slot_look
 from labeler.window.editor.typing import Typing
-from labeler.window.kit.theme import Tone
+from labeler.window.look.theme import Tone
 from projects.editing.document_labels import DocumentLabels
 from schema.labels import Label, Slot
 

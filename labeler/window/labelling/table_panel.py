@@ -22,8 +22,8 @@ from labeler.window.editor import row_edits
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.looks import cell_alignment, column_tooltip, slot_look, slot_text, value_text
 from labeler.window.kit.list_model import Index, ListModel, Role
-from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import Text, tool_button, tooltip
+from labeler.window.look.theme import colour
 from projects.editing.document_labels import DocumentLabels
 from projects.editing.table_labels import TableLabels
 from schema.labels import Row, Slot

@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 from labeler.window.kit.choice import WheelProofComboBox
 from labeler.window.kit.forms import without_flags
 from labeler.window.kit.jobs import LatestJob
-from labeler.window.kit.theme import Tone
 from labeler.window.kit.widgets import Text, tooltip
+from labeler.window.look.theme import Tone
 from labeler.window.project.mapping_table import LEFT_OUT
 from projects.system.progress import Monitor
 from schema.errors import Refusal

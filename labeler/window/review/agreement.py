@@ -7,10 +7,10 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
 from evaluation.comparing.agreement import COLUMNS, METHOD, Agreement, AgreementLine, agreement
-from labeler.window.evaluate.looks import sized
 from labeler.window.kit.jobs import AT_ONCE, JobsInTurn
 from labeler.window.kit.layouts import column, fill, row
 from labeler.window.kit.widgets import Hint, Text
+from labeler.window.look.sizes import font
 from labeler.window.session.session import Session
 
 _NONE_YET = (
@@ -35,7 +35,7 @@ def _fill(table: QTreeWidget, lines: Sequence[AgreementLine], summary: Agreement
         item = QTreeWidgetItem(table, [line.name, line.value.text, line.place.text])
         item.setSizeHint(0, QSize(0, table.fontMetrics().height() + 7))
         for at in range(item.columnCount()):
-            item.setFont(at, sized(table.font(), bold=line is summary))
+            item.setFont(at, font(bold=line is summary))
 
 
 class AgreementView(QWidget):

@@ -12,8 +12,8 @@ from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.canvas.crop import first_page
 from labeler.window.editor.looks import LabelLook, value_text
 from labeler.window.kit.cards import Card, CardList
-from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import Text
+from labeler.window.look.theme import colour
 from labeler.window.session.pictures import Pictures
 from projects.review.audit.suspects import Suspect
 from schema.labels import Label, Place

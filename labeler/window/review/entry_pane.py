@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QAbstractItemView, QSizePolicy, QTableWidget, QTab
 
 from labeler.window.canvas.crop import Crop
 from labeler.window.editor.looks import printed_note, provenance, value_text
-from labeler.window.kit.theme import Tone, colour
 from labeler.window.kit.widgets import Text
+from labeler.window.look.theme import Tone, colour
 from labeler.window.session.session import Session
 from schema.documents import Document
 from schema.fields import FieldDef

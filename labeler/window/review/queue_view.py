@@ -14,8 +14,8 @@ from labeler.window.kit.actions import Action, bind, bound_action
 from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.layouts import fill
 from labeler.window.kit.list_model import ListModel, Role
-from labeler.window.kit.theme import Tone
 from labeler.window.kit.widgets import Hint, Text
+from labeler.window.look.theme import Tone
 from labeler.window.review.entry_pane import EntryPane
 from labeler.window.session.session import Session
 from projects.system.progress import Monitor

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from labeler.window.kit.theme import colour
+from labeler.window.look.theme import colour
 from labeler.window.schema_editor.parts import SchemaPart
 from schema.fields import FieldDef
 

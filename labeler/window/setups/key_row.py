@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 from evaluation.readers.vision import keys
 from evaluation.readers.vision.options import Endpoint, tidy_url
 from labeler.window.kit.jobs import Job, LatestJob
-from labeler.window.kit.theme import Tone
 from labeler.window.kit.widgets import Text, button
+from labeler.window.look.theme import Tone
 from schema.errors import Refusal
 
 _TYPING_MS = 300

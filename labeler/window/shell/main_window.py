@@ -9,10 +9,10 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QDialog, QInputDialog
 
 from labeler.window.kit.actions import Action, bind
-from labeler.window.kit.theme import apply_theme
 from labeler.window.kit.widgets import Text, tell
 from labeler.window.labelling.document_actions import GESTURES
 from labeler.window.labelling.document_view import DocumentView
+from labeler.window.look.theme import apply_theme
 from labeler.window.project.actions import PROJECT_ACTIONS, has_project
 from labeler.window.project.backups import keep_backups, not_opened
 from labeler.window.session.host import Host

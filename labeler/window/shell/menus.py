@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialogButtonBox, QMenu, QMenuBar, QTextBrowser, QVBoxLayout, QWidget
 
-from labeler.window.kit.actions import Action, in_own_keys, key_name, on_mac
+from labeler.window.kit.actions import Action, add_entry, in_own_keys, key_name, on_mac
 from labeler.window.kit.dialog import Dialog
 
 MENUS = ("File", "Edit", "Label", "Table", "Review", "Evaluate", "Go", "View", "Help")
@@ -62,16 +62,7 @@ class Menus:
                 if name and name not in submenus:
                     submenus[name] = menu.addMenu(name)
                     _keep_in_place(submenus[name].menuAction())
-                _add_entry(submenus.get(name, menu), action)
-
-
-def _add_entry(menu: QMenu, action: QAction) -> None:
-    # A stand-in that only names the key: macOS would fire a menu's own bare keys while someone types.
-    entry = menu.addAction(f"{action.text()}\t{key_name(action)}" if action.shortcuts() else action.text())
-    entry.setObjectName(f"menu_{action.objectName()}")
-    _keep_in_place(entry, action.objectName())
-    entry.setEnabled(action.isEnabled() and action.data().is_enabled(action.parent()))
-    entry.triggered.connect(action.trigger)
+                _keep_in_place(add_entry(submenus.get(name, menu), action), action.objectName())
 
 
 def _keep_in_place(entry: QAction, action_id: str = "") -> None:

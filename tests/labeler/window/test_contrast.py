@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 
 from labeler.window.evaluate.looks import heat
-from labeler.window.kit.theme import Tone, apply_theme, colour
+from labeler.window.look.theme import Tone, apply_theme, colour
 
 ROLE = QPalette.ColorRole
 

@@ -160,7 +160,7 @@ def test_controls_are_named_in_order_and_on_the_screen(person, furnished, tmp_pa
 
     shutil.copytree(furnished, tmp_path / "copy")
     person.window.resize(ROOM)
-    getattr(Tour(person.open(tmp_path / "copy" / "project"), tmp_path, look), leg)()
+    Tour(person.open(tmp_path / "copy" / "project"), tmp_path, look).take(leg)
     assert faults
     assert not any(faults.values()), "\n".join(f"{name}: {each}" for name, found in faults.items() for each in found)
 

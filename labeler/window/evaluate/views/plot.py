@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from labeler.window.kit.theme import Tone, colour
 from labeler.window.kit.widgets import announce
+from labeler.window.look.theme import Tone, colour
 
 Point = tuple[float, float]
 

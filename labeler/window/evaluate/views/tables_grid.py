@@ -12,8 +12,8 @@ from evaluation.scoring.tables import LOOKS
 from labeler.window.editor.looks import column_tooltip
 from labeler.window.evaluate import looks
 from labeler.window.kit.list_model import ListModel, Role
-from labeler.window.kit.theme import colour
 from labeler.window.kit.widgets import tooltip
+from labeler.window.look.theme import colour
 from projects.pairing.row_pairing import RowPair, ScoredCell
 from schema.fields import FieldDef
 from schema.labels import Slot

@@ -22,8 +22,9 @@ from evaluation.scoring.scores import Scores
 from labeler.window.evaluate import looks
 from labeler.window.evaluate.view import View
 from labeler.window.kit.layouts import fill, row
-from labeler.window.kit.theme import Tone, colour
 from labeler.window.kit.widgets import Text, button, tooltip
+from labeler.window.look import painting
+from labeler.window.look.theme import Tone, colour
 from labeler.window.session.session import Session
 from projects.document_words import read_words
 from projects.system.progress import Monitor
@@ -49,7 +50,7 @@ class _Bars(QStyledItemDelegate):
             room.setWidth(max(2, room.width() * share))
             is_selected = option.state & QStyle.StateFlag.State_Selected
             shade = QColor(255, 255, 255, 50) if is_selected else colour(index.parent().data(_TONE), 70)
-            looks.fill(painter, room, shade, 2)
+            painting.fill(painter, room, shade, 2)
 
 
 class GroupTree(QTreeWidget):

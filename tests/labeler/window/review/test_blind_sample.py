@@ -182,10 +182,10 @@ class Searcher(Tour):
 
     def conflicts(self):
         with Project.open(self.person.project.folder) as project:
-            split(project, packages := self._scratch / "packages", ["Eve"], everything=True)
+            split(project, packages := self.scratch / "packages", ["Eve"], everything=True)
             with Project.open(next(packages.glob("*/project.db"))) as package:
                 check(package, package.documents.named("r3").id, {"shop": Label(value="Quokka by Eve")}, "Eve")
-            export_set(project, sheet := self._scratch / "sheet.csv", "csv")
+            export_set(project, sheet := self.scratch / "sheet.csv", "csv")
             check(project, COVERED, {"shop": Label(value="Quokka third")})
 
         def preview(dialog):
@@ -202,7 +202,7 @@ class Searcher(Tour):
 
     def report(self):
         def write(dialog):
-            retype(dialog.out.line, out := self._scratch / "report.html")
+            retype(dialog.out.line, out := self.scratch / "report.html")
             click(dialog, "Export")
             self.person.wait(lambda: out.exists() and dialog not in self._dialogs())
             self.written = out.read_text(encoding="utf-8")
@@ -217,10 +217,10 @@ class Searcher(Tour):
 OWN_LEGS = ("tabs_of_the_window", "the_document", "slices", "replies", "differences", "report", "conflicts")
 
 
-@pytest.mark.parametrize("leg", [*LEGS[:-2], *OWN_LEGS])
+@pytest.mark.parametrize("leg", [*list(LEGS)[:-2], *OWN_LEGS])
 def test_no_view_shows_a_covered_label(ada, tmp_path, monkeypatch, leg):
     searcher = Searcher(ada, tmp_path, monkeypatch)
-    getattr(searcher, leg)()
+    searcher.take(leg) if leg in LEGS else getattr(searcher, leg)()
     assert ada.project.covered == {COVERED}
     assert not searcher.found
     assert leg != "report" or "without 1 document of a blind sample" in searcher.written
@@ -265,7 +265,7 @@ def test_handing_in_brings_the_labels_back(ada, tmp_path, monkeypatch, leg):
     assert note.isVisible() and "1 document" in note.text()
     hand_in(ada)
     assert not note.isVisible()
-    getattr(searcher, leg)()
+    searcher.take(leg) if leg in LEGS else getattr(searcher, leg)()
     assert {*SHOWN_AT[leg]} <= searcher.found.keys()
 
 
@@ -274,7 +274,7 @@ def test_the_cover_follows_the_name_and_leaves_nothing_behind(ada, tmp_path, mon
     rename(ada, "Eve")
     assert search(ada, "quokka") == [COVERED]
     searcher = Searcher(ada, tmp_path, monkeypatch)
-    searcher.by_field()
+    searcher.take("by_field")
     ada.press("Ctrl+3")
     searcher.tabs("Review", ada.window.workspace.tab("Review").bar)
     ada.press("Ctrl+4", "Shift+F6")

@@ -1,0 +1,1 @@
+"""The window's one look: colours, type sizes, spacings and icons."""

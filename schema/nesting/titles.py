@@ -1,0 +1,33 @@
+"""What the window and reports call a field, a column or a keyword. Files and commands keep the name itself."""
+
+import re
+from functools import lru_cache
+
+from schema.locales import language_data
+
+_WORD_BREAK = re.compile(r"[_\s]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_PROGRAMMERS_NAME = re.compile(r"\w+(\.\w+)*")
+
+
+@lru_cache(maxsize=4096)
+def title_of(name: str) -> str:
+    """Returns `Order number` for `order_number` or `orderNumber`, and `Supplier › VAT ID` for `supplier.vat_id`.
+
+    A name with spaces or other signs is a person's own wording, and stays as it is.
+    """
+    if not _PROGRAMMERS_NAME.fullmatch(name):
+        return name
+    return " › ".join(map(_part_title, name.split(".")))
+
+
+def _part_title(part: str) -> str:
+    words = [word for word in _WORD_BREAK.split(part) if word]
+    shouts = part.isupper() and len(words) > 1
+    title = " ".join(_word(word.lower() if shouts else word) for word in words) or part
+    return title[0].upper() + title[1:]
+
+
+def _word(word: str) -> str:
+    if word.lower() in language_data("values")["initialisms"]:
+        return word.upper()
+    return word if word.isupper() else word.lower()
