@@ -23,12 +23,13 @@ class LabelLook(NamedTuple):
     state: str
     tone: Tone
     line: Qt.PenStyle = Qt.PenStyle.DashLine
+    doubtful: bool = False
 
 
 _CHECKED = LabelLook("✓ checked", "good", Qt.PenStyle.SolidLine)
 _TO_CHECK = LabelLook("to check", "open")
 _SUGGESTED = LabelLook("suggested", "suggested", Qt.PenStyle.DotLine)
-TO_CHOOSE = LabelLook("? choose", "warning")
+TO_CHOOSE = LabelLook("? choose", "open", doubtful=True)
 _TO_DO = LabelLook("to do", "open")
 _EMPTY = LabelLook("empty", "muted")
 _MOST_VALUES = 12
@@ -47,7 +48,7 @@ def look(label: Label | None) -> LabelLook:
 
 def suggestion_look(suggestion: Suggestion) -> LabelLook:
     if suggestion.doubtful:
-        return LabelLook("? doubtful", "warning", Qt.PenStyle.DotLine)
+        return _SUGGESTED._replace(state="? doubtful", doubtful=True)
     return _SUGGESTED._replace(state="from memory") if suggestion.from_memory else _SUGGESTED
 
 
