@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QFont, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from labeler.window.canvas.grips import Grip, grip_at
@@ -36,6 +36,8 @@ class Canvas(PageView):
     dragged_with_alt = Signal(object, bool)
     mark_clicked = Signal(object)
     mark_moved = Signal(object, object)
+    menu_wanted = Signal(QPoint, object, QPointF)
+    """After a right click, with where it was on the screen, the mark there or None, and where it was on the page."""
 
     def __init__(self, pictures: Pictures) -> None:
         super().__init__(pictures)
@@ -173,8 +175,10 @@ class Canvas(PageView):
         if drag is None:
             self._hover(point)
         elif drag.pans:
-            self.scroll_by(drag.last - point)
-            drag.last = point
+            drag.moved |= (point - drag.last).manhattanLength() > DRAG_PIXELS
+            if drag.moved:
+                self.scroll_by(drag.last - point)
+                drag.last = point
         else:
             self._follow(drag, point)
             self._lit = words_in(self.words, self._dragged_box(drag)) if self.words and not drag.held else []
@@ -205,6 +209,8 @@ class Canvas(PageView):
         self._drag = None
         self._lit = []
         self.viewport().update()
+        if drag and not drag.moved and event.button() == Qt.MouseButton.RightButton:
+            self.menu_wanted.emit(event.globalPosition().toPoint(), self._mark_at(drag.last), drag.start)
         if drag is None or drag.pans:
             return
         self._follow(drag, event.position())
