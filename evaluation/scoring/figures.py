@@ -100,6 +100,11 @@ class Counted(Protocol):
     def select(self, selection: Selection) -> Sequence[Case]: ...
 
 
+def failure_shade(share: float) -> float:
+    """Returns how strong the red behind a share that went well is. It starts with a step, so that one failure shows."""
+    return 0.0 if share >= 1 else 0.07 + 0.33 * (1 - share)
+
+
 def count_figure(number: int, caption: str, selection: Selection, outcome: Outcome | None = None) -> Figure:
     title = f"{selection.field} · {caption}" if selection.field else caption
     return Figure(f"{number:,}", caption, selection, title, outcome if number else None)
