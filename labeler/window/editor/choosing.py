@@ -2,6 +2,7 @@
 
 from labeler.window.editor import row_edits
 from labeler.window.editor.label_editor import LabelEditor
+from labeler.window.editor.looks import slot_title
 from labeler.window.editor.reading_buttons import ONE_READING
 from projects.editing import gestures
 from schema.labels import Label, Slot
@@ -19,7 +20,7 @@ def choose(editor: LabelEditor, index: int) -> None:
     label = gestures.chosen(field, shown, readings[index])
     editor.session.said.emit("")
     if _check(editor, slot, label) and shown.checked and label is not shown:
-        editor.session.said.emit(f"{field.name} is now {in_words(readings[index])}. Ctrl+Z undoes that.")
+        editor.session.said.emit(f"{slot_title(slot)} is now {in_words(readings[index])}. Ctrl+Z undoes that.")
 
 
 def _check(editor: LabelEditor, slot: Slot, label: Label) -> bool:

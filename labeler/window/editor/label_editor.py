@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from labeler.window.editor.looks import absence_rule, quoted_accepted
+from labeler.window.editor.looks import absence_rule, quoted_accepted, slot_title
 from labeler.window.editor.open_document import OpenDocument
 from labeler.window.editor.reading_buttons import choice_request
 from labeler.window.session.session import Session
@@ -16,6 +16,7 @@ from schema.documents import Document
 from schema.fields import Reason
 from schema.labels import Changes, Label, Slot, Truth
 from schema.nesting.numbering import holds_values
+from schema.nesting.titles import title_of
 from schema.values.stored import value_of
 from schema.wording import plural
 
@@ -50,7 +51,7 @@ class LabelEditor(OpenDocument):
         """Says so where a new value has ended the old one's accepted values."""
         new = self.labels.label(slot) if old and old.also else None
         if old and new and not new.also:
-            lost = f"{slot.column or slot.name} no longer accepts {quoted_accepted(old)}"
+            lost = f"{slot_title(slot)} no longer accepts {quoted_accepted(old)}"
             self.session.said.emit(f"⚠ {lost}. Ctrl+Z brings the old label back.")
 
     def edit(self, make: Callable[[str], Changes], action: str) -> bool:
@@ -71,14 +72,14 @@ class LabelEditor(OpenDocument):
         """Puts the first new warning in the status bar, since the person may already be looking at the next field."""
         for slot, text in self.warnings.items():
             if text not in known:
-                self.session.said.emit(f"⚠ {slot.column or slot.name}: {text}")
+                self.session.said.emit(f"⚠ {slot_title(slot)}: {text}")
                 return
 
     def _tell_of_adopted(self, before: Truth) -> None:
         for table in self.labels.schema.tables:
             if numbers := adopted(table, before.rows(table.name), self.labels.truth.rows(table.name)):
                 moved = f"{plural(len(numbers), 'row')} went under another parent, from {numbers[0]} on"
-                self.session.said.emit(f"⚠ {table.name}: {moved}. Ctrl+Z undoes that.")
+                self.session.said.emit(f"⚠ {title_of(table.name)}: {moved}. Ctrl+Z undoes that.")
 
     def check_and_advance(self, label: Label, action: str) -> bool:
         """Stores the current field's label as checked by the person, and moves on. One that reads two ways waits."""
@@ -125,7 +126,7 @@ class LabelEditor(OpenDocument):
         if slot != self.slot:
             self.select(slot)
             self.target_changed.emit()
-        self.session.said.emit(choice_request(slot.column or slot.name, self.labels.to_choose(slot)))
+        self.session.said.emit(choice_request(slot_title(slot), self.labels.to_choose(slot)))
         return True
 
     def move_on(self, slot: Slot | None = None) -> None:
@@ -165,7 +166,9 @@ class LabelEditor(OpenDocument):
         if rejected := next(iter(self._rejected()), None):
             self.select(rejected)
             self.target_changed.emit()
-            self.session.said.emit(f"{rejected.name} was rejected. Mend it, or press Enter to uphold it.")
+            self.session.said.emit(
+                f"A reviewer rejected {slot_title(rejected)}. Correct it, or press Enter to keep it."
+            )
             return
         if not self.edit(lambda who: self.labels.all_checked_by(who, seen), "check"):
             return
@@ -179,10 +182,12 @@ class LabelEditor(OpenDocument):
             self.session.said.emit("The document has no class yet. Press K to choose one.")
         elif self.label:
             self.target_changed.emit()
-            self.session.said.emit(f"{unfinished.name} had not been in view. Look at it, then press Ctrl+Enter again.")
+            self.session.said.emit(
+                f"{slot_title(unfinished)} had not been in view. Look at it, then press Ctrl+Enter again."
+            )
         else:
             todo = "Enter accepts the suggestion" if self.labels.suggestion(unfinished) else "Label it"
-            self.session.said.emit(f"{unfinished.name} is not done. {todo}, or D leaves it for later.")
+            self.session.said.emit(f"{slot_title(unfinished)} is not done. {todo}, or D leaves it for later.")
 
     def mark_absent(self, reason: Reason) -> None:
         field, slot, old = self.field, self.slot, self.label
@@ -190,11 +195,11 @@ class LabelEditor(OpenDocument):
             return
         say = self.session.said.emit
         if reason not in field.absent:
-            say(f"{absence_rule(field)} Press I if it follows from what is printed, or use File > Edit schema.")
+            say(f"{absence_rule(field)} Press I if it follows from what is printed, or Ctrl+E to change that rule.")
         elif self.moves_on and old and old.value and old.checks:
-            self._replace_checked_with_absent(slot, f"{field.name} was checked as “{old.value}”", reason)
+            self._replace_checked_with_absent(slot, f"{title_of(field.name)} was checked as “{old.value}”", reason)
         elif self.check_and_advance(Label.absent(reason), "mark absent") and reason != "not_printed":
-            say(f"{field.name} is absent: {reason.replace('_', ' ')}. Ctrl+Z undoes that, and E types a value.")
+            say(f"{slot_title(slot)} is absent: {reason.replace('_', ' ')}. Ctrl+Z undoes that, and E types a value.")
 
     def _replace_checked_with_absent(self, slot: Slot, what_was: str, reason: Reason) -> None:
         """Saves it unchecked and stays, since the key may be the first letter of a word that was typed without E."""

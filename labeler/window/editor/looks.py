@@ -12,11 +12,12 @@ from projects.editing.suggestions import Suggestion
 from projects.editing.table_labels import TableLabels
 from schema.fields import FieldDef, Kind, TableDef
 from schema.labels import Label, Row, Slot
+from schema.nesting.titles import title_of
 from schema.normalise import AMOUNTS, Value
 from schema.per_row import per_row
 from schema.values.readings import in_words
 from schema.values.stored import value_of
-from schema.wording import plural
+from schema.wording import listed, plural
 
 
 class LabelLook(NamedTuple):
@@ -32,6 +33,8 @@ _SUGGESTED = LabelLook("suggested", "suggested", Qt.PenStyle.DotLine)
 TO_CHOOSE = LabelLook("? choose", "open", doubtful=True)
 _TO_DO = LabelLook("to do", "open")
 _EMPTY = LabelLook("empty", "muted")
+_LEARNED, _RULES = "learned", "rules"
+"""The sources of Truthdesk's own suggestions."""
 _MOST_VALUES = 12
 """Of a plain list, in one line."""
 
@@ -52,16 +55,28 @@ def suggestion_look(suggestion: Suggestion) -> LabelLook:
     return _SUGGESTED._replace(state="from memory") if suggestion.from_memory else _SUGGESTED
 
 
+def slot_title(slot: Slot) -> str:
+    """Returns the title of a field or a table, or of a cell's column."""
+    return title_of(slot.column or slot.name)
+
+
 def suggested_by(suggestion: Suggestion) -> str:
-    if suggestion.label.sources == ("learned",):
-        return "Suggested from what was checked"
+    sources = suggestion.label.sources
+    if sources == (_LEARNED,):
+        return "Suggested from the documents checked so far"
+    if sources == (_RULES,):
+        return "Suggested from the page's wording"
     return f"Suggested by {readers_text(suggestion.label)}"
 
 
 def readers_text(label: Label) -> str:
     """Returns who gives a value, in few enough words for a card."""
-    first, *others = label.sources or ("nobody",)
+    first, *others = _source_names(label) or ("nobody",)
     return f"{first} and {len(others)} more" if len(others) > 1 else " and ".join([first, *others])
+
+
+def _source_names(label: Label) -> list[str]:
+    return list(dict.fromkeys("Truthdesk" if name in (_LEARNED, _RULES) else name for name in label.sources))
 
 
 def dispute_lines(labels: DocumentLabels, slot: Slot) -> list[str]:
@@ -69,13 +84,15 @@ def dispute_lines(labels: DocumentLabels, slot: Slot) -> list[str]:
 
     def said(at: Slot) -> list[str]:
         parties = (each.label for each in labels.ranked(at) if each.disputed)
-        return [f"{' '.join((label.value or 'nothing').split())} ← {', '.join(label.sources)}" for label in parties]
+        return [
+            f"{' '.join((label.value or 'nothing').split())} ← {', '.join(_source_names(label))}" for label in parties
+        ]
 
     if not slot.row:
         return said(slot) if labels.suggestion(slot) else []
     table = labels.tables[slot.name]
     columns = dict.fromkeys([slot.column, *(column.name for column in table.columns)])
-    lines = (f"{column}: {line}" for column in columns for line in said(slot._replace(column=column)))
+    lines = (f"{title_of(column)}: {line}" for column in columns for line in said(slot._replace(column=column)))
     return list(lines) if slot.row in table.proposed else []
 
 
@@ -122,7 +139,7 @@ def _table_text(table: TableLabels) -> str:
         return _values_text(table)
     if stored or proposed:
         rows = plural(stored or proposed, "row")
-        return f"{rows}, {proposed} more proposed" if stored and proposed else rows
+        return f"{rows}, {proposed} more suggested" if stored and proposed else rows
     return "no rows" if table.label or table.suggests_no_rows else ""
 
 
@@ -201,10 +218,22 @@ def absence_rule(field: FieldDef) -> str:
     """Returns a sentence on how the schema lets the field be absent."""
     allowed = " or ".join(reason.replace("_", " ") for reason in field.absent)
     rule = f"may only be absent as {allowed}" if allowed else "may not be absent"
-    return f"By the schema, {field.name} {rule}."
+    return f"In this project, {title_of(field.name)} {rule}."
 
 
 def provenance(label: Label) -> str:
-    origin = f"{label.origin} from {', '.join(label.sources)}" if label.source else label.origin
-    checks = ", ".join(check.by for check in label.checks)
-    return origin[0].upper() + origin[1:] + (f", checked by {checks}." if checks else ", not checked.")
+    """Returns how a label came about and who has checked it, as sentences."""
+    checkers = listed([check.by for check in label.checks])
+    checked = f"Checked by {checkers}." if checkers else "Not checked yet."
+    return f"{_origin(label)}. {checked}"
+
+
+def _origin(label: Label) -> str:
+    sources = listed(_source_names(label))
+    if label.origin == "accepted":
+        return f"Suggested by {sources}" if sources else "Suggested"
+    if label.origin == "picked":
+        return "Picked on the page"
+    if label.origin == "typed" and label.reason:
+        return "Marked absent"
+    return f"{label.origin.capitalize()} from {sources}" if sources else label.origin.capitalize()

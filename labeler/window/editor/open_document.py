@@ -15,6 +15,7 @@ from projects.review.disagreements import rejection_text, rejections
 from schema.documents import Document
 from schema.fields import FieldDef
 from schema.labels import Label, Place, Slot, Truth
+from schema.nesting.titles import title_of
 from schema.normalise import Value
 from schema.wording import some
 from schema.words import PageWords
@@ -138,7 +139,9 @@ class OpenDocument(QObject):
 
     def _tell_of_hidden_labels(self) -> None:
         if hidden := sorted(self.labels.truth.entries.keys() - {slot.name for slot in self.labels.lines}):
-            self.session.said.emit(f"Not in this class, and kept in case you change it back: {some(hidden)}.")
+            self.session.said.emit(
+                f"Not in this class, and kept in case you change it back: {some(list(map(title_of, hidden)))}."
+            )
 
     def _read_again(self) -> None:
         self._want_words()

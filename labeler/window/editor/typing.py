@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from labeler.window.editor.label_editor import LabelEditor
+from labeler.window.editor.looks import slot_title
 from projects.editing import gestures
 from projects.editing.correcting import is_correction, keeps_its_place, match_within
 from schema.fields import FieldDef
@@ -209,6 +210,20 @@ class Typing(QObject):
         self.cancel()
         return True
 
+    def pick_choice(self, choice: str) -> None:
+        """Stores one of the field's choices. It is checked unless it comes with a box that nobody has looked at."""
+        editor = self._editor
+        seen = editor.shown_places
+        self.type(choice, mending=False)
+        if not (editor.slot and (label := self.label())):
+            return
+        if label.places in ((), seen):
+            self.take(even_unfinished=True)
+            return
+        self.cancel()
+        if editor.save(editor.slot, lambda _: label, "type"):
+            editor.session.said.emit(f"{choice} is printed in the box shown. If that is right, Enter checks it.")
+
     def leave(self) -> None:
         """Ends typing. An empty field keeps what was typed, unchecked; a label is never replaced without Enter."""
         editor, label = self._editor, self.label()
@@ -216,7 +231,7 @@ class Typing(QObject):
         if label and editor.slot and editor.label is None:
             editor.save(editor.slot, lambda _: label, "type")
         elif label and editor.slot and label != editor.label:
-            editor.session.said.emit(f"{editor.slot.name} is unchanged: Enter takes what you type.")
+            editor.session.said.emit(f"{slot_title(editor.slot)} is unchanged: Enter takes what you type.")
 
     def cancel(self) -> None:
         was_typing = self.text is not None or bool(self.matches)

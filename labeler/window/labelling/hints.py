@@ -8,12 +8,12 @@ from schema.labels import Slot
 _MODES = {
     "box": ("Drag a box for this value", "Shift+drag: one more box", "Esc: never mind"),
     "afresh": ("Drag round the value, which OCR then reads from the picture", "Esc: never mind"),
-    "extra_field": ("Click the new test's value or checkbox, or drag round it", "Esc: never mind"),
+    "extra_field": ("Click the extra field's value or checkbox, or drag round it", "Esc: never mind"),
     "cell": ("Drag round the cell or form field that the value sits in", "Esc: never mind"),
 }
 _TYPING = ("Enter: store what you typed", "→: complete it", "↑ ↓: other matches", "Alt+Enter: inferred", "Esc: stop")
 _CLASS = ("K: choose the class", "A, D: previous, next document", "?: keys")
-_NO_FIELD = ("T: add a test", "G: draw a table's grid", "A, D: previous, next document", "?: keys")
+_NO_FIELD = ("T: extra field", "G: draw a table's grid", "A, D: previous, next document", "?: keys")
 
 
 def key_hints(editor: LabelEditor, *, typing: bool) -> str:
@@ -36,7 +36,7 @@ def _slot_hints(editor: LabelEditor, slot: Slot) -> tuple[str, ...]:
     if editor.table and slot.row:
         return _row_hints(editor.table, slot)
     if not labels.first_open(labels.slots):
-        return "All checked", "Enter: next document to do", "A, D: previous, next", "T: add a test", "?: keys"
+        return "All checked", "Enter: next document to do", "A, D: previous, next", "T: extra field", "?: keys"
     if editor.table:
         return *_table_hints(editor.table), finish, "?: keys"
     if labels.suggestion(slot):

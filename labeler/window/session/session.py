@@ -21,6 +21,7 @@ from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import Schema
 from schema.labels import Changes, Place, Truth
+from schema.nesting.titles import title_of
 
 _POLL_MS = 1000
 
@@ -127,7 +128,7 @@ class Session(QObject):
 
     def _announce_step(self, step: Step, verb: str) -> None:
         self.stepped.emit(step)
-        self.said.emit(f"{verb}: {step.action} ({', '.join(step.after)})")
+        self.said.emit(f"{verb}: {step.action} ({', '.join(map(title_of, step.after))})")
 
     def _edit(self, write: Callable[[str], object]) -> bool:
         if not (who := self.who()):

@@ -21,7 +21,7 @@ def test_on_a_full_disk_the_text_waits_until_there_is_room(person, folder):
     database, text = ada.project.database, "Corner Bakery " * 600
     database.execute("PRAGMA max_page_count = 1")  # as large as it is now
     ada.press("1", "E")
-    ada.view.card.value.insert(text)
+    ada.view.card.value.insertPlainText(text)
     ada.press("Shift+Return")
     said = message(ada)
     assert "Not saved" in said and "full" in said
