@@ -35,6 +35,19 @@ def blind_sample(person: str) -> str:
     return f"blind/{person}"
 
 
+_PACE_PREFIX = "pace/"
+
+
+def pace(person: str) -> str:
+    """Returns the key that says that a person has turned their pace off, or when they turned it on again."""
+    return f"{_PACE_PREFIX}{person}"
+
+
+def split_from(document_id: int) -> str:
+    """Returns the key of the hash, name and pages of the document that this one was cut from."""
+    return f"split from/{document_id}"
+
+
 KEPT_LABELS = "kept/"
 
 
@@ -49,10 +62,19 @@ FROZEN_VERSIONS = "frozen versions"
 """The test sets that were frozen from the project."""
 RUBRIC = "rubric"
 """What the model that grades texts is told."""
+HANDED_OUT = "handed out"
+"""The work packages that were split from the project."""
 _SCOREBOARD_PREFIX = "scoreboard "
 _MAPPING_PREFIX = "mapping "
-PRIVATE_PATTERNS = (FROZEN_VERSIONS, RUBRIC, f"{_SCOREBOARD_PREFIX}%", f"{_MAPPING_PREFIX}%")
-"""All of this group's keys, for SQL's LIKE."""
+PRIVATE_PATTERNS = (
+    FROZEN_VERSIONS,
+    RUBRIC,
+    HANDED_OUT,
+    f"{_SCOREBOARD_PREFIX}%",
+    f"{_MAPPING_PREFIX}%",
+    f"{_PACE_PREFIX}%",
+)
+"""All of this group's keys and those of pace, for SQL's LIKE."""
 
 
 def scoreboard(title: str, grader: str) -> str:

@@ -1,0 +1,1 @@
+"""Splitting a document, and the pace at which documents are labelled."""

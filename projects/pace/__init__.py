@@ -1,0 +1,1 @@
+"""How fast a person labels. Only they see it, and it never leaves the project."""
