@@ -1,5 +1,6 @@
 """Where text that a person is typing is printed, and the whole values that it could be completed to."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -34,6 +35,9 @@ _CAPTION_WEIGHT = 0.1
 _SPACE = regex.compile(r"\s")
 _WITH_CENTS = regex.compile(r"\d[\d.]*\.\d\d")
 _BREAK = regex.compile(r"[\t\n]")
+_DIGITS = regex.compile(r"\d+")
+_MARKED_NUMBER = regex.compile(r"\d[.,]\d")
+_ACCENTED = regex.compile(r"(?![a-z])[\p{Latin}\p{Greek}]")
 
 
 class TypedMatch(NamedTuple):
@@ -66,6 +70,39 @@ def search(
     while not under_way.is_done:
         under_way.go_on()
     return under_way.matches(limit)
+
+
+def find_text(page: PageWords, typed: str) -> list[tuple[Place, ...]]:
+    """Returns each place where a text is printed, in reading order, whatever its case, accents and punctuation."""
+    found: dict[tuple[int, ...], tuple[int, tuple[Place, ...]]] = {}
+    order = {index: position for position, index in enumerate(page_flow(page).indices)}
+    for flow in flows(page):
+        for start, end in _stretches_with(flow, typed):
+            first_word = flow.indices[flow.position(start)]
+            found[flow.identity(start, end)] = order[first_word], flow.places(start, end)
+    return [places for _, places in sorted(found.values(), key=lambda each: each[0])]
+
+
+def _stretches_with(flow: Flow, typed: str) -> Iterator[tuple[int, int]]:
+    key = _unaccented(_loose_key(typed))
+    if not key:  # only signs, such as % or #
+        yield from (match.span() for match in regex.finditer(regex.escape(typed), flow.text) if typed.strip())
+        return
+    for start, end in flow.keyed._replace(key=_unaccented(flow.keyed.key)).find(key, overlapped=False):
+        if not _is_coincidence(flow.text, start, end, typed) and _has_its_marks(flow.text[start:end], typed):
+            yield with_punctuation(flow.text, start, end, typed)
+
+
+def _unaccented(key: str) -> str:
+    """Returns a key of the same length, so that its offsets still hold."""
+    return key if key.isascii() else _ACCENTED.sub(lambda letter: unicodedata.normalize("NFD", letter[0])[0], key)
+
+
+def _has_its_marks(printed: str, typed: str) -> bool:
+    """Returns whether a typed amount's last mark is printed in the same place: 9.00 finds 9,00, and not 900."""
+    if not _MARKED_NUMBER.search(typed):
+        return True
+    return [len(digits) for digits in _DIGITS.findall(printed)[-1:]] == [len(_DIGITS.findall(typed)[-1])]
 
 
 class PageSearch:

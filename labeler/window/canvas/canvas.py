@@ -9,6 +9,7 @@ from PySide6.QtGui import QFocusEvent, QFont, QFontMetricsF, QKeyEvent, QMouseEv
 from labeler.window.canvas.grips import Grip, grip_at
 from labeler.window.canvas.marks import Mark, badge_size, outline, paint_badge, paint_marks, place_badges
 from labeler.window.canvas.page_view import MARGIN, PageView, page_transform, rect_of
+from labeler.window.look.painting import fill, ring
 from labeler.window.look.theme import colour
 from labeler.window.session.pictures import Pictures
 from schema.geometry import Box
@@ -56,6 +57,8 @@ class Canvas(PageView):
         self._drag: _Drag | None = None
         self._space_held = False
         self._lit: list[int] = []
+        self.hits: Sequence[Box] = ()
+        self.current_hit: Sequence[Box] = ()
         self.zoomed.connect(self._forget_badges)
 
     def show_marks(self, marks: Sequence[Mark], words: PageWords | None) -> None:
@@ -65,6 +68,12 @@ class Canvas(PageView):
                 self._badges = None
             self.marks, self.words = marks, words
             self._lit = []
+            self.viewport().update()
+
+    def show_hits(self, hits: Sequence[Box], current: Sequence[Box]) -> None:
+        """Highlights text that was found. Clicks go through to the words."""
+        if (hits, current) != (self.hits, self.current_hit):
+            self.hits, self.current_hit = hits, current
             self.viewport().update()
 
     def toggle_words(self) -> None:
@@ -103,6 +112,7 @@ class Canvas(PageView):
 
     def paint_over(self, painter: QPainter) -> None:
         self._paint_words(painter)
+        self._paint_hits(painter)
         drag = self._drag if self._drag and self._drag.moved and not self._drag.pans else None
         held = {drag.held[0]: self._dragged_rect(drag)} if drag and drag.held else {}
         self._paint_marks(painter, held)
@@ -123,6 +133,13 @@ class Canvas(PageView):
         for (mark, rect), badge in zip(drawn, self.badges(), strict=True):
             if badge:
                 paint_badge(painter, mark, rect, badge)
+
+    def _paint_hits(self, painter: QPainter) -> None:
+        to_view = self.transform.mapRect
+        for box in self.hits:
+            fill(painter, outline(to_view(rect_of(box))), colour("open", 60, on_paper=True), radius=2)
+        for box in self.current_hit:
+            ring(painter, outline(outline(to_view(rect_of(box)))), colour("open", on_paper=True), 2.5, radius=4)
 
     def _paint_words(self, painter: QPainter) -> None:
         if not self.words:

@@ -1,7 +1,7 @@
 """Shows one page, sharp at any zoom."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Any
 
@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from labeler.window.canvas.fitting import PageFit, fit_for_reading, fit_whole, fit_width, turned_size
-from labeler.window.look.theme import is_dark
+from labeler.window.look.theme import colour, surface
 from labeler.window.session.pictures import Pictures, Size
 from schema.documents import Document, Page
 from schema.geometry import WHOLE_PAGE, Box
@@ -31,6 +31,10 @@ MARGIN = 26
 READING_PIXELS = 19
 OVERVIEW_PIXELS = 4_000_000
 WIDEST_ZOOM = 24_000
+PAPER = QColor(Qt.GlobalColor.white)
+"""In either theme."""
+_SHADOW = (34, 14, 8, 4, 2)
+"""Its opacity at each pixel from the paper."""
 
 
 def rect_of(box: Box) -> QRectF:
@@ -45,6 +49,16 @@ def page_transform(width: float, height: float, turn: int) -> QTransform:
     """Returns the transform from 0..1 of a page to pixels of the turned page, which is `width` by `height`."""
     turning = QTransform().translate(0.5, 0.5).rotate(turn).translate(-0.5, -0.5)
     return turning * QTransform.fromScale(width, height)
+
+
+def _paint_edge(painter: QPainter, paper: QRectF) -> None:
+    """Paints a soft shadow, line by line: a blur would cost more than the page."""
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    shade = QColor(Qt.GlobalColor.black)
+    for away, alpha in enumerate(_SHADOW):
+        shade.setAlpha(alpha)
+        painter.setPen(shade)
+        painter.drawRect(paper.adjusted(-away - 1, -min(away, 1) - 1, away, away + (away > 0)))
 
 
 class PageView(QAbstractScrollArea):
@@ -65,6 +79,8 @@ class PageView(QAbstractScrollArea):
         self.shows_whole = False
         self.stage = self._stage()
         """The viewport's size beside the vertical scroll bar, so that the page doesn't jump as that comes and goes."""
+        self.narrowing: Callable[[Document], int] = lambda _: 0
+        """By how many pixels the view will be narrower than now once it shows a document."""
         self._fitted = True
         self._fitted_words: PageWords | None = None
         self._overview: QImage | None = None
@@ -104,19 +120,20 @@ class PageView(QAbstractScrollArea):
 
     def prepare(self, document: Document, page: int = 1, words: PageWords | None = None) -> Future[Any] | None:
         """Fetches a page that is likely to be shown next."""
-        return self._pictures.request(document, page, self._overview_size(document.pages[page - 1], words))
+        size = self._overview_size(document.pages[page - 1], words, self.narrowing(document))
+        return self._pictures.request(document, page, size)
 
     def _stage(self) -> QSizeF:
         return QSizeF(self.size()) - QSizeF(self.verticalScrollBar().sizeHint().width(), 0)
 
-    def _fit(self, page: Page, words: PageWords | None, *, whole: bool = False) -> PageFit:
-        room = QSizeF(max(50, self.stage.width() - 2 * MARGIN), max(50, self.stage.height() - 2 * MARGIN))
+    def _fit(self, page: Page, words: PageWords | None, *, whole: bool = False, narrower: int = 0) -> PageFit:
+        room = QSizeF(max(50, self.stage.width() - narrower - 2 * MARGIN), max(50, self.stage.height() - 2 * MARGIN))
         if whole:
             return fit_whole(page, room)
         return fit_width(page, room) if self.fit_width else fit_for_reading(page, room, words)
 
-    def _overview_size(self, page: Page, words: PageWords | None) -> Size:
-        scale = self._fit(page, words).scale * self.devicePixelRatioF()
+    def _overview_size(self, page: Page, words: PageWords | None, narrower: int = 0) -> Size:
+        scale = self._fit(page, words, narrower=narrower).scale * self.devicePixelRatioF()
         scale = min(scale, math.sqrt(OVERVIEW_PIXELS / (page.width * page.height)), 30_000 / max(page[:2]))
         return max(1, round(page.width * scale)), max(1, round(page.height * scale))
 
@@ -251,19 +268,20 @@ class PageView(QAbstractScrollArea):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
-            painter.fillRect(event.rect(), QColor("#141517" if is_dark() else "#d9dce1"))
+            painter.fillRect(event.rect(), surface("desk"))
             if not self.document:
                 return
             paper = self.rect_for(WHOLE_PAGE)
+            _paint_edge(painter, paper)
             if self._overview is None:
-                painter.fillRect(paper, QColor("white"))
+                painter.fillRect(paper, PAPER)
             else:
                 self._paint_picture(painter, WHOLE_PAGE, self._overview)
             if self._detail:
                 self._paint_picture(painter, *self._detail)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self._problem and self._overview is None:
-                painter.setPen(QColor("black"))
+                painter.setPen(colour("bad", on_paper=True))
                 room = paper.intersected(QRectF(self.viewport().rect())).adjusted(12, 12, -12, -12)
                 painter.drawText(room, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._problem)
             self.paint_over(painter)

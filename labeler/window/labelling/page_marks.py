@@ -6,9 +6,10 @@ from PySide6.QtCore import Qt
 
 from labeler.window.canvas.marks import Mark
 from labeler.window.editor.label_editor import LabelEditor
-from labeler.window.editor.looks import LabelLook, cell_looks, slot_look
+from labeler.window.editor.looks import LabelLook
 from labeler.window.editor.typing import Typing
 from labeler.window.look.theme import Tone
+from labeler.window.pages.values import values_on_page
 from projects.editing.document_labels import DocumentLabels
 from schema.labels import Label, Slot
 
@@ -17,23 +18,10 @@ def page_marks(editor: LabelEditor, typing: Typing) -> list[Mark]:
     return [*_labels(editor), *_drawn(editor), *_remarks(editor), *_matches(editor, typing)]
 
 
-def _on_page(labels: DocumentLabels, page: int) -> Iterator[tuple[Slot, Label, LabelLook]]:
-    """Yields every field's label, and of a table, which may run over many pages, only the cells on this one."""
-    for slot in map(Slot, labels.fields):
-        if label := labels.shown(slot):
-            yield slot, label, slot_look(labels, slot)
-    for name, table in labels.tables.items():
-        rows = table.on_page(page)
-        for row, looks in zip(rows, cell_looks(labels, table.definition, rows), strict=True):
-            for column in table.definition.columns:
-                if (cell := row.cells.get(column.name)) and any(place.page == page for place in cell.places):
-                    yield Slot(name, row.id, column.name), cell, looks[column.name]
-
-
 def _labels(editor: LabelEditor) -> Iterator[Mark]:
     labels = editor.labels
     badged: set[tuple[str, int]] = set()
-    for slot, label, style in _on_page(labels, editor.page):
+    for slot, label, style in values_on_page(labels, editor.page):
         is_current = slot == editor.slot
         if is_current:
             yield from _cell_outline(label, editor.page)

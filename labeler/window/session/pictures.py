@@ -42,7 +42,14 @@ class Pictures(QObject):
         return self._kept.get(key)
 
     def request(
-        self, document: Document, page: int, size: Size, clip: Box = WHOLE_PAGE, then: OnPicture | None = None
+        self,
+        document: Document,
+        page: int,
+        size: Size,
+        clip: Box = WHOLE_PAGE,
+        then: OnPicture | None = None,
+        *,
+        can_wait: bool = False,
     ) -> Future[Any] | None:
         """Calls `then` at once if the picture is kept. Otherwise returns a future, to cancel if plans change."""
         if (image := self.kept(document, page, size, clip)) is not None:
@@ -54,7 +61,8 @@ class Pictures(QObject):
         source = self._project.source(document)
         future: Future[Any]
         if source.is_pdf:
-            future = self._pdf_worker.submit(render, source, page, size, clip, priority=not then, timeout=PAGE_SECONDS)
+            priority = 2 if can_wait else 0 if then else 1
+            future = self._pdf_worker.submit(render, source, page, size, clip, priority=priority, timeout=PAGE_SECONDS)
         else:
             future = self._threads.submit(lambda: _image(render(source, page, size, clip)))
         self._relay.when_done(future, lambda done: self._arrived((document.hash, page, size, clip), done, then))

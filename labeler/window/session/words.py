@@ -91,6 +91,16 @@ class Words(QObject):
                 self._ask(self._background, document, page, page)
         return all(self.of_page(document, page) or self.failure(document, page) for page in pages)
 
+    def if_read(self, document: Document, page: int) -> PageWords | None:
+        """Returns a page's words from memory or the project's cache. It keeps none, so it may go through any number."""
+        return self.of_page(document, page) or cached_words(self._project.source(document), page)
+
+    def ask_for(self, document: Document, pages: Sequence[int]) -> None:
+        """Queues the first few of these pages, behind all that is wanted. `want` may take them back."""
+        for page in () if self._closed else pages[: 2 * self._background.count + 1]:
+            if _key(document, page) not in self._tasks:
+                self._ask(self._background, document, page, len(self._wanted) + 1)
+
     def _load_cached(self, document: Document, page: int) -> bool:
         key = _key(document, page)
         if key not in self._kept and (words := cached_words(self._project.source(document), page)):
@@ -166,7 +176,7 @@ class Words(QObject):
         self._kept[key] = words
         self._failures.pop(key, None)
         if len(self._kept) > PAGES_OF_WORDS:
-            self._kept.popitem(last=False)
+            del self._kept[next(oldest for oldest in self._kept if oldest not in self._shown.values())]
 
     def forget(self) -> None:
         """Drops all words, for when other scripts can be read. The project's cache still serves unaffected pages."""
