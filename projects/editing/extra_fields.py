@@ -46,13 +46,13 @@ def name_problem(schema: Schema, truth: Truth, name: str, existing: str | None =
     """Says why an extra field can't have this name, or nothing if it can."""
     key = clean(name).casefold()
     if not key:
-        return "Give the test a name."
+        return "Give the extra field a name."
     if len(clean(name)) > LONGEST_NAME:
         return f"A name has at most {LONGEST_NAME} characters. Shorten it."
     if key in (each.casefold() for each in schema.names):
         return "The schema has that name. Label that field, or choose another name."
     if key in (each.casefold() for each in truth.fields if each != existing):
-        return "This document has a test with that name. Choose another."
+        return "This document has an extra field with that name. Choose another."
     return ""
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from schema.fields import FieldDef, Schema, TableDef
 from schema.geometry import Box
 from schema.labels import Label, Place, Row, Truth, pages_of, printings
+from schema.nesting.titles import title_of
 from schema.normalise import Value, find_spans, normalise, own_rules, read
 from schema.normalise.spelt_out import spelt_out
 from schema.normalise.text_keys import text_key
@@ -85,7 +86,7 @@ def label_warnings(
     found = [] if value.fits else [value.note]
     if both := (readings or ReadingChoices(schema, Truth())).to_choose(field, label):
         written = label.value if value.ambiguous else label.printed
-        found.append(f"“{written}” can be {' or '.join(map(in_words, both))}.")
+        found.append(f"“{written}” could mean {' or '.join(map(in_words, both))}.")
     if warning := box_warning(schema, field, label, pages):
         found.append(warning)
     return found
@@ -115,7 +116,9 @@ def _other_reading(schema: Schema, field: FieldDef, value: Value, said: str) -> 
     free = read(own_rules(field), said)
     if not (free.ambiguous and may_match(free, value)):
         return ""
-    return f"Its box reads “{said}”, which is {in_words(normalise(schema, field, said))} in this document's locale."
+    return (
+        f"Its box reads “{said}”, which is {in_words(normalise(schema, field, said))} the way this document is written."
+    )
 
 
 def _difference(value: str, said: str) -> str:
@@ -127,8 +130,10 @@ def _difference(value: str, said: str) -> str:
     if theirs == said.split() or not (ours or theirs):
         return f"Its box reads {_quoted(said.split())}."
     if ours and theirs:
-        return f"Its box has {_quoted(theirs)} for {_quoted(ours)}."
-    return f"Its box lacks {_quoted(ours)}." if ours else f"Its box also has {_quoted(theirs)}."
+        return f"Its box has {_quoted(theirs)} where the label has {_quoted(ours)}."
+    if ours:
+        return f"The label has {_quoted(ours)}, which is not in its box."
+    return f"Its box also has {_quoted(theirs)}, which is not in the label."
 
 
 def _without_shared_start(a: list[str], b: list[str]) -> tuple[list[str], list[str]]:
@@ -146,7 +151,7 @@ def _quoted(words: list[str]) -> str:
 
 def _blamed(broken: SumResult, truth: Truth) -> Iterator[LabelWarning]:
     """Yields a warning for each label in a sum that doesn't hold."""
-    text = str(broken)
+    text = f"The amounts don't add up. {broken.nearest.worded(title_of)}"
     for term, _ in broken.figures:
         if term.table:
             stored = truth.tables[term.table].rows

@@ -16,6 +16,7 @@ from projects.store.people import Contributors
 from schema.errors import Refusal
 from schema.labels import Changes, Entry, Truth, person
 from schema.model import now
+from schema.nesting.titles import title_of
 from schema.opinions import Opinion
 
 _BATCH = 256
@@ -174,7 +175,7 @@ class BlindDrafts(Labels):
             truth = self.get(document_id)
             for name, entry in (expected or {}).items():
                 if truth.entries.get(name) != entry:
-                    raise ChangedElsewhere(f"Not saved: {name} has just been changed in another window.")
+                    raise ChangedElsewhere(f"Not saved: {title_of(name)} has just been changed in another window.")
             for name, entry in changes.items():
                 self._opinions.add(_blind(document_id, name, self._who, entry, None, settled=True))
         return truth.changed(changes)
@@ -211,7 +212,7 @@ def hand_in(project: Project, document_id: int, who: str, pending: Pending | Non
             else:
                 differing += 1
         if not (agreed or differing):
-            raise Refusal("Nothing here can be compared yet. Label the tables too, or add the document's tests.")
+            raise Refusal("Nothing here can be compared yet. Label the tables too, or add the document's extra fields.")
         project.labels.save(document_id, changes, who, "blind check")
     return HandedIn(agreed, differing)
 

@@ -84,7 +84,7 @@ def confirm(project: Project, editor: Editor, document_id: int, name: str, seen:
 def reject(project: Project, editor: Editor, document_id: int, name: str, seen: Entry, comment: str, who: str) -> None:
     """Takes the label's checks off, so that it stops counting. The rejection keeps them, in case it is upheld."""
     if not comment.strip():
-        raise Refusal("Say what is wrong with the label, so that it can be mended.")
+        raise Refusal("Say what is wrong with the label, so that it can be corrected.")
     opinion = Opinion(
         document_id=document_id, name=name, kind="rejection", who=who, against=seen, comment=comment.strip()
     )

@@ -1,5 +1,6 @@
 """One way of adding up, with one document's figures."""
 
+from collections.abc import Callable
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -55,21 +56,26 @@ class Balance(NamedTuple):
         return own + self.difference
 
     def __str__(self) -> str:
+        return self.worded(str)
+
+    def worded(self, called: Callable[[str], str]) -> str:
+        """Returns the sum as a sentence. `called` gives what to call a field or column of that name."""
+
         def written(amount: Decimal) -> str:
             return amounts.write(amount, money=self.total.term.field.kind == "money")
 
         steps = []
         for part in self.parts:
             if part.printed and part.term.minus:
-                steps.append(f"- {part.term.title} {written(-part.signed)}")
+                steps.append(f"- {called(part.term.title)} {written(-part.signed)}")
             elif part.printed:
-                steps.append(f"+ {part.term.title} {written(part.signed)}")
+                steps.append(f"+ {called(part.term.title)} {written(part.signed)}")
         for extra in self.extras:
             steps.append(f"{'-' if extra.signed < 0 else '+'} “{extra.caption}” {written(abs(extra.signed))}")
         left = " ".join(steps).removeprefix("+ ")
         if len(steps) > 1:
             left += f" = {written(self.added)}"
-        total = f"{self.total.term.title} is {written(self.total.signed)}"
+        total = f"{called(self.total.term.title)} is {written(self.total.signed)}"
         if not self.difference:
             return f"{left}, and {total}."
         return f"{left}, but {total}: {written(abs(self.difference))} {'more' if self.difference > 0 else 'less'}."

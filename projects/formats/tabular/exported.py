@@ -56,7 +56,7 @@ class _Losses:
         if self.documents:
             yield f"Left out {plural(self.documents, 'document')} with no checked field or table."
         if self.extra_fields:
-            count = plural(self.extra_fields, "added test")
+            count = plural(self.extra_fields, "extra field")
             yield f"Left out {count}: only the schema has columns. Native keeps them."
 
 
@@ -94,7 +94,7 @@ def _own_headings(export: Export) -> list[str]:
 
 def _report(export: Export, lost: _Losses) -> None:
     if lost.extra_fields and not export.report.documents:
-        raise Refusal("Only added tests are checked, and a truth table has no columns for them. Export as native.")
+        raise Refusal("Only extra fields are checked, and a truth table has no columns for them. Export as native.")
     if not export.report.documents:
         raise Refusal("No field has a checked label yet, so there is nothing to export. Check some first.")
     export.report.notes += lost.notes()

@@ -41,14 +41,14 @@ class Judge:
         self._date_orders, self._orderings, self._rarity = DateOrders(), Orderings(), Rarity()
         self.labels = 0
         doubtful = []
-        for document in dossiers.each("Counting what is usual", dossiers.labelled):
+        for document in dossiers.each("Learning what is usual in this project", dossiers.labelled):
             dossier = dossiers.dossier(document)
             self._count(document, dossier)
             if dossier.sums.is_broken or any(page.slips for page in dossier.evidence.labels.values()):
                 doubtful.append(document)
         for peers, key in self._oddness.outliers():
             self._rarity.count_doubt(peers, key, Doubt.OUTLIER)
-        for document in dossiers.each("Counting slips and broken sums", doubtful):
+        for document in dossiers.each("Looking for typos and amounts that don't add up", doubtful):
             self._count_later_doubts(document, dossiers.dossier(document))
 
     def suspects(self, document: Document, *, everything: bool) -> Iterator[Suspect]:
@@ -130,6 +130,7 @@ def _suspect(document: Document, dossier: Dossier, subject: AuditedLabel, clues:
     slot, label = subject.slot, subject.label
     page = dossier.evidence.labels.get(slot, NO_EVIDENCE)
     rivals = backed_rivals(clues)
+    against = [clue for clue in clues if clue.reason and clue.weight > 0]
     return Suspect(
         document=document,
         slot=slot,
@@ -137,7 +138,8 @@ def _suspect(document: Document, dossier: Dossier, subject: AuditedLabel, clues:
         field=subject.field,
         label=label,
         score=score,
-        reasons=_reasons(clues),
+        reasons=tuple(dict.fromkeys(clue.reason for clue in against)),
+        titled_reasons=tuple(dict.fromkeys(clue.titled or clue.reason for clue in against)),
         proposed=proposal(rivals, score, page),
         places=label.places or page.places or first_places(rivals),
         kept=False,
@@ -150,7 +152,3 @@ def _score(subject: AuditedLabel, clues: list[Clue]) -> float:
     """Adds up the clues. A label that reads two ways can't be scored yet, so it is suspect whatever speaks for it."""
     score = sum(clue.weight for clue in clues)
     return max(score, weights.SUSPECT) if subject.value.ambiguous else score
-
-
-def _reasons(clues: list[Clue]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(clue.reason for clue in clues if clue.reason and clue.weight > 0))

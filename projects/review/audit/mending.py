@@ -33,7 +33,7 @@ def mended(schema: Schema, suspect: Suspect, text: str | None) -> Label:
     else:
         new = gestures.typed(schema, field, old, text, old.places)
     if new.two_ways:
-        raise Refusal(f"“{new.value}” reads two ways. Type {' or '.join(_ways_to_type(field, new))}.")
+        raise Refusal(f"“{new.value}” can be read in two ways. Type {' or '.join(_ways_to_type(field, new))}.")
     return new.but(test=old.test)
 
 

@@ -92,7 +92,7 @@ def _judged(project: Project, dossiers: Dossiers, everything: bool) -> tuple[int
     if last is None:
         dossiers.gather()
         judge = Judge(project, dossiers)
-        documents = dossiers.each("Weighing the clues", dossiers.labelled)
+        documents = dossiers.each("Ranking the suspect labels", dossiers.labelled)
         by_document = (list(judge.suspects(each, everything=everything)) for each in documents)
         if everything:
             return judge.labels, chain.from_iterable(by_document)

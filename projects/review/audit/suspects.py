@@ -46,6 +46,8 @@ class Suspect(NamedTuple):
     score: float
     """Orders the labels. It is no probability."""
     reasons: tuple[str, ...]
+    titled_reasons: tuple[str, ...]
+    """The same, with the fields' titles in place of their names."""
     proposed: Rival | None
     places: tuple[Place, ...]
     """Where to look: the label's own, or else where its value or the proposed one seems to be."""

@@ -127,8 +127,8 @@ def _pooled(same: list[Candidate]) -> Candidate:
 
 def _answer(field: FieldDef, ranked: list[Candidate]) -> Answer:
     if not ranked or ranked[0].score < weights.ENOUGH:
-        return Answer(reason="Nothing on the page is marked as this field.")
+        return Answer(reason="No caption on the page names this field.")
     best = ranked[0]
     if len(ranked) > 1 and best.score - ranked[1].score < weights.TIE:
-        return Answer(reason=f"It could as well be {best.printed} as {ranked[1].printed}.")
+        return Answer(reason=f"It could be {best.printed} or {ranked[1].printed}.")
     return best.answer(field)

@@ -148,7 +148,7 @@ def test_a_column_is_checked_cell_by_cell(checker):
     ada = checker({"total": TOTAL, "items": items})
     ada.press("A")
     assert ada.tab.listing.target == FieldOrColumn("items", "amount")
-    assert "27.00, but total is 9.00" in ada.tab.notes.text()
+    assert "27.00, but Total is 9.00" in ada.tab.notes.text()
     ada.look().press("Right", "Return")
     assert [row.checked for row in ada.saved(0, "items").rows] == [False, True, False]
     ada.press("Ctrl+Return", "F5")

@@ -67,10 +67,10 @@ def test_other_spellings_of_a_value_pass(name, value, lines):
         ("order", "A17", "A-17", "Its box reads “A-17”."),
         ("order", "A17", "A171", "Its box reads “A171”."),
         ("date", "2026-03-15", "14.03.2026", "Its box reads “14.03.2026”."),
-        ("shop", "Old Corner Shop", "OLD COMER SHOP", "Its box has “COMER” for “Corner”."),
-        ("shop", "2 years", "three years", "Its box has “three” for “2”."),
-        ("shop", "Corner", "Corner Shop", "Its box also has “Shop”."),
-        ("shop", "Corner Shop", "Corner", "Its box lacks “Shop”."),
+        ("shop", "Old Corner Shop", "OLD COMER SHOP", "Its box has “COMER” where the label has “Corner”."),
+        ("shop", "2 years", "three years", "Its box has “three” where the label has “2”."),
+        ("shop", "Corner", "Corner Shop", "Its box also has “Shop”, which is not in the label."),
+        ("shop", "Corner Shop", "Corner", "The label has “Shop”, which is not in its box."),
     ],
 )
 def test_a_found_value_is_compared_with_its_box(name, value, line, warning):
@@ -113,7 +113,7 @@ def test_misfits_in_fields_tests_and_cells():
 
 def test_a_date_reads_two_ways_until_it_is_checked_or_the_order_is_set():
     label = Label(value="2026-04-03", printed="03/04/2026")
-    assert texts(date=label) == ["“03/04/2026” can be 3 April 2026 or 4 March 2026."]
+    assert texts(date=label) == ["“03/04/2026” could mean 3 April 2026 or 4 March 2026."]
     assert not texts(date=label.checked_by("ann"))
     assert not texts(schema=SCHEMA.but(date_order="DMY"), date=label)
     unchosen = Label(value="03/04/2026", two_ways=True).checked_by("ann")
@@ -130,7 +130,9 @@ def test_a_broken_sum_marks_its_total_and_each_part():
         ("items", "b", "amount"),
         ("tax", "", ""),
     ]
-    assert {each.text for each in found} == {"items.amount 8.00, but total is 9.00: 1.00 more."}
+    assert {each.text for each in found} == {
+        "The amounts don't add up. Items › Amount 8.00, but Total is 9.00: 1.00 more."
+    }
     for tax in (None, Label.absent("cut_off"), Label.absent("unreadable"), Label(value="1")):
         assert not warnings(SCHEMA, truth.changed({"tax": tax}), [])
 

@@ -134,7 +134,7 @@ def _clue(subject: AuditedLabel, found: list[_Printing], weight: float, hits: in
     flow, (start, end, value), caption = found[0]
     printed = flow.text[start:end]
     others = "another document has" if hits == 1 else f"{hits:,} other documents have"
-    where = f"at {quoted(caption)}" if caption else "as its first date"
+    where = f"beside {quoted(caption)}" if caption else "as its first date"
     reason = f"The page has {quoted(printed)} {where}, where {others} this field."
     if subject.is_absent and subject.label.reason != "not_printed":
         weight *= weights.SHARE_IF_EXPLAINED

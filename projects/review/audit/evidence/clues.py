@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place, Slot, Truth
+from schema.nesting.titles import title_of
 from schema.normalise import BY_CONVENTION, Value, units
 from schema.values.compare import matches
 from schema.values.stored import value_of
@@ -92,6 +93,12 @@ class Clue(NamedTuple):
     doubt: Doubt | None = None
     is_second_look: bool = False
     """Its rival doesn't rest on our own reading of the page."""
+    titled: str = ""
+    """The reason as the window gives it, if it names fields."""
+
+    def naming_fields(self, reason: Callable[[Callable[[str], str]], str]) -> "Clue":
+        """Returns it with a reason that names fields. `reason` is given what to call a field of some name."""
+        return self._replace(reason=reason(str), titled=reason(title_of))
 
 
 Clues = Iterator[tuple[Slot, Clue]]

@@ -96,5 +96,5 @@ def _others(counts: Counter[DateOrder], own: DateOrder) -> tuple[int, int]:
 
 def _reason(reading: DateReading) -> str:
     first, second = ("day", "month") if reading.order == "DMY" else ("month", "day")
-    why = "the page's signs of its country put" if reading.chance < 0.5 else "other labels put"
-    return f"It reads {quoted(reading.printed)} with the {first} first, but {why} the {second} first."
+    why = "documents from its country put" if reading.chance < 0.5 else "other labels put"
+    return f"The label takes {quoted(reading.printed)} with the {first} first, but {why} the {second} first."

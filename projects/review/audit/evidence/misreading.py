@@ -27,7 +27,7 @@ class Misreading(NamedTuple):
     """Our text with those words for ours, so that the rest keeps its spelling."""
 
     def sentence(self, opening: str) -> str:
-        return f"{opening} {quoted(self.theirs)} for {quoted(self.ours)}."
+        return f"{opening} {quoted(self.theirs)} where this label has {quoted(self.ours)}."
 
 
 class _Edit(NamedTuple):

@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import permutations
 from statistics import median
@@ -90,14 +90,16 @@ class _Column:
     def on_absence(self, subject: AuditedLabel) -> Iterator[Clue]:
         reason, labels = subject.label.reason or "", self._absent + self._valued
         if reason not in subject.field.absent:
-            said = f"The schema doesn't let it be absent as {reason.replace('_', ' ')}."
+            said = f"It is marked “{reason.replace('_', ' ')}”, which the schema doesn't allow for this field."
             yield Clue(weights.FORBIDDEN_ABSENCE, said)
         share = self._absent / labels
         if labels >= _ENOUGH_LABELS and share < _RARE_SHARE:
             weight = min(-math.log(3 * share), weights.MOST_FOR_RARE_ABSENCE)
             if reason != "not_printed":
                 weight *= weights.SHARE_IF_EXPLAINED
-            yield Clue(weight, f"It has a value in {self._valued:,} of {labels:,} labels.")
+            yield Clue(
+                weight, f"It is marked absent, but {self._valued:,} of this field's {labels:,} labels have a value."
+            )
 
 
 class _Sizes(_Column):
@@ -163,7 +165,7 @@ class _Shapes(_Column):
         if self._usual is None or _shape(subject) == self._usual:
             return None
         example = quoted(self._examples[self._usual])
-        return Clue(weights.RARE_SHAPE, f"Nearly all of this field's values are shaped like {example}.")
+        return Clue(weights.RARE_SHAPE, f"Nearly all of this field's values look like {example}.")
 
 
 def _shape(subject: AuditedLabel) -> str:
@@ -227,6 +229,10 @@ def _swapped_with(one: AuditedLabel, other: AuditedLabel, texts: Mapping[Peers, 
     if one.value.key == other.value.key or min(odds) < 1 or max(odds) == 1:
         return None
     moved, home = (one, other) if odds[0] >= odds[1] else (other, one)
-    why = f"other documents have {quoted(moved.value.text)} as {home.field.name}"
     weight = min(math.log(math.prod(odds)), weights.MOST_FOR_A_SWAP)
-    return Clue(weight, f"It seems swapped with {other.field.name}: {why}.", one.rival(other.value, other.label.places))
+
+    def reason(called: Callable[[str], str]) -> str:
+        why = f"other documents have {quoted(moved.value.text)} as {called(home.field.name)}"
+        return f"It seems swapped with {called(other.field.name)}: {why}."
+
+    return Clue(weight, rival=one.rival(other.value, other.label.places)).naming_fields(reason)

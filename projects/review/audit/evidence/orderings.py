@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import permutations
 
 from projects.review.audit.evidence import weights
@@ -56,7 +57,10 @@ def _blamed(
     for at, share in enumerate(shares_of_blame(pair, so_far)):
         subject, other = pair[at], pair[1 - at]
         swap = next((each for each in rivals_of(so_far.get(subject.slot, ())) if matches(each.read, other.value)), None)
-        where = "rows" if subject.slot.row else "documents"
-        reason = f"It is {words[at]} {other.field.name}, {other.text}."
-        reason += f" In {usual:,} other {where} it is {words[1 - at]} that."
-        yield subject, Clue(weight * share, reason, swap)
+        reason = partial(_reason, other, words[at], words[1 - at], usual)
+        yield subject, Clue(weight * share, rival=swap).naming_fields(reason)
+
+
+def _reason(other: AuditedLabel, here: str, elsewhere: str, usual: int, called: Callable[[str], str]) -> str:
+    where = "rows" if other.slot.row else "documents"
+    return f"It is {here} {called(other.field.name)} ({other.text}), but {elsewhere} it in {usual:,} other {where}."

@@ -157,7 +157,7 @@ def _by_printings(
     exact = [each for each in found if _is_exact(schema, subject, each)]
     clues = []
     if exact and _has_captions(subject) and exact[0].score < _LOOKALIKE_CAPTION:
-        reason = "Its caption on the page seems to mark something else."
+        reason = "The caption beside it on the page seems to belong to another field."
         clues.append(Clue(weights.OTHER_CAPTION, reason, doubt=Doubt.OTHER_CAPTION))
     places = found[0].places if found and not subject.label.places else ()
     date = date_reading(schema, pages, subject, exact)
@@ -277,7 +277,7 @@ def _weight_of_other_value(pages: Sequence[PageWords]) -> float:
 
 def _other_value(subject: AuditedLabel, seen: _PrintedValue, opening: str, weight: float) -> Clue:
     if not seen.value.fits:
-        reason = f"{opening} {quoted(seen.printed)}, which is no {subject.field.kind} value."
+        reason = f"{opening} {quoted(seen.printed)}, which doesn't fit this field's kind ({subject.field.kind})."
         return Clue(weights.OTHER_LETTERS, reason, doubt=Doubt.OTHER_WORDS)
     rival = subject.rival(seen.value, seen.places, seen.printed)
     return Clue(weight, f"{opening} {quoted(seen.printed)}.", rival, Doubt.OTHER_VALUE)
@@ -324,7 +324,7 @@ def _missing(schema: Schema, pages: Sequence[PageWords], subject: AuditedLabel) 
         weight *= weights.SHARE_IF_NONE_OF_ITS_KIND
     elif subject.field.kind == "text" and _has_its_words(pages, subject):
         weight *= weights.SHARE_IF_WORDS_ARE_THERE
-    return Clue(weight, "The value is nowhere among the page's words.", doubt=Doubt.NOWHERE)
+    return Clue(weight, "This value was not found on the page.", doubt=Doubt.NOWHERE)
 
 
 def _has_its_words(pages: Sequence[PageWords], subject: AuditedLabel) -> bool:

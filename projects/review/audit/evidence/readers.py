@@ -202,10 +202,10 @@ def _who_reads(voters: list[Voter]) -> str:
         witnesses.setdefault(voter.make_up, voter)
     names = [voter.name for voter in witnesses.values() if voter.name != RULES.name]
     if not names:
-        return f"{RULES.name} read"
+        return "Truthdesk reads"
     runs = f"the run {names[0]}" if len(names) == 1 else f"the runs {', '.join(names)}"
     if len(names) < len(witnesses):
-        return f"{RULES.name} and {runs} read"
+        return f"Truthdesk and {runs} read"
     return f"{runs} reads" if len(names) == 1 else f"{runs} read"
 
 

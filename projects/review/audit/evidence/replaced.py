@@ -53,5 +53,6 @@ def _weakened(clue: Clue, replaced: Replaced) -> Clue:
     who = next((who for old, who in replaced if matches(old, rival.read)), None)
     if not who:
         return clue
-    reason = f"{clue.reason} {who} replaced {quoted(rival.value)}." if clue.reason else ""
-    return Clue(clue.weight * weights.SHARE_IF_REPLACED, reason)
+    since = f" But {who} replaced {quoted(rival.value)} earlier."
+    reason, titled = (text + since if text else "" for text in (clue.reason, clue.titled))
+    return Clue(clue.weight * weights.SHARE_IF_REPLACED, reason, titled=titled)

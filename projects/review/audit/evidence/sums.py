@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
+from functools import partial
 from itertools import repeat
 from typing import NamedTuple
 
@@ -114,10 +115,14 @@ def _blame(
         backed = _among(mends, rivals)
         if len(backed) == 1:
             (rival,) = backed
-            reason = f"{mends[rival]} With {rival.value} it holds."
-            yield subject.slot, Clue(share + weights.RIVAL_MENDS_SUM, reason, rival, is_second_look=True)
+            clue = Clue(share + weights.RIVAL_MENDS_SUM, rival=rival, is_second_look=True)
+            yield subject.slot, clue.naming_fields(partial(_mended_by, mends[rival], rival))
         elif not subject.is_absent:
-            yield subject.slot, Clue(share, str(broken), doubt=Doubt.SUM_FAILS)
+            yield subject.slot, Clue(share, doubt=Doubt.SUM_FAILS).naming_fields(broken.nearest.worded)
+
+
+def _mended_by(balance: Balance, rival: Rival, called: Callable[[str], str]) -> str:
+    return f"{balance.worded(called)} The amounts would add up if this were {rival.value}."
 
 
 def _among(found: Iterable[Rival], rivals: list[Rival]) -> list[Rival]:

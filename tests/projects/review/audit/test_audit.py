@@ -85,7 +85,7 @@ def test_each_kind_of_error_has_its_reason_and_mend(project):
     ]:
         assert words in " ".join(found[spot].reasons)
         assert (found[spot].proposed.value, bool(found[spot].places)) == (proposed, True)
-    assert "marked absent, but our rules read “A277”" in found[2, "order"].reasons[0]
+    assert "marked absent, but Truthdesk reads “A277”" in found[2, "order"].reasons[0]
     assert found[2, "order"].proposed is None  # three documents are too few to bet on the rules
     assert "nowhere" in found[2, "shop"].reasons[0]
     assert mending.mended(SCHEMA, found[2, "shop"], "Corner Bakery").test == test.test
@@ -158,7 +158,7 @@ def answer(project, reader, field, values):
 def test_a_run_of_the_rules_is_not_named_as_a_second_witness(project):
     project.labels.save(2, {"total": Label(value="99.00")}, "Ada")
     answer(project, "text", "total", {2: "23.25"})
-    assert "Our rules read “23.25”." in ranked(project, 2, "total").reasons
+    assert "Truthdesk reads “23.25”." in ranked(project, 2, "total").reasons
 
 
 def test_what_a_checker_replaced_is_not_proposed_again(project):
