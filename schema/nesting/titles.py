@@ -6,6 +6,7 @@ from functools import lru_cache
 from schema.locales import language_data
 
 _WORD_BREAK = re.compile(r"[_\s]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_WORD = re.compile(r"(?:[A-Z]{2,}|(?=.*[aeiouyAEIOUY\x80-\uffff])[^\W\d]{2,})\d*")
 _PROGRAMMERS_NAME = re.compile(r"\w+(\.\w+)*")
 
 
@@ -22,9 +23,16 @@ def title_of(name: str) -> str:
 
 def _part_title(part: str) -> str:
     words = [word for word in _WORD_BREAK.split(part) if word]
+    if "_" not in part and len(words) > 1 and not all(map(_is_a_word, words)):
+        return part
     shouts = part.isupper() and len(words) > 1
     title = " ".join(_word(word.lower() if shouts else word) for word in words) or part
     return title[0].upper() + title[1:]
+
+
+def _is_a_word(piece: str) -> bool:
+    """Returns whether a piece between capitals can be read, as those of an id such as `nESapyAA` can't."""
+    return bool(_WORD.fullmatch(piece)) or piece.lower() in language_data("values")["initialisms"]
 
 
 def _word(word: str) -> str:

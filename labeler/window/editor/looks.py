@@ -27,9 +27,9 @@ class LabelLook(NamedTuple):
     doubtful: bool = False
 
 
-_CHECKED = LabelLook("✓ checked", "good", Qt.PenStyle.SolidLine)
+CHECKED = LabelLook("✓ checked", "good", Qt.PenStyle.SolidLine)
 _TO_CHECK = LabelLook("to check", "open")
-_SUGGESTED = LabelLook("suggested", "suggested", Qt.PenStyle.DotLine)
+SUGGESTED = LabelLook("suggested", "suggested", Qt.PenStyle.DotLine)
 TO_CHOOSE = LabelLook("? choose", "open", doubtful=True)
 _TO_DO = LabelLook("to do", "open")
 _EMPTY = LabelLook("empty", "muted")
@@ -46,13 +46,13 @@ def look(label: Label | None) -> LabelLook:
         return _TO_CHECK
     if label.state == "found" and not label.places:
         return LabelLook("✓ no box", "good")
-    return _CHECKED if label.settled else LabelLook("✓ value only", "good")
+    return CHECKED if label.settled else LabelLook("✓ value only", "good")
 
 
 def suggestion_look(suggestion: Suggestion) -> LabelLook:
     if suggestion.doubtful:
-        return _SUGGESTED._replace(state="? doubtful", doubtful=True)
-    return _SUGGESTED._replace(state="from memory") if suggestion.from_memory else _SUGGESTED
+        return SUGGESTED._replace(state="? doubtful", doubtful=True)
+    return SUGGESTED._replace(state="from memory") if suggestion.from_memory else SUGGESTED
 
 
 def slot_title(slot: Slot) -> str:
@@ -111,10 +111,10 @@ def _table_look(table: TableLabels) -> LabelLook:
     if not table.label and table.definition.needs_label and not table.proposed:
         return _EMPTY
     if not table.label:
-        return _SUGGESTED if table.is_open else _EMPTY._replace(state="optional")
+        return SUGGESTED if table.is_open else _EMPTY._replace(state="optional")
     if not table.label.checked:
         return _TO_CHECK
-    return _TO_DO if table.label.unlabelled else _CHECKED
+    return _TO_DO if table.label.unlabelled else CHECKED
 
 
 def cell_looks(labels: DocumentLabels, table: TableDef, rows: Sequence[Row]) -> list[dict[str, LabelLook]]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QMenu, QWidget
 
 from labeler.window.look.icons import icon
 
@@ -64,6 +64,16 @@ def bound_action(widget: QWidget, action_id: str) -> QAction:
     return next(action for action in widget.actions() if action.objectName() == action_id)
 
 
+def nearest_actions(widget: QWidget, ids: Iterable[str]) -> list[QAction]:
+    """Returns those of the actions that the widget has, or else the nearest widget that holds it."""
+    known: dict[str, QAction] = {}
+    holder: QWidget | None = widget
+    while holder:
+        known = {action.objectName(): action for action in holder.actions()} | known
+        holder = holder.parentWidget()
+    return [known[each] for each in ids if each in known]
+
+
 def add_entry(menu: QMenu, action: QAction) -> QAction:
     """Adds a bound action to a menu, with its icon and key, and greyed if it can't be done now."""
     # A stand-in that only names the key: macOS would fire a menu's own bare keys while someone types.
@@ -86,6 +96,25 @@ def context_menu(parent: QWidget, at: QPoint, *groups: Iterable[QAction]) -> QMe
             add_entry(menu, action)
     menu.popup(at)
     return menu
+
+
+def on_right_click(
+    view: QAbstractItemView, select: Callable[[QModelIndex], object], open_menu: Callable[[QPoint], object]
+) -> None:
+    """Has a right click select the item under it, and then open a menu there."""
+
+    def clicked(at: QPoint) -> None:
+        if (index := view.indexAt(at)).isValid():
+            select(index)
+            open_menu(view.viewport().mapToGlobal(at))
+
+    view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+    view.customContextMenuRequested.connect(clicked)
+
+
+def below(button: QWidget) -> QPoint:
+    """Returns where on the screen a button's menu opens."""
+    return button.mapToGlobal(button.rect().bottomLeft())
 
 
 def can_run(action: QAction) -> bool:

@@ -4,7 +4,16 @@ from collections.abc import Callable
 from html import escape
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QAction, QMouseEvent, QPalette, QResizeEvent
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QAction,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
@@ -19,7 +28,7 @@ from PySide6.QtWidgets import (
 from labeler.window.kit.actions import in_own_keys, key_name
 from labeler.window.kit.layouts import row
 from labeler.window.look.icons import icon as named_icon
-from labeler.window.look.sizes import ICON, Size, font
+from labeler.window.look.sizes import ICON, TIGHT, Size, font
 from labeler.window.look.theme import Tone, colour
 
 _LONGEST_LINE = 640
@@ -74,14 +83,27 @@ class Text(QLabel):
         self.setPalette(palette)
 
 
-class ClickableLine(Text):
-    """Says how something is set, and leads to where that is changed. It takes the room that is left."""
+class Line(Text):
+    """One line that takes the room that is left, and ends in dots if that is too little."""
+
+    def __init__(self, text: str = "", tone: Tone | None = None, *, bold: bool = False, size: Size = "body") -> None:
+        super().__init__(text, tone, bold=bold, size=size)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room = self.contentsRect()
+        with QPainter(self) as painter:
+            shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
+            painter.drawText(room, self.alignment(), shown)
+
+
+class ClickableLine(Line):
+    """Says how something is set, and leads to where that is changed."""
 
     clicked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -138,6 +160,7 @@ def button(
     result.setProperty("primary", primary)
     if icon:
         result.setIcon(named_icon(icon, on_accent=primary))
+        result.setIconSize(QSize(ICON + TIGHT if caption else ICON, ICON))
     result.setToolTip(in_own_keys(tip))
     result.setAutoDefault(False)
     result.clicked.connect(lambda: run())
@@ -151,7 +174,8 @@ def tool_button(caption: str, action: QAction, *, flat: bool = False, primary: b
     result.setProperty("primary", primary)
     if name := action.data().icon:
         result.setIcon(named_icon(name, on_accent=primary))
-        result.setIconSize(QSize(ICON, ICON))
+        result.setProperty("icon_name", name)
+        result.setIconSize(QSize(ICON + TIGHT if caption else ICON, ICON))
         if caption:
             result.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     result.setAutoRaise(flat)
@@ -161,6 +185,28 @@ def tool_button(caption: str, action: QAction, *, flat: bool = False, primary: b
     result.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     result.clicked.connect(action.trigger)
     return result
+
+
+def icon_button(icon: str, name: str, run: Callable[[], object] | None = None) -> QToolButton:
+    """Returns a flat button for what is no action, such as opening a menu. It leaves the focus where it is."""
+    result = QToolButton(autoRaise=True)
+    result.setIcon(named_icon(icon))
+    result.setAccessibleName(name)
+    result.setToolTip(name)
+    result.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    if run:
+        result.clicked.connect(lambda: run())
+    return result
+
+
+def set_primary(button: QToolButton, primary: bool) -> None:
+    """Makes a `tool_button` the next step, or an ordinary one."""
+    if button.property("primary") != primary:
+        button.setProperty("primary", primary)
+        if name := button.property("icon_name"):
+            button.setIcon(named_icon(name, on_accent=primary))
+        button.style().polish(button)
+        button.update()
 
 
 def tell(parent: QWidget, text: str, details: str = "", *, problem: bool = True) -> None:

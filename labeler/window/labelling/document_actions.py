@@ -32,6 +32,10 @@ def _is_checkbox(view: DocumentView) -> bool:
     return view.label_editor.field is not None and view.label_editor.field.kind == "checkbox"
 
 
+def _has_choices(view: DocumentView) -> bool:
+    return not view.card.choices.isHidden()
+
+
 def _is_extra_field(view: DocumentView) -> bool:
     return view.label_editor.label is not None and view.label_editor.label.test is not None
 
@@ -188,11 +192,18 @@ _SUGGESTION_ACTIONS = (
     Action(
         "runner_back", "Previous suggestion", "Label", lambda v: v.suggesting.cycle(-1), ("Shift+S",), 0, _has_field
     ),
-    Action("source", "Source of suggestions…", "Label", lambda v: v.sources.sources.showPopup(), (), 0, _is_open),
-    Action("read_ahead", "Read ahead, or stop…", "Label", lambda v: v.sources.toggle_reading_ahead(), (), 0, _is_open),
 )
 
 _WHOLE_DOCUMENT_ACTIONS = (
+    _label(
+        "choices",
+        "Pick one of its choices…",
+        lambda v: v.card.choices.open_list(),
+        "V",
+        group=1,
+        enabled=_has_choices,
+        icon="list-checks",
+    ),
     Action("class", "Set the class…", "Edit", lambda v: v.choose_class(), ("K",), 1, _has_classes),
     Action("locale", "Set the locale…", "Edit", lambda v: v.choose_locale(), ("Ctrl+L",), 1, _is_open, icon="globe"),
     _label(

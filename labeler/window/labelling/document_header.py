@@ -1,50 +1,91 @@
-"""Above the page: the document's name, type, tags and locale."""
+"""Above the page: the toolbar, and the document's name, type, tags and locale."""
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
-from labeler.window.kit.actions import in_own_keys
-from labeler.window.kit.widgets import ClickableLine, DropDown, Text
+from labeler.window.kit.actions import below, context_menu, in_own_keys, nearest_actions
+from labeler.window.kit.layouts import Pane, Rule, fill, row
+from labeler.window.kit.widgets import ClickableLine, DropDown, Line, icon_button, tool_button
 from labeler.window.labelling.dialogs.locale_choices import locale_title
+from labeler.window.labelling.source_button import SourceButton
+from labeler.window.look.icons import icon
+from labeler.window.look.sizes import TIGHT, WIDE, font
 from labeler.window.session.session import Session
 from projects.project import Project
 from schema.documents import DOCUMENT_TYPES, Document
 from schema.fields import Schema
+from schema.nesting.titles import title_of
+
+_TOOLS = {"add_extra_field": "Extra field", "draw_grid": "Draw table", "find": "", "note": "", "guidelines": ""}
+"""Each action's caption. Without one, its icon stands alone."""
+_MORE = (("history", "locale", "class", "words_from"), ("split_document", "remove_document"))
 
 
-class DocumentHeader(QWidget):
+class DocumentHeader(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._document: Document | None = None
-        self.name = Text(bold=True)
+        self.name = Line(bold=True)
         self.type = DropDown("Document type")
-        self.tags = QLineEdit(placeholderText="Tags, with commas")
-        self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.type.addItems(DOCUMENT_TYPES)
+        self.tags = QLineEdit(placeholderText="Add tags")
+        self.type.addItems([title_of(each) for each in DOCUMENT_TYPES])
         self.type.activated.connect(self._save_type)
         self.tags.setAccessibleName("Tags")
         self.tags.editingFinished.connect(self.save_tags)
         self.locale_line = LocaleLine()
-        row, column = QHBoxLayout(), QVBoxLayout(self)
-        column.setContentsMargins(10, 6, 6, 3)
-        column.setSpacing(2)
-        column.addLayout(row)
-        column.addWidget(self.locale_line)
-        row.setSpacing(6)
-        row.addWidget(self.name, 3)
-        row.addWidget(self.type)
-        row.addWidget(self.tags, 2)
+        self.sources = SourceButton(session)
+        self.more = icon_button("ellipsis", "More for this document", self._open_more)
+        self.buttons: dict[str, QToolButton] = {}
+        for quiet in (self.type, self.tags):
+            quiet.setProperty("quiet", True)
+        for small in (self.type, self.tags, self.locale_line, self.sources):
+            small.setFont(font("small"))
+        self.tags.addAction(icon("tag", "muted"), QLineEdit.ActionPosition.LeadingPosition)
+        self.tags.setToolTip("Tags, with commas between them")
+        self.tags.setMaximumWidth(120)
+
+    def add_tools(self, view: QWidget) -> None:
+        """Lays out the toolbar, once the view and what holds it have their actions."""
+
+        def tools(captions: dict[str, str]) -> list[QToolButton]:
+            found = nearest_actions(view, captions)
+            made = {each.objectName(): tool_button(captions[each.objectName()], each, flat=True) for each in found}
+            self.buttons |= made
+            return list(made.values())
+
+        stepping = tools({"previous_document": "", "next_document": ""})
+        undoing = self._undo_buttons()
+        bar = row(*stepping, self.name, *undoing, *tools(_TOOLS), self.more, stretch=self.name, spacing=0)
+        bar.setContentsMargins(TIGHT, 2, TIGHT, 0)
+        self.name.setContentsMargins(TIGHT, 0, 0, 0)
+        details = row(self.locale_line, self.type, self.tags, self.sources, stretch=self.locale_line, spacing=0)
+        details.setContentsMargins(WIDE, 0, TIGHT, 0)
+        self.sources.spending.setContentsMargins(WIDE, 0, WIDE, TIGHT)
+        fill(self, bar, details, self.sources.spending, Rule()).setSpacing(0)
+
+    def _undo_buttons(self) -> list[QToolButton]:
+        """Returns Undo and Redo. Their keys are the window's, which doesn't hold the toolbar yet."""
+        session = self._session
+        self.undo = icon_button("undo-2", in_own_keys("Undo (Ctrl+Z)"), session.undo)
+        self.redo = icon_button("redo-2", in_own_keys("Redo (Ctrl+Shift+Z)"), session.redo)
+        return [self.undo, self.redo]
+
+    def _open_more(self) -> None:
+        context_menu(self, below(self.more), *(nearest_actions(self, ids) for ids in _MORE))
 
     def show_document(self, document: Document | None) -> None:
         if not (document and self._document and document.id == self._document.id):
             self.save_tags()
         self._document = document
         self.setVisible(document is not None)
+        self.undo.setEnabled(self._session.undoer.can_undo)
+        self.redo.setEnabled(self._session.undoer.can_redo)
         if document:
             self.name.say(document.name)
-            self.type.setCurrentText(document.type)
+            self.name.explain_on_hover()
+            self.type.setCurrentText(title_of(document.type))
             if not self.tags.isModified():
                 self.tags.setText(", ".join(document.tags))
 
@@ -79,8 +120,8 @@ class LocaleLine(ClickableLine):
             _example(_AMOUNTS, locale.decimal_mark, schema.decimal_mark) or "decimal mark not settled",
             locale.currency,
         )
-        source = "Locale set" if tag else "Locale from the page"
-        self.say(f"{source}: {' · '.join(filter(None, parts))}", "muted")
+        source = "Set to" if tag else "Read as"
+        self.say(f"{source} {' · '.join(filter(None, parts))}", "muted")
         self.explain_on_hover(*locale.evidence, in_own_keys("Click, or press Ctrl+L, to set the locale."))
 
 

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent
-from PySide6.QtWidgets import QInputDialog, QSizePolicy, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QInputDialog, QSplitter, QWidget
 
 from labeler.window.canvas.canvas import Canvas
 from labeler.window.canvas.marks import Mark
@@ -16,17 +16,15 @@ from labeler.window.editor.picker import Picker
 from labeler.window.editor.seen import SeenTracker
 from labeler.window.editor.suggesting import Suggesting
 from labeler.window.editor.typing import Typing
-from labeler.window.kit.actions import Action, bind, bound_action
-from labeler.window.kit.layouts import column
-from labeler.window.kit.widgets import Text
+from labeler.window.kit.actions import Action, below, bind, bound_action, on_right_click
+from labeler.window.kit.layouts import column, fill
+from labeler.window.labelling.context_menus import open_menu
 from labeler.window.labelling.dialogs.scopes import Scope, only
-from labeler.window.labelling.field_card import FieldCard
-from labeler.window.labelling.field_list import FieldList
 from labeler.window.labelling.hints import key_hints
 from labeler.window.labelling.page_bar import PageBar
 from labeler.window.labelling.page_marks import page_marks
-from labeler.window.labelling.source_bar import SourceBar
-from labeler.window.labelling.table_panel import TablePanel
+from labeler.window.labelling.side_pane import SidePane
+from labeler.window.pages.pane import PagePane
 from labeler.window.session.session import Remark, Session
 from schema.documents import Document
 from schema.fields import Reason
@@ -34,8 +32,9 @@ from schema.geometry import Box
 from schema.labels import Place, Slot
 
 SECOND_DIGIT_SECONDS = 0.8
-_UNLIMITED = 2**24 - 1
-_NO_FIELDS = "Nothing to label yet. Press T and click a value to add a test, or add fields with File > Edit schema."
+_SIDE_WIDTH = 440
+_ROWS_HEIGHT = 170
+_COLUMNS_BESIDE = 5
 
 
 def _may_repeat(action: Action) -> bool:
@@ -72,14 +71,11 @@ class DocumentView(QWidget):
         for action in self.actions():
             action.setAutoRepeat(_may_repeat(action.data()))
         self.canvas: Canvas = Canvas(session.pictures)
-        self.card = FieldCard(editor, self.typing, self.action, compact=compact)
+        self.pages = PagePane(editor, self.canvas, self)
+        self.side = side = SidePane(editor, self.typing, self.action, compact=compact)
+        self.card, self.fields, self.rows = side.card, side.fields, side.rows
         self.seen: SeenTracker = SeenTracker(editor, self.canvas, self.card.crop)
-        self.fields = FieldList(editor)
-        self.rows: TablePanel | None = None if compact else TablePanel(editor, self.action)
-        self.sources = SourceBar(session) if suggests else None
         self.page_bar = PageBar(editor, self.action)
-        self._no_fields = Text(_NO_FIELDS, "muted", wrap=True)
-        self._no_fields.setMargin(12)
         self._digits = ("", 0.0)
         """The digits that were last typed, and when."""
         self._header, self._scopes = header, scopes
@@ -90,21 +86,17 @@ class DocumentView(QWidget):
         self._refresh()
 
     def _lay_out(self, compact: bool) -> None:
-        page = column(*filter(None, (self._header, self.canvas, self.page_bar)), spacing=0)
-        parts = (self._no_fields, self.card, self.fields, self.rows, self.sources)
-        self._side = column(*filter(None, parts), spacing=0)
-        self.fields.setVisible(not compact)
-        if compact:
-            self._side.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        page = column(*filter(None, (self._header, self.pages, self.page_bar)), stretch=self.pages, spacing=0)
         self.splitter = QSplitter(Qt.Orientation.Vertical if compact else Qt.Orientation.Horizontal)
-        self.splitter.setChildrenCollapsible(False)
         self.splitter.addWidget(page)
-        self.splitter.addWidget(self._side)
-        self.splitter.setStretchFactor(0, 1)
-        self.splitter.setSizes([700, 1 if compact else 390])
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.splitter)
+        self.splitter.addWidget(self.side)
+        self.splitter.setSizes([700, 1 if compact else _SIDE_WIDTH])
+        self._over_rows = QSplitter(Qt.Orientation.Vertical)
+        self._over_rows.addWidget(self.splitter)
+        for splitter in (self.splitter, self._over_rows):
+            splitter.setChildrenCollapsible(False)
+            splitter.setStretchFactor(0, 1)
+        fill(self, self._over_rows)
 
     def _connect(self) -> None:
         editor, canvas = self.label_editor, self.canvas
@@ -115,6 +107,8 @@ class DocumentView(QWidget):
         self.typing.ended.connect(self._typing_ended)
         self.fields.doubleClicked.connect(self.start_typing)
         self.fields.clicked.connect(lambda: canvas.setFocus())
+        on_right_click(self.fields, self.fields.select_at, self.open_menu)
+        self.card.more.clicked.connect(lambda: self.open_menu(below(self.card.more)))
         self.card.readings.chosen.connect(self.choose_reading)
         self.card.value.focus_changed.connect(self.hints_changed)
         # A pick overrules whatever was being typed.
@@ -127,7 +121,9 @@ class DocumentView(QWidget):
         if self.rows:
             self.rows.grid.clicked.connect(lambda: canvas.setFocus())
             self.rows.grid.doubleClicked.connect(self.start_typing)
+            on_right_click(self.rows.grid, self.rows.select_at, self.open_menu)
         canvas.mark_clicked.connect(lambda mark: editor.select(mark.key))
+        canvas.menu_wanted.connect(self._open_page_menu)
         canvas.mark_moved.connect(self._mark_moved)
 
     def action(self, name: str) -> QAction:
@@ -163,23 +159,31 @@ class DocumentView(QWidget):
         self.canvas.show_marks(page_marks(editor, self.typing), editor.words)
         if self._page_only:
             return
-        self._no_fields.setVisible(editor.document is not None and not editor.labels.slots)
         self.canvas.selects = editor.mode == "pick"
-        for part in (self.card, self.fields, self.rows, self.page_bar):
-            if part:
-                part.refresh()
-        self._share_room()
+        self._place_rows()
+        self.side.refresh()
+        self.page_bar.refresh()
         self.hints_changed.emit()
 
-    def _share_room(self) -> None:
-        """Gives the fields the room that they need, unless the person is in a table, whose rows then get most of it."""
-        if self.rows and isinstance(side := self._side.layout(), QVBoxLayout):
-            has_table = bool(self.rows.table_name)
-            table = self.label_editor.table
-            self.fields.setMaximumHeight(self.fields.full_height if has_table else _UNLIMITED)
-            for_fields, for_rows = (5, 1) if table is None else (1, 1 if table.is_plain else 3)
-            side.setStretchFactor(self.fields, for_fields)
-            side.setStretchFactor(self.rows, for_rows)
+    def _place_rows(self) -> None:
+        """Puts a table that is too wide for the side across the window, since Enter checks a whole row."""
+        tables = self.label_editor.labels.schema.tables
+        if not any(len(table.columns) > _COLUMNS_BESIDE for table in tables):
+            self.side.hold_rows()
+        elif self.rows and self.rows.parentWidget() is not self._over_rows:
+            self._over_rows.addWidget(self.rows)
+            self._over_rows.setSizes([500, _ROWS_HEIGHT])
+
+    def _open_page_menu(self, at: QPoint, mark: Mark | None) -> None:
+        slot = mark.key if mark and isinstance(mark.key, Slot) else None
+        if slot and self.label_editor.moves_on:
+            self.label_editor.select(slot)
+        self.open_menu(at, of_page=slot is None or slot != self.label_editor.slot)
+
+    def open_menu(self, at: QPoint, *, of_page: bool = False) -> None:
+        """Opens the current field's context menu, or the page's."""
+        editor = self.label_editor
+        open_menu(self, at, None if of_page else editor.slot, is_table=editor.table is not None)
 
     @property
     def key_hints(self) -> str:

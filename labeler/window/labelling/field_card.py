@@ -1,10 +1,11 @@
 """The current field: its enlarged crop right above its value, so that checking is one glance."""
 
 from collections.abc import Callable
+from textwrap import shorten
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from labeler.window.canvas.crop import Crop
 from labeler.window.editor.label_editor import LabelEditor
@@ -25,8 +26,10 @@ from labeler.window.editor.looks import (
 from labeler.window.editor.reading_buttons import ReadingButtons, other_reading_hint
 from labeler.window.editor.typing import Typing
 from labeler.window.editor.value_box import ValueBox
-from labeler.window.kit.layouts import row
-from labeler.window.kit.widgets import Text, tool_button, tooltip
+from labeler.window.kit.layouts import column, fill, row
+from labeler.window.kit.widgets import Line, Text, icon_button, tool_button, tooltip
+from labeler.window.labelling.choice_picker import ChoicePicker, choices_of
+from labeler.window.look.sizes import GAP, TIGHT, WIDE, font
 from labeler.window.look.theme import Tone
 from projects.editing.correcting import keeps_its_place
 from projects.editing.document_labels import DocumentLabels
@@ -35,10 +38,13 @@ from projects.editing.table_labels import TableLabels
 from schema.fields import FieldDef
 from schema.labels import Label, Slot
 from schema.nesting.headings import column_headings, list_heading
+from schema.nesting.titles import title_of
 from schema.values.readings import in_words
 
 _LONGEST_PARENT = 30
 _MOST_PARTIES = 4
+_LONGEST_HELP = 300
+_CROP_HEIGHT = 88
 _OF_CLASS = "What kind of document is this?"
 
 
@@ -47,62 +53,38 @@ class FieldCard(QWidget):
         super().__init__()
         self._editor, self._typing = editor, typing
         self._between_notes = "     " if compact else "\n"
-        self.title, self.state = Text(bold=True), Text()
-        self.note, self.help = Text(wrap=True), Text(wrap=True)
-        self.accepted = Text()
-        self.accepted.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.dispute = Text()
-        self.dispute.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.title, self.state = Line(bold=True), Text(size="small")
+        self.note, self.help = Text(wrap=True, size="small"), Text(wrap=True, size="small")
+        self.accepted, self.dispute = Text(wrap=True, size="small"), Text(wrap=True, size="small")
         self.crop = Crop(editor.session.pictures)
+        self.crop.setFixedHeight(_CROP_HEIGHT)
         self.value = ValueBox()
-        font = self.value.font()
-        font.setPointSizeF(font.pointSizeF() * 1.25)
-        self.value.setFont(font)
+        self.value.setFont(font("large"))
         self.value.typed.connect(lambda text, mending: typing.type(text, mending=mending))
         self.value.completion_wanted.connect(typing.complete)
         typing.completed.connect(self.value.setText)
-        self.unit, self.readings = Text(), ReadingButtons()
-        self.unit.setFont(self.value.font())
+        self.unit, self.readings = Text(size="large"), ReadingButtons()
         self.unit.setToolTip("An answer that gives another unit or currency is wrong.")
-        line = self.fontMetrics().lineSpacing()
-        self.crop.setFixedHeight(104)
-        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        for text in (self.note, self.help):
-            text.setFixedHeight((1 if compact else 2) * line + 2)
-            text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.readings.setFixedHeight(max(self.note.height(), self.readings.sizeHint().height()))
-        heading = QHBoxLayout()
-        heading.addWidget(self.title, 1)
-        heading.addWidget(self.state)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(10, 8, 10, 4)
-        column.setSpacing(5)
-        column.addLayout(heading)
-        for widget in (self.crop, row(self.value, self.unit), self.accepted, self.note, self.readings, self.dispute):
-            column.addWidget(widget)
-        column.addLayout(self._buttons(action))
-        column.addWidget(self.help)
+        self.choices = ChoicePicker(typing.pick_choice)
+        for text in (self.note, self.help, self.accepted, self.dispute):
+            text.setMinimumWidth(1)
+        # The usual notes fit in a steady height, so that the list below doesn't move under the mouse.
+        notes = column(self.readings, self.choices, self.accepted, self.note, self.dispute, self.help, None, spacing=1)
+        notes.setMinimumHeight((1 if compact else 3) * self.note.fontMetrics().lineSpacing() + 3)
+        heading = row(self.title, self.state, stretch=self.title)
+        layout = fill(self, heading, self.crop, row(self.value, self.unit), self._buttons(action), notes)
+        layout.setContentsMargins(WIDE, GAP, WIDE, TIGHT)
+        layout.setSpacing(TIGHT + 1)
         for widget in (self.crop, self.help):
             widget.setVisible(not compact)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
-    def _buttons(self, action: Callable[[str], QAction]) -> QHBoxLayout:
-        self.buttons = {
-            name: tool_button(caption, action(name))
-            for name, caption in (("accept", "Check"), ("inferred", "Inferred"), ("clear", "Clear"))
-        }
-        absent = self.buttons["absent"] = QToolButton()
-        absent.setText("Absent  ")
-        absent.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        absent.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        absent.setMenu(QMenu(absent))
-        absent.menu().addActions([action(reason) for reason in ("not_printed", "cut_off", "unreadable")])
-        buttons = QHBoxLayout()
-        for name in ("accept", "absent", "inferred", "clear"):
-            self.buttons[name].setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-            buttons.addWidget(self.buttons[name])
-        return buttons
+    def _buttons(self, action: Callable[[str], QAction]) -> QWidget:
+        captions = {"accept": "Check", "not_printed": "Not printed", "type": "Type"}
+        self.buttons = {name: tool_button(caption, action(name)) for name, caption in captions.items()}
+        self.buttons["accept"].setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.buttons["accept"].setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+        self.more = icon_button("ellipsis", "More for this field")
+        return row(*self.buttons.values(), self.more, spacing=TIGHT)
 
     def refresh(self) -> None:
         editor = self._editor
@@ -116,7 +98,9 @@ class FieldCard(QWidget):
         self.buttons["accept"].setText(self._accept_caption(slot))
         readings = editor.labels.to_choose(slot) if self._typing.text is None else ()
         self.readings.offer(readings)
-        self.note.setVisible(not readings)
+        shown = editor.shown
+        self.choices.offer(() if editor.is_at_class else choices_of(editor.field), shown.value if shown else None)
+        self.buttons["not_printed"].setText(self._absent_caption(slot))
         self.unit.say(unit_text(self._typing.label() or editor.shown, editor.field), "muted")
         self.unit.setVisible(bool(self.unit.text()))
         self._show_accepted(editor.label)
@@ -127,30 +111,30 @@ class FieldCard(QWidget):
             self._show_table(table, slot, style.tone)
         for text in (self.title, self.note, self.help):
             text.explain_on_hover()
+        self.title.setToolTip(tooltip(".".join(filter(None, (slot.name, slot.column)))))
+        self.note.setVisible(bool(self.note.text()) and not readings)
+        self.help.setText(shorten(self.help.text(), _LONGEST_HELP, placeholder="…"))
 
     def _show_accepted(self, label: Label | None) -> None:
         self.accepted.setVisible(bool(label and label.also))
         if label and label.also:
             self.accepted.say(f"Also accepted: {quoted_accepted(label)}")
-            self.accepted.explain_on_hover()
 
     def _show_dispute(self, slot: Slot) -> None:
         lines = dispute_lines(self._editor.labels, slot)
         self.dispute.setVisible(bool(lines))
-        metrics, room = self.dispute.fontMetrics(), self.note.width()
-        shown = (metrics.elidedText(line, Qt.TextElideMode.ElideRight, room) for line in lines[:_MOST_PARTIES])
-        self.dispute.say("\n".join(shown), "warning")
+        self.dispute.say("\n".join(lines[:_MOST_PARTIES]), "suggested")
         self.dispute.setToolTip(tooltip(*lines))
 
     def _title(self, slot: Slot) -> str:
-        title = f"{self._editor.labels.number(slot)}  {slot.name}"
+        title = f"{self._editor.labels.number(slot)}  {title_of(slot.name)}"
         table, field = self._editor.table, self._editor.field
         if not (table and field):
             return title
         number = table.number(slot.row)
         if table.is_plain:
             return f"{title} · value {number}"
-        return f"{title} · row {number} · {column_headings(table.definition)[field.name]}"
+        return f"{title} · row {number} · {title_of(column_headings(table.definition)[field.name])}"
 
     def _accept_caption(self, slot: Slot) -> str:
         table = self._editor.table
@@ -158,7 +142,20 @@ class FieldCard(QWidget):
             return "That's all" if table.stored and not table.row(slot.row).cells else "Check"
         if slot.row:
             return "Check row"
+        if table:
+            return _table_caption(table)
+        if slot == self._editor.labels.missing_class and not self._editor.shown:
+            return "Choose the class…"
         return "Accept" if self._editor.labels.suggestion(slot) else "Check"
+
+    def _absent_caption(self, slot: Slot) -> str:
+        table = self._editor.table
+        if table is None:
+            return "Not printed"
+        if slot.row and (table.row(slot.row).cells or table.definition.lists):
+            return "Empty cell"
+        items = "values" if table.is_plain else "rows"
+        return f"No more {items}" if table.stored else f"No {items}"
 
     def _show_field(self, field: FieldDef, slot: Slot, tone: Tone) -> None:
         editor, label = self._editor, self._editor.shown
@@ -166,7 +163,7 @@ class FieldCard(QWidget):
         parents = _parents_note(table, slot.row) if table and table.definition.lists else ""
         about_list = table.definition.help if table and table.is_plain and not field.help else ""
         self.help.say(parents + _help_text(field, slot, label) + about_list, "muted")
-        self.value.setPlaceholderText(value_text(label) or "Press E to type")
+        self.value.setPlaceholderText(value_text(label) or "Click it on the page, or type it")
         if editor.is_at_class:
             self._show_class(field)
         self._show_crop(slot, tone)
@@ -187,7 +184,7 @@ class FieldCard(QWidget):
         editor = self._editor
         if pending := self._typing.label():
             unplaced = "Searching the other pages…" if self._typing.is_searching else "Not found on the page."
-            self.crop.show_places(editor.document, pending.places, "warning", unplaced)
+            self.crop.show_places(editor.document, pending.places, "open", unplaced)
             return
         # Enter checks a whole row, so the whole row is what must be seen.
         rows = editor.table.checked_together(slot.row) if editor.table else ()
@@ -224,9 +221,10 @@ class FieldCard(QWidget):
         if typing.is_unfinished:
             return f"{completes}{which}", "open"
         if value.ambiguous:
-            return f"Enter asks which: {in_words(value)}. {completes}", "warning"
+            return f"Enter asks which: {in_words(value)}. {completes}", "open"
         inferred = " as inferred" if typing.infers else ""
-        stores = f"Enter stores {stored_words(field.kind, value)}{inferred}{which}  {value.note}".strip()
+        warning = f"⚠ {value.note}" if value.note else ""
+        stores = f"Enter stores {stored_words(field.kind, value)}{inferred}{which}  {warning}".strip()
         return f"{stores}{self._between_notes}{completes}".strip(), "warning" if value.note else "open"
 
     def _note(self, slot: Slot) -> tuple[str, Tone]:
@@ -246,10 +244,16 @@ class FieldCard(QWidget):
         return "", "muted"
 
 
+def _table_caption(table: TableLabels) -> str:
+    if table.proposed or table.open_rows:
+        return "Go to the rows"
+    return "These are all the rows" if table.is_open and table.stored else "Check"
+
+
 def _table_note(table: TableLabels) -> tuple[str, Tone]:
     items = "values" if table.is_plain else "rows"
     if table.proposed:
-        return f"Enter goes to the proposed {items}. N says that there are no more.", "suggested"
+        return f"Enter goes to the suggested {items}. N says that there are no more.", "suggested"
     if table.is_open and table.stored:
         return f"Enter says that these are all the {items}.", "open"
     if table.suggests_no_rows:
@@ -264,14 +268,13 @@ def _parents_note(table: TableLabels, row_id: str) -> str:
     for parent in item.lineage()[:-1] if item else ():
         cells = table.rows[parent.row].cells
         values = (cells[each.name] for each in table.definition.columns_within(parent.list_name) if each.name in cells)
-        name = f"{list_heading(table.definition, parent.list_name)} {parent.number}"
+        name = f"{title_of(list_heading(table.definition, parent.list_name))} {parent.number}"
         parents.append(f"{name} ({value_text(next(values, None))[:_LONGEST_PARENT] or 'no value'})")
     return f"In {' › '.join(parents)}. " if parents else ""
 
 
 def _help_text(field: FieldDef, slot: Slot, label: Label | None) -> str:
-    title = "IBAN" if field.kind == "iban" else field.kind.capitalize()
-    kind = f"One of {', '.join(field.choices)}" if field.choices else title
+    kind = title_of(field.kind)
     if field.required:
         kind += ", required"
     about = slot.name if label and label.test else field.help  # an extra field's name may be too long for the title
@@ -296,5 +299,5 @@ def _suggestion_note(labels: DocumentLabels, slot: Slot, suggestion: Suggestion)
     parts.append(f"{source}.")
     options = labels.suggestions.fields.get(slot.name, ())
     if len(options) > 1:
-        parts.append(f"S: next ({options.index(suggestion) + 1} of {len(options)}).")
+        parts.append(f"S shows the next ({options.index(suggestion) + 1} of {len(options)}).")
     return " ".join(parts)

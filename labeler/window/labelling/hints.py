@@ -41,6 +41,8 @@ def _slot_hints(editor: LabelEditor, slot: Slot) -> tuple[str, ...]:
         return *_table_hints(editor.table), finish, "?: keys"
     if labels.suggestion(slot):
         return "Enter: accept", "S: next suggestion", "Click or drag: pick", "E: type", "N: not printed", "?: keys"
+    if editor.field and editor.field.choices:
+        return "V: choices", "Click or drag: pick", "E: type", "Enter: check", "N: not printed", finish, "?: keys"
     if editor.field and editor.field.kind == "checkbox":
         return "Click the checkbox", "Y: tick or untick", "Enter: check", finish, "?: keys"
     return "Click or drag: pick", "E: type", "Enter: check", "N: not printed", finish, "?: keys"

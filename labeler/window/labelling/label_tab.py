@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
+from labeler.window.documents.suggestion_watch import SuggestionWatch
 from labeler.window.kit.actions import Action, bind
 from labeler.window.kit.widgets import Hint, confirm
 from labeler.window.labelling.blind_cover import BlindCover
@@ -29,14 +30,26 @@ def _is_shown(tab: "LabelTab") -> bool:
 
 
 ACTIONS = (
-    Action("next_document", "Next document", "Go", lambda tab: tab.step(1), ("D",)),
-    Action("previous_document", "Previous document", "Go", lambda tab: tab.step(-1), ("A",)),
+    Action("next_document", "Next document", "Go", lambda tab: tab.step(1), ("D",), icon="chevron-down"),
+    Action("previous_document", "Previous document", "Go", lambda tab: tab.step(-1), ("A",), icon="chevron-up"),
     Action("next_to_do", "Next document to do", "Go", lambda tab: tab.next_to_do(), ("Shift+D",)),
     Action("search", "Search documents", "Go", lambda tab: tab.search(), ("Ctrl+F",)),
     Action("tags", "Edit the tags", "Edit", lambda tab: tab.header.tags.setFocus(), ("Ctrl+T",), 1, _is_shown),
     Action("type", "Change the type", "Edit", lambda tab: tab.header.type.showPopup(), ("Ctrl+Shift+T",), 1, _is_shown),
-    Action("history", "Show the history…", "Edit", lambda tab: tab.show_history(), ("H",), 1, _is_shown),
-    Action("remove_document", "Remove the document…", "Edit", lambda tab: tab.remove_document(), (), 1, _is_open),
+    Action("history", "Show the history…", "Edit", lambda tab: tab.show_history(), ("H",), 1, _is_shown, "history"),
+    Action(
+        "remove_document", "Remove the document…", "Edit", lambda tab: tab.remove_document(), (), 1, _is_open, "trash-2"
+    ),
+    Action("source", "Source of suggestions…", "Label", lambda tab: tab.header.sources.showMenu(), (), 0, _is_shown),
+    Action(
+        "read_ahead",
+        "Read ahead, or stop…",
+        "Label",
+        lambda tab: tab.header.sources.toggle_reading_ahead(),
+        (),
+        0,
+        _is_shown,
+    ),
 )
 
 
@@ -58,7 +71,7 @@ class LabelTab(QStackedWidget):
         self._cover = BlindCover(session, self.view)
         self.splitter.addWidget(self._cover)
         self.splitter.setStretchFactor(1, 1)
-        self.splitter.setSizes([250, 1000])
+        self.splitter.setSizes([230, 1000])
         self._empty = Hint(
             "This project has no documents yet",
             "Drop PDFs, scans, photos or whole folders here.",
@@ -70,6 +83,8 @@ class LabelTab(QStackedWidget):
         self.addWidget(self.splitter)
         self.setFocusProxy(self._cover)
         bind(ACTIONS, self)
+        self.header.add_tools(self.view)
+        SuggestionWatch(self.view.label_editor)
         self._getting_ready = GettingReady(self.view)
         self._pause = QTimer(self, singleShot=True, interval=30)
         self._pause.timeout.connect(self._prepare_neighbours)

@@ -11,32 +11,33 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
     QMenu,
-    QSizePolicy,
     QTableView,
     QToolButton,
     QVBoxLayout,
-    QWidget,
 )
 
 from labeler.window.editor import row_edits
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.looks import cell_alignment, column_tooltip, slot_look, slot_text, value_text
+from labeler.window.kit.layouts import Pane, Rule
 from labeler.window.kit.list_model import Index, ListModel, Role
-from labeler.window.kit.widgets import Text, tool_button, tooltip
-from labeler.window.look.theme import colour
+from labeler.window.kit.widgets import Line, tool_button, tooltip
+from labeler.window.look.sizes import GAP, WIDE, font
+from labeler.window.look.theme import colour, surface
 from projects.editing.document_labels import DocumentLabels
 from projects.editing.table_labels import TableLabels
 from schema.labels import Row, Slot
 from schema.nesting.headings import column_headings, list_heading
 from schema.nesting.numbering import heads_objects, lists_from
+from schema.nesting.titles import title_of
 from schema.per_row import per_row
 
 _WIDEST_COLUMN = 150
+_CELL_MARGINS = 10
 _LONGEST_IN_HEADING = 9
 _CAPTIONS = {
-    "draw_grid": ("Draw grid", "Draw grid"),
+    "add_row": ("Add row", "Add"),
     "delete_row": ("Delete row", "Remove"),
-    "no_rows": ("No more rows", "No more"),
 }
 """Of each action's button: in a table, and in a plain list."""
 _TO_DO = "to do"
@@ -61,7 +62,7 @@ class _Cells(ListModel[Row]):
         self.table = table
         if table:
             headings = column_headings(table.definition)
-            self.replace(table.rows, [headings[column.name] for column in table.columns])
+            self.replace(table.rows, [title_of(headings[column.name]) for column in table.columns])
         else:
             self.replace((), ())
 
@@ -121,11 +122,11 @@ class _Cells(ListModel[Row]):
     def _background(self, slot: Slot) -> QColor | None:
         assert self.table
         if slot == self._editor.slot:
-            return colour("open", 75)
+            return colour("open", 64)
         if not self.table.is_own(slot.row, slot.column):
             return colour("muted", 60 if self._is_parent(slot.row) else 24)
         if self._editor.is_in_current_row(slot):
-            return colour("open", 28)
+            return surface("current")
         return colour("muted", 60) if self._is_parent(slot.row) else None
 
     def _is_parent(self, row_id: str) -> bool:
@@ -139,10 +140,9 @@ class _Cells(ListModel[Row]):
         is_suggested, is_parent = self._editor.labels.suggestion(slot) is not None, self._is_parent(slot.row)
         if not (is_suggested or is_parent):
             return None
-        font = QFont()
-        font.setItalic(is_suggested)
-        font.setBold(is_parent)
-        return font
+        styled = font(bold=is_parent)
+        styled.setItalic(is_suggested)
+        return styled
 
     def row_heading(self, row: int) -> str:
         assert self.table
@@ -161,45 +161,50 @@ class _Cells(ListModel[Row]):
         return f"{number} ○" if self.table.row_is_open(shown.id) else f"{number} ✓"
 
 
-class TablePanel(QWidget):
+class TablePanel(Pane):
     """Shows the table that the person is in, or was in last."""
 
     def __init__(self, editor: LabelEditor, action: Callable[[str], QAction]) -> None:
         super().__init__()
         self._editor, self._cells = editor, _Cells(editor)
         self.table_name = ""
-        self.title, self.grid = Text(bold=True), QTableView()
-        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._tall_rows: list[int] = []
+        self.title, self.grid = Line(bold=True), QTableView()
         grid = self.grid
         grid.setModel(self._cells)
         grid.setAccessibleName("Rows")
         grid.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         grid.setSelectionMode(QTableView.SelectionMode.NoSelection)
         grid.setFrameShape(QFrame.Shape.NoFrame)
-        grid.setWordWrap(False)
+        grid.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        grid.setMinimumHeight(3 * self.fontMetrics().height())
+        grid.horizontalHeader().setFont(font("small"))
+        grid.verticalHeader().setFont(font("small"))
         grid.setCornerButtonEnabled(False)
         grid.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         grid.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         grid.horizontalHeader().setMaximumSectionSize(_WIDEST_COLUMN * 3)
         grid.viewport().installEventFilter(self)
-        grid.clicked.connect(lambda index: editor.select(self._cells.slot(index)))
+        grid.clicked.connect(self.select_at)
         heading = QHBoxLayout()
-        heading.setContentsMargins(10, 2, 6, 2)
+        heading.setContentsMargins(WIDE, 1, GAP, 0)
         heading.setSpacing(0)
         heading.addWidget(self.title, 1)
         self.add = QToolButton(autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.add.setText("Add  ")
+        self.add.setText("Add")
         self.add.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.add.setMenu(QMenu(self.add))
         self.add.menu().aboutToShow.connect(self._list_levels)
         heading.addWidget(self.add)
-        self.buttons = {name: tool_button("", action(name), flat=True) for name in _CAPTIONS}
+        self.buttons = {name: tool_button(caption, action(name), flat=True) for name, (caption, _) in _CAPTIONS.items()}
         for button in self.buttons.values():
+            button.setFont(font("small"))
             heading.addWidget(button)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
+        column.addWidget(Rule())
         column.addLayout(heading)
         column.addWidget(grid)
 
@@ -208,12 +213,13 @@ class TablePanel(QWidget):
         self.add.menu().clear()
         if table := self._cells.table:
             for name in lists_from(table.definition):
-                title = f"To {list_heading(table.definition, name)}".replace("&", "&&")
+                title = f"To {title_of(list_heading(table.definition, name))}".replace("&", "&&")
                 self.add.menu().addAction(title, partial(row_edits.add_item, self._editor, self.table_name, name))
 
     def _suit(self, table: TableLabels) -> None:
         """Takes away what makes it look like a spreadsheet, for a plain list."""
         self.add.setVisible(bool(table.definition.lists))
+        self.buttons["add_row"].setVisible(not table.definition.lists)
         self.grid.horizontalHeader().setVisible(not table.is_plain)
         self.grid.setShowGrid(not table.is_plain)
         for name, (for_rows, for_values) in _CAPTIONS.items():
@@ -225,7 +231,7 @@ class TablePanel(QWidget):
         table = editor.table or tables.get(self.table_name) or next(iter(tables.values()), None)
         self.table_name = table.definition.name if table else ""
         self.setVisible(table is not None)
-        self.title.say(self.table_name)
+        self.title.say(title_of(self.table_name))
         if table is not cells.table:
             if table:
                 self._suit(table)
@@ -233,9 +239,34 @@ class TablePanel(QWidget):
             cells.show_table(table)
             self._fit_columns()
             self.grid.verticalScrollBar().setValue(position)
+        self._unfold_current_row()
         if table and (slot := editor.slot) and slot.name == self.table_name:
             self._scroll_to(table, slot)
         self.grid.viewport().update()
+
+    def select_at(self, index: Index) -> None:
+        self._editor.select(self._cells.slot(index))
+
+    def _unfold_current_row(self) -> None:
+        """Gives the rows that Enter would check the height to show their values whole."""
+        grid, table, slot = self.grid, self._cells.table, self._editor.slot
+        usual = grid.verticalHeader().defaultSectionSize()
+        for row in self._tall_rows:
+            grid.setRowHeight(row, usual)
+        self._tall_rows = []
+        if not (table and slot and slot.row and table is self._editor.table):
+            return
+        for row in table.checked_together(slot.row):
+            at = table.indices[row.id]
+            needed = max(self._height_of(at, column) for column in range(len(table.columns)))
+            if needed > usual:
+                grid.setRowHeight(at, needed)
+                self._tall_rows.append(at)
+
+    def _height_of(self, row: int, column: int) -> int:
+        text = self._cells.index(row, column).data() or ""
+        room = self.grid.columnWidth(column) - _CELL_MARGINS
+        return self.fontMetrics().boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, text).height() + 6
 
     def _scroll_to(self, table: TableLabels, slot: Slot) -> None:
         if not slot.row:
@@ -272,4 +303,5 @@ class TablePanel(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self._fit_columns()
+            self._unfold_current_row()
         return False

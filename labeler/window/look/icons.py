@@ -53,7 +53,12 @@ class _Engine(QIconEngine):
         paint_icon(painter, rect, self._name, self._shade(mode))
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
-        return QPixmap(_picture(self._name, self._shade(mode).name(), min(size.width(), size.height())))
+        """Returns the icon at the left of a picture of this size, whose rest is the gap before a caption."""
+        picture = QPixmap(size)
+        picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(picture) as painter:
+            painter.drawPixmap(0, 0, _picture(self._name, self._shade(mode).name(), min(size.width(), size.height())))
+        return picture
 
     def clone(self) -> QIconEngine:
         return _Engine(self._name, self._tone, self._on_accent)

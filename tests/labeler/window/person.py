@@ -1,8 +1,8 @@
 """Works the window as a person does: by clicks on the page and keys to whatever has the focus."""
 
 import pymupdf
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QContextMenuEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -109,6 +109,32 @@ class Person:
         for key in [Qt.Key.Key_Home, *[Qt.Key.Key_Down] * box.findText(text), Qt.Key.Key_Return]:
             QTest.keyClick(box.view(), key)
         self.return_to_window()
+
+    def pick_from(self, button, caption):
+        """Opens a button's menu, which may block until it closes, and clicks an entry."""
+        QTimer.singleShot(0, lambda: self.pick(caption))
+        QTest.mouseClick(button, LEFT)
+        QApplication.processEvents()
+
+    def right_click(self, widget, point):
+        """Returns the captions of the menu that opens."""
+        QTest.mouseClick(widget, Qt.MouseButton.RightButton, pos=point)
+        if not QApplication.activePopupWidget():  # a system makes this event of the click, and QTest doesn't
+            QApplication.sendEvent(
+                widget, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, widget.mapToGlobal(point))
+            )
+        return [entry.text().partition("\t")[0] for entry in QApplication.activePopupWidget().actions()]
+
+    def pick(self, caption):
+        """Clicks an entry of the open menu."""
+        menu = QApplication.activePopupWidget()
+        entry = next((each for each in menu.actions() if each.text().partition("\t")[0] == caption), None)
+        if entry is None:
+            menu.close()
+            raise AssertionError(f"The menu has no {caption}")
+        QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(entry).center())
+        if not QApplication.activeModalWidget():
+            self.return_to_window()
 
     def word(self, text):
         return next(word for word in self.label_editor.words.words if text in word.text)

@@ -59,7 +59,7 @@ def test_another_class_keeps_the_labels_and_undo_brings_them_back(ada, said):
     ada.press("3", "N")
     choose_class(ada, "t")
     assert lines(ada) == ["class", "total", "seat"]
-    assert said[-1] == "Not in this class, and kept in case you change it back: nights."
+    assert said[-1] == "Not in this class, and kept in case you change it back: Nights."
     ada.press("Ctrl+Z")
     assert "nights" in lines(ada)
     assert ada.saved("nights").reason == "not_printed"

@@ -43,14 +43,14 @@ def label_heats(ada):
 
 
 def test_fields_stand_under_their_group_and_columns_have_short_headings(ada):
-    assert [(name.heading, name.own) for name in ada.view.fields.names[:3]] == [
-        ("event", "title"),
-        ("", "day"),
-        ("", "officials"),
+    assert [(line.heading, line.name) for line in ada.view.fields.lines[:3]] == [
+        ("Event", "Title"),
+        ("", "Day"),
+        ("", "Officials"),
     ]
     ada.press("4")
     model = ada.view.rows.grid.model()
-    assert model.headings == ["age_group", "rank", "name", "records"]
+    assert model.headings == ["Age group", "Rank", "Name", "Records"]
     assert "results.swimmer.name" in model.headerData(2, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole)
 
 

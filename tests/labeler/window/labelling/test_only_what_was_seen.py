@@ -142,8 +142,8 @@ def test_the_view_and_the_learner_are_ready_when_a_project_opens_again(opened):
     ada.project.database.set_setting("suggestions", "learned")
     assert ada.window.open_project(folder)
     assert ada.view.canvas.fit_width and ada.view.canvas.shows_words
-    assert ada.view.sources.sources.currentText() == "Learning…"
-    ada.wait(lambda: ada.view.sources.sources.currentText() == "Learned from 1 document")
+    assert "Learning…" in ada.tab.header.sources.toolTip()
+    ada.wait(lambda: "Learned from 1 document" in ada.tab.header.sources.toolTip())
 
 
 def test_a_long_name_gets_a_line_of_its_own(opened):

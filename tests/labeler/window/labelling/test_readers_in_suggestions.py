@@ -39,13 +39,13 @@ def test_a_dispute_comes_first_says_who_said_what_and_is_settled_by_keys(person,
     settled(ada)
     card = ada.view.card
     assert (ada.label_editor.slot.name, card.state.text()) == ("total", "? doubtful")
-    assert card.dispute.text() == "19.00 ← b, c, rules\n4.50 ← a"
+    assert card.dispute.text() == "19.00 ← b, c, Truthdesk\n4.50 ← a"
     ada.press("Return")
     assert (ada.saved("total").sources, ada.label_editor.slot.name) == (("b", "c", "rules"), "order")
     ada.press("S", "Return")
     assert (ada.saved("order").value, ada.saved("order").sources) == ("Bakery", ("b",))
     assert (ada.label_editor.slot.name, card.dispute.isVisible()) == ("shop", False)
-    ada.choose(ada.view.sources.sources, "Without the runs")
+    ada.pick_from(ada.tab.header.sources, "Without the runs")
     settled(ada)
     assert "a" not in ada.label_editor.shown.sources
 
@@ -59,7 +59,7 @@ def opened(person, folder, setup):
 
 
 def dialog_of(ada):
-    click(ada.view.sources, "Read ahead…")
+    ada.pick_from(ada.tab.header.sources, "Have a model read ahead…")
     return shown(ada.qtbot, ada.window, AheadDialog)
 
 
@@ -70,7 +70,7 @@ def turn_on(ada, cost=1):
 
 
 def says(ada, text):
-    ada.wait(lambda: ada.view.sources.spending.text() == text)
+    ada.wait(lambda: ada.tab.header.sources.spending.text() == text)
 
 
 def test_nothing_is_sent_without_approval(person, folder):
@@ -97,11 +97,11 @@ def test_a_setup_reads_ahead_without_moving_the_person_and_keeps_to_its_limit(pe
         says(ada, "model has read ahead. 4 documents read: 0.0800 USD so far, 0.0200 each.")
         ada.wait(ada.view.card.dispute.isVisible)
         assert (editor.slot.name, editor.shown) == ("shop", before)
-        assert ada.view.card.dispute.text() == "Corner Bakery ← rules\nThank you ← model-ahead"
+        assert ada.view.card.dispute.text() == "Corner Bakery ← Truthdesk\nThank you ← model-ahead"
         assert editor.labels.suggestions.first("order").label.value == "Bread"
         ada.press("D", "D")
         ada.wait(lambda: not ada.window.session.read_ahead.is_on)
-        assert ada.view.sources.spending.text().endswith("Reading r5 would pass the limit of 0.10 USD.")
+        assert ada.tab.header.sources.spending.text().endswith("Reading r5 would pass the limit of 0.10 USD.")
         run = ada.project.runs.get("model-ahead")
         assert (len(server.requests), run.finished, run.state) == (5, 5, "complete")
 
@@ -111,11 +111,11 @@ def test_an_error_stops_it_and_it_can_be_turned_on_again(person, folder):
         approval.approve(server.setup())
         ada = opened(person, folder, server.setup())
         turn_on(ada)
-        ada.wait(lambda: "has stopped" in ada.view.sources.spending.text())
-        assert "r0 could not be read" in ada.view.sources.spending.text()
-        assert (len(server.requests), "No such model." in ada.view.sources.spending.text()) == (1, True)
+        ada.wait(lambda: "has stopped" in ada.tab.header.sources.spending.text())
+        assert "r0 could not be read" in ada.tab.header.sources.spending.text()
+        assert (len(server.requests), "No such model." in ada.tab.header.sources.spending.text()) == (1, True)
         turn_on(ada)
         says(ada, "model has read ahead. 4 documents read, cost unknown.")
-        click(ada.view.sources, "Stop")
+        ada.pick_from(ada.tab.header.sources, "Stop reading ahead")
         assert (ada.project.runs.names(), ada.project.runs.get("model-ahead").errors) == (["model-ahead"], 0)
         assert not ada.window.session.read_ahead.is_on

@@ -78,7 +78,7 @@ def test_a_stored_run_can_be_the_source(ada):
     run = ada.project.runs.start("theirs", Setup(reader="imported"), [1])
     ada.project.runs.store(run.id, 1, Reading(fields={"total": Answer(value="4.5")}))
     ada.window.session.refresh()
-    ada.choose(ada.view.sources.sources, "From the run theirs")
+    ada.pick_from(ada.tab.header.sources, "From the run theirs")
     ada.press("3")
     suggested(ada)
     ada.press("Return")

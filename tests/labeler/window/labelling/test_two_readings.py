@@ -61,7 +61,7 @@ def typed(ada, number, text, *keys):
 def test_a_document_is_picked_in_its_own_locale_without_a_warning(opened, lines, header, date):
     ada = opened(lines)
     ada.wait(lambda: "not settled" not in ada.tab.header.locale_line.text())
-    assert ada.tab.header.locale_line.text() == f"Locale from the page: {header}"
+    assert ada.tab.header.locale_line.text() == f"Read as {header}"
     ada.click("2019")
     ada.press("3")
     ada.click("459")
@@ -96,7 +96,7 @@ def test_a_two_way_suggestion_shows_no_confidence_and_setting_the_locale_settles
     dialog = shown(qtbot, ada.window, LocaleDialog)
     QTest.keyClicks(dialog.focusWidget(), "en-US\r")
     ada.wait(lambda: ada.label_editor.shown and ada.label_editor.shown.value == "2019-05-12")
-    assert ada.tab.header.locale_line.text().startswith("Locale set: English (United States)")
+    assert ada.tab.header.locale_line.text().startswith("Set to English (United States)")
     assert offered(ada.view.card) == []
 
 

@@ -100,4 +100,4 @@ def test_a_click_keeps_a_known_unit_and_the_card_shows_it(ada, word, unit):
     ada.press("4")
     assert (ada.saved("weight").value, value_of(SCHEMA.field("weight"), ada.saved("weight")).unit) == (word, unit)
     assert ada.view.card.unit.text() == unit
-    assert f"weight: {word} {unit}".strip() + " (" in ada.view.fields.describe(3)
+    assert f"Weight: {word} {unit}".strip() + " (" in ada.view.fields.describe(3)

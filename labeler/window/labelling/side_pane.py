@@ -1,0 +1,62 @@
+"""Beside the page: the current field, all the fields, a table's rows, and finishing."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSizePolicy
+
+from labeler.window.editor.label_editor import LabelEditor
+from labeler.window.editor.typing import Typing
+from labeler.window.kit.layouts import Pane, Rule, fill
+from labeler.window.kit.widgets import Text, set_primary
+from labeler.window.labelling.field_card import FieldCard
+from labeler.window.labelling.field_list import FieldList
+from labeler.window.labelling.finish_bar import FinishBar
+from labeler.window.labelling.table_panel import TablePanel
+from labeler.window.look.sizes import WIDE
+
+_UNLIMITED = 2**24 - 1
+_NO_FIELDS = "Nothing to label yet. Press T and click a value to add an extra field, or Ctrl+E to define the fields."
+
+
+class SidePane(Pane):
+    def __init__(self, editor: LabelEditor, typing: Typing, action: Callable[[str], QAction], *, compact: bool) -> None:
+        super().__init__()
+        self._editor, self._compact = editor, compact
+        self.card = FieldCard(editor, typing, action, compact=compact)
+        self.fields = FieldList(editor)
+        self.rows = None if compact else TablePanel(editor, action)
+        self.finish = None if compact else FinishBar(editor, action)
+        self._no_fields = Text(_NO_FIELDS, "muted", wrap=True, keys=True)
+        self._no_fields.setMargin(WIDE)
+        below = (Rule(), self.fields, self.rows, Rule(), self.finish) if self.rows and self.finish else (self.fields,)
+        self.column = fill(self, self._no_fields, self.card, *below)
+        self.column.setSpacing(0)
+        if compact:
+            self.fields.hide()
+            self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+
+    def refresh(self) -> None:
+        editor = self._editor
+        self._no_fields.setVisible(editor.document is not None and not editor.labels.slots)
+        for part in (self.card, self.fields, self.rows, self.finish):
+            if part:
+                part.refresh()
+        set_primary(self.card.buttons["accept"], bool(self.finish and not self.finish.is_next_step))
+        self._share_room()
+
+    def hold_rows(self) -> None:
+        """Takes the rows back from under the page."""
+        if self.rows and self.rows.parentWidget() is not self:
+            self.column.insertWidget(self.column.indexOf(self.fields) + 1, self.rows)
+
+    def _share_room(self) -> None:
+        """Gives the fields the room that they need, unless the person is in a table, whose rows then get most of it."""
+        if self.rows is None:
+            return
+        shares = bool(self.rows.table_name) and self.rows.parentWidget() is self
+        table = self._editor.table
+        self.fields.setMaximumHeight(self.fields.full_height if shares else _UNLIMITED)
+        for_fields, for_rows = (5, 1) if table is None else (1, 1 if table.is_plain else 4)
+        self.column.setStretchFactor(self.fields, for_fields)
+        self.column.setStretchFactor(self.rows, for_rows)
