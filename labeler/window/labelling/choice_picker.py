@@ -28,13 +28,14 @@ class ChoicePicker(QWidget):
         self._choices: Sequence[str] = ()
         self.setFont(font("small"))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.buttons = [QToolButton(checkable=True) for _ in range(_MOST_BUTTONS)]
+        self.buttons = [QToolButton() for _ in range(_MOST_BUTTONS)]
         self.more = QToolButton()
         self.more.clicked.connect(self.open_list)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(TIGHT)
         for index, button in enumerate(self.buttons):
+            button.setCheckable(True)
             button.clicked.connect(lambda _=False, index=index: self._clicked(index))
         for button in (*self.buttons, self.more):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)

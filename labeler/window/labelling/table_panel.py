@@ -251,8 +251,8 @@ class TablePanel(Pane):
         """Gives the rows that Enter would check the height to show their values whole."""
         grid, table, slot = self.grid, self._cells.table, self._editor.slot
         usual = grid.verticalHeader().defaultSectionSize()
-        for row in self._tall_rows:
-            grid.setRowHeight(row, usual)
+        for at in self._tall_rows:
+            grid.setRowHeight(at, usual)
         self._tall_rows = []
         if not (table and slot and slot.row and table is self._editor.table):
             return
