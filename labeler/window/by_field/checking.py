@@ -20,6 +20,7 @@ from projects.editing import gestures
 from projects.editing.correcting import match_within
 from schema.fields import Reason
 from schema.labels import Changes, Label
+from schema.nesting.titles import title_of
 from schema.normalise import Value
 from schema.page.searching import search
 from schema.values.readings import in_words
@@ -42,12 +43,13 @@ class Checking(QObject):
         self.box = ValueBox(grid.viewport())
         self.box.hide()
         grid.changed.connect(self._follow_tile)
+        self.box.textChanged.connect(self._follow_tile)
 
     def _shown_item(self) -> TileItem | None:
         grid = self._grid
         if grid.tile is None:
             grid.select(grid.index)
-            self._say("The current tile was out of view, so nothing was changed. Here it is.")
+            self._say("The current value was out of view, so nothing was changed. Here it is.")
         elif grid.tile.item is None:
             self._move_on()
         elif not (grid.tile.shown and (grid.tile.item.places or self._page.seen)):
@@ -77,7 +79,7 @@ class Checking(QObject):
             self._take_typed(self.typing, place)
         elif item.to_choose:
             self.stop_typing()
-            self._say(choice_request(item.field.name, item.to_choose))
+            self._say(choice_request(title_of(item.field.name), item.to_choose))
         elif item.label is None:
             self._ask_for_value(item)
         elif self._save([item], partial(TileItem.checked_by, place=place), "check" if item.stored else "accept"):
@@ -99,7 +101,7 @@ class Checking(QObject):
         self.stop_typing()
         label = gestures.chosen(item.field, item.label, readings[index])
         if self._save([item], lambda _, who: label.checked_by(who, place=item.shows_every_place), "choose reading"):
-            self._say(f"{item.document.name}: {item.field.name} is {in_words(readings[index])}.")
+            self._say(f"{item.document.name}: {title_of(item.field.name)} is {in_words(readings[index])}.")
             self._grid.select(self._grid.index + 1, to_top=True)
 
     def check_screen(self) -> None:
@@ -152,6 +154,8 @@ class Checking(QObject):
             return
         if (tile := self._grid.tile) and self._grid.spot == self.typing.spot:
             self.box.setGeometry(tile.value_rect.translated(tile.pos()))
+            # It grows with a long value, which must stay in view in the lowest row too.
+            self.box.move(self.box.x(), min(self.box.y(), self._grid.viewport().height() - self.box.height()))
             self.box.raise_()
             return
         if self.box.isModified():
@@ -176,7 +180,7 @@ class Checking(QObject):
             return
         self.stop_typing()
         if value.ambiguous:
-            self._say(choice_request(item.field.name, item.readings.to_choose(item.field, label)))
+            self._say(choice_request(title_of(item.field.name), item.readings.to_choose(item.field, label)))
         elif value.fits:
             self._move_on()
 

@@ -10,10 +10,10 @@ from labeler.window.by_field.items import TileItem
 from labeler.window.by_field.listing import LabelListing
 from labeler.window.by_field.tile import Tile
 from labeler.window.kit.cards import CardList
+from labeler.window.look.sizes import GAP
 from labeler.window.session.pictures import Pictures
 from projects.store.queries.by_field import Spot
 
-_GAP = 5
 _WHEEL_STEP = 120
 
 
@@ -92,12 +92,12 @@ class TileGrid(CardList):
         spots = self._listing.spots[indices.start : indices.stop]
         self._drop(self.tiles.keys() - spots)
         self._listing.keep([*spots, self.spot] if self.spot else spots)
-        width = (self.viewport().width() - _GAP) // self.columns
-        height = (self.viewport().height() - _GAP) // self.rows
+        width = (self.viewport().width() - GAP) // self.columns
+        height = (self.viewport().height() - GAP) // self.rows
         for at, spot in enumerate(spots):
             tile = self.tiles.get(spot) or self._add(spot)
             row, column = divmod(at, self.columns)
-            tile.setGeometry(_GAP + column * width, _GAP + row * height, width - _GAP, height - _GAP)
+            tile.setGeometry(GAP + column * width, GAP + row * height, width - GAP, height - GAP)
             tile.show_item(self._listing.item(spot), spot == self.spot)
             tile.show()
 

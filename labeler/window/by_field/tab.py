@@ -1,20 +1,23 @@
 """The Check by field tab: one field across many documents."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QSplitter, QStackedWidget, QToolButton, QWidget
 
 from labeler.window.by_field.checking import Checking
+from labeler.window.by_field.details import Details, breakable
 from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.grid import TileGrid
 from labeler.window.by_field.items import EXTRA_FIELDS, TileItem, targets
 from labeler.window.by_field.listing import LabelListing
+from labeler.window.by_field.task_bar import NothingToJudge, TaskBar, offer_on_right_click
 from labeler.window.by_field.tile import item_look, item_text, item_title, notes
 from labeler.window.canvas.crop import first_page
-from labeler.window.editor.looks import provenance
+from labeler.window.editor.looks import provenance, suggested_by
 from labeler.window.editor.reading_buttons import (
     FIRST_READING,
     OTHER_READING,
@@ -24,12 +27,15 @@ from labeler.window.editor.reading_buttons import (
     other_reading_hint,
 )
 from labeler.window.kit.actions import Action, bind, bound_action
+from labeler.window.kit.layouts import Pane, fill, row
 from labeler.window.kit.tab_order import TabsInOrder
-from labeler.window.kit.widgets import Hint, Text, announce, tool_button
+from labeler.window.kit.widgets import Text, announce, tool_button
+from labeler.window.look.sizes import WIDE
 from labeler.window.session.session import Session
 from projects.editing.editor import Step
 from projects.store.queries.by_field import FieldOrColumn, Show, Spot, has_extra_fields
 from schema.labels import Slot
+from schema.nesting.titles import title_of
 
 _SHOWN: dict[Show, str] = {"open": "To check", "checked": "Checked", "all": "All"}
 _ZOOM_STEP = 1.4
@@ -51,29 +57,53 @@ def _action(
     *keys: str,
     group: int = 0,
     enabled: Callable[["ByFieldTab"], bool] | None = _is_not_typing,
+    icon: str = "",
 ) -> Action:
-    return Action(f"by_field_{id}", title, menu, run, keys, group, enabled)
+    return Action(f"by_field_{id}", title, menu, run, keys, group, enabled, icon)
 
 
 _CHECKS = (
-    _action("check", "Check and move on", "Label", lambda t: t.checking.check(), "Return", "Enter", enabled=_has_tile),
     _action(
-        "screen", "Check all on the screen", "Label", lambda t: t.checking.check_screen(), "Ctrl+Return", "Ctrl+Enter"
+        "check",
+        "Check and move on",
+        "Label",
+        lambda t: t.checking.check(),
+        "Return",
+        "Enter",
+        enabled=_has_tile,
+        icon="check",
+    ),
+    _action(
+        "screen",
+        "Check all in view",
+        "Label",
+        lambda t: t.checking.check_screen(),
+        "Ctrl+Return",
+        "Ctrl+Enter",
+        icon="check-check",
     ),
     _action("value", "Check the value only", "Label", lambda t: t.checking.check(place=False), "Shift+V"),
     _action("first_reading", FIRST_READING, "Label", lambda t: t.checking.choose(0), READING_KEYS[0]),
     _action("other_reading", OTHER_READING, "Label", lambda t: t.checking.choose(1), READING_KEYS[1]),
     _action("uncheck", "Take the check back", "Label", lambda t: t.checking.uncheck(), "Ctrl+U"),
     _action(
-        "not_printed", "Absent: not printed", "Label", lambda t: t.checking.mark_absent("not_printed"), "N", group=2
+        "not_printed",
+        "Absent: not printed",
+        "Label",
+        lambda t: t.checking.mark_absent("not_printed"),
+        "N",
+        group=2,
+        icon="ban",
     ),
     _action("cut_off", "Absent: cut off", "Label", lambda t: t.checking.mark_absent("cut_off"), "C", group=2),
     _action("unreadable", "Absent: unreadable", "Label", lambda t: t.checking.mark_absent("unreadable"), "U", group=2),
 )
 _OTHER_ACTIONS = (
-    _action("type", "Correct the value", "Label", lambda t: t.checking.start_typing(), "E", "F2", group=1),
+    _action(
+        "type", "Correct the value", "Label", lambda t: t.checking.start_typing(), "E", "F2", group=1, icon="pencil"
+    ),
     _action("stop", "Stop typing", "Label", lambda t: t.checking.stop_typing(), "Esc", group=1, enabled=_has_tile),
-    _action("open", "Open the page", "Label", lambda t: t.open_page(), "O", group=3),
+    _action("open", "Open in the Label tab", "Label", lambda t: t.open_page(), "O", group=3, icon="external-link"),
     _action("right", "Next tile", "Go", lambda t: t.grid.move_by(columns=1), "Right"),
     _action("left", "Previous tile", "Go", lambda t: t.grid.move_by(columns=-1), "Left"),
     _action("down", "Tile below", "Go", lambda t: t.grid.move_by(rows=1), "Down"),
@@ -84,18 +114,30 @@ _OTHER_ACTIONS = (
     _action("last", "Last tile", "Go", lambda t: t.grid.select(len(t.listing.spots)), "End"),
     _action("next_page", "Next page, where there is no box", "Go", lambda t: t.turn_page(1), "]", group=1),
     _action("previous_page", "Previous page", "Go", lambda t: t.turn_page(-1), "[", group=1),
-    _action("next_field", "Next field", "Go", lambda t: t.step_field(1), "D", group=2, enabled=None),
+    _action(
+        "next_field", "Next field", "Go", lambda t: t.step_field(1), "D", group=2, enabled=None, icon="arrow-right"
+    ),
     _action("previous_field", "Previous field", "Go", lambda t: t.step_field(-1), "A", group=2, enabled=None),
     _action("larger", "Larger tiles", "View", lambda t: t.grid.zoom(_ZOOM_STEP), "Ctrl++", "Ctrl+=", group=1),
     _action("smaller", "Smaller tiles", "View", lambda t: t.grid.zoom(1 / _ZOOM_STEP), "Ctrl+-", group=1),
     _action("relist", "List again", "View", lambda t: t.relist(), "F5", group=1, enabled=None),
 )
 
+_MENU = (
+    ("by_field_check", "by_field_value", "by_field_uncheck"),
+    ("by_field_type", "by_field_not_printed", "by_field_cut_off", "by_field_unreadable"),
+    ("by_field_open",),
+)
+
 
 def _origin(item: TileItem) -> str:
     if item.stored:
         return provenance(item.stored)
-    return f"Suggested by {item.suggestion.label.source}." if item.suggestion else ""
+    return f"{suggested_by(item.suggestion)}." if item.suggestion else ""
+
+
+def _title(target: FieldOrColumn) -> str:
+    return " › ".join(map(title_of, filter(None, target))) or "Extra fields"
 
 
 class ByFieldTab(TabsInOrder):
@@ -111,8 +153,7 @@ class ByFieldTab(TabsInOrder):
         self.grid: TileGrid = TileGrid(self.listing, session.pictures)
         self.page = Excerpt(session.pictures)
         self.checking: Checking = Checking(session, self.listing, self.grid, self.page)
-        self.empty = Hint("", "")
-        self.empty.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.empty = NothingToJudge("inbox")
         splitter = QSplitter(childrenCollapsible=False)
         splitter.setObjectName("by_field_splitter")
         splitter.addWidget(self.grid)
@@ -123,16 +164,13 @@ class ByFieldTab(TabsInOrder):
         self._stack.addWidget(splitter)
         self._stack.addWidget(self.empty)
         self._bind()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(2, 4, 2, 0)
-        column.setSpacing(2)
-        column.addLayout(self._bar())
-        column.addWidget(self._stack, 1)
+        fill(self, self._bar(), self._stack, stretch=self._stack).setSpacing(0)
+        offer_on_right_click(self.grid, self._stack, *_MENU)
         self.setFocusProxy(self.grid)
         self.listing.grew.connect(self._grew)
         self.grid.changed.connect(self._show_current)
         self.grid.double_clicked.connect(self.open_page)
-        self.checking.typing_changed.connect(self.hints_changed)
+        self.checking.typing_changed.connect(self._show_current)
         session.schema_changed.connect(self._list_afresh)
         session.stepped.connect(self._show_step)
         self._offer_targets()
@@ -145,40 +183,43 @@ class ByFieldTab(TabsInOrder):
             self._stack.addAction(action)
             self.removeAction(action)
 
-    def _bar(self) -> QHBoxLayout:
-        self.field = QComboBox()
-        self.which = QComboBox()
-        self.count = Text(tone="muted")
+    def _bar(self) -> TaskBar:
+        self.bar = TaskBar("Does each value match its page?")
+        self.field, self.which, self.count = QComboBox(), QComboBox(), self.bar.count
         self.field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.field.setMaximumWidth(360)
+        self.field.setMaximumWidth(240)
         self.which.addItems(list(_SHOWN.values()))
-        bar = QHBoxLayout()
-        bar.setContentsMargins(6, 0, 6, 0)
-        bar.setSpacing(8)
         for caption, box in (("Field", self.field), ("Show", self.which)):
             box.setAccessibleName(caption)
             box.activated.connect(lambda: self.relist())
-            bar.addWidget(Text(caption))
-            bar.addWidget(box)
-        bar.addWidget(self.count, 1)
-        for caption, id in (("Check", "check"), ("Check the screen", "screen"), ("Correct", "type"), ("Open", "open")):
-            bar.addWidget(tool_button(caption, bound_action(self._stack, f"by_field_{id}")))
-        return bar
+        self.bar.lead_with(self.field, self.which)
+        self._check = self._button("Check", "check", primary=True)
+        self._next_field = self._button("Next field", "next_field", primary=True)
+        self._answers = row(
+            self._button("Open", "open"),
+            self._button("Not printed", "not_printed"),
+            self._button("Correct", "type"),
+            self._button("Check all in view", "screen"),
+            self._check,
+            self._next_field,
+        )
+        self.bar.add(self._answers)
+        return self.bar
+
+    def _button(self, caption: str, name: str, *, primary: bool = False) -> QToolButton:
+        return tool_button(caption, bound_action(self._stack, f"by_field_{name}"), primary=primary)
 
     def _side(self) -> QWidget:
         self.page.setAccessibleName("The current tile's page")
-        self.value = Text(wrap=True, bold=True)
+        self.page.setMinimumHeight(160)
+        self.value = Text(wrap=True, size="large")
         self.origin = Text(wrap=True)
         self.notes = Text(wrap=True)
-        side = QWidget()
-        column = QVBoxLayout(side)
-        column.setContentsMargins(4, 6, 6, 6)
-        column.addWidget(self.page, 1)
         self.readings = ReadingButtons()
         self.readings.chosen.connect(self.checking.choose)
-        for widget in (self.value, self.readings, self.origin, self.notes):
-            widget.setMinimumWidth(200)
-            column.addWidget(widget)
+        side = Pane()
+        words = Details(self.value, self.readings, self.notes, self.origin, least_lines=5)
+        fill(side, words, self.page, stretch=self.page).setContentsMargins(WIDE, WIDE, WIDE, WIDE)
         return side
 
     @property
@@ -187,14 +228,16 @@ class ByFieldTab(TabsInOrder):
             return "Enter: save and check the value     Esc: leave it as it was"
         if (item := self.grid.item) and item.to_choose:
             return "     ".join((*choice_hints(item.to_choose), "E: correct", "O: open", "?: keys"))
-        return "Enter: check     Ctrl+Enter: check the screen     E: correct     N: not printed     O: open     ?: keys"
+        return (
+            "Enter: check     Ctrl+Enter: check all in view     E: correct     N: not printed     O: open     ?: keys"
+        )
 
     def _offer_targets(self) -> None:
         before, at = self.field.currentText(), max(self.field.currentIndex(), 0)
         self._targets = list(targets(self._session.schema))
         if has_extra_fields(self._session.project.database):
             self._targets.append(EXTRA_FIELDS)
-        titles = [target.title or "Added tests" for target in self._targets]
+        titles = [_title(target) for target in self._targets]
         self.field.clear()
         self.field.addItems(titles)
         self.field.setCurrentIndex(titles.index(before) if before in titles else min(at, len(titles) - 1))
@@ -244,8 +287,7 @@ class ByFieldTab(TabsInOrder):
         if had_focus:
             self.setFocus()
         if not listing.spots:
-            self.empty.say(*self._why_empty())
-            self.empty.setAccessibleName(self.empty.title.text())
+            self._explain()
         if self._left_at and listing.target and (listing.complete or listing.reached >= self._left_at[0]):
             index = listing.index_near(self._left_at)
             self._left_at = None
@@ -253,18 +295,33 @@ class ByFieldTab(TabsInOrder):
         else:
             self.grid.arrange()
 
-    def _why_empty(self) -> tuple[str, str]:
-        target = self.listing.target
+    def _explain(self) -> None:
+        target, explain = self.listing.target, self.empty.explain
         if target is None:
-            return "The schema has no fields yet", "Add some in File > Edit schema."
-        if not self.listing.complete:
-            return "Looking through the documents…", ""
-        if not self._session.project.documents.counts().documents:
-            return "This project has no documents yet", "Drop PDFs, scans, photos or whole folders here."
-        rows = " A table's rows are added in the Label tab." if target.column else ""
-        if self.which.currentIndex() == 0:
-            return f"Nothing is left to check in {self.field.currentText()}", f"Press D for the next field.{rows}"
-        return f"Nothing is checked in {self.field.currentText()} yet", f"Choose To check under Show.{rows}"
+            explain("The schema has no fields yet", "Add some in File > Edit schema.")
+        elif not self.listing.complete:
+            explain("Looking through the documents…", "")
+        elif not self._session.project.documents.counts().documents:
+            explain("This project has no documents yet", "Drop PDFs, scans, photos or whole folders here.")
+        else:
+            name, rows = _title(target), " Rows are added in the Label tab." if target.column else ""
+            if self._show == "open":
+                text = f"Here you check one field across many documents at once.{rows}"
+                steps = (
+                    ("Next field", partial(self.step_field, 1)),
+                    ("Show those checked", partial(self._list, "checked")),
+                )
+                explain(f"Nothing is left to check in {name}", text, *steps, done=True)
+            else:
+                explain(
+                    f"Nothing is checked in {name} yet",
+                    rows.strip(),
+                    ("Show those to check", partial(self._list, "open")),
+                )
+
+    def _list(self, show: Show) -> None:
+        self.which.setCurrentText(_SHOWN[show])
+        self.relist()
 
     def _show_current(self) -> None:
         grid = self.grid
@@ -273,6 +330,12 @@ class ByFieldTab(TabsInOrder):
         more = "" if self.listing.complete else " so far"
         place = f"{grid.index + 1:,} of {listed:,}{more}" if listed else ""
         self.count.setText(place)
+        is_settled = item is not None and not item.is_open
+        self.bar.show_progress(grid.index + is_settled, listed)
+        is_through = is_settled and self.listing.complete and grid.index == listed - 1 and not self.checking.typing
+        self._answers.setVisible(bool(listed))
+        self._check.setVisible(not is_through)
+        self._next_field.setVisible(is_through)
         self.readings.offer(item.to_choose if item else ())
         self.hints_changed.emit()
         if item:
@@ -287,14 +350,15 @@ class ByFieldTab(TabsInOrder):
         tile = self.grid.tile
         page = tile.page if tile else first_page(item.places)
         self.page.show_page(item.document, page, item.places, item_look(item), whole=True)
-        self.value.say(item_text(item))
+        self.value.say(breakable(item_text(item)), "suggested" if item.suggestion else None)
         self.origin.say(f"{item_title(item)}. {_origin(item)}", "muted")
         said = notes(item, page)
         if item.to_choose:
             del said[0]  # the buttons name the readings
         elif other := other_reading_hint(item.readings.offered(item.field, item.label)):
             said.append((other, "muted"))
-        self.notes.say("\n".join(text for text, _ in said), said[0][1] if said else None)
+        self.notes.say(breakable("\n".join(text for text, _ in said)), said[0][1] if said else None)
+        self.notes.setVisible(bool(said))
 
     def turn_page(self, by: int) -> None:
         if tile := self.grid.tile:

@@ -1,7 +1,7 @@
 """One label in the grid: its crop, its value, its document, its state and any warning."""
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from labeler.window.by_field.excerpt import Excerpt
@@ -9,10 +9,13 @@ from labeler.window.by_field.items import TileItem
 from labeler.window.editor.looks import TO_CHOOSE, LabelLook, look, suggestion_look, value_text, written_text
 from labeler.window.editor.reading_buttons import choice_hints
 from labeler.window.kit.cards import Card
-from labeler.window.look.theme import Tone, colour
+from labeler.window.look.painting import fill, ring
+from labeler.window.look.sizes import GAP, font
+from labeler.window.look.theme import Tone, colour, surface
 from labeler.window.session.pictures import Pictures
+from schema.nesting.titles import title_of
 
-_INSET = 7
+_INSET = GAP
 _LEGIBLE_PAGE = 400
 _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
 
@@ -31,16 +34,16 @@ def item_text(item: TileItem) -> str:
 
 def item_title(item: TileItem) -> str:
     if item.is_extra:
-        return f"{item.document.name} · {item.target.name}"
+        return f"{item.document.name} · {title_of(item.target.name)}"
     return f"{item.document.name} · row {item.row_number}" if item.row else item.document.name
 
 
 def notes(item: TileItem, page: int) -> list[tuple[str, Tone]]:
     found: list[tuple[str, Tone]] = [(f"⚠ {warning}", "warning") for warning in item.warnings]
     if item.to_choose:
-        found.insert(0, ("   ".join(choice_hints(item.to_choose)), "warning"))
+        found.insert(0, ("   ".join(choice_hints(item.to_choose)), "open"))
     if item.suggestion and item.suggestion.from_memory:
-        found.append(("From memory, not from this page's words.", "suggested"))
+        found.append(("Remembered from similar documents, not read on this page.", "suggested"))
     if item.suggestion and item.suggestion.why:
         found.append((item.suggestion.why, "suggested"))
     if item.label is None and not item.waiting:
@@ -52,11 +55,11 @@ def notes(item: TileItem, page: int) -> list[tuple[str, Tone]]:
 
 def _box_note(item: TileItem, page: int) -> str:
     if item.places:
-        return "" if item.shows_every_place else "It has more boxes. O opens them."
+        return "" if item.shows_every_place else "It is printed in more places. O shows them."
     pages = len(item.document.pages)
     if pages > 1:
-        return f"Page {page} of {pages}. [ and ] turn."
-    return "No box." if item.label and item.label.value else ""
+        return f"Page {page} of {pages}. [ and ] turn the pages."
+    return "It has no box on the page." if item.label and item.label.value else ""
 
 
 class Tile(Card):
@@ -104,11 +107,7 @@ class Tile(Card):
 
     @property
     def _value_font(self) -> QFont:
-        font = self.font()
-        font.setPointSizeF(font.pointSizeF() * (1.3 if self._value_lines == 1 else 1.05))
-        font.setBold(not (self.item and self.item.suggestion))
-        font.setItalic(bool(self.item and self.item.suggestion))
-        return font
+        return font("large" if self._value_lines == 1 else "body", bold=not (self.item and self.item.suggestion))
 
     def _line(self, top: int, height: int) -> QRect:
         return QRect(_INSET, top, self.width() - 2 * _INSET, height)
@@ -130,14 +129,9 @@ class Tile(Card):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setBrush(self.palette().base())
-            if self._current:
-                painter.setPen(QPen(colour("open"), 3))
-            elif self.item and self.item.suggestion:
-                painter.setPen(QPen(colour(item_look(self.item).tone), 1.2, Qt.PenStyle.DotLine))
-            else:
-                painter.setPen(QPen(self.palette().mid(), 1))
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), 5, 5)
+            rect = QRectF(self.rect()).adjusted(1, 1, -1, -1)
+            fill(painter, rect, surface("panel"))
+            ring(painter, rect, colour("open") if self._current else surface("line"), 2 if self._current else 1)
             if self.item:
                 self._paint_words(painter, self.item)
         self._drawn = self.item

@@ -1,21 +1,36 @@
 """Agreement by field and by person, and the label error rate."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QSizePolicy,
+    QStackedWidget,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
-from evaluation.comparing.agreement import COLUMNS, METHOD, Agreement, AgreementLine, agreement
+from evaluation.comparing.agreement import Agreement, AgreementLine, ErrorRate, agreement
+from labeler.window.by_field.task_bar import NothingToJudge
 from labeler.window.kit.jobs import AT_ONCE, JobsInTurn
-from labeler.window.kit.layouts import column, fill, row
-from labeler.window.kit.widgets import Hint, Text
-from labeler.window.look.sizes import font
+from labeler.window.kit.layouts import Panel, column, fill, row
+from labeler.window.kit.widgets import Text, button
+from labeler.window.look.sizes import GAP, WIDE, font
+from labeler.window.review.next_steps import go_to
 from labeler.window.session.session import Session
+from schema.nesting.titles import title_of
 
 _NONE_YET = (
     "No document has been labelled blind yet",
-    "Under Blind, a second person labels a random sample. Agreement and the label error rate come from that.",
+    "When a second person labels a random sample without seeing its labels, this shows how often the labels are wrong.",
+)
+_METHOD = (
+    "A label counts as wrong if its value was changed after the blind sample, or while a disagreement about it is not"
+    " settled. A mistake that both people make is not seen. In brackets is the range that the figure for the whole"
+    " project most likely lies in (95%)."
 )
 
 
@@ -24,34 +39,70 @@ def _table(title: str) -> QTreeWidget:
     table.setAccessibleName(f"Agreement by {title.lower()}")
     table.setRootIsDecorated(False)
     table.setAlternatingRowColors(True)
-    table.setHeaderLabels([title, *COLUMNS])
+    table.setHeaderLabels([title, "Same value", "Same box"])
     table.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
     return table
 
 
-def _fill(table: QTreeWidget, lines: Sequence[AgreementLine], summary: AgreementLine | None = None) -> None:
+def _fill(
+    table: QTreeWidget,
+    lines: Sequence[AgreementLine],
+    called: Callable[[str], str],
+    summary: AgreementLine | None = None,
+) -> None:
     table.clear()
     for line in lines:
-        item = QTreeWidgetItem(table, [line.name, line.value.text, line.place.text])
-        item.setSizeHint(0, QSize(0, table.fontMetrics().height() + 7))
+        item = QTreeWidgetItem(table, [called(line.name), line.value.text, line.place.text])
+        item.setSizeHint(0, QSize(0, table.fontMetrics().height() + GAP))
         for at in range(item.columnCount()):
             item.setFont(at, font(bold=line is summary))
 
 
+class _Rate(Panel):
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self._figure, self.details = Text(bold=True, size="title"), Text(tone="muted", wrap=True)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        fill(self, Text(title), self._figure, self.details, None).setContentsMargins(WIDE, WIDE, WIDE, WIDE)
+
+    def show_rate(self, rate: ErrorRate) -> None:
+        if not rate.labels:
+            self._figure.setText("–")
+            self.details.setText("The sample has none.")
+            return
+        self._figure.setText(f"{rate.rate.value:.1%}")
+        counts = (
+            f"{rate.wrong:,} wrong and {rate.unsettled:,} unsettled of {rate.labels:,} ({rate.rate.interval_text})."
+        )
+        least = f" If the unsettled ones all turn out right, it is {rate.least.value:.1%}." if rate.unsettled else ""
+        self.details.setText(counts + least)
+
+
 class AgreementView(QWidget):
+    view_wanted = Signal(str)
     key_hints = "Ctrl+PgUp, Ctrl+PgDown: other views"
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.errors = Text(bold=True, wrap=True)
-        self.accepted = Text(wrap=True)
+        self._error_rate = _Rate("Labels that were wrong")
+        self._accepted_rate = _Rate("Accepted suggestions that were wrong")
+        self.errors = self._error_rate.details
         self.basis = Text(wrap=True)
         self.fields, self.people = _table("Field"), _table("Person")
-        tables = row(self.fields, self.people)
-        self._figures = column(self.errors, self.accepted, self.basis, tables, stretch=tables)
-        self._figures.setContentsMargins(4, 6, 4, 6)
-        self._empty = Hint("Counting…", "You can work in another tab meanwhile.")
+        self._settle = button(*go_to(self, "Disagreements"), primary=True)
+        tables = row(self.fields, self.people, spacing=WIDE)
+        self._figures = column(
+            row(self.basis, self._settle, stretch=self.basis),
+            row(self._error_rate, self._accepted_rate, spacing=WIDE),
+            tables,
+            Text(_METHOD, "muted", wrap=True, size="small"),
+            stretch=tables,
+            spacing=WIDE,
+        )
+        self._figures.setContentsMargins(WIDE, WIDE, WIDE, WIDE)
+        self._empty = NothingToJudge("users")
+        self._empty.explain("Counting…", "You can work in another tab meanwhile.")
         self._counting = JobsInTurn(self)
         self._body = QStackedWidget()
         self._body.addWidget(self._empty)
@@ -70,10 +121,11 @@ class AgreementView(QWidget):
         self._counting.run(lambda _: agreement(project), self._show, at_once=project.opinions.count() <= AT_ONCE)
 
     def _show(self, result: Agreement) -> None:
-        self._empty.say(*_NONE_YET)
+        self._empty.explain(*_NONE_YET, go_to(self, "Blind"))
         self._body.setCurrentWidget(self._figures if result.documents else self._empty)
-        self.errors.say(f"Label error rate: {result.errors.text}")
-        self.accepted.say(f"Accepted suggestions that were wrong: {result.accepted.text}")
-        self.basis.say(f"{result.basis} {METHOD}", "muted")
-        _fill(self.fields, [*result.fields, result.overall], result.overall)
-        _fill(self.people, result.people)
+        self._error_rate.show_rate(result.errors)
+        self._accepted_rate.show_rate(result.accepted)
+        self._settle.setVisible(bool(result.errors.unsettled))
+        self.basis.say(result.basis)
+        _fill(self.fields, [result.overall, *result.fields], title_of, result.overall)
+        _fill(self.people, result.people, str)

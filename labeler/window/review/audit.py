@@ -1,19 +1,31 @@
-"""The Suspects view: the labels that are most likely to be wrong, to keep or mend."""
+"""The Suspects view: the labels that are most likely to be wrong, to keep or correct."""
 
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QSplitter,
+    QStackedWidget,
+    QToolButton,
+    QWidget,
+)
 
+from labeler.window.by_field.details import Details, breakable
 from labeler.window.by_field.excerpt import Excerpt
+from labeler.window.by_field.task_bar import NothingToJudge, TaskBar, offer_on_right_click
 from labeler.window.canvas.crop import first_page
-from labeler.window.editor.looks import provenance
+from labeler.window.editor.looks import absence_rule, provenance, value_text
+from labeler.window.editor.value_box import ValueBox
 from labeler.window.kit.actions import Action, bind, bound_action
 from labeler.window.kit.jobs import Job
-from labeler.window.kit.widgets import Hint, Text, announce, tool_button
-from labeler.window.review.audit_list import SuspectList, SuspectState
+from labeler.window.kit.layouts import Pane, fill, row
+from labeler.window.kit.widgets import Text, announce, tool_button
+from labeler.window.look.sizes import WIDE
+from labeler.window.review.audit_list import SuspectList, SuspectState, suspect_title
+from labeler.window.review.next_steps import go_to
 from labeler.window.session.session import Session
 from projects.editing.editor import Step
 from projects.review.audit import mending
@@ -27,25 +39,25 @@ from schema.normalise import normalise
 
 _MOST_UNASKED = 5000
 """In a project of more documents, the audit waits to be asked for."""
-_BUTTONS = {"Keep": "keep", "Mend": "mend", "Type": "type", "Open": "open", "Audit again": "again"}
+_QUESTION = "These labels look wrong. Are they?"
 
 
 def _is_not_typing(view: "AuditView") -> bool:
     return bool(view.list.suspects) and not view.typing
 
 
-def _action(id: str, title: str, menu: str, run: Callable[["AuditView"], object], *keys: str) -> Action:
-    return Action(f"audit_{id}", title, menu, run, keys, 0, _is_not_typing)
+def _action(id: str, title: str, menu: str, run: Callable[["AuditView"], object], *keys: str, icon: str = "") -> Action:
+    return Action(f"audit_{id}", title, menu, run, keys, 0, _is_not_typing, icon)
 
 
 _VERDICTS = (
-    _action("keep", "Keep the label, or take that back", "Review", lambda v: v.keep(), "K"),
-    _action("mend", "Mend: take the proposal", "Review", lambda v: v.mend(), "M"),
-    _action("absent", "Mend: not printed", "Review", lambda v: v.mark_absent(), "N"),
+    _action("keep", "Keep the label, or take that back", "Review", lambda v: v.keep(), "K", icon="check"),
+    _action("mend", "Take the suggestion", "Review", lambda v: v.mend(), "M", icon="sparkles"),
+    _action("absent", "Mark as not printed", "Review", lambda v: v.mark_absent(), "N", icon="ban"),
 )
 _OTHER_ACTIONS = (
-    _action("type", "Mend: type the value", "Review", lambda v: v.start_typing(), "E", "F2"),
-    _action("open", "Open in the Label tab", "Review", lambda v: v.open_page(), "O"),
+    _action("type", "Correct the value", "Review", lambda v: v.start_typing(), "E", "F2", icon="pencil"),
+    _action("open", "Open in the Label tab", "Review", lambda v: v.open_page(), "O", icon="external-link"),
     _action("next", "Next suspect", "Go", lambda v: v.move_by(1), "Down", "D"),
     _action("previous", "Previous suspect", "Go", lambda v: v.move_by(-1), "Up", "A"),
     _action("next_screen", "Next screen", "Go", lambda v: v.move_by(v.list.rows), "PgDown"),
@@ -53,12 +65,15 @@ _OTHER_ACTIONS = (
     _action("first", "First suspect", "Go", lambda v: v.list.select(0), "Home"),
     _action("last", "Last suspect", "Go", lambda v: v.list.select(len(v.list.suspects)), "End"),
     Action("audit_stop", "Stop typing", "Review", lambda v: v.stop_typing(), ("Esc",), 1, lambda v: bool(v.typing)),
-    Action("audit_again", "Audit again", "Review", lambda v: v.audit(), ("F5",), 1),
+    Action(
+        "audit_again", "Look for suspect labels again", "Review", lambda v: v.audit(), ("F5",), 1, icon="refresh-cw"
+    ),
 )
 
 
 class AuditView(QWidget):
     hints_changed = Signal()
+    view_wanted = Signal(str)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -73,23 +88,24 @@ class AuditView(QWidget):
         self.result: Audit | None = None
         self.typing: Suspect | None = None
         self.list: SuspectList = SuspectList(session.pictures, self._state_of)
-        self.empty = Hint("", "")
-        self.empty.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._settled: set[int] = set()
+        """The places in the list of those that were kept or corrected since it was made."""
+        self.empty = NothingToJudge("search-check")
         splitter = QSplitter(childrenCollapsible=False)
         splitter.setObjectName("suspects_splitter")
         splitter.addWidget(self.list)
         splitter.addWidget(self._side())
         splitter.setStretchFactor(0, 1)
-        splitter.setSizes([980, 370])
+        splitter.setSizes([940, 410])
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
         self._stack.addWidget(splitter)
         bind(_VERDICTS, self, repeat=False)  # a key held down has looked at nothing
         bind(_OTHER_ACTIONS, self)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(self._bar())
-        column.addWidget(self._stack, 1)
+        fill(self, self._bar(), self._stack, stretch=self._stack).setSpacing(0)
+        offer_on_right_click(
+            self.list, self, ("audit_keep", "audit_mend", "audit_type", "audit_absent"), ("audit_open",)
+        )
         self.setFocusProxy(self.empty)
         self.list.changed.connect(self._show_current)
         self.list.double_clicked.connect(self.open_page)
@@ -97,30 +113,40 @@ class AuditView(QWidget):
         session.schema_changed.connect(self._schema_changed)
         session.stepped.connect(self._show_step)
 
-    def _bar(self) -> QHBoxLayout:
-        self.count, self.show_kept = Text(tone="muted"), QCheckBox("Show kept labels")
+    def _bar(self) -> TaskBar:
+        self.bar = TaskBar(_QUESTION)
+        self.count, self.show_kept = self.bar.count, QCheckBox("Show those kept")
         self.show_kept.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.show_kept.toggled.connect(lambda: self._relist())
-        bar = QHBoxLayout()
-        bar.addWidget(self.count, 1)
-        bar.addWidget(self.show_kept)
-        for caption, name in _BUTTONS.items():
-            bar.addWidget(tool_button(caption, bound_action(self, f"audit_{name}")))
-        return bar
+
+        def answer(caption: str, name: str, *, primary: bool = False) -> QToolButton:
+            return tool_button(caption, bound_action(self, f"audit_{name}"), primary=primary)
+
+        self._mend, self._again = (
+            answer("Take the suggestion", "mend", primary=True),
+            answer("Look again", "again", primary=True),
+        )
+        self._answers = row(
+            answer("Open", "open"),
+            answer("Not printed", "absent"),
+            answer("Correct", "type"),
+            answer("It is right", "keep"),
+            self._mend,
+            self._again,
+        )
+        self.bar.add(self.show_kept, tool_button("", bound_action(self, "audit_again"), flat=True), self._answers)
+        return self.bar
 
     def _side(self) -> QWidget:
-        self.page, self.box = Excerpt(self._session.pictures), QLineEdit()
+        self.page, self.box = Excerpt(self._session.pictures), ValueBox()
         self.page.setAccessibleName("The current suspect's page")
-        self.box.setAccessibleName("Value")
+        self.page.setMinimumHeight(160)
         self.box.returnPressed.connect(self._take_typed)
-        self.details = Text(wrap=True)
-        self.details.setMinimumWidth(200)
-        side = QWidget()
-        column = QVBoxLayout(side)
-        column.setContentsMargins(4, 2, 0, 4)
-        column.addWidget(self.page, 1)
-        column.addWidget(self.details)
-        column.addWidget(self.box)
+        self.value, self.proposal = Text(wrap=True, size="large"), Text(tone="suggested", wrap=True, size="large")
+        self.details = Text(tone="muted", wrap=True)
+        side = Pane()
+        words = Details(self.value, self.proposal, self.details, least_lines=6)
+        fill(side, self.box, words, self.page, stretch=self.page).setContentsMargins(WIDE, WIDE, WIDE, WIDE)
         self.box.hide()
         return side
 
@@ -128,7 +154,7 @@ class AuditView(QWidget):
     def key_hints(self) -> str:
         if self.typing:
             return "Enter: save and check the value     Esc: leave it as it was"
-        return "K: keep     M: mend as proposed     E: type     N: not printed     O: open     ?: keys"
+        return "K: it is right     M: take the suggestion     E: correct     N: not printed     O: open     ?: keys"
 
     def showEvent(self, event: QShowEvent) -> None:
         if event.spontaneous():
@@ -147,7 +173,7 @@ class AuditView(QWidget):
             return
         self._revision = self._session.project.database.revision
         work = partial(audit_project, self._session.project)
-        self._job = self._session.start("Auditing the labels", work, self._audited)
+        self._job = self._session.start("Looking for suspect labels", work, self._audited)
         self._job.ended.connect(self._ended)
         self._show_list()
 
@@ -172,6 +198,7 @@ class AuditView(QWidget):
             is_kept = self._kept.lookup()
             found = [each for each in found if not is_kept(each.document.id, each.slot, each.label)]
         self.list.suspects = found
+        self._settled.clear()
         at = self._index_of(before) if before else None
         self.list.select(at if at is not None else self._first_open_after(before))
         self._show_list()
@@ -189,22 +216,27 @@ class AuditView(QWidget):
         self.setFocusProxy(self.list if listed else self.empty)
         if had_focus:
             self.setFocus()
-        self.empty.say(*self._why_empty())
-        self.empty.setAccessibleName(self.empty.title.text())
+        self._explain()
         self._show_current()
 
-    def _why_empty(self) -> tuple[str, str]:
+    def _explain(self) -> None:
+        explain, look = self.empty.explain, ("Look for suspect labels", self.audit)
         if self._job:
-            return "Auditing the labels…", "Pages that were never read take a second or so each."
-        if self.result is None and self._is_big:
-            return "Press F5 to audit the labels", "The first time, it reads every labelled page."
-        if self.result is None:
-            return "The audit was stopped", "Press F5 to go on with it."
-        if self._session.project.covered:
-            return "No label outside your blind sample looks wrong", "Hand in the sample under Blind to see the rest."
-        if not self.result.totals.labels:
-            return "There are no labels to audit yet", "Make some in the Label tab, or import a labelled set."
-        return "No label looks wrong", "That is no proof. Run another reader in the Evaluate tab, and press F5."
+            explain("Looking for suspect labels…", "Pages that were never read take a second or so each.")
+        elif self.result is None and self._is_big:
+            explain("Press F5 to look for suspect labels", "The first time, it reads every labelled page.", look)
+        elif self.result is None:
+            explain("The search was stopped", "It goes on from where it was.", look)
+        elif self._session.project.covered:
+            explain("No label outside your blind sample looks wrong", "Hand in the sample under Blind to see the rest.")
+        elif not self.result.totals.labels:
+            explain("There are no labels to look at yet", "Make some in the Label tab, or import a labelled set.")
+        else:
+            text = (
+                "Each was held against its page, its document's sums and the other documents. That can miss a mistake:"
+                " a second person finds more, and so does running another reader in the Evaluate tab."
+            )
+            explain("No label looks wrong", text, go_to(self, "Second check"), done=True)
 
     @property
     def _current(self) -> Suspect | None:
@@ -221,18 +253,31 @@ class AuditView(QWidget):
         if self.typing and not (suspect and self._index_of(self.typing) == self.list.index):
             self.stop_typing()
         self.count.setText(self._count_text())
+        self._answers.setVisible(suspect is not None)
+        self._show_progress()
         if suspect is None:
             self.page.clear()
             return
         state = self._state_of(suspect)
         places = state.places + state.proposed_elsewhere
         self.page.show_page(suspect.document, first_page(places), places, state.look, whole=True)
-        said = [] if state.changed else list(suspect.reasons)
-        said.append(state.proposal)
+        self.value.setText(breakable(value_text(state.label)))
+        self.proposal.setText(breakable(state.proposal))
+        self.proposal.setVisible(bool(state.proposal))
+        self._mend.setEnabled(bool(state.proposal))
+        said = [] if state.changed else list(suspect.titled_reasons)
         if state.label:
             said.append(provenance(state.label))
-        self.details.setText("\n".join(filter(None, said)))
+        self.details.setText(breakable("\n".join(said)))
         announce(self.list, self.list.card)
+
+    def _show_progress(self) -> None:
+        listed = self.list.suspects
+        self.bar.show_progress(len(self._settled), len(listed))
+        is_through = bool(listed) and len(self._settled) == len(listed)
+        self.bar.question.setText("You have been through them all" if is_through else _QUESTION)
+        self._again.setVisible(is_through)
+        self._mend.setVisible(not is_through)
 
     def _count_text(self) -> str:
         parts = []
@@ -243,7 +288,7 @@ class AuditView(QWidget):
             if self.result.totals.unread:
                 parts.append(f"Documents that could not be read: {len(self.result.totals.unread):,}.")
         if self._job:
-            parts.append("Auditing…")
+            parts.append("Looking again…")
         return " ".join(parts)
 
     def _labels_changed(self) -> None:
@@ -258,8 +303,12 @@ class AuditView(QWidget):
 
         for at, suspect in enumerate(self.list.suspects):
             if is_touched(suspect):
+                self._count_in(at, self._state_of(suspect).changed)
                 self.list.select(at)
                 return
+
+    def _count_in(self, at: int, is_settled: bool) -> None:
+        self._settled = self._settled | {at} if is_settled else self._settled - {at}
 
     def move_by(self, by: int) -> None:
         self.list.select(self.list.index + by)
@@ -267,6 +316,7 @@ class AuditView(QWidget):
     def _move_on(self) -> None:
         is_last = self.list.index == len(self.list.suspects) - 1
         self._say("That was the last. F5 lists what is left." if is_last else "")
+        self._count_in(self.list.index, True)
         self.move_by(1)
 
     def _shown(self) -> SuspectState | None:
@@ -301,8 +351,10 @@ class AuditView(QWidget):
         self._just_kept = [each for each in self._just_kept if each is not suspect]
         if self._index_of(suspect) is None:
             self._relist()
-        self.list.select(self._index_of(suspect) or 0)
-        self._say(f"No longer kept: {suspect.document.name}, {suspect.title}")
+        at = self._index_of(suspect) or 0
+        self._count_in(at, False)
+        self.list.select(at)
+        self._say(f"No longer kept: {suspect_title(suspect)}")
 
     def event(self, event: QEvent) -> bool:
         """Lets Undo take back a keep. Keeping edits no label, so the session's undo would reach past it."""
@@ -327,7 +379,7 @@ class AuditView(QWidget):
         if "not_printed" in (field := state.suspect.field).absent:
             self._save(state, None)
         else:
-            self._say(f"By the schema, {field.name} may not be absent as not printed. O opens the page.")
+            self._say(f"{absence_rule(field)} O opens the page.")
 
     def start_typing(self) -> None:
         if (state := self._shown()) and state.label:

@@ -5,23 +5,41 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
+from labeler.window.by_field.details import breakable
 from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.canvas.crop import first_page
 from labeler.window.editor.looks import LabelLook, value_text
 from labeler.window.kit.cards import Card, CardList
 from labeler.window.kit.widgets import Text
-from labeler.window.look.theme import colour
+from labeler.window.look.painting import fill, ring
+from labeler.window.look.sizes import APART, GAP, WIDE
+from labeler.window.look.theme import colour, surface
 from labeler.window.session.pictures import Pictures
 from projects.review.audit.suspects import Suspect
 from schema.labels import Label, Place
+from schema.nesting.titles import title_of
 
 SUSPECT = LabelLook("⚠ suspect", "warning")
 PROPOSED = LabelLook("proposed", "suggested", Qt.PenStyle.DotLine)
-_LINES = 8
+_LINES = 7
 _MOST_REASONS = 3
+
+
+def _changed_look(label: Label | None) -> LabelLook:
+    if label is None:
+        return LabelLook("removed", "muted")
+    return LabelLook("✓ corrected", "good", Qt.PenStyle.SolidLine) if label.checked else LabelLook("changed", "open")
+
+
+def suspect_title(suspect: Suspect) -> str:
+    parts = [title_of(suspect.slot.name)]
+    if row := suspect.row:
+        parts.append(f"row {row.in_outline or row.counted}")
+        parts += [] if row.is_plain else [title_of(suspect.slot.column)]
+    return f"{', '.join(parts)} · {suspect.document.name}"
 
 
 class SuspectState(NamedTuple):
@@ -38,7 +56,7 @@ class SuspectState(NamedTuple):
     @property
     def look(self) -> LabelLook:
         if self.changed:
-            return LabelLook("✎ changed" if self.label else "✕ removed", "good", Qt.PenStyle.SolidLine)
+            return _changed_look(self.label)
         return LabelLook("✓ kept", "good", Qt.PenStyle.SolidLine) if self.kept else SUSPECT
 
     @property
@@ -47,7 +65,7 @@ class SuspectState(NamedTuple):
 
     @property
     def proposal(self) -> str:
-        return f"Proposed: {self.suspect.proposed.value}" if self.suspect.proposed and not self.changed else ""
+        return f"Suggested: {self.suspect.proposed.value}" if self.suspect.proposed and not self.changed else ""
 
     @property
     def proposed_elsewhere(self) -> tuple[Place, ...]:
@@ -63,7 +81,7 @@ class SuspectCard(Card):
     def __init__(self, pictures: Pictures, parent: QWidget) -> None:
         super().__init__(parent)
         self.crop, self.proposed_crop = Excerpt(pictures), Excerpt(pictures)
-        self.proposed_crop.setAccessibleName("Enlarged view of the proposed value")
+        self.proposed_crop.setAccessibleName("Enlarged view of the suggested value")
         self.title = Text(tone="muted")
         self.state = Text()
         self.value = Text(bold=True, wrap=True)
@@ -78,14 +96,14 @@ class SuspectCard(Card):
         heading.addWidget(self.title, 1)
         heading.addWidget(self.state)
         words.addLayout(heading)
-        words.setSpacing(2)
-        for text in (self.value, self.reasons, self.proposal):
+        words.setSpacing(0)
+        for text in (self.value, self.proposal, self.reasons):
             words.addWidget(text, 1 if text is self.reasons else 0)
         for text in (self.title, self.value, self.reasons, self.proposal):
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        row.setContentsMargins(9, 8, 9, 8)
-        row.setSpacing(10)
+        row.setContentsMargins(GAP + WIDE, GAP + WIDE, GAP + WIDE, GAP)
+        row.setSpacing(WIDE)
         row.addLayout(crops, 2)
         row.addLayout(words, 3)
 
@@ -93,15 +111,16 @@ class SuspectCard(Card):
     def seen(self) -> bool:
         return self.crop.seen and (self.proposed_crop.isHidden() or self.proposed_crop.seen)
 
-    def show_state(self, number: int, state: SuspectState, current: bool) -> None:
+    def show_state(self, state: SuspectState, current: bool) -> None:
         suspect, places, elsewhere = state.suspect, state.places, state.proposed_elsewhere
         self._current = current
-        self.title.setText(f"{number}. {suspect.document.name} · {suspect.title}")
+        self.title.setText(suspect_title(suspect))
         self.state.say(state.look.state, state.look.tone)
-        self.value.setText(value_text(state.label))
+        self.value.setText(breakable(value_text(state.label)))
         was = [f"It was {value_text(suspect.label)}."]
-        self.reasons.setText("\n".join(was if state.changed else suspect.reasons[:_MOST_REASONS]))
-        self.proposal.setText(state.proposal)
+        self.reasons.setText("\n".join(was if state.changed else suspect.titled_reasons[:_MOST_REASONS]))
+        self.proposal.setText(breakable(state.proposal))
+        self.proposal.setVisible(bool(state.proposal))
         self.proposed_crop.setVisible(bool(elsewhere))
         if elsewhere:
             self.proposed_crop.show_page(suspect.document, elsewhere[0].page, elsewhere, PROPOSED, whole=False)
@@ -114,14 +133,15 @@ class SuspectCard(Card):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setBrush(self.palette().base())
-            painter.setPen(QPen(colour("open"), 3) if self._current else QPen(self.palette().mid(), 1))
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(2, 2, -2, -2), 4, 4)
+            rect = QRectF(self.rect()).adjusted(GAP, GAP, -GAP, -1)
+            fill(painter, rect, surface("panel"))
+            ring(painter, rect, colour("open") if self._current else surface("line"), 2 if self._current else 1)
 
 
 class SuspectList(CardList):
     def __init__(self, pictures: Pictures, state_of: Callable[[Suspect], SuspectState]) -> None:
         super().__init__("Suspect labels")
+        self.viewport().setAutoFillBackground(False)
         self._pictures, self._state_of = pictures, state_of
         self.suspects: list[Suspect] = []
         self.cards: list[SuspectCard] = []
@@ -137,7 +157,7 @@ class SuspectList(CardList):
         return len(self.suspects)
 
     def room(self) -> tuple[int, int]:
-        return 1, self.viewport().height() // (_LINES * self.fontMetrics().height() + 16)
+        return 1, self.viewport().height() // (_LINES * self.fontMetrics().height() + APART)
 
     def show_cards(self, indices: range) -> None:
         while len(self.cards) < self.rows:
@@ -145,13 +165,13 @@ class SuspectList(CardList):
             card.clicked.connect(partial(self._click, len(self.cards)))
             card.double_clicked.connect(self.double_clicked)
             self.cards.append(card)
-        height = self.viewport().height() // self.rows
+        height = (self.viewport().height() - GAP) // self.rows
         for at, card in enumerate(self.cards):
             index = indices.start + at
             card.setGeometry(0, at * height, self.viewport().width(), height)
             card.setVisible(index in indices)
             if index in indices:
-                card.show_state(index + 1, self._state_of(self.suspects[index]), index == self.index)
+                card.show_state(self._state_of(self.suspects[index]), index == self.index)
 
     def _click(self, at: int) -> None:
         self.setFocus()

@@ -7,15 +7,17 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSpinBox, QStackedWidget, QWidget
 
+from labeler.window.by_field.task_bar import NothingToJudge, TaskBar
 from labeler.window.editor.label_editor import LabelEditor
-from labeler.window.kit.actions import Action, bind
+from labeler.window.kit.actions import Action, bind, bound_action
 from labeler.window.kit.jobs import JobsInTurn
 from labeler.window.kit.layouts import fill, row
 from labeler.window.kit.preferences import Preferences
 from labeler.window.kit.waiting import wait_for
-from labeler.window.kit.widgets import Hint, Text, button
+from labeler.window.kit.widgets import Text, button, tool_button
 from labeler.window.labelling.document_actions import BLIND_ACTIONS
 from labeler.window.labelling.document_view import DocumentView
+from labeler.window.review.next_steps import change_person, go_to
 from labeler.window.session.session import Session
 from projects.editing.editor import Editor, Step
 from projects.review import blind
@@ -28,12 +30,21 @@ from schema.wording import plural
 USUAL_SIZE = 30
 _EXPLAINED = (
     "You label a random sample of the documents that others have checked, without seeing their labels or any"
-    " suggestion. That shows how often the labels are wrong. Choose a size, then Draw the sample."
+    " suggestion. That shows how often the labels are wrong."
 )
 
 ACTIONS = (
-    Action("next_document", "Next document of the sample", "Go", lambda view: view.step(1), ("D",)),
-    Action("previous_document", "Previous document of the sample", "Go", lambda view: view.step(-1), ("A",)),
+    Action(
+        "next_document", "Next document of the sample", "Go", lambda view: view.step(1), ("D",), icon="chevron-right"
+    ),
+    Action(
+        "previous_document",
+        "Previous document of the sample",
+        "Go",
+        lambda view: view.step(-1),
+        ("A",),
+        icon="chevron-left",
+    ),
 )
 
 
@@ -70,6 +81,7 @@ class BlindLabelEditor(LabelEditor):
 class BlindView(QWidget):
     hints_changed = Signal()
     actions_changed = Signal()
+    view_wanted = Signal(str)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -81,25 +93,46 @@ class BlindView(QWidget):
         self._counting = JobsInTurn(self)
         self.label_editor = BlindLabelEditor(session, self)
         self.view = DocumentView(session, BLIND_ACTIONS, label_editor=self.label_editor)
-        self.progress = Text()
-        self.hint = Hint("", "")
+        self.bar = TaskBar("Label this document without seeing its labels")
+        self.progress = self.bar.count
+        self.hint = NothingToJudge("eye-off")
         self._body = QStackedWidget()
-        self.size_box = QSpinBox(minimum=1, maximum=100_000)
-        self.seed_box = QSpinBox(maximum=999_999)
-        for box, name in ((self.size_box, "Documents in the sample"), (self.seed_box, "Seed")):
-            box.setAccessibleName(name)
-        self.draw = button("Draw the sample", self._draw, "A larger size adds to the sample. Nothing is lost.")
-        self.draw.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._body.addWidget(self.hint)
         self._body.addWidget(self.view)
-        bar = row(self.progress, None, Text("Documents"), self.size_box, Text("Seed"), self.seed_box, self.draw)
-        fill(self, bar, self._body, stretch=self._body)
         bind(ACTIONS, self)
+        self._lay_out()
         self.view.hints_changed.connect(self.hints_changed)
         self._body.currentChanged.connect(self.actions_changed)
         self.label_editor.finished.connect(self._hand_in)
         session.person_changed.connect(self._start_if_shown)
         session.stepped.connect(self._show_step)
+
+    def _lay_out(self) -> None:
+        self.size_box = QSpinBox(minimum=1, maximum=100_000)
+        self.size_box.setAccessibleName("Documents in the sample")
+        self.seed_box = QSpinBox(maximum=999_999)
+        self.seed_box.setAccessibleName("Seed")
+        self.seed_box.setToolTip("The same seed draws the same documents.")
+        self._plan = row(Text("Documents"), self.size_box, Text("Seed"), self.seed_box)
+        tip = "A larger size adds to the sample. Nothing is lost."
+        self.draw = button("Draw the sample", self._draw, primary=True)
+        self._enlarge, redraw = (
+            button("Enlarge the sample", self._draw, tip),
+            button("Change the sample", self._draw, tip),
+        )
+        for each in (self.draw, self._enlarge, redraw):
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        in_hint, in_bar = QWidget(), QWidget()
+        self._homes = fill(in_hint, self._plan), fill(in_bar)
+        """Of the size and the seed: before there is a sample, and while it is labelled."""
+        self._drawing = row(None, in_hint, self.draw, self._enlarge, None)
+        self.hint.column.insertWidget(self.hint.column.count() - 1, self._drawing)
+        steps = (
+            tool_button("", bound_action(self, name), flat=True) for name in ("previous_document", "next_document")
+        )
+        self.bar.lead_with(*steps)
+        self.bar.add(in_bar, redraw)
+        fill(self, self.bar, self._body, stretch=self._body).setSpacing(0)
 
     @property
     def key_hints(self) -> str:
@@ -147,7 +180,9 @@ class BlindView(QWidget):
         elif not (self.label_editor.document and self.label_editor.document.id in self.to_do):
             self._open(self.to_do[0])
         self._body.setCurrentWidget(self.view if self.to_do else self.hint)
-        self.setFocusProxy(self.view if self.to_do else self.draw)
+        self.bar.setVisible(bool(self.to_do))
+        self._homes[bool(self.to_do)].addWidget(self._plan)
+        self.setFocusProxy(self.view if self.to_do else self.hint)
         self.setFocus()
         self._count()
         self._counting.run(lambda _: draw.count_eligible(), self._counted, at_once=self._session.is_small)
@@ -157,26 +192,32 @@ class BlindView(QWidget):
         self._count()
 
     def _explain(self) -> None:
+        who = self.label_editor.who
+        can_draw = self.eligible != 0 or not who
         if self.done:
-            title = "The sample is done"
-            text = "Settle what differs under Disagreements, then see Agreement."
-        elif self.eligible != 0:
-            title = "Label a sample blind"
-            text = _EXPLAINED
+            text = f"You handed in {plural(len(self.done), 'document')}. Next, settle the labels that differ."
+            steps = go_to(self, "Disagreements"), go_to(self, "Agreement")
+            self.hint.explain("The sample is done", text, *steps, done=True)
+        elif can_draw:
+            among = f" There are {self.eligible:,} to draw from." if self.eligible and self.eligible > 1 else ""
+            self.hint.explain("Label a sample blind", _EXPLAINED + among)
         else:
-            title = "Nothing for you to label blind"
-            text = "It takes documents that someone else has checked, and that you have neither edited nor checked."
-        self.hint.say(title, text)
+            text = f"You are {who}. It takes documents that someone else has checked, and that you have not worked on."
+            self.hint.explain("Nothing for you to label blind", text, change_person(self, who))
+        self.draw.setVisible(not self.done)
+        self._enlarge.setVisible(bool(self.done))
+        self._drawing.setVisible(can_draw)
 
     def _count(self) -> None:
         done, size = len(self.done), len(self.done) + len(self.to_do)
         name = f" Now: {self.label_editor.document.name}" if self.label_editor.document else ""
         drawn = f"{done:,} of {size:,} handed in" if size else ""
         if self.eligible is None:
-            self.progress.say(f"{drawn or 'Counting the documents that you may label blind'}.{name}")
+            self.progress.setText(f"{drawn or 'Counting the documents that you may label blind'}.{name}")
         else:
             source = f"{plural(self.eligible, 'document')} that you may label blind"
-            self.progress.say(f"{drawn}, from {source}.{name}" if size else f"{source}.")
+            self.progress.setText(f"{drawn}, from {source}.{name}" if size else f"{source}.")
+        self.bar.show_progress(done, size)
         self._explain()
 
     def _open(self, document_id: int) -> None:

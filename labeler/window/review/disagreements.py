@@ -1,4 +1,4 @@
-"""Two versions of a label side by side, for a person to settle."""
+"""Two versions of a label together, for a person to settle."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
 from labeler.window.kit.actions import Action
 from labeler.window.kit.jobs import AT_ONCE
-from labeler.window.kit.layouts import column, row
+from labeler.window.kit.layouts import Rule
 from labeler.window.kit.widgets import Text, tool_button
 from labeler.window.review.entry_pane import EntryPane, places_of
+from labeler.window.review.next_steps import go_to
 from labeler.window.review.queue_view import QueueView
 from labeler.window.session.session import Session
 from projects.editing.editor import Editor, Step
@@ -21,13 +22,15 @@ from projects.review.likeness import differing_cells
 from projects.teams.versions.disputes import named
 from schema.fields import Schema
 from schema.labels import Entry, Place, TableLabel
+from schema.nesting.titles import title_of
 from schema.wording import plural
 
-_SOURCES = {"blind": "blind", "conflict": "from a merge"}
+_CROP_HEIGHT = 70
+_SOURCES = {"blind": "labelled blind", "conflict": "from a merge"}
 _ABOUT = {
-    "value": "the values differ",
-    "place": "the places differ",
-    "details": "they differ in detail",
+    "value": "values differ",
+    "place": "boxes differ",
+    "details": "details differ",
     "rejected": "rejected",
 }
 
@@ -47,9 +50,10 @@ def _is_printed_twice(view: "DisagreementsView") -> bool:
 def _where(case: Disagreement, schema: Schema) -> str:
     if not (case.dispute and case.dispute.slots):
         return ""
-    first, *more = named(case.dispute.slots, schema.table(case.opinion.name), case.dispute.label, case.dispute.offered)
+    slots = [slot._replace(column=title_of(slot.column)) if slot.column else slot for slot in case.dispute.slots]
+    first, *more = named(slots, schema.table(case.opinion.name), case.dispute.label, case.dispute.offered)
     where = f" in {first}" + (f", and {len(more):,} more" if more else "")
-    return f"{where}. The rest of the table is the same on both sides"
+    return f"{where}. The rest of the table is the same in both"
 
 
 def _places(case: Disagreement, entry: Entry | None) -> tuple[Place, ...]:
@@ -60,41 +64,48 @@ def _places(case: Disagreement, entry: Entry | None) -> tuple[Place, ...]:
 
 
 ACTIONS = (
-    Action("keep", "Keep the project's label", "Review", lambda v: v.settle(disagreements.keep), ("1",), 0, _waits),
-    Action("take", "Take the other label", "Review", lambda v: v.settle(disagreements.take), ("2",), 0, _has_other),
     Action(
-        "both", "Keep both places", "Review", lambda v: v.settle(disagreements.keep_both), ("3",), 0, _is_printed_twice
+        "keep", "Keep the project's label", "Review", lambda v: v.settle(disagreements.keep), ("1",), 0, _waits, "check"
     ),
-    Action("open", "Open to mend", "Review", lambda v: v.open(), ("O",), 0, lambda v: v.current is not None),
+    Action(
+        "take", "Take the other label", "Review", lambda v: v.settle(disagreements.take), ("2",), 0, _has_other, "check"
+    ),
+    Action(
+        "both", "Keep both boxes", "Review", lambda v: v.settle(disagreements.keep_both), ("3",), 0, _is_printed_twice
+    ),
+    Action(
+        "open",
+        "Open to correct",
+        "Review",
+        lambda v: v.open(),
+        ("O",),
+        0,
+        lambda v: v.current is not None,
+        "external-link",
+    ),
 )
 
 
 class DisagreementsView(QueueView):
-    key_hints = (
-        "1: keep the left     2: take the right     3: both places     O: open to mend     ↑ ↓: others     Ctrl+Z: undo"
-    )
+    key_hints = "1: keep the upper     2: take the lower     3: both boxes     O: open to correct     ↑ ↓: others     Ctrl+Z: undo"
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session, ("Document", "Field", "About"), ACTIONS)
-        self.own, self.other = EntryPane(session, "open"), EntryPane(session, "warning")
+        super().__init__(session, "Which is right?", ("Document", "Field", "Why"), ACTIONS)
+        self._keep = tool_button("Keep this", self.action("keep"))
+        self._take = tool_button("Take this", self.action("take"))
+        self._correct = tool_button("Open to correct", self.action("open"), primary=True)
+        self._both = tool_button("Both are right: it is printed twice", self.action("both"))
+        self._open = tool_button("Open", self.action("open"))
+        self.own = EntryPane(session, self._keep, crop_height=_CROP_HEIGHT)
+        self.other = EntryPane(session, self._take, self._correct, crop_height=_CROP_HEIGHT)
         self.panes += (self.own, self.other)
         self.settled = QCheckBox("Show the settled ones")
         self.settled.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.settled.toggled.connect(self._switch_list)
         self.heading = Text(wrap=True)
-        self._keep = tool_button("1  Keep this", self.action("keep"))
-        self._take = tool_button("2  Take this", self.action("take"))
-        self._both = tool_button("3  Both are right: it is printed twice", self.action("both"))
-        sides = [
-            column(row(choose, None), pane, stretch=pane)
-            for choose, pane in ((self._keep, self.own), (self._take, self.other))
-        ]
-        for widget in (*sides, self.heading):
-            widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        both = row(*sides)
-        detail = column(self.heading, row(self._both, None), both, stretch=both)
-        bar = row(self.count, None, tool_button("Open to mend", self.action("open")), self.settled)
-        self.lay_out(bar, detail, [350, 390, 600])
+        self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.bar.add(self.settled, self._open)
+        self.lay_out(self.heading, self._both, Rule(), self.own, Rule(), self.other, sizes=[340, 470, 530])
         session.labels_changed.connect(self._labels_changed)
         session.stepped.connect(self._show_step)
 
@@ -121,16 +132,28 @@ class DisagreementsView(QueueView):
 
     def _switch_list(self) -> None:
         self._show([])  # or the keys would settle what is listed from before
+        self.start_counting()
         self.reload()
 
     def _show(self, cases: list[Disagreement]) -> None:
         settled = self.settled.isChecked()
         self.count.say(f"{plural(len(cases), 'disagreement')} {'settled' if settled else 'to settle'}.")
-        text = "Rejections, blind labels that differ, and conflicts from merging work packages come here."
-        self.show_items(cases, "Nothing has been settled yet" if settled else "Nothing to settle", text)
+        self._open.setVisible(bool(cases))
+        text = "Rejected labels, blind labels that differ, and conflicts from merging a team's work come here."
+        if settled:
+            self.empty.explain("Nothing has been settled yet", text)
+        elif self.most_listed:
+            self.empty.explain("Every disagreement is settled", text, go_to(self, "Agreement"), done=True)
+        else:
+            self.empty.explain("Nothing to settle", text, go_to(self, "Second check"), go_to(self, "Blind"))
+        self.show_items(cases)
 
     def texts(self, item: Disagreement) -> Sequence[str]:
-        return self.document_name(item.opinion.document_id), item.opinion.name, item.about
+        return (
+            self.document_name(item.opinion.document_id),
+            title_of(item.opinion.name),
+            _ABOUT[item.about].capitalize(),
+        )
 
     def key(self, item: Disagreement) -> object:
         return item.opinion.uid
@@ -140,23 +163,28 @@ class DisagreementsView(QueueView):
         name = opinion.name
         own = opinion.against if settled else item.label
         other = item.dispute.offered if item.dispute else opinion.entry
-        ending = "Mended since." if settled else ""
+        ending = "Corrected since." if settled else ""
         if opinion.settled_by:
             ending = f"Settled by {opinion.settled_by}."
         comment = "" if opinion.kind == "rejection" else opinion.comment
-        self.heading.say(f"{name}: {_ABOUT[item.about]}{_where(item, self.session.schema)}. {comment} {ending}")
+        self.heading.say(
+            f"{title_of(name)}: {_ABOUT[item.about]}{_where(item, self.session.schema)}. {comment} {ending}"
+        )
         self._keep.setEnabled(_waits(self))
         self._take.setEnabled(_has_other(self))
+        self._take.setVisible(opinion.kind != "rejection")
+        self._correct.setVisible(opinion.kind == "rejection" and not settled)
+        self.bar.question.setText("Was it rightly rejected?" if opinion.kind == "rejection" else "Which is right?")
         self._both.setVisible(_is_printed_twice(self))
         self._both.setEnabled(_is_printed_twice(self))
         for document in self.session.project.documents.many([opinion.document_id]):
-            self.show_page(document, (_places(item, own), "open", "1"), (_places(item, other), "warning", "2"))
-            title = "The project's label then" if settled else "The project's label"
+            self.show_page(document, (_places(item, own), "1"), (_places(item, other), "2"))
+            title = "1 · The project's label then" if settled else "1 · The project's label"
             self.own.show_entry(title, document, name, own, self._differing(item, own, other))
             if opinion.kind == "rejection":
                 self.other.show_comment(f"{opinion.who} rejected it", opinion.comment)
             else:
-                title = f"{opinion.who}'s, {_SOURCES[opinion.kind]}"
+                title = f"2 · {opinion.who}'s, {_SOURCES[opinion.kind]}"
                 self.other.show_entry(title, document, name, other, self._differing(item, other, own))
 
     def _differing(self, case: Disagreement, table: Entry | None, other: Entry | None) -> set[tuple[str, str]]:

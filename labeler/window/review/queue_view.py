@@ -3,19 +3,19 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QHeaderView, QSplitter, QStackedWidget, QTreeView, QWidget
+from PySide6.QtWidgets import QFrame, QHeaderView, QSplitter, QStackedWidget, QTreeView, QVBoxLayout, QWidget
 
+from labeler.window.by_field.task_bar import NothingToJudge, TaskBar, offer_on_right_click
 from labeler.window.canvas.canvas import Canvas
 from labeler.window.canvas.crop import first_page
 from labeler.window.canvas.marks import Mark
 from labeler.window.kit.actions import Action, bind, bound_action
 from labeler.window.kit.jobs import LatestJob
-from labeler.window.kit.layouts import fill
+from labeler.window.kit.layouts import Pane, fill
 from labeler.window.kit.list_model import ListModel, Role
-from labeler.window.kit.widgets import Hint, Text
-from labeler.window.look.theme import Tone
+from labeler.window.look.sizes import GAP, WIDE
 from labeler.window.review.entry_pane import EntryPane
 from labeler.window.session.session import Session
 from projects.system.progress import Monitor
@@ -41,7 +41,7 @@ class _Lines(ListModel[Any]):
     def __init__(self, headings: Sequence[str], texts: Callable[[Any], Sequence[str]], parent: QWidget) -> None:
         super().__init__(parent, headings)
         self._texts = texts
-        self._line_height = parent.fontMetrics().height() + 7
+        self._line_height = parent.fontMetrics().height() + GAP
         self._texts_by_id: dict[int, Sequence[str]] = {}
 
     def replace(self, items: Sequence[Any], headings: Sequence[str] | None = None) -> None:
@@ -61,36 +61,47 @@ class _Lines(ListModel[Any]):
 class QueueView(QWidget):
     """A list of labels beside the current one's page. A subclass gives `reload`, `texts`, `key` and `show_item`."""
 
-    def __init__(self, session: Session, headers: Sequence[str], actions: Sequence[Action]) -> None:
+    view_wanted = Signal(str)
+
+    def __init__(self, session: Session, question: str, headers: Sequence[str], actions: Sequence[Action]) -> None:
         super().__init__()
         self.session = session
         self.document: Document | None = None
         self.panes: list[EntryPane] = []
-        self._boxes: Sequence[tuple[Sequence[Place], Tone, str]] = ()
+        self._boxes: Sequence[tuple[Sequence[Place], str]] = ()
         self.lines, self.list = _Lines(headers, self.texts, self), QTreeView()
         self.list.setAccessibleName("Labels to review")
+        self.list.setFrameShape(QFrame.Shape.NoFrame)
         self.list.setRootIsDecorated(False)
         self.list.setUniformRowHeights(True)
         self.list.setModel(self.lines)
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.list.header().setStretchLastSection(False)
-        self.list.header().setSectionResizeMode(len(headers) - 1, QHeaderView.ResizeMode.Interactive)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.selectionModel().currentRowChanged.connect(self._show_current)
         self.canvas = Canvas(session.pictures)
-        self.count = Text()
+        self.bar = TaskBar(question)
+        self.count = self.bar.count
+        self.most_listed = 0
+        """The longest that the list has been, by which to tell how far the person is."""
         self.loading = LatestJob(self)
-        self.empty = Hint("", "")
+        self.empty = NothingToJudge("inbox")
         self.canvas.selects = False
         self._body = QStackedWidget()
-        self.empty.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setFocusProxy(self.empty)
         bind(actions, self, repeat=False)  # a key held down has looked at nothing
         bind(_MOVES, self)
+        offer_on_right_click(self.list, self, tuple(action.id for action in actions))
+        session.person_changed.connect(self.start_counting)
         for signal in (session.documents_changed, session.person_changed):
             signal.connect(self.reload_if_shown)
 
-    def lay_out(self, bar: QWidget, detail: QWidget, sizes: list[int]) -> None:
+    def lay_out(self, *details: QWidget, sizes: list[int]) -> None:
+        detail = Pane()
+        layout = QVBoxLayout(detail)
+        layout.setContentsMargins(WIDE, WIDE, WIDE, WIDE)
+        layout.setSpacing(GAP)
+        for widget in details:
+            layout.addWidget(widget, int(isinstance(widget, EntryPane)))
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.setObjectName(f"{type(self).__name__}_splitter")
         for widget in (self.list, self.canvas, detail):
@@ -98,9 +109,12 @@ class QueueView(QWidget):
         self._splitter.setSizes(sizes)
         self._body.addWidget(self.empty)
         self._body.addWidget(self._splitter)
-        fill(self, bar, self._body, stretch=self._body)
+        fill(self, self.bar, self._body, stretch=self._body).setSpacing(0)
         for pane in self.panes:
             pane.row_chosen.connect(self._reveal)
+
+    def start_counting(self) -> None:
+        self.most_listed = 0
 
     def reload(self) -> None:
         raise NotImplementedError
@@ -125,7 +139,7 @@ class QueueView(QWidget):
         """Finds the items, and says so if that takes a while. Those that are listed stay until then."""
         if not at_once:
             self.count.say("Looking through the labels…")
-            self.empty.say("Looking through the labels…", "You can work in another tab meanwhile.")
+            self.empty.explain("Looking through the labels…", "You can work in another tab meanwhile.")
         self.loading.run(find, then, at_once=at_once)
 
     def reload_if_shown(self) -> None:
@@ -137,11 +151,11 @@ class QueueView(QWidget):
         row = self.list.currentIndex().row()
         return self.lines.items[row] if 0 <= row < len(self.lines.items) else None
 
-    def show_items(self, items: list[Any], title: str, text: str) -> None:
-        """Lists the items and keeps the person's place. `title` and `text` stand in for an empty list."""
+    def show_items(self, items: list[Any]) -> None:
+        """Lists the items and keeps the person's place."""
         row, current = max(self.list.currentIndex().row(), 0), self.current
-        self.empty.say(title, text)
-        self.empty.setAccessibleName(f"{title}. {text}")
+        self.most_listed = max(self.most_listed, len(items))
+        self.bar.show_progress(self.most_listed - len(items), self.most_listed)
         had_focus = self._body.isAncestorOf(self.window().focusWidget())
         self._body.setCurrentWidget(self._splitter if items else self.empty)
         self.setFocusProxy(self.list if items else self.empty)
@@ -174,10 +188,10 @@ class QueueView(QWidget):
     def document_name(self, document_id: int) -> str:
         return next((document.name for document in self.session.project.documents.many([document_id])), "")
 
-    def show_page(self, document: Document, *boxes: tuple[Sequence[Place], Tone, str]) -> None:
-        """Shows the document at the first box. Each of `boxes` is one side's places, tone and badge."""
+    def show_page(self, document: Document, *boxes: tuple[Sequence[Place], str]) -> None:
+        """Shows the document at the first box. Each of `boxes` is one side's places and badge."""
         self.document, self._boxes = document, boxes
-        self._reveal([place for places, _, _ in boxes for place in places])
+        self._reveal([place for places, _ in boxes for place in places])
 
     def _reveal(self, places: Sequence[Place]) -> None:
         self.turn_to(first_page(places))
@@ -189,9 +203,9 @@ class QueueView(QWidget):
             page = min(max(page, 1), len(self.document.pages))
             self.canvas.show_page(self.document, page)
             marks = []
-            for side, (places, tone, badge) in enumerate(self._boxes):
+            for side, (places, badge) in enumerate(self._boxes):
                 boxes = [place.box for place in places if place.page == page]
-                marks += [Mark(box, tone, badge="" if at else badge, outer=side > 0) for at, box in enumerate(boxes)]
+                marks += [Mark(box, "open", badge="" if at else badge, outer=side > 0) for at, box in enumerate(boxes)]
             self.canvas.show_marks(marks, None)
 
     def allows_check(self) -> bool:

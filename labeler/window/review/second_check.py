@@ -10,11 +10,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QInputDialog
 
 from labeler.window.kit.actions import Action
-from labeler.window.kit.layouts import column, row
+from labeler.window.kit.layouts import row
 from labeler.window.kit.preferences import Preferences
 from labeler.window.kit.waiting import wait_for
-from labeler.window.kit.widgets import button, tool_button
+from labeler.window.kit.widgets import tool_button
 from labeler.window.review.entry_pane import EntryPane, places_of
+from labeler.window.review.next_steps import change_person, go_to
 from labeler.window.review.queue_view import QueueView
 from labeler.window.session.session import Session
 from projects.editing.editor import Step
@@ -22,6 +23,7 @@ from projects.review import second_check
 from projects.review.second_check import PendingCheck
 from projects.system.progress import Cancelled, Monitor
 from schema.labels import Entry
+from schema.nesting.titles import title_of
 from schema.wording import plural
 
 _MOST_LISTED = 2000
@@ -33,9 +35,11 @@ def _has_label(view: "SecondCheckView") -> bool:
 
 
 ACTIONS = (
-    Action("confirm", "Confirm the label", "Review", lambda view: view.confirm(), ("Return", "Enter"), 0, _has_label),
-    Action("reject", "Reject with a comment…", "Review", lambda view: view.reject(), ("X",), 0, _has_label),
-    Action("open", "Open in the Label tab", "Review", lambda view: view.open(), ("O",), 0, _has_label),
+    Action(
+        "confirm", "Confirm the label", "Review", lambda v: v.confirm(), ("Return", "Enter"), 0, _has_label, "check"
+    ),
+    Action("reject", "Reject with a comment…", "Review", lambda v: v.reject(), ("X",), 0, _has_label, "x"),
+    Action("open", "Open in the Label tab", "Review", lambda v: v.open(), ("O",), 0, _has_label, "external-link"),
 )
 
 
@@ -43,22 +47,23 @@ class SecondCheckView(QueueView):
     key_hints = "Enter: confirm     X: reject     O: open     ↑ ↓: other labels     Ctrl+Z: undo     ?: keys"
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session, ("Document", "Field", "Checked by"), ACTIONS)
+        super().__init__(session, "Is this label right?", ("Document", "Field", "Checked by"), ACTIONS)
         self._who = ""
         self._seen: Entry | None = None
         self._has_more = False
-        self.pane = EntryPane(session, "open")
+        self.pane = EntryPane(session, crop_height=130)
         self.panes.append(self.pane)
-        self.required = QCheckBox("A label counts only after a second check")
+        self.required = QCheckBox("Count only labels that two people checked")
         self.required.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.required.setToolTip("For the whole project: progress, runs, scores and exports.")
         self.required.clicked.connect(self._require)
-        self._give_name = button("Give your name…", session.who)
-        self.empty.column.insertWidget(3, self._give_name, alignment=Qt.AlignmentFlag.AlignHCenter)
-        captions = (("✓ Confirm", "confirm"), ("✗ Reject…", "reject"), ("Open", "open"))
-        buttons = row(*(tool_button(caption, self.action(name)) for caption, name in captions), None)
-        detail = column(buttons, self.pane, stretch=self.pane)
-        self.lay_out(row(self.count, None, self.required), detail, [400, 500, 440])
+        self._answers = row(
+            tool_button("Open", self.action("open")),
+            tool_button("Reject…", self.action("reject")),
+            tool_button("Confirm", self.action("confirm"), primary=True),
+        )
+        self.bar.add(self.required, self._answers)
+        self.lay_out(self.pane, sizes=[340, 520, 480])
         session.labels_changed.connect(self._labels_changed)
         session.stepped.connect(self._show_step)
 
@@ -66,7 +71,6 @@ class SecondCheckView(QueueView):
         project = self.session.project
         self._who = who = Preferences().name
         self.required.setChecked(self.session.schema.checks_needed > 1)
-        self._give_name.setVisible(not self._who)
 
         def find(_: Monitor) -> list[PendingCheck]:
             return [*islice(second_check.Queue(project, who), _MOST_LISTED)] if who else []
@@ -93,11 +97,31 @@ class SecondCheckView(QueueView):
         if self._has_more:
             number = f"At least {number}"
         self.count.say(f"{number} for you to check.")
-        text = "Labels that someone else has checked come here. Edit > Your name says who you are."
-        self.show_items(items, "Nothing waits for your check" if self._who else "Who is checking?", text)
+        self._answers.setVisible(bool(items))
+        if not items:
+            self._explain()
+        self.show_items(items)
+
+    def _explain(self) -> None:
+        other_person = change_person(self, self._who)
+        if not self._who:
+            self.empty.explain(
+                "Who is checking?", "A second check is of labels that someone else has checked.", other_person
+            )
+        elif self.most_listed:
+            text = (
+                "You have been through every label that waited for you. Any that you rejected are under Disagreements."
+            )
+            self.empty.explain("The second check is done", text, go_to(self, "Disagreements"), done=True)
+        else:
+            text = (
+                f"You are {self._who}, and a second check is of labels that someone else has checked. "
+                "Working alone, you can go through the labels that look wrong."
+            )
+            self.empty.explain("Nothing waits for your check", text, other_person, go_to(self, "Suspects"))
 
     def texts(self, item: PendingCheck) -> Sequence[str]:
-        return self.document_name(item.document_id), item.name, ", ".join(item.checked_by)
+        return self.document_name(item.document_id), title_of(item.name), ", ".join(item.checked_by)
 
     def key(self, item: PendingCheck) -> object:
         return item.document_id, item.name
@@ -106,8 +130,8 @@ class SecondCheckView(QueueView):
         project = self.session.project
         self._seen = project.labels.get(item.document_id).entries.get(item.name)
         for document in project.documents.many([item.document_id]):
-            self.show_page(document, (places_of(self._seen), "open", ""))
-            self.pane.show_entry(item.name, document, item.name, self._seen)
+            self.show_page(document, (places_of(self._seen), ""))
+            self.pane.show_entry(f"{title_of(item.name)} · {document.name}", document, item.name, self._seen)
 
     def confirm(self) -> None:
         item, seen, session = self.current, self._seen, self.session
@@ -118,14 +142,18 @@ class SecondCheckView(QueueView):
 
     def reject(self) -> None:
         item, seen, session = self.current, self._seen, self.session
-        question = "What is wrong with it? Whoever mends the label will read this."
-        comment, given = QInputDialog.getText(self, "Reject the label", question)
+        asking = QInputDialog(self)
+        asking.setWindowTitle("Reject the label")
+        asking.setLabelText("What is wrong with it? Whoever corrects the label will read this.")
+        asking.setOkButtonText("Reject")
+        given, comment = asking.exec(), asking.textValue()
+        asking.deleteLater()
         if given and seen:
             project, editor = session.project, session.editor
             if session.act(
                 lambda who: second_check.reject(project, editor, item.document_id, item.name, seen, comment, who)
             ):
-                session.said.emit(f"Rejected {item.name}. It doesn't count until it is mended or upheld.")
+                session.said.emit(f"Rejected {title_of(item.name)}. It now waits under Disagreements.")
 
     def open(self) -> None:
         self.session.open_requested.emit(self.current.document_id, self.current.name)

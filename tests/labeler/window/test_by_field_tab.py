@@ -154,7 +154,7 @@ def test_a_column_is_checked_cell_by_cell(checker):
     ada.press("Ctrl+Return", "F5")
     assert all(row.checked for row in ada.saved(0, "items").rows)
     assert not ada.saved(0, "items").checked  # nobody has said that these are all the rows
-    assert ada.tab.empty.title.text() == "Nothing is left to check in items · amount"
+    assert ada.tab.empty.title.text() == "Nothing is left to check in Items › Amount"
     ada.press("D")
     assert ada.grid.hasFocus()
     assert ada.grid.item.stored == TOTAL
@@ -184,15 +184,15 @@ def test_checking_the_screen_is_one_step_to_undo_and_redo(checker):
     assert all(ada.saved(at).checked for at in range(3))
 
 
-def test_added_tests_are_checked_together_and_stay_tests(checker):
+def test_extra_fields_are_checked_together_and_stay_extra(checker):
     tip, note = TOTAL.but(test=ExtraField(number=1, kind="money")), TOTAL.but(test=ExtraField(number=2))
     ada = checker({"tip": tip, "note": note}, {"total": TOTAL}, {"fee": tip})
     ada.press("A")
     assert (ada.tab.field.currentText(), ada.tab.listing.spots) == (
-        "Added tests",
+        "Extra fields",
         [(1, "tip"), (1, "note"), (3, "fee")],
     )
-    assert ada.grid.accessibleDescription().startswith("d0 · tip: 9.00")
+    assert ada.grid.accessibleDescription().startswith("d0 · Tip: 9.00")
     ada.look().press("Ctrl+Return")
     assert ada.saved(0, "tip").settled and ada.saved(0, "note").settled
     ada.look().press("End", "E")

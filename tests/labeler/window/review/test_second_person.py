@@ -193,7 +193,7 @@ def test_a_merges_conflict_over_a_cell_shows_and_settles_only_that_cell(qtbot, t
     judge = Reviewer(qtbot)
     judge.open(tmp_path / "p")
     view = judge.go_to("Disagreements")
-    assert "the values differ in row 2, price" in view.heading.text()
+    assert "values differ in row 2, Price" in view.heading.text()
     for pane, cell in ((view.own, "≠ 5.00"), (view.other, "≠ 6.00")):
         texts = [pane.rows.item(row, column).text() for row in range(3) for column in range(2)]
         assert texts == ["Tee", "1.00", "Cake", cell, "Stew", "4.00"]

@@ -79,7 +79,7 @@ def test_each_kind_of_error_has_its_reason_and_mend(project):
     found = listed(project)
     for spot, words, proposed in [
         ((1, "total"), "d4 seems to be a copy", "13.25"),
-        ((1, "total"), "With 13.25 it holds", "13.25"),
+        ((1, "total"), "would add up if this were 13.25", "13.25"),
         ((2, "date"), "Day and month are swapped", "2026-11-02"),
         ((3, "order"), "Its box reads “A377”", "A377"),
     ]:
