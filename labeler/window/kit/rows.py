@@ -61,6 +61,10 @@ class RowList(QTableView):
     def full_height(self) -> int:
         return self.verticalHeader().length() + 2
 
+    @property
+    def row_height(self) -> int:
+        return self.verticalHeader().defaultSectionSize()
+
     def row_rect(self, row: int) -> QRect:
         return self.visualRect(self._rows.index(row, 0))
 

@@ -51,7 +51,7 @@ class FieldList(RowList):
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.setVerticalScrollMode(RowList.ScrollMode.ScrollPerPixel)
-        self.setMinimumHeight(2 * self.verticalHeader().defaultSectionSize())
+        self.setMinimumHeight(2 * self.row_height)
         self.clicked.connect(self.select_at)
 
     def select_at(self, index: Index) -> None:
@@ -90,7 +90,7 @@ class FieldList(RowList):
 
     @property
     def _padding(self) -> int:
-        return (self.verticalHeader().defaultSectionSize() - self.fontMetrics().height() + 1) // 2
+        return (self.row_height - self.fontMetrics().height() + 1) // 2
 
     def _line(self, slot: Slot, name: str, heading: str, name_width: int | None) -> _Line:
         """Lays out a field. Without `name_width`, its name stands above its value."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from labeler.window.editor.label_editor import LabelEditor
@@ -16,6 +16,7 @@ from labeler.window.labelling.table_panel import TablePanel
 from labeler.window.look.sizes import WIDE
 
 _UNLIMITED = 2**24 - 1
+_FIELDS_KEPT = 3
 _NO_FIELDS = "Nothing to label yet. Press T and click a value to add an extra field, or Ctrl+E to define the fields."
 
 
@@ -32,6 +33,9 @@ class SidePane(Pane):
         below = (Rule(), self.fields, self.rows, Rule(), self.finish) if self.rows and self.finish else (self.fields,)
         self.column = fill(self, self._no_fields, self.card, *below)
         self.column.setSpacing(0)
+        if self.rows:
+            self.column.setStretchFactor(self.fields, 9)
+            self.column.setStretchFactor(self.rows, 1)
         if compact:
             self.fields.hide()
             self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
@@ -48,15 +52,21 @@ class SidePane(Pane):
     def hold_rows(self) -> None:
         """Takes the rows back from under the page."""
         if self.rows and self.rows.parentWidget() is not self:
-            self.column.insertWidget(self.column.indexOf(self.fields) + 1, self.rows)
+            self.column.insertWidget(self.column.indexOf(self.fields) + 1, self.rows, 1)
 
     def _share_room(self) -> None:
         """Gives the fields the room that they need, unless the person is in a table, whose rows then get most of it."""
         if self.rows is None:
             return
-        shares = bool(self.rows.table_name) and self.rows.parentWidget() is self
-        table = self._editor.table
-        self.fields.setMaximumHeight(self.fields.full_height if shares else _UNLIMITED)
-        for_fields, for_rows = (5, 1) if table is None else (1, 1 if table.is_plain else 4)
-        self.column.setStretchFactor(self.fields, for_fields)
-        self.column.setStretchFactor(self.rows, for_rows)
+        if not self.rows.table_name or self.rows.parentWidget() is not self:
+            self.fields.setMaximumHeight(_UNLIMITED)
+            return
+        for_fields = self.fields.full_height
+        if self._editor.table:
+            self.column.activate()
+            left_by_rows = self.fields.height() + self.rows.height() - self.rows.full_height
+            for_fields = min(for_fields, max(left_by_rows, _FIELDS_KEPT * self.fields.row_height))
+        self.fields.setMaximumHeight(for_fields)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_room()

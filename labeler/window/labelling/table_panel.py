@@ -73,6 +73,11 @@ class _Cells(ListModel[Row]):
         assert self.table
         return Slot(self.table.definition.name, row.id, self.table.columns[column].name)
 
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role == Role.TextAlignmentRole and orientation == Qt.Orientation.Horizontal and self.table:
+            return cell_alignment(self.table.columns[section]) or Qt.AlignmentFlag.AlignVCenter
+        return super().headerData(section, orientation, role)
+
     def heading_tooltip(self, column: int) -> str | None:
         return column_tooltip(self.table.columns[column]) if self.table else None
 
@@ -243,6 +248,11 @@ class TablePanel(Pane):
         if table and (slot := editor.slot) and slot.name == self.table_name:
             self._scroll_to(table, slot)
         self.grid.viewport().update()
+
+    @property
+    def full_height(self) -> int:
+        """The height that shows every row."""
+        return self.height() - self.grid.viewport().height() + self.grid.verticalHeader().length() + 2
 
     def select_at(self, index: Index) -> None:
         self._editor.select(self._cells.slot(index))

@@ -128,3 +128,12 @@ def test_no_rows_is_a_label(person, tmp_path):
     ada = till(person, tmp_path, "off")
     ada.press("2", "N")
     assert rows(ada) == [] and ada.saved("items").checked
+
+
+def test_a_sum_waits_for_the_suggested_rows(person, tmp_path):
+    ada = till(person, tmp_path, "learned")
+    suggested(ada)
+    ada.press("Return", "Return")
+    assert (rows(ada), ada.label_editor.warnings) == ([ITEMS[0]], {})
+    ada.press("Shift+N")
+    assert Slot("total") in ada.label_editor.warnings
