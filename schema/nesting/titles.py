@@ -7,7 +7,8 @@ from schema.locales import language_data
 
 _WORD_BREAK = re.compile(r"[_\s]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"(?:[A-Z]{2,}|(?=.*[aeiouyAEIOUY\x80-\uffff])[^\W\d]{2,})\d*")
-_PROGRAMMERS_NAME = re.compile(r"\w+(\.\w+)*")
+_PROGRAMMERS_NAME = re.compile(r"(?P<keys>\w+(\.\w+)*)(?P<own_class> \([^()]+\))?")
+"""Two classes' unlike fields of one name are told apart by the class, in brackets."""
 
 
 @lru_cache(maxsize=4096)
@@ -16,9 +17,9 @@ def title_of(name: str) -> str:
 
     A name with spaces or other signs is a person's own wording, and stays as it is.
     """
-    if not _PROGRAMMERS_NAME.fullmatch(name):
+    if not (match := _PROGRAMMERS_NAME.fullmatch(name)):
         return name
-    return " › ".join(map(_part_title, name.split(".")))
+    return " › ".join(map(_part_title, match["keys"].split("."))) + (match["own_class"] or "")
 
 
 def _part_title(part: str) -> str:

@@ -8,6 +8,11 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.kit.widgets import Line, set_primary, tool_button
 from labeler.window.look.sizes import GAP, TIGHT, WIDE
+from schema.labels import Entry, TableLabel
+
+
+def _counts(entry: Entry | None) -> bool:
+    return entry is not None and entry.checked and not (isinstance(entry, TableLabel) and entry.unlabelled)
 
 
 class FinishBar(QWidget):
@@ -30,7 +35,9 @@ class FinishBar(QWidget):
         to_do = {slot.name for slot in needed if labels.is_open(slot)}
         to_do |= {name for name, table in labels.tables.items() if table.open_rows and name not in left_out}
         unaccepted = any(labels.tables[name].proposed for name in left_out)
-        if to_do:
+        if to_do and all(_counts(labels.truth.entries.get(name)) for name in to_do):
+            self.progress.say("Values checked, but not all boxes", "muted")
+        elif to_do:
             self.progress.say(f"{len(needed) - len(to_do)} of {len(needed)} checked", "muted")
         elif unaccepted:
             self.progress.say("The suggested rows are not checked", "suggested")

@@ -27,12 +27,13 @@ from labeler.window.look.theme import colour, surface
 from projects.editing.document_labels import DocumentLabels
 from projects.editing.table_labels import TableLabels
 from schema.labels import Row, Slot
-from schema.nesting.headings import column_headings, list_heading
+from schema.nesting.headings import column_headings, group_and_name, list_heading
 from schema.nesting.numbering import heads_objects, lists_from
 from schema.nesting.titles import title_of
 from schema.per_row import per_row
 
-_WIDEST_COLUMN = 150
+_WIDEST_HEADING = 90
+_NARROWEST_TEXT = 100
 _CELL_MARGINS = 10
 _LONGEST_IN_HEADING = 9
 _CAPTIONS = {
@@ -50,6 +51,20 @@ def _cell_text(labels: DocumentLabels, slot: Slot) -> str:
         return _TO_DO
     text = slot_text(labels, slot)
     return f"⚠ {text}" if labels.to_choose(slot) else text
+
+
+def _shared_out(room: int, needs: list[int], is_text: list[bool]) -> list[int]:
+    """Returns the columns' widths. Texts give way, the longest first, since they can wrap and an amount can't."""
+    texts = [at for at, text in enumerate(is_text) if text] or list(range(len(needs)))
+    widths = list(needs)
+    left = room - sum(need for at, need in enumerate(needs) if at not in texts)
+    by_need = sorted(reversed(texts), key=needs.__getitem__)
+    for done, at in enumerate(by_need):
+        share = left // (len(by_need) - done)
+        widths[at] = min(needs[at], max(share, _NARROWEST_TEXT))
+        left -= widths[at]
+    widths[by_need[-1]] += max(left, 0)
+    return widths
 
 
 class _Cells(ListModel[Row]):
@@ -189,7 +204,6 @@ class TablePanel(Pane):
         grid.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         grid.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
-        grid.horizontalHeader().setMaximumSectionSize(_WIDEST_COLUMN * 3)
         grid.viewport().installEventFilter(self)
         grid.clicked.connect(self.select_at)
         heading = QHBoxLayout()
@@ -236,7 +250,7 @@ class TablePanel(Pane):
         table = editor.table or tables.get(self.table_name) or next(iter(tables.values()), None)
         self.table_name = table.definition.name if table else ""
         self.setVisible(table is not None)
-        self.title.say(title_of(self.table_name))
+        self.title.say(title_of(group_and_name(table.definition)[1]) if table else "")
         if table is not cells.table:
             if table:
                 self._suit(table)
@@ -287,7 +301,7 @@ class TablePanel(Pane):
         self.grid.scrollTo(self._cells.index(table.indices[table.row(slot.row).id], names.index(slot.column)))
 
     def _fit_columns(self) -> None:
-        """Sizes the columns to their texts. The first text column takes the room that the others leave."""
+        """Sizes the columns to the texts of the first rows."""
         if not (table := self._cells.table) or table.definition.name not in self._editor.labels.tables:
             return
         advance, columns = self.fontMetrics().horizontalAdvance, table.columns
@@ -297,17 +311,13 @@ class TablePanel(Pane):
             return [_cell_text(labels, Slot(name, row.id, each.name)) for each in columns]
 
         values = zip(*per_row(table.rows[:40], texts_of, labels.schema, name, labels.readings.chosen), strict=True)
-        widths = [
-            min(_WIDEST_COLUMN, max(min(advance(heading), 66), *map(advance, texts)) + 14)
+        small = self.grid.horizontalHeader().fontMetrics().horizontalAdvance
+        needs = [
+            max(min(small(heading), _WIDEST_HEADING), *map(advance, texts)) + _CELL_MARGINS + 4
             for heading, texts in zip(self._cells.headings, values, strict=True)
         ]
-        spare = self.grid.viewport().width() - sum(widths)
-        longest_heading = max(range(len(columns)), key=lambda at: len(self._cells.headings[at]))
-        wide = next((at for at, column in enumerate(columns) if column.kind == "text"), longest_heading)
-        if table.definition.lists:  # its first text is a parent's, which most rows lack
-            wide = widths.index(max(widths))
-        widths[wide] = max(min(widths[wide], 100), widths[wide] + spare)
-        for at, width in enumerate(widths):
+        is_text = [column.kind == "text" for column in columns]
+        for at, width in enumerate(_shared_out(self.grid.viewport().width(), needs, is_text)):
             self.grid.setColumnWidth(at, width)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
