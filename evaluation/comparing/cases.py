@@ -2,24 +2,30 @@
 
 Its selections name a `run`. They count `values`, `documents`, `errors`, what has `passed` at a confidence, or the unit
 of a `TableScope`. Without a verdict they take all that the truth has; else what is `invented` or `extra`, or what the
-run `fixed` or `broke`.
+run `fixed` or `broke`, or both where the two `differ`. A `class` or a `type` counts the values and cells of a `slice`.
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from dataclasses import replace
 from typing import NamedTuple
 
 from evaluation.comparing.cells import CELLS, EXTRA, RIGHT_LETTERS, TableScope
 from evaluation.comparing.changes import Changes
 from evaluation.comparing.comparison import Comparison
-from evaluation.comparing.counted import is_judged, is_printed
+from evaluation.comparing.counted import GROUPS, is_judged, is_printed
 from evaluation.comparing.items import ItemCases, ItemChange, TableItem, items_in
 from evaluation.comparing.review import FAULTS
 from evaluation.comparing.standings import Standing
 from evaluation.scoring.cases import Case, CasesInGroups, CasesOnDemand, Selection, shortened
 from evaluation.scoring.field_cases import case_in, is_failed
-from evaluation.scoring.outcomes import DocumentScore
+from evaluation.scoring.outcomes import EXTRA_FIELDS, DocumentScore
 from evaluation.scoring.table_verdicts import FAILING
+from schema.nesting.titles import title_of
+
+DIFFER = "differ"
+_NOT_RIGHT = "x-?"
+_TRUE, _SURPLUS = "true", "surplus"
+"""Narrow what was fixed or broke to what the truth has, or to what is invented or extra."""
 
 
 class _Rank(NamedTuple):
@@ -33,6 +39,10 @@ def select(comparison: Comparison, selection: Selection) -> Sequence[Case]:
     """Returns the cases that a figure of the comparison counts, failures first. Each is made when it is looked at."""
     if not has_runs_of(comparison, selection):
         return []
+    if DIFFER in selection.verdicts:
+        return _differing_cases(comparison, selection)
+    if selection.what in GROUPS:
+        return _group_cases(comparison, selection)
     if scope := TableScope.of(selection):
         return _table_cases(comparison, selection, scope)
     if selection.document is not None:
@@ -47,27 +57,32 @@ def has_runs_of(comparison: Comparison, selection: Selection) -> bool:
     return {selection.run, selection.before or selection.run} <= comparison.scores.keys()
 
 
-def title_of(selection: Selection) -> str:
+def field_title(field: str) -> str:
+    return "Extra fields" if field == EXTRA_FIELDS else title_of(field)
+
+
+def list_title(selection: Selection) -> str:
     """Returns the title for the list of a selection's cases."""
+    scope = TableScope.of(selection)
+    if selection.document is not None and not scope:
+        return f"{field_title(selection.field) if selection.field else 'The document'} · by every run"
     runs = f"{selection.before} → {selection.run}" if selection.before else selection.run
-    if scope := TableScope.of(selection):
-        which = selection.verdicts if selection.document is None else ("this document",)
-        return " · ".join([runs, *which, scope.title])
-    if selection.document is not None:
-        return f"{selection.field or 'the document'} · by every run"
-    return " · ".join([runs, *selection.verdicts, *_subject_words(selection)])
+    which = selection.verdicts if selection.document is None else ("this document",)
+    if DIFFER in which:
+        runs, which = f"Where {selection.run} and {selection.before} differ", which[1:]
+    return " · ".join([runs, *which, *([scope.caption] if scope else _subject_words(selection))])
 
 
 def _subject_words(selection: Selection) -> list[str]:
     if selection.what == "passed":
         return [f"passing at confidence {selection.cutoff:g}"]
+    if selection.slice:
+        return [title_of(selection.slice)]
     if selection.what != "values":
-        return [selection.what]
+        return [selection.what.capitalize()]
     if selection.field:
-        return [selection.field]
-    if selection.before:
-        return ["all fields"]
-    return [] if selection.verdicts else ["printed values"]
+        return [field_title(selection.field)]
+    return ["All fields"]
 
 
 def case_of(comparison: Comparison, run: str, key: int, field: str | None) -> Case:
@@ -82,27 +97,45 @@ def _own_cases(comparison: Comparison, selection: Selection) -> Sequence[Case]:
     documents = standing.documents
     if selection.what == "passed":
         documents = [each for each in documents if _passes(standing, each, selection.cutoff)]
+    ranks = []
+    for failed in (True, False):
+        ranks.append(_of_fields(comparison, selection, failed))
+        if selection.what == "passed":
+            ranks.append(_of_items(selection.run, CELLS, FAILING if failed else "?", failed))
+    return _in_ranks(documents, ranks)
 
-    def fields(failed: bool, document: DocumentScore) -> list[str | None]:
+
+def _group_cases(comparison: Comparison, selection: Selection) -> Sequence[Case]:
+    """Returns one class's or type's values and cells: those that the truth has, or else the invented and extra ones."""
+    run, group_of = selection.run, GROUPS[selection.what]
+    documents = [each for each in comparison.standing(run).documents if group_of(each) == selection.slice]
+    if selection.verdicts:
+        invented = Selection(verdicts=("invented",), run=run)
+        return _in_ranks(documents, [_of_fields(comparison, invented, True), _of_items(run, CELLS, EXTRA, True)])
+    ranks = []
+    for failed, letters in ((True, _NOT_RIGHT), (False, RIGHT_LETTERS["cells"])):
+        ranks += [_of_fields(comparison, Selection(run=run), failed), _of_items(run, CELLS, letters, failed)]
+    return _in_ranks(documents, ranks)
+
+
+def _of_fields(comparison: Comparison, selection: Selection, failed: bool) -> _Rank:
+    """Returns the selected values or documents that failed, or those that did not."""
+
+    def fields(document: DocumentScore) -> list[str | None]:
         whole = comparison.scores[selection.run][document.subject.key]
         selected = _selected_fields(document, selection)
         return [field for field in selected if (selection.what == "errors" or is_failed(whole, field)) == failed]
 
-    def count(failed: bool, document: DocumentScore) -> int:
-        return len(fields(failed, document))
+    def count(document: DocumentScore) -> int:
+        return len(fields(document))
 
-    def make(failed: bool, document: DocumentScore) -> list[Case]:
-        cases = [case_of(comparison, selection.run, document.subject.key, each) for each in fields(failed, document)]
+    def make(document: DocumentScore) -> list[Case]:
+        cases = [case_of(comparison, selection.run, document.subject.key, each) for each in fields(document)]
         if selection.what == "errors":  # to the fields, a document with only a table checked is left out
             return [case._replace(verdict="error", failed=True, outcome="error") for case in cases]
         return cases
 
-    ranks = []
-    for failed in (True, False):
-        ranks.append(_Rank(partial(count, failed), partial(make, failed)))
-        if selection.what == "passed":
-            ranks.append(_of_items(selection.run, CELLS, FAILING if failed else "?", failed))
-    return _in_ranks(documents, ranks)
+    return _Rank(count, make)
 
 
 def _in_ranks(documents: Sequence[DocumentScore], ranks: Sequence[_Rank]) -> Sequence[Case]:
@@ -162,12 +195,36 @@ def _changes(comparison: Comparison, selection: Selection) -> Changes:
     return pair.fixed if "fixed" in selection.verdicts else pair.broke
 
 
-def _changed_cases(comparison: Comparison, selection: Selection) -> Sequence[Case]:
+def _differing_cases(comparison: Comparison, selection: Selection) -> Sequence[Case]:
+    """Returns what the run broke and then what it fixed, of what the truth has or else of what is surplus."""
+    scope = TableScope.of(selection)
+    kind = _SURPLUS if len(selection.verdicts) > 1 else _TRUE
+    sides = (replace(selection, verdicts=(way, kind)) for way in ("broke", "fixed"))
+    broke, fixed = (
+        _changed_items(_changes(comparison, side), side, scope) if scope else _changed_cases(comparison, side)
+        for side in sides
+    )
+
+    def case_at(at: int) -> Case:
+        return broke[at] if at < len(broke) else fixed[at - len(broke)]
+
+    def document_at(at: int) -> int:
+        return broke.document_at(at) if at < len(broke) else fixed.document_at(at - len(broke))
+
+    return CasesOnDemand(len(broke) + len(fixed), case_at, document_at)
+
+
+def _takes_change(selection: Selection, is_surplus: bool) -> bool:
+    return (_TRUE if is_surplus else _SURPLUS) not in selection.verdicts
+
+
+def _changed_cases(comparison: Comparison, selection: Selection) -> CasesOnDemand:
     changes = _changes(comparison, selection)
     if selection.what == "documents":
         keys = [each.subject.key for each in changes.documents]
         return CasesOnDemand(len(keys), lambda at: _changed_document(comparison, selection, keys[at]), keys.__getitem__)
     values = [change for change in changes.values if selection.field in (None, change.row)]
+    values = [change for change in values if _takes_change(selection, not is_printed(change.after, change.field))]
 
     def make(at: int) -> Case:
         return _changed_value(comparison, selection, values[at].after.subject.key, values[at].field)
@@ -198,7 +255,7 @@ def _table_cases(comparison: Comparison, selection: Selection, scope: TableScope
     if selection.before:
         return _changed_items(_changes(comparison, selection), selection, scope)
     right = RIGHT_LETTERS[scope.unit]
-    failing = "".join(letter for letter in "x-?" if letter not in right)
+    failing = "".join(letter for letter in _NOT_RIGHT if letter not in right)
     if selection.document is not None:
         documents = [each for each in [comparison.scores[run].get(selection.document)] if each]
         failing += EXTRA
@@ -209,13 +266,17 @@ def _table_cases(comparison: Comparison, selection: Selection, scope: TableScope
     return _in_ranks(documents, [_of_items(run, scope, failing, True), _of_items(run, scope, right, False)])
 
 
-def _changed_items(changes: Changes, selection: Selection, scope: TableScope) -> Sequence[Case]:
+def _changed_items(changes: Changes, selection: Selection, scope: TableScope) -> CasesOnDemand:
+    def items(old: DocumentScore, new: DocumentScore) -> list[ItemChange]:
+        changed = changes.items_in(old, new, scope)
+        return [each for each in changed if _takes_change(selection, each.item.letter == EXTRA)]
+
     def make(at: int) -> list[Case]:
         old, new = changes.both[at]
         before, after = ItemCases(old), ItemCases(new)
-        return [_changed_item(change, before, after, selection) for change in changes.items_in(old, new, scope)]
+        return [_changed_item(change, before, after, selection) for change in items(old, new)]
 
-    sizes = (len(changes.items_in(old, new, scope)) for old, new in changes.both)
+    sizes = (len(items(old, new)) for old, new in changes.both)
     return CasesInGroups(sizes, make, lambda at: changes.both[at][1].subject.key)
 
 

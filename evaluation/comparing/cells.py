@@ -9,10 +9,12 @@ from evaluation.scoring.cases import Selection
 from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.table_verdicts import NO_CELL, TableVerdicts
 from schema.labels import TableLabel
+from schema.nesting.titles import title_of
 
 EXTRA = "+"
 Unit = Literal["cells", "rows", "whole rows"]
 _UNITS: dict[str, Unit] = {"cells": "cells", "rows": "rows", "whole rows": "whole rows"}
+_CAPTIONS: dict[Unit, str] = {"cells": "cells", "rows": "rows found", "whole rows": "rows all correct"}
 RIGHT_LETTERS: dict[Unit, str] = {"cells": "=~", "rows": "=x?", "whole rows": "="}
 """Of a cell that matches, a row that is found, and a row that matches in every cell."""
 
@@ -43,6 +45,13 @@ class TableScope(NamedTuple):
         if self.column:
             return f"{self.table}.{self.column}"
         return f"{self.table} {self.unit}" if self.table else self.unit
+
+    @property
+    def caption(self) -> str:
+        """The title as the window and reports show it."""
+        if self.table and self.column:
+            return f"{title_of(self.table)} › {title_of(self.column)}"
+        return f"{title_of(self.table)}: {_CAPTIONS[self.unit]}" if self.table else _CAPTIONS[self.unit].capitalize()
 
     def holds(self, table: str, column: str | None) -> bool:
         """Returns whether a cell, or with no column a row, is in the scope."""

@@ -13,7 +13,8 @@ from evaluation.comparing.items import ItemCases
 from evaluation.comparing.pairs import RunPair
 from evaluation.comparing.review import last_clean
 from evaluation.comparing.shapes import ComparedFieldJson, ComparedTableJson, ComparisonJson
-from evaluation.comparing.standings import Lead, Standing
+from evaluation.comparing.standings import Standing
+from evaluation.comparing.verdict import margin, verdict
 from evaluation.comparing.written import read_values, true_values
 from evaluation.scoring.cases import shortened
 from evaluation.scoring.intervals import SMALL, Share, percent
@@ -95,38 +96,24 @@ class Comparison:
     def _pairs(self) -> dict[tuple[str, str], RunPair]:
         return {}
 
-    def precompute(self) -> None:
-        """Works out and keeps the figures, for a caller that shows them later and can't wait then."""
-        best = [each.name for each in self.standings[:2]]
-        pair = self.pair(best[-1], best[0])
-        pair.shape()
-        _ = [(each.documents, each.by_field, each.by_scope) for each in (pair.fixed, pair.broke)]
-        for standing in self.standings:
-            standing.shape()
-            for scope in (CELLS, ROWS, *self.scopes):
-                standing.share_of(scope)
-        _ = self.summary, self.fields, [each.by_field for each in self.standings]
-
     @cached_property
     def pairs(self) -> list[RunPair]:
         """Each later run against the first."""
         return [self.pair(self.names[0], name) for name in self.names[1:]]
 
     @cached_property
+    def verdict(self) -> str:
+        """Who leads and whether that is sure, in one sentence."""
+        return verdict(self.standings, self.pair) if len(self.standings) > 1 and self.shared else ""
+
+    @cached_property
+    def margin(self) -> str:
+        """By how much, and what the order hides."""
+        return margin(self.standings, self.pair) if self.verdict else ""
+
+    @property
     def summary(self) -> str:
-        """Who leads, whether that is sure, and what the order hides."""
-        if len(self.standings) < 2 or not self.shared:
-            return ""
-        best, second = self.standings[:2]
-        if best.rank == second.rank:
-            said = f"{best.name} and {second.name} share first place."
-        elif self.pair(second.name, best.name).is_clear:
-            said = f"{best.name} ranks first, ahead of {second.name} by more than chance."
-        else:
-            said = f"{best.name} ranks first, but there are too few documents to tell it from {second.name}."
-        if best.counts.invented > second.counts.invented:
-            said += f" It invents more values: {best.counts.invented:,} against {second.counts.invented:,}."
-        return said + _trades([each for each in self.standings if each.rank == 1 and each.trade_off])
+        return f"{self.verdict} {self.margin}".strip()
 
     def to_json(self) -> dict[str, Any]:
         return self.lazy_json() | {"pairs": [pair.to_json() for pair in self.pairs]}
@@ -160,6 +147,7 @@ class Comparison:
     def text(self) -> str:
         paragraphs: list[Iterable[str]] = []
         if self.shared:
+            paragraphs.append(filter(None, map(clean, (self.verdict, self.margin))))
             paragraphs += [self._ranking_lines(), [self._fields_text()], *map(_pair_lines, self.pairs)]
             paragraphs.append(clean(review_sentence(each)) for each in self.standings if each.review)
         paragraphs.append(f"Warning: {clean(warning)}" for warning in self.warnings)
@@ -207,8 +195,6 @@ class Comparison:
         yield _table(self.ranking_rows())
         small = f"; * fewer than {SMALL} documents" if self.has_small_share else ""
         yield f"(95% intervals in brackets{small})"
-        if self.summary:
-            yield clean(self.summary)
 
     def _fields_text(self) -> str:
         rows = [["correct/printed", *(standing.name for standing in self.standings)]]
@@ -301,16 +287,3 @@ def _changes_text(changes: Changes) -> str:
         names = f" ({some([each.subject.name for each in changes.documents])})" if changes.documents else ""
         said.append(plural(len(changes.documents), "document") + names)
     return clean(", ".join(said)) or "nothing"
-
-
-def _trades(leaders: list[Standing]) -> str:
-    """Says what the runs in first place trade. Where two trade with each other, one sentence says it all."""
-    if len(leaders) != 2 or not Lead.of(*leaders).is_mixed:
-        return "".join(f" {each.name} is {each.trade_off}." for each in leaders)
-    other, better = sorted(leaders, key=lambda each: each.field_merit)
-    said = f" {better.name} is {Lead.of(better, other).text} than {other.name}."
-    if better.counts.correct < other.counts.correct and better.counts.complete > other.counts.complete:
-        said += (
-            f" Complete documents count first on fields: {better.counts.complete:,} against {other.counts.complete:,}."
-        )
-    return said

@@ -1,6 +1,6 @@
 """What comparisons and gates count of a document. An error or an undecided answer stays in, so that neither pays."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import or_
@@ -14,8 +14,14 @@ from evaluation.scoring.outcomes import (
     has_required_tables,
     required_tables,
 )
+from evaluation.scoring.scores import NO_CLASS
 
 RIGHT: tuple[Outcome, ...] = ("correct", "correct_absent")
+GROUPS: dict[str, Callable[[DocumentScore], str]] = {
+    "class": lambda document: document.inputs.class_name or NO_CLASS,
+    "type": lambda document: document.subject.type,
+}
+"""The ways to group documents. Each gives the name of a document's group."""
 
 
 def counted_names(document: DocumentScore) -> list[str]:

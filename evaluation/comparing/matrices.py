@@ -1,95 +1,139 @@
 """A comparison as matrices, for the window. `cases.select` finds the cases behind their figures."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from evaluation.comparing.cases import case_of
+from evaluation.comparing.cases import DIFFER, case_of, field_title
 from evaluation.comparing.cells import CELLS, ROWS, ScopeCounts, TableScope, count_in, counted_tables
 from evaluation.comparing.comparison import Comparison
-from evaluation.comparing.pairs import RunPair
+from evaluation.comparing.counted import RIGHT
+from evaluation.comparing.paired import PairedDifference
+from evaluation.comparing.pairs import RunPair, interval_words
 from evaluation.comparing.standings import Standing
 from evaluation.scoring.cases import Case, CaseOutcome, Selection
 from evaluation.scoring.field_cases import WORDS
 from evaluation.scoring.figures import Figure, Matrix, MatrixRow
-from evaluation.scoring.intervals import SMALL, Share, share
+from evaluation.scoring.intervals import Share
 from evaluation.scoring.outcomes import LEFT_OUT
+from schema.wording import plural
 
-TRADE_OFF = "⇅"
-"""Marks a run that is better than another on fields and worse on tables, or the reverse."""
+_NONE = "–"
+
+
+class _Measure(NamedTuple):
+    """One run's count of one thing."""
+
+    figure: Figure
+    merit: int
+    """The higher the better."""
+
+
+def overview(comparison: Comparison) -> Matrix:
+    """Returns two runs head to head, and any other number as a ranking."""
+    if len(comparison.standings) != 2:
+        return ranking(comparison)
+    best, second = comparison.standings
+    return head_to_head(comparison, comparison.pair(second.name, best.name))
 
 
 def ranking(comparison: Comparison) -> Matrix:
-    """Returns the runs down, the best first, and their main figures across."""
-    titles = []
+    """Returns the runs down, the best first, and their main figures across. A column with nothing in it is left out."""
+    standings = comparison.standings
+    columns = _measures(comparison, standings) | _expenses(standings)
+    rows = []
+    for at, standing in enumerate(standings):
+        figures = [column[at] for column in columns.values()]
+        title = f"{standing.rank}. {standing.name}"
+        rows.append(MatrixRow.of(title, figures, summary=standing.rank == 1, note=standing.trade_off))
+    return Matrix(list(columns), rows, corner="Ranking")
+
+
+def ranking_rule(comparison: Comparison) -> str:
+    """Returns a line that says how to read the ranking."""
+    fields = "complete documents" if any(each.counts.complete for each in comparison.standings) else "correct values"
+    documents = plural(comparison.shared, "document")
+    if comparison.has_fields and comparison.has_tables:
+        return f"On {documents}. To rank higher, a run must be no worse on fields ({fields}) and on line items (cells)."
+    return f"On {documents}, ranked by {fields if comparison.has_fields else 'correct cells'}."
+
+
+def head_to_head(comparison: Comparison, pair: RunPair) -> Matrix:
+    """Returns the main figures down, and across: the later run's, the earlier's, the difference, and how sure it is."""
+    standings = pair.after, pair.before
+    values = Selection(verdicts=(DIFFER,), run=pair.after.name, before=pair.before.name)
+    paired = {
+        "Documents complete": (pair.complete, replace(values, what="documents")),
+        "Values correct": (pair.correct, values),
+        "Values invented": (pair.invented, replace(values, verdicts=(DIFFER, "invented"))),
+        "Cells correct": (pair.cells, replace(values, what="cells")),
+        "Rows found": (pair.rows, replace(values, what="rows")),
+        "Extra cells": (pair.extra_cells, replace(values, what="cells", verdicts=(DIFFER, "extra"))),
+    }
+    rows = []
+    for title, figures in (_measures(comparison, standings) | _expenses(standings)).items():
+        beside = _difference(*paired[title]) if title in paired else [Figure(""), Figure("")]
+        rows.append(MatrixRow.of(title, [*figures, *beside]))
+    return Matrix([*(each.name for each in standings), f"{pair.after.name} has", "More than chance?"], rows)
+
+
+def _difference(found: PairedDifference, selection: Selection) -> list[Figure]:
+    differing = found.up + found.down
+    how_sure = f"They differ on {differing:,} of {plural(found.documents, 'document')}."
+    how_sure += f" 95% interval: {interval_words(found)}."
+    if not found.net:
+        return [Figure("as many", how_sure, selection if differing else None), Figure("")]
+    text = f"{abs(found.net):,} {'more' if found.net > 0 else 'fewer'}"
+    chance = Figure("Yes" if found.clear else "No, may be chance", how_sure, strong=found.clear)
+    return [Figure(text, f"{selection.run} has {text} than {selection.before}. {how_sure}", selection), chance]
+
+
+def _measures(comparison: Comparison, standings: Sequence[Standing]) -> dict[str, list[Figure]]:
+    """Returns each run's figure by its title, with the best in bold."""
+    by_run = [_measures_of(comparison, each) for each in standings]
+    columns = {}
+    for title in by_run[0]:
+        figures, merits = zip(*(each[title] for each in by_run), strict=True)
+        if any(each.selection for each in figures) and (title != "Errors" or any(merits)):
+            columns[title] = with_best(figures, merits)
+    return columns
+
+
+def _measures_of(comparison: Comparison, standing: Standing) -> dict[str, _Measure]:
+    counts, values = standing.counts, Selection(run=standing.name)
+    measures = {}
     if comparison.has_fields:
-        titles += ["Complete", "Invented", "Printed values correct"]
+        documents = replace(values, what="documents")
+        complete = ratio(counts.complete, counts.judged, standing.complete, documents, "complete")
+        correct = ratio(counts.correct, counts.printed, standing.correct, values)
+        invented = count(counts.invented, replace(values, verdicts=("invented",)), "invented")
+        invented = invented._replace(caption=f"of {plural(counts.absent, 'absent value')}")
+        measures["Documents complete"] = _Measure(complete, counts.complete)
+        measures["Values correct"] = _Measure(correct, counts.correct)
+        measures["Values invented"] = _Measure(invented, -counts.invented)
     if comparison.has_tables:
-        titles += ["Cells match", "Rows found", "Extra cells"]
-    rows = [_ranking_row(comparison, standing) for standing in comparison.standings]
-    return Matrix([*titles, "Errors", "Time/page", "Cost/page"], rows, corner="Run")
+        cells = standing.tables.count(CELLS)
+        measures["Cells correct"] = _Measure(right(standing, CELLS), cells.right)
+        measures["Rows found"] = _Measure(right(standing, ROWS), standing.tables.count(ROWS).right)
+        measures["Extra cells"] = _Measure(extra(standing, CELLS), -cells.extra)
+    measures["Errors"] = _Measure(count(counts.errors, replace(values, what="errors"), "error"), -counts.errors)
+    return measures
 
 
-def _ranking_row(comparison: Comparison, standing: Standing) -> MatrixRow:
-    run = standing.name
-    counts = standing.counts
-    figures = []
-    if comparison.has_fields:
-        figures += [
-            _ratio(counts.complete, counts.judged, standing.complete, Selection("documents", run=run)),
-            _ratio(counts.invented, counts.absent, standing.invented, Selection(verdicts=("invented",), run=run)),
-            _ratio(counts.correct, counts.printed, standing.correct, Selection(run=run)),
-        ]
-    if comparison.has_tables:
-        figures += [_right(standing, CELLS), _right(standing, ROWS), _extra(standing, CELLS)]
-    figures += [
-        _count(counts.errors, Selection("errors", run=run), "error"),
-        Figure(standing.time_text, standing.timing.time_text),
-        Figure(standing.cost_text, standing.timing.cost_text),
-    ]
-    mark = f"  {TRADE_OFF}" if standing.trade_off else ""
-    return MatrixRow.of(f"{standing.rank}  {run}{mark}", figures, summary=standing.rank == 1, note=standing.trade_off)
+def _expenses(standings: Sequence[Standing]) -> dict[str, list[Figure]]:
+    times, costs = [], []
+    for each in standings:
+        timing = each.timing
+        times.append(Figure(_NONE if timing.median is None else each.time_text, timing.time_text))
+        costs.append(Figure(_NONE if timing.cost_per_page is None else each.cost_text, timing.cost_text))
+    columns = {"Time a page": times, "Cost a page": costs}
+    return {title: figures for title, figures in columns.items() if any(each.text != _NONE for each in figures)}
 
 
-def by_field(comparison: Comparison) -> Matrix:
-    """Returns the fields and then the tables' parts down, and the runs across."""
-    rows: list[MatrixRow] = []
-    for field in comparison.fields:
-        rows += _field_rows(comparison.standings, field)
-    for scope in comparison.scopes:
-        rows += _scope_rows(comparison.standings, scope)
-    return Matrix([standing.name for standing in comparison.standings], rows, corner="Correct/printed")
-
-
-def _field_rows(standings: Sequence[Standing], field: str) -> Iterator[MatrixRow]:
-    """Yields the field's correct of printed values and, if a run invents any, its invented of absent ones."""
-    correct, invented = [], []
-    for standing in standings:
-        counts = standing.by_field[field]
-        printed = Selection(field=field, run=standing.name)
-        absent = replace(printed, verdicts=("invented",))
-        correct.append(_ratio(counts.correct, counts.printed, share(counts.correct, counts.printed), printed))
-        invented.append(_ratio(counts.invented, counts.absent, share(counts.invented, counts.absent), absent))
-    yield MatrixRow.of(field, _with_best(correct, [each.by_field[field].correct for each in standings], max))
-    inventions = [each.by_field[field].invented for each in standings]
-    if any(inventions):
-        yield MatrixRow.of(f"{field}, invented", _with_best(invented, inventions, min))
-
-
-def _scope_rows(standings: Sequence[Standing], scope: TableScope) -> Iterator[MatrixRow]:
-    """Yields the right of the true cells or rows and, if a run has any, the extra ones."""
-    counts = [standing.tables.count(scope) for standing in standings]
-    right = [_right(standing, scope) for standing in standings]
-    yield MatrixRow.of(scope.title, _with_best(right, [each.right for each in counts], max))
-    if scope.has_extras and any(each.extra for each in counts):
-        yield MatrixRow.of(f"{scope.title}, extra", [_extra(standing, scope) for standing in standings])
-
-
-def _with_best(figures: list[Figure], numbers: list[int], choose_best: Callable[[list[int]], int]) -> list[Figure]:
+def with_best(figures: Iterable[Figure], merits: Sequence[int]) -> list[Figure]:
     """Returns the figures with the best ones in bold, unless all are level."""
-    if len(set(numbers)) < 2:
-        return figures
-    best = choose_best(numbers)
-    return [figure._replace(strong=number == best) for figure, number in zip(figures, numbers, strict=True)]
+    best = max(merits) if len(set(merits)) > 1 else None
+    return [figure._replace(strong=merit == best) for figure, merit in zip(figures, merits, strict=True)]
 
 
 def changes(pair: RunPair) -> Matrix:
@@ -100,31 +144,31 @@ def changes(pair: RunPair) -> Matrix:
         rows += _field_changes(pair)
     if has_tables:
         rows += _table_changes(pair)
-    return Matrix(["Fixed", "Broke"], rows)
+    return Matrix(["Fixed", "Broke"], rows, corner=f"What {pair.after.name} changed")
 
 
 def _field_changes(pair: RunPair) -> Iterator[MatrixRow]:
     values = Selection(run=pair.after.name, before=pair.before.name)
     documents = replace(values, what="documents")
     fixed, broke = pair.fixed.by_field, pair.broke.by_field
-    yield _change_row("complete documents", documents, len(pair.fixed.documents), len(pair.broke.documents))
-    yield _change_row("all values", values, fixed.total(), broke.total())
+    yield _change_row("Complete documents", documents, len(pair.fixed.documents), len(pair.broke.documents))
+    yield _change_row("All values", values, fixed.total(), broke.total())
     for name in sorted(fixed | broke, key=lambda name: -broke[name]):
-        yield _change_row(name, replace(values, field=name), fixed[name], broke[name])
+        yield _change_row(field_title(name), replace(values, field=name), fixed[name], broke[name])
 
 
 def _table_changes(pair: RunPair) -> Iterator[MatrixRow]:
     columns = dict.fromkeys(scope for scope in (*pair.broke.by_scope, *pair.fixed.by_scope) if scope.column)
     for scope in (ROWS, CELLS, *columns):
-        title = scope.title if scope.table else f"all {scope.title}"
+        title = scope.caption if scope.table else f"All {scope.title}"
         selection = scope.selection(pair.after.name, before=pair.before.name)
         yield _change_row(title, selection, pair.fixed.count(scope), pair.broke.count(scope))
 
 
 def _change_row(title: str, selection: Selection, fixed: int, broke: int) -> MatrixRow:
     figures = [
-        _count(fixed, replace(selection, verdicts=("fixed",)), "correct"),
-        _count(broke, replace(selection, verdicts=("broke",)), "wrong"),
+        count(fixed, replace(selection, verdicts=("fixed",)), "correct"),
+        count(broke, replace(selection, verdicts=("broke",)), "wrong"),
     ]
     return MatrixRow.of(title, figures, summary=selection.field is None)
 
@@ -146,9 +190,11 @@ def _document_row(comparison: Comparison, runs: list[str], key: int, field: str 
     figures = [Figure(_true_text(cases[0]) if field else "")]
     for case in cases:
         text = case.read if field and case.outcome not in ("error", "unread") else case.verdict
+        if field and case.outcome in RIGHT and (case.exact or case.outcome == "correct_absent"):
+            text = ""  # the sign says it, and the truth is beside it
         selection = Selection("values" if field else "documents", field, document=key, run=case.run)
         figures.append(Figure(text, f"{case.verdict}. {case.why}", selection, outcome=case.outcome))
-    return MatrixRow.of(field or "document", figures, summary=field is None)
+    return MatrixRow.of(field_title(field) if field else "Document", figures, summary=field is None)
 
 
 def _true_text(case: Case) -> str:
@@ -169,7 +215,7 @@ def _document_tables(comparison: Comparison, runs: list[str], key: int) -> Itera
                     figures.append(_in_document(counts[run], scope.selection(run, document=key)))
                 else:
                     figures.append(Figure(WORDS["unread"]))
-            yield MatrixRow.of(scope.title, figures)
+            yield MatrixRow.of(scope.caption, figures)
 
 
 def _in_document(counts: ScopeCounts, selection: Selection) -> Figure:
@@ -182,23 +228,21 @@ def _in_document(counts: ScopeCounts, selection: Selection) -> Figure:
     return Figure(text, selection=selection, outcome="correct" if is_right else "wrong")
 
 
-def _right(standing: Standing, scope: TableScope) -> Figure:
+def right(standing: Standing, scope: TableScope) -> Figure:
     counts = standing.tables.count(scope)
-    return _ratio(counts.right, counts.true, standing.share_of(scope), scope.selection(standing.name))
+    caption = "found" if scope.unit == "rows" else "correct"
+    return ratio(counts.right, counts.true, standing.share_of(scope), scope.selection(standing.name), caption)
 
 
-def _extra(standing: Standing, scope: TableScope) -> Figure:
-    return _count(standing.tables.count(scope).extra, scope.selection(standing.name, "extra"), "invented")
+def extra(standing: Standing, scope: TableScope) -> Figure:
+    return count(standing.tables.count(scope).extra, scope.selection(standing.name, "extra"), "invented")
 
 
-def _count(number: int, selection: Selection, outcome: CaseOutcome) -> Figure:
+def count(number: int, selection: Selection, outcome: CaseOutcome) -> Figure:
     return Figure(f"{number:,}", selection=selection, outcome=outcome if number else None)
 
 
-def _ratio(hits: int, total: int, interval: Share, selection: Selection) -> Figure:
+def ratio(hits: int, total: int, interval: Share, selection: Selection, caption: str = "correct") -> Figure:
     if not total:
-        return Figure("–", "There are none to count.")
-    small = f" A small set: fewer than {SMALL} documents." if interval.small else ""
-    return Figure(
-        f"{hits:,}/{total:,}", f"95% interval: {interval.interval_text}.{small}", selection, interval=interval
-    )
+        return Figure(_NONE, "There are none to count.")
+    return Figure(f"{hits:,}/{total:,}", caption, selection, share=hits / total, interval=interval)

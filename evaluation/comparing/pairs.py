@@ -54,6 +54,10 @@ class RunPair:
         """The difference in the rows that were found."""
         return self._table_difference(ROWS)
 
+    @cached_property
+    def extra_cells(self) -> PairedDifference:
+        return self._table_difference(CELLS, "extra")
+
     @property
     def lead(self) -> Lead:
         return Lead.of(self.after, self.before)
@@ -61,8 +65,21 @@ class RunPair:
     @property
     def is_clear(self) -> bool:
         """Whether the later run's lead on fields or on tables is more than chance."""
-        fields = self.complete if self.after.counts.complete else self.correct
-        return (self.lead.fields > 0 and fields.low > 0) or (self.lead.tables > 0 and self.cells.low > 0)
+        lead = self.lead
+        return (lead.fields > 0 and self._is_clear_on_fields) or (lead.tables > 0 and self._is_clear_on_tables)
+
+    @property
+    def _is_clear_on_fields(self) -> bool:
+        """Only the count that decides the order is tested."""
+        if self.complete.net:
+            return self.complete.low > 0
+        if self.after.counts.complete and self.invented.net:
+            return self.invented.high < 0
+        return self.correct.low > 0
+
+    @property
+    def _is_clear_on_tables(self) -> bool:
+        return self.cells.low > 0 if self.cells.net > 0 else self.extra_cells.high < 0
 
     @property
     def verdict(self) -> str:
@@ -117,9 +134,10 @@ class RunPair:
             **of_tables,
         )
 
-    def _table_difference(self, scope: TableScope) -> PairedDifference:
+    def _table_difference(self, scope: TableScope, count: str = "right") -> PairedDifference:
         both = ((old.tables, new.tables) for old, new in self._both if counted_tables(new))
-        return difference(count_in(new, scope).right - count_in(old, scope).right for old, new in both)
+        counts = ((count_in(old, scope), count_in(new, scope)) for old, new in both)
+        return difference(getattr(new, count) - getattr(old, count) for old, new in counts)
 
     def _difference(self, count: str, among: str) -> PairedDifference:
         both = zip(self.before.document_counts, self.after.document_counts, strict=True)
@@ -132,7 +150,7 @@ class RunPair:
             fact = f"{second} {verb} {plural(abs(found.net), f'{way} {noun}')} than {first}"
         else:
             fact = f"{second} {verb} as many {noun}s as {first}"
-        fact += f" (95% interval: {_interval(found)})"
+        fact += f" (95% interval: {interval_words(found)})"
         differing = found.up + found.down
         if found.clear:
             return f"{fact}: more than chance."
@@ -143,7 +161,7 @@ class RunPair:
         return f"{fact}: too few documents to tell that from chance."
 
 
-def _interval(found: PairedDifference) -> str:
+def interval_words(found: PairedDifference) -> str:
     if found.low >= 0:
         return f"{found.low:,} to {found.high:,} more"
     if found.high <= 0:

@@ -1,5 +1,6 @@
 """Projects whose every document has a total of 9.00 and no order number, and perhaps three items."""
 
+from evaluation.comparing.differences import differences
 from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.labels import Label, Row, TableLabel
@@ -38,6 +39,10 @@ def add_run(project, name, marks, confidences=(), reader="imported", **setup):
             sure = confidences[number - 1] if confidences else None
             fields = {"total": Answer(value=total, confidence=sure), "order": Answer(value=order)}
             project.runs.store(run.id, number, Reading(fields=fields))
+
+
+def places_of(comparison):
+    return [each.matrix([*each.differing, *each.same]) for each in differences(comparison)]
 
 
 _ITEMS = '[[table]]\nname = "items"\ncolumn = [{ name = "what" }, { name = "price", kind = "money" }]'

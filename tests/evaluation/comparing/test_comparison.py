@@ -13,7 +13,7 @@ from schema.answers import Answer, Reading
 from schema.fields import FieldDef, TableDef
 from schema.labels import ExtraField, Label, Row, TableLabel
 from schema.runs import Setup
-from tests.evaluation.comparing.sets import add_run, make_set
+from tests.evaluation.comparing.sets import add_run, make_set, places_of
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def test_the_order_is_by_complete_then_invented_and_not_by_values_right(project)
         ("same", 2),
         ("bold", 4),
     ]
-    assert "too few documents to tell it from shy. It invents more values: 3 against 0" in comparison.summary
+    assert "may be chance" in comparison.verdict and "It invents more values: 3 against 0" in comparison.margin
 
 
 def test_an_error_stays_in_the_denominator(project):
@@ -128,7 +128,7 @@ def test_the_review_curve_lets_equal_confidences_pass_together(project):
 
 def test_every_figure_lists_what_it_counts(project):
     comparison = compared(project, a="x-+..x!...", b="...x+-.+")
-    for grid in (matrices.ranking(comparison), matrices.by_field(comparison), matrices.changes(comparison.pairs[0])):
+    for grid in (matrices.ranking(comparison), *places_of(comparison), matrices.changes(comparison.pairs[0])):
         for cell in (cell for row in grid.rows for (cell,) in row.cells if cell.selection):
             found, numbers = select(comparison, cell.selection), list(map(int, cell.text.split("/")))
             if len(numbers) == 2 and "invented" not in cell.selection.verdicts:

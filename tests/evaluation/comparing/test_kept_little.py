@@ -8,6 +8,7 @@ import pytest
 from evaluation.comparing import Comparer, compare_runs, matrices
 from evaluation.comparing.cases import select
 from evaluation.comparing.cells import CELLS
+from evaluation.comparing.differences import differences
 from evaluation.comparing.gates import gated_score
 from evaluation.comparing.gates.thresholds import Thresholds
 from evaluation.metrics.registry import measure
@@ -19,7 +20,7 @@ from schema.answers import Answer, PageText, Reading
 from schema.geometry import Box
 from schema.labels import Label, Place
 from schema.runs import Setup
-from tests.evaluation.comparing.sets import add_table_run, make_set, make_table_set
+from tests.evaluation.comparing.sets import add_table_run, make_set, make_table_set, places_of
 
 SIZE = 40
 PLACES = (Place(page=1, box=Box(0.1, 0.1, 0.2, 0.12)),)
@@ -54,7 +55,7 @@ def alive():
 
 def test_each_figure_of_a_comparison_lists_as_many_cases_as_it_counts(with_tables):
     comparison = compare_runs(with_tables, ["old", "new"])
-    shown = matrices.ranking(comparison), matrices.by_field(comparison), matrices.changes(comparison.pairs[0])
+    shown = matrices.ranking(comparison), *places_of(comparison), matrices.changes(comparison.pairs[0])
     figures = [figure for matrix in shown for row in matrix.rows for cell in row.cells for figure in cell]
     for figure in (each for each in figures if each.selection):
         cases = list(select(comparison, figure.selection))
@@ -90,7 +91,7 @@ def test_the_broken_cells_are_those_that_pairing_the_rows_again_finds(with_table
 def test_a_comparison_keeps_no_label_or_answer_of_most_documents(with_tables):
     earlier = alive()
     comparison = compare_runs(with_tables, ["old", "new"])
-    comparison.precompute()
+    matrices.overview(comparison), differences(comparison)
     cases = select(comparison, CELLS.selection("new"))
     assert len(cases) == SIZE * 6
     assert alive() - earlier < SIZE * 8  # which the labels alone would be

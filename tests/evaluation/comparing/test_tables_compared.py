@@ -7,7 +7,7 @@ from evaluation.comparing.cases import select
 from evaluation.comparing.cells import TableScope
 from labeler import api
 from projects.project import Project
-from tests.evaluation.comparing.sets import add_table_run, make_table_set
+from tests.evaluation.comparing.sets import add_table_run, make_table_set, places_of
 from tests.labeler.cli.test_commands import truthdesk
 
 RUNS = {
@@ -84,10 +84,10 @@ def test_a_trade_is_called_that_in_the_ranking_the_summary_and_the_verdict(both)
     result, said = api.compare(both, "old", "traded"), "better on fields and worse on tables"
     assert ranks(result) == [("old", 1), ("traded", 1)]
     assert result["runs"][1]["trade_off"] == f"{said} than old"
-    assert said in result["summary"] and "ranks first" not in result["summary"]
+    assert "traded is better on fields, and old on line items" in result["summary"]
     assert said in result["pairs"][0]["verdict"]
     assert result["pairs"][0]["lead"] == {"fields": 1, "tables": -1}
-    assert truthdesk("compare", both, "old", "traded").stdout.count(said) == 3
+    assert truthdesk("compare", both, "old", "traded").stdout.count(said) == 2
 
 
 def test_an_error_keeps_its_rows_in_the_denominator_and_fixes_nothing(either):
@@ -116,7 +116,7 @@ def test_every_figure_of_the_tables_lists_what_it_counts(either):
     with Project.open(either) as project:
         comparison = compare_runs(project)
     pairs = [comparison.pair("padded", name) for name in RUNS]
-    shown = [matrices.ranking(comparison), matrices.by_field(comparison), *map(matrices.changes, pairs)]
+    shown = [matrices.ranking(comparison), *places_of(comparison), *map(matrices.changes, pairs)]
     cells = [cell for grid in shown for row in grid.rows for (cell,) in row.cells if cell.selection]
     cells = [cell for cell in cells if TableScope.of(cell.selection)]
     assert cells
@@ -147,11 +147,12 @@ def test_a_report_ranks_by_tables_too(either, tmp_path, name):
 
 
 def test_every_report_names_a_trade(both, tmp_path):
-    said = "better on fields and worse on tables than old"
+    said = "traded is better on fields, and old on line items."
     for name in ("r.html", "r.md"):
         api.report(both, tmp_path / name, ["old", "traded"])
-        assert (tmp_path / name).read_text().count(said) == 2
-    assert f"traded is {said}." in api.report(both, tmp_path / "r.csv", ["old", "traded"])["notes"]
+        assert said in (tmp_path / name).read_text()
+    notes = api.report(both, tmp_path / "r.csv", ["old", "traded"])["notes"]
+    assert "traded is better on fields and worse on tables than old." in notes
 
 
 def test_csv_has_the_rows_of_a_document_that_failed(either, tmp_path):

@@ -1,122 +1,139 @@
-"""Runs side by side: their ranking, two of them against each other, one document, and the review curve."""
+"""Which run is better, and where: the verdict, the ranking and the differences, on one surface that scrolls."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QMenu,
-    QStackedWidget,
-    QTabWidget,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QStackedWidget
 
 from evaluation.comparing import Comparer, Comparison, matrices
-from evaluation.comparing.cases import has_runs_of, select, title_of
-from evaluation.comparing.cells import CELLS
+from evaluation.comparing.cases import has_runs_of, list_title, select
 from evaluation.comparing.comparison import review_sentence
-from evaluation.comparing.pairs import RunPair
+from evaluation.comparing.differences import KINDS, Differences, differences, where
 from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import Matrix
-from evaluation.scoring.intervals import SMALL
 from evaluation.scoring.scores import Scores
-from labeler.window.evaluate.figure_table import FigureTable
+from labeler.window.evaluate.figure_table import PAD, FigureTable
+from labeler.window.evaluate.figures import WarningLines
 from labeler.window.evaluate.view import View
+from labeler.window.evaluate.views.compare_parts import DifferenceTable, Fold, Surface
 from labeler.window.evaluate.views.plot import Plot
+from labeler.window.evaluate.views.run_picker import RunPicker
 from labeler.window.kit.choice import NameDropDown
-from labeler.window.kit.layouts import Scrolling
+from labeler.window.kit.layouts import Pane, column, fill, row
 from labeler.window.kit.widgets import Hint, Text, button
+from labeler.window.look.sizes import GAP, TIGHT
 from labeler.window.session.session import Session
 from projects.system.progress import Monitor
 from schema.runs import Run
 from schema.text import clean
-from schema.wording import plural
 
-_RANKS_SHOWN = 5
-_WARNING_LINES = 3
-_GAPS = 20
+_PLOT_HEIGHT = 240
 MOST_KEPT = 40_000
 """Of documents times runs. A larger comparison is let go when the view is left: 200,000 take 130 MB."""
 
 
+class _Overview(NamedTuple):
+    comparison: Comparison
+    ranking: Matrix
+    differences: list[Differences]
+
+
+class _TwoRuns(NamedTuple):
+    before: str
+    after: str
+    head_to_head: Matrix
+    changes: Matrix
+
+
 class CompareView(View):
+    height_share = 0.78
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.comparison: Comparison | None = None
+        self._overview: _Overview | None = None
         self._comparer = Comparer(session.project)
         self._shown: tuple[str, Scores] | None = None
         """The run that the matrix shows, if its scores are surely those of the first repeat."""
-        self._left_out: set[str] = set()
+        self._run_name = ""
         self._document: int | None = None
         self._selection: Selection | None = None
         self._is_stale = True
         self._is_listed = False
         self._chosen_pair: tuple[str, str] | None = None
-        self.ranking = FigureTable("Ranking of the runs", "fitted")
-        self.fields = FigureTable("Fields by run")
-        self.changes = FigureTable("What was fixed and broke", "fitted")
-        self.document = FigureTable("This document by run")
-        self.before = NameDropDown("The earlier run", 4)
-        self.after = NameDropDown("The later run", 4)
-        self.summary = Text(wrap=True)
-        self.verdict = Text(wrap=True, bold=True)
-        self.further = Text(wrap=True)
-        self.no_document = Text("Click a figure in another tab to open a page. Every run's answers show here.", "muted")
+        self.runs = RunPicker()
+        self.verdict = Text(wrap=True, bold=True, size="large")
+        self.margin = Text(wrap=True)
+        self.warnings = WarningLines()
+        self.ranking = FigureTable("Ranking of the runs", "numbers", whole=True)
+        self.rule = Text("", "muted", wrap=True, size="small")
+        self.places = {title: DifferenceTable(title) for title in KINDS}
+        self.before = NameDropDown("The earlier run", 22)
+        self.after = NameDropDown("The later run", 22)
+        self.head_to_head = FigureTable("The two runs side by side", "numbers", whole=True)
+        self.changes = FigureTable("What was fixed and broke", whole=True)
+        self.same_run = Text("Choose two different runs.", "muted")
+        self.document = FigureTable("This document by run", "words", whole=True)
+        self.no_document = Text("Click a number to open a document.", "muted")
         self.plot = Plot("Documents that pass without review", "Errors that pass", y_counts=True)
-        self.plot.empty_text = "None of these runs gives confidences for fully checked documents."
         self.review = Text(wrap=True)
-        self.warnings = Text("", "warning", wrap=True)
         self.hint = Hint("Comparing…", "")
-        self.tabs = QTabWidget()
-        self.runs = QToolButton()
-        self._menu = QMenu(self)
         self._body = QStackedWidget()
-        self._warned = Scrolling(self.warnings)
         self._lay_out()
         for table in self._tables:
             table.chosen.connect(lambda figure: self.choose(figure.selection))
         for box in (self.before, self.after):
             box.activated.connect(lambda: self._choose_pair(self.before.currentText(), self.after.currentText()))
-        self._menu.aboutToShow.connect(self._fill_menu)
+        for fold in (self.two_runs, self.this_document, self.review_curve):
+            fold.opened.connect(partial(self.surface.bring_up, fold))
+        self.two_runs.opened.connect(self._catch_up)
+        self.this_document.opened.connect(lambda: self.show_document(self._document))
+        self.ranking.title_chosen.connect(self._hold_against_best)
+        self.runs.changed.connect(self._compare)
         self.plot.point_chosen.connect(self._choose_point)
 
     @property
-    def _tables(self) -> tuple[FigureTable, ...]:
-        return self.ranking, self.fields, self.changes, self.document
+    def comparison(self) -> Comparison | None:
+        return self._overview.comparison if self._overview else None
+
+    @property
+    def _tables(self) -> list[FigureTable]:
+        places = (each.table for each in self.places.values())
+        return [self.ranking, *places, self.head_to_head, self.changes, self.document]
 
     def _lay_out(self) -> None:
         swap = button("Swap", lambda: self._choose_pair(self.after.currentText(), self.before.currentText()))
-        choice = _box(QHBoxLayout(), (Text("From"), 0), (self.before, 1), (Text("to"), 0), (self.after, 1), (swap, 0))
-        words = Scrolling(_box(QVBoxLayout(), (self.verdict, 0), (self.further, 0), (QWidget(), 1)))
-        pages = {
-            "Ranking": _box(QVBoxLayout(), (self.ranking, 0), (self.summary, 0), (self.fields, 1)),
-            "Two runs": _box(QHBoxLayout(), (_box(QVBoxLayout(), (choice, 0), (words, 1)), 6), (self.changes, 5)),
-            "This document": _box(QVBoxLayout(), (self.no_document, 0), (self.document, 1)),
-            "Review curve": _box(QHBoxLayout(), (self.plot, 2), (Scrolling(self.review), 1)),
-        }
-        for title, page in pages.items():
-            page.setContentsMargins(0, 4, 0, 0)
-            self.tabs.addTab(page, title)
-        self.tabs.setDocumentMode(True)
-        self.tabs.tabBar().setAccessibleName("Part of the comparison")
-        self.runs.setAccessibleName("Runs to compare")
-        self.runs.setMenu(self._menu)
-        self.runs.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.tabs.setCornerWidget(self.runs)
+        choice = row(Text("From"), self.before, Text("to"), self.after, swap, None)
+        self.plot.setFixedHeight(_PLOT_HEIGHT)
+        pair = column(choice, self.same_run, self.head_to_head, self.changes, spacing=GAP)
+        self.two_runs = Fold("Two runs", "Any two side by side, and what one fixed and broke", pair)
+        answers = column(self.no_document, self.document)
+        self.this_document = Fold("This document", "Every run's answers for the open page", answers)
+        curve = column(self.plot, self.review)
+        self.review_curve = Fold("Review curve", "How many documents could pass without review", curve)
+        answer = column(self.verdict, self.margin, self.warnings)
+        folds = column(self.two_runs, self.this_document, self.review_curve)
+        heading = Text("Where they differ", bold=True, size="large")
+        self._where = column(heading, *self.places.values())
+        self._ranked = column(self.ranking, self.rule)
+        inside = Pane()
+        layout = fill(inside, answer, self._ranked, self._where, folds, None)
+        layout.setSpacing(GAP)
+        layout.setContentsMargins(TIGHT, 0, TIGHT, GAP)
+        for each in (answer, self.rule, heading, choice, curve, self.no_document, self.same_run):
+            each.setContentsMargins(PAD, 0, PAD, 0)
+        self.runs.setContentsMargins(TIGHT + PAD, TIGHT, GAP, 0)
+        self.surface = Surface(inside)
         self._body.addWidget(self.hint)
-        self._body.addWidget(self.tabs)
-        self._warned.hide()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addWidget(self._body, 1)
-        column.addWidget(self._warned, 100)  # up to its greatest height
+        self._body.addWidget(self.surface)
+        pane = Pane()
+        fill(pane, self.runs, self._body, stretch=self._body)
+        fill(self, pane)
 
     def show_run(self, run: Run, scores: Scores) -> None:
         self._shown = (run.name, scores) if run.repeats == 1 else None
+        self._run_name = run.name
+        self.runs.offer(self.session.project.runs.names())
         self._compare()
 
     def forget_cases(self) -> None:
@@ -131,16 +148,21 @@ class CompareView(View):
         super().leave()
         if not self.keeps_its_figures:
             self._comparer = Comparer(self.session.project)
-            self.comparison, self._is_listed = None, False
-            self._body.setCurrentWidget(self.hint)
-            self.listed.emit("", [])
+            self._say("Comparing…", "")
+
+    def _say(self, title: str, text: str) -> None:
+        self._overview, self._is_listed = None, False
+        self.hint.say(title, text)
+        self._body.setCurrentWidget(self.hint)
+        self.listed.emit("", [])
 
     def show_document(self, document_id: int | None) -> None:
         self._document = document_id
         matrix = Matrix([], [])
-        if self.comparison and document_id is not None:
+        if self.comparison and document_id is not None and self.this_document.is_open:
             matrix = matrices.of_document(self.comparison, document_id)
         self.document.show_matrix(matrix)
+        self.document.setVisible(bool(matrix.rows))
         self.no_document.setVisible(not matrix.rows)
 
     def choose(self, selection: Selection) -> None:
@@ -155,21 +177,23 @@ class CompareView(View):
     def _catch_up(self) -> None:
         """Compares again if need be, and finds the cases. One piece of work, as a new one drops the last."""
         every = self.session.project.runs.names()
-        names = [name for name in every if name not in self._left_out] or every
-        comparer = self._comparer
-        kept = None if self._is_stale else self.comparison
-        selection = self._selection
+        names = [name for name in self.runs.ticked if name in every]
         if not names:
+            self.stop_work()
+            self._say("Which runs?", "Tick two or more runs above.")
             return
-        at_hand = self._scores_at_hand()
+        if self._overview is None:
+            self.hint.say("Comparing…", "")
+        comparer, at_hand = self._comparer, self._scores_at_hand()
+        kept = None if self._is_stale else self._overview
+        selection, pair, wants_pair = self._selection, self._chosen_pair, self.two_runs.is_open
 
-        def work(monitor: Monitor) -> tuple[Comparison, Selection, Sequence[Case]]:
-            comparison = kept or comparer.compare(names, monitor, at_hand())
-            if kept is None:
-                comparison.precompute()
+        def work(monitor: Monitor) -> tuple[_Overview, _TwoRuns | None, Selection, Sequence[Case]]:
+            overview = kept or _overview(comparer.compare(names, monitor, at_hand()))
+            comparison = overview.comparison
             monitor.stop_if_cancelled()
             listed = selection if selection and has_runs_of(comparison, selection) else _first_selection(comparison)
-            return comparison, listed, select(comparison, listed)
+            return overview, _two_runs(comparison, pair) if wants_pair else None, listed, select(comparison, listed)
 
         self.work(work, lambda result: self._caught_up(*result))
 
@@ -181,133 +205,109 @@ class CompareView(View):
         documents = list(scores.documents.values())
         return lambda: {name: Scores(scores.schema, documents)}
 
-    def _caught_up(self, comparison: Comparison, selection: Selection, cases: Sequence[Case]) -> None:
+    def _caught_up(
+        self, overview: _Overview, two: _TwoRuns | None, selection: Selection, cases: Sequence[Case]
+    ) -> None:
         was_listed = self._is_listed and selection == self._selection
         self._selection = selection
         self._is_listed = True
         self._is_stale = False
-        if comparison is not self.comparison:
-            self._show(comparison)
+        if overview is not self._overview:
+            self._show(overview)
+        if two:
+            self._show_two(overview.comparison, two)
         for table in self._tables:
             table.mark(selection)
         if was_listed:
             self.relisted.emit(cases)
         else:
-            self.listed.emit(clean(title_of(selection)), cases)
+            self.listed.emit(clean(list_title(selection)), cases)
 
-    def _show(self, comparison: Comparison) -> None:
-        self.comparison = comparison
-        names = comparison.names
-        self._body.setCurrentWidget(self.tabs)
-        self.runs.setText(f"{plural(len(names), 'run')} on {plural(comparison.shared, 'document')}  ")
-        self.ranking.show_matrix(matrices.ranking(comparison))
-        self.ranking.keep_to_rows(min(len(names), _RANKS_SHOWN))
-        self.fields.show_matrix(matrices.by_field(comparison))
-        self.summary.setText(_summary(comparison))
-        self._show_pair()
+    def _show(self, overview: _Overview) -> None:
+        self._overview = overview
+        comparison = overview.comparison
+        runs = len(comparison.standings)
+        self._body.setCurrentWidget(self.surface)
+        verdict, margin = self._answer(overview)
+        self.verdict.setText(clean(verdict))
+        self.margin.setText(clean(margin))
+        self.margin.setVisible(bool(margin))
+        self.warnings.show_warnings(comparison.warnings)
+        self.ranking.has_title_links = runs > 2
+        self.ranking.show_matrix(overview.ranking)
+        more = " Click a name to set that run beside the first." if runs > 2 else ""
+        self.rule.setText(matrices.ranking_rule(comparison) + more)
+        self._ranked.setVisible(bool(comparison.shared))
+        found = {each.title: each for each in overview.differences}
+        for title, place in self.places.items():
+            place.setVisible(title in found)
+            place.show_differences(found.get(title) or Differences(title, [], [], []))
+        for part in (self._where, self.two_runs):
+            part.setVisible(bool(comparison.verdict))
         self.show_document(self._document)
         self._show_review(comparison)
-        self._warn(comparison.warnings)
 
-    def _show_pair(self) -> None:
-        if self.comparison is None:
-            return
-        names = list(self.comparison.names)
-        best = [each.name for each in self.comparison.standings[:2]]
-        chosen = self._chosen_pair if self._chosen_pair and set(self._chosen_pair) <= set(names) else None
-        first, second = chosen or (best[-1], best[0])
-        for box, name in ((self.before, first), (self.after, second)):
+    def _answer(self, overview: _Overview) -> tuple[str, str]:
+        comparison = overview.comparison
+        if comparison.verdict:
+            return comparison.verdict, f"{comparison.margin} {where(overview.differences)}".strip()
+        if len(comparison.standings) > 1:
+            return "These runs share no scored document.", "Finish the runs, or untick one above."
+        if len(self.runs.boxes) > 1:
+            return "Only one run is ticked.", "Tick another above to compare them."
+        return "There is only one run so far.", "Run another reader, or import its answers, to compare them."
+
+    def _show_two(self, comparison: Comparison, two: _TwoRuns) -> None:
+        names = list(comparison.names)
+        for box, name in ((self.before, two.before), (self.after, two.after)):
             if names != [box.itemText(index) for index in range(box.count())]:
                 box.clear()
                 box.addItems(names)
             box.setCurrentIndex(names.index(name))
-        self._show_verdict(self.comparison.pair(first, second))
-
-    def _show_verdict(self, pair: RunPair) -> None:
-        is_two = pair.before.name != pair.after.name
-        sentences = pair.sentences if is_two else ["Choose two different runs. If there is one, run another reader."]
-        self.verdict.setText(clean(sentences[0]))
-        self.further.setText("\n\n".join(map(clean, sentences[1:])))
-        self.changes.show_matrix(matrices.changes(pair))
+        is_two = two.before != two.after
+        self.same_run.setVisible(not is_two)
+        self.head_to_head.show_matrix(two.head_to_head)
+        self.head_to_head.setVisible(is_two and len(names) > 2)  # or it stands in the ranking's place
+        self.changes.show_matrix(two.changes)
+        self.changes.setVisible(is_two)
 
     def _choose_pair(self, before: str, after: str) -> None:
         self._chosen_pair = before, after
-        self._show_pair()
-        pair = self.comparison.pair(before, after) if self.comparison else None
-        only_cells = pair is not None and pair.broke.count(CELLS) and not pair.broke.values
-        self.choose(Selection("cells" if only_cells else "values", verdicts=("broke",), run=after, before=before))
+        self._catch_up()
+
+    def _hold_against_best(self, at: int) -> None:
+        if self.comparison and self.ranking.has_title_links:
+            standings = self.comparison.standings
+            self.two_runs.heading.setChecked(True)
+            self.surface.bring_up(self.two_runs)
+            self._choose_pair(standings[at or 1].name, standings[0].name)
 
     def _show_review(self, comparison: Comparison) -> None:
         rated = [each for each in comparison.standings if each.review]
-        self.plot.show_curves({each.name: [(point.share, point.errors) for point in each.review] for each in rated})
+        curves = {each.name: [(point.share, point.errors) for point in each.review] for each in rated}
+        self.plot.show_curves(curves, self._run_name)
         how = "A document passes if its least sure answer reaches a threshold. Click a point to see what passes."
-        self.review.setText("\n\n".join([how, *(clean(review_sentence(each)) for each in rated)]))
-        self.review.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.review.setText("\n".join([how, *(clean(review_sentence(each)) for each in rated)]))
+        self.review_curve.setVisible(bool(rated))
 
     def _choose_point(self, name: str, index: int) -> None:
         if self.comparison:
             point = self.comparison.standing(name).review[index]
             self.choose(Selection("passed", run=name, cutoff=point.confidence))
 
-    def _warn(self, warnings: Sequence[str]) -> None:
-        self.warnings.setText("\n".join(f"⚠ {clean(each)}" for each in warnings))
-        self._warned.setVisible(bool(warnings))
-        self._fit_warnings()
 
-    def _fit_warnings(self) -> None:
-        """Gives the warnings the room that the ranking and its fields leave, and a few lines in any case."""
-        whole = max(0, self.warnings.heightForWidth(self.width())) + 2
-        least = min(whole, _WARNING_LINES * self.fontMetrics().lineSpacing() + 2)
-        above = self.tabs.tabBar().sizeHint().height() + self.ranking.maximumHeight() + _GAPS
-        above += self.summary.heightForWidth(self.width()) + self.fields.rows_height(self.fields.rowCount())
-        self._warned.setMinimumHeight(least)
-        self._warned.setMaximumHeight(max(least, min(whole, self.height() - above)))
+def _overview(comparison: Comparison) -> _Overview:
+    """Works out all that is shown at first, so that the window's thread need not."""
+    _ = comparison.summary, [each.review for each in comparison.standings]
+    return _Overview(comparison, matrices.overview(comparison), differences(comparison))
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit_warnings()
 
-    def _fill_menu(self) -> None:
-        self._menu.clear()
-        compared = self.comparison.names if self.comparison else ()
-        for name in self.session.project.runs.names():
-            action = self._menu.addAction(clean(name).replace("&", "&&"))
-            action.setCheckable(True)
-            action.setChecked(name in compared)
-            action.setEnabled(list(compared) != [name])
-            action.toggled.connect(lambda checked, name=name: self._include(name, checked))
-
-    def _include(self, name: str, included: bool) -> None:
-        if included:
-            self._left_out.discard(name)
-        else:
-            self._left_out.add(name)
-        self._compare()
+def _two_runs(comparison: Comparison, chosen: tuple[str, str] | None) -> _TwoRuns:
+    best = [each.name for each in comparison.standings[:2]]
+    before, after = chosen if chosen and set(chosen) <= set(comparison.names) else (best[-1], best[0])
+    pair = comparison.pair(before, after)
+    return _TwoRuns(before, after, matrices.head_to_head(comparison, pair), matrices.changes(pair))
 
 
 def _first_selection(comparison: Comparison) -> Selection:
     return Selection("documents" if comparison.has_fields else "cells", run=comparison.standings[0].name)
-
-
-def _summary(comparison: Comparison) -> str:
-    if len(comparison.standings) < 2:
-        return "There is only one run here. Run another reader to compare them."
-    if not comparison.shared:
-        return "Finish the runs, or leave one out with the button at the top right."
-    shares = [share for each in comparison.standings for share in (each.complete, each.correct, each.cells)]
-    legend = ["Bars are 95% intervals"]
-    if any(each.small and each.value is not None for each in shares):
-        legend.append(f"* is under {SMALL} documents")
-    if any(each.trade_off for each in comparison.standings):
-        legend.append(f"{matrices.TRADE_OFF} marks a trade between fields and tables")
-    return f"{clean(comparison.summary)} {'; '.join(legend)}."
-
-
-def _box(layout: QHBoxLayout | QVBoxLayout, *stretched: tuple[QWidget, int]) -> QWidget:
-    holder = QWidget()
-    holder.setLayout(layout)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(6)
-    for widget, stretch in stretched:
-        layout.addWidget(widget, stretch)
-    return holder

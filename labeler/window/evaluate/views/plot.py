@@ -4,16 +4,20 @@ import math
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from labeler.window.kit.widgets import announce
-from labeler.window.look.theme import Tone, colour
+from labeler.window.look.sizes import GAP, TIGHT, font
+from labeler.window.look.theme import colour, surface
 
 Point = tuple[float, float]
 
-_TONES: tuple[Tone, ...] = ("open", "warning", "good", "suggested", "bad", "muted")
-_DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
+_STYLE = Qt.PenStyle
+_DASHES = (_STYLE.DashLine, _STYLE.DotLine, _STYLE.DashDotLine, _STYLE.SolidLine, _STYLE.DashDotDotLine)
+_NAMES_SHARE = 0.28
+"""Of the width, the most that the curves' names take."""
+_SAMPLE = 20
 _REACH = 24
 """How many pixels from a point a click still chooses it."""
 _MOST_DOTS = 80
@@ -37,6 +41,7 @@ class Plot(QWidget):
         super().__init__()
         self._titles, self._counts = (x_title, y_title), (x_counts, y_counts)
         self._curves: dict[str, list[Point]] = {}
+        self._chosen = ""
         self._ends = (1.0, 1.0)
         self._marked: tuple[str, int] | None = None
         self.empty_text = "Nothing to plot."
@@ -46,8 +51,10 @@ class Plot(QWidget):
         self.setMinimumSize(220, 150)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def show_curves(self, curves: Mapping[str, Sequence[Point]]) -> None:
+    def show_curves(self, curves: Mapping[str, Sequence[Point]], chosen: str = "") -> None:
+        """Shows the `chosen` curve in the accent, or else the first."""
         self._curves = {name: list(points) for name, points in curves.items() if points}
+        self._chosen = chosen if chosen in self._curves else next(iter(self._curves), "")
         points = [point for curve in self._curves.values() for point in curve]
         largest_x = max((x for x, _ in points), default=1)
         largest_y = max((y for _, y in points), default=1)
@@ -61,15 +68,14 @@ class Plot(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(font("small"))
             frame = self._frame()
             self._paint_axes(painter, frame)
             if not self._curves:
                 painter.drawText(frame, _ALIGN.AlignCenter | Qt.TextFlag.TextWordWrap, self.empty_text)
-            left = frame.left()
-            for number, (name, points) in enumerate(self._curves.items()):
-                pen = QPen(colour(_TONES[number % len(_TONES)]), 2, _DASHES[number % len(_DASHES)])
-                self._paint_curve(painter, pen, [self._at(point, frame) for point in points])
-                left += self._paint_legend(painter, pen, name, left, frame.width() / len(self._curves))
+            for name in sorted(self._curves, key=lambda name: name == self._chosen):
+                self._paint_curve(painter, self._pen(name), [self._at(point, frame) for point in self._curves[name]])
+            self._paint_names(painter, frame)
             if self._marked:
                 self._paint_mark(painter, frame, *self._marked)
 
@@ -102,7 +108,7 @@ class Plot(QWidget):
     def _frame(self) -> QRectF:
         line = self.fontMetrics().height()
         left = line + self.fontMetrics().horizontalAdvance(self._tick(1, self._ends[1])) + 10
-        return QRectF(self.rect()).adjusted(left, line + 8, -20, -2 * line - 6)
+        return QRectF(self.rect()).adjusted(left, line + GAP, -max(20, self._names_width()), -2 * line - 6)
 
     def _at(self, point: Point, frame: QRectF) -> QPointF:
         x, y = point[0] / self._ends[0], point[1] / self._ends[1]
@@ -160,16 +166,37 @@ class Plot(QWidget):
             for spot in spots:
                 painter.drawEllipse(spot, 1.6, 1.6)
 
-    def _paint_legend(self, painter: QPainter, pen: QPen, name: str, left: float, most_width: float) -> int:
-        """Paints a piece of the curve's line and its name above the frame, and returns the width that they take."""
-        line = self.fontMetrics().height()
-        painter.setPen(pen)
-        painter.drawLine(QPointF(left, line / 2), QPointF(left + 22, line / 2))
-        room = max(int(most_width) - 36, 20)
-        text = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room)
-        painter.setPen(pen.color())
-        painter.drawText(QRectF(left + 26, 0, room + 4, line), _ALIGN.AlignVCenter, text)
-        return 40 + self.fontMetrics().horizontalAdvance(text)
+    def _pen(self, name: str) -> QPen:
+        """The chosen curve has the accent. The others are grey, since every tone means something else."""
+        if name == self._chosen:
+            return QPen(surface("accent"), 2.2)
+        others = [each for each in self._curves if each != self._chosen]
+        return QPen(colour("muted"), 1.5, _DASHES[others.index(name) % len(_DASHES)])
+
+    def _names_width(self) -> int:
+        if len(self._curves) < 2:
+            return 0
+        widest = max(QFontMetrics(font("small")).horizontalAdvance(name) for name in self._curves)
+        return min(widest + _SAMPLE + 2 * GAP, int(self.width() * _NAMES_SHARE))
+
+    def _paint_names(self, painter: QPainter, frame: QRectF) -> None:
+        """Paints each name beside the frame, as level with its curve's end as the others allow, with its dashes."""
+        line = painter.fontMetrics().height()
+        if len(self._curves) == 1:  # it needs no room beside the frame
+            painter.setPen(surface("text"))
+            title = painter.fontMetrics().elidedText(self._chosen, Qt.TextElideMode.ElideMiddle, int(frame.width()))
+            painter.drawText(QRectF(frame.left(), 0, frame.width(), line + GAP), _ALIGN.AlignVCenter, title)
+            return
+        ends = sorted((self._at(points[-1], frame).y(), name) for name, points in self._curves.items())
+        left, lowest = frame.right() + GAP, frame.top() - line
+        room = self.width() - left - _SAMPLE - TIGHT
+        for at, (end, name) in enumerate(ends):
+            lowest = max(lowest + line, min(end, frame.bottom() - line * (len(ends) - 1 - at)))
+            painter.setPen(self._pen(name))
+            painter.drawLine(QPointF(left, lowest), QPointF(left + _SAMPLE, lowest))
+            painter.setPen(surface("text") if name == self._chosen else colour("muted"))
+            text = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, int(room))
+            painter.drawText(QRectF(left + _SAMPLE + TIGHT, lowest - line / 2, room, line), _ALIGN.AlignVCenter, text)
 
     def _paint_mark(self, painter: QPainter, frame: QRectF, name: str, index: int) -> None:
         spot = self._at(self._curves[name][index], frame)

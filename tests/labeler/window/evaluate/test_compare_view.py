@@ -1,8 +1,9 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from evaluation.scoring.cases import Case, Selection
+from evaluation.scoring.figures import Matrix, MatrixRow
 from projects.project import Project
 from schema.answers import Answer
 from schema.labels import Label
@@ -26,8 +27,13 @@ def click(grid, row, column):
     QTest.mouseClick(grid.viewport(), LEFT, PLAIN, grid.visualItemRect(grid.item(row, column)).center())
 
 
-def turn_to(view, index):
-    QTest.mouseClick(view.tabs.tabBar(), LEFT, PLAIN, view.tabs.tabBar().tabRect(index).center())
+def press(button):
+    QTest.mouseClick(button, LEFT, PLAIN, QPoint(8, button.height() // 2))
+
+
+def unfold(person, view, fold):
+    press(fold.heading)
+    person.wait(lambda: not view.is_working)
 
 
 def texts(grid):
@@ -40,33 +46,32 @@ def listed(person, title):
 
 
 def test_a_figure_opens_its_page_and_every_runs_answers_for_it(person, view):
-    assert [row[:3] for row in texts(view.ranking)] == [["1  new", "3/4", "0/4"], ["2  old", "1/4", "1/4"]]
-    assert "A small set" in view.warnings.text()
-    click(view.ranking, 1, 2)
+    assert view.verdict.text() == "new ranks first, but its lead over old may be chance."
+    assert view.warnings.isVisible()
+    click(view.ranking, 2, 2)
     assert (listed(person, "invented"), person.label_editor.document.name) == ([("d3", "invented")], "d3")
-    turn_to(view, 2)
-    assert texts(view.document)[2] == ["order", "absent: not printed", "no value", "A1"]
+    unfold(person, view, view.this_document)
+    assert texts(view.document)[2] == ["Order", "absent: not printed", "", "A1"]
     view.document.setFocus()
     view.document.setCurrentCell(1, 2)
     person.press("Return")
-    assert listed(person, "total · by every run") == [("d3", "exact")] * 2
+    assert listed(person, "Total · by every run") == [("d3", "exact")] * 2
     assert [each.run for each in person.window.evaluate.listing.items] == ["new", "old"]
 
 
 def test_two_runs_show_what_broke_and_follow_a_mended_label(person, view):
-    turn_to(view, 1)
-    assert view.verdict.text().startswith("new completes 2 more documents than old")
+    unfold(person, view, view.two_runs)
     click(view.changes, 1, 2)
     assert listed(person, "broke") == [("d4", "wrong")]
     mended = {"total": Label(value="4.50").checked_by("Ada")}
     person.window.session.write(lambda project: project.labels.save(4, mended, "Ada"))
-    person.wait(lambda: texts(view.changes)[0] == ["complete documents", "4", "0"])
+    person.wait(lambda: texts(view.changes)[0] == ["Complete documents", "4", "0"])
     person.choose(view.after, "old")
-    assert "two different runs" in view.verdict.text()
+    person.wait(view.same_run.isVisible)
 
 
 def test_a_point_of_the_review_curve_lists_what_passes(person, view):
-    turn_to(view, 3)
+    unfold(person, view, view.review_curve)
     QTest.mouseClick(view.plot, LEFT, PLAIN, view.plot.position("new", 2).toPoint())
     assert listed(person, "confidence 0.6") == [("d4", "wrong"), ("d1", "complete"), ("d2", "complete")]
 
@@ -75,24 +80,69 @@ def test_a_field_that_is_left_out_is_not_ticked_as_correct(person, view):
     person.window.session.write(lambda project: project.labels.save(1, {"order": Label(value="A1")}, "Ada"))
     person.wait(lambda: view.comparison.standings[0].counts.judged == 3)
     view.choose(Selection(field="order", document=1, run="new"))
-    assert listed(person, "order · by every run") == [("d1", "unchecked")] * 2
+    assert listed(person, "Order · by every run") == [("d1", "unchecked")] * 2
     assert person.window.evaluate.card.verdict.text() == "○ Unchecked"
 
 
-def test_a_run_can_be_left_out(person, view):
-    menu = view.runs.menu()
-    menu.popup(view.runs.mapToGlobal(view.runs.rect().bottomLeft()))
-    menu.setActiveAction(next(each for each in menu.actions() if each.text() == "new"))
-    QTest.keyClick(menu, Qt.Key.Key_Return)
+def test_runs_are_chosen_by_their_ticks(person, view):
+    press(view.runs.boxes["new"])
     person.wait(lambda: len(texts(view.ranking)) == 1)
-    assert "only one run" in view.summary.text()
+    assert view.verdict.text() == "Only one run is ticked."
     assert {each.run for each in person.window.evaluate.listing.items} == {"old"}
+    press(view.runs.boxes["old"])
+    assert view.hint.isVisible() and not person.window.evaluate.listing.items
+    press(view.runs.boxes["new"])
+    person.wait(lambda: view.comparison)
+    assert view.comparison.names == ["new"]
 
 
-def test_a_field_has_the_figure_that_the_matrix_gives_it(person, view):
-    assert texts(view.fields) == [["total", "3/4", "2/4"], ["order", "–", "–"], ["order, invented", "0/4", "1/4"]]
-    click(view.fields, 2, 2)
-    assert listed(person, "invented · order") == [("d3", "invented")]
+def test_the_differences_have_the_matrixs_figures_and_lead_to_their_cases(person, view):
+    table = view.places["Fields"].table
+    assert texts(table) == [["Total", "3/4", "2/4"], ["Order: invented", "0", "1"]]
+    click(table, 1, 2)
+    assert listed(person, "invented · Order") == [("d3", "invented")]
+
+
+def test_the_difference_of_two_runs_lists_where_either_is_ahead(person, view):
+    assert texts(view.ranking)[0] == ["Documents complete", "3/4", "1/4", "2 more", "No, may be chance"]
+    click(view.ranking, 1, 3)
+    assert listed(person, "Where new and old differ") == [("d4", "wrong"), ("d1", "exact"), ("d2", "exact")]
+
+
+@pytest.fixture
+def six(person, tmp_path):
+    runs = {f"the prompt of {day} March, with page images at 300 dpi": ("..", "..") for day in range(1, 6)}
+    person.window.resize(1366, 768)
+    return table_view(person, make_table_set(tmp_path, 2), **runs, worst=("x+", "x1"))
+
+
+def test_six_runs_with_long_names_fit_and_no_number_is_cut(person, six):
+    assert all(name in six.verdict.text() for name in six.runs.boxes if name != "worst")
+    shown = six.ranking.figures[0][1]._replace(text="1,222,000/1,224,000")
+    six.places["Fields"].table.show_matrix(Matrix(list(six.runs.boxes), [MatrixRow.of("Total", [shown] * 6)]))
+    for table in (six.ranking, six.places["Fields"].table, six.places["Line items"].table):
+        assert not table.horizontalScrollBar().maximum() and not table.verticalScrollBar().maximum()
+        for row, figures in enumerate(table.figures):
+            for column, figure in enumerate(figures[1:], 1):
+                assert table.lines(row, column) in ([figure.text], figure.text.replace("/", "/ ").split())
+
+
+def test_a_name_sets_its_run_beside_the_first_and_the_keys_scroll_to_a_figure(person, six):
+    click(six.ranking, 5, 0)
+    person.wait(lambda: six.head_to_head.figures)
+    assert six.head_to_head.headings[2] == "worst"
+    person.wait(lambda: six.ranking.visibleRegion().isEmpty())
+    six.ranking.setFocus()
+    person.press("Up", "Right", "Return")
+    assert not six.ranking.visibleRegion().isEmpty()
+    assert len(listed(person, "5 March, with page images at 300 dpi · Documents")) == 2
+
+
+def test_what_is_the_same_unfolds(person, tmp_path):
+    place = table_view(person, make_table_set(tmp_path, 2), a=("..", ".."), b=("..", "x.")).places["Line items"]
+    assert [row[0] for row in texts(place.table)] == ["Items › Price", "Items: rows all correct"]
+    press(place.same)
+    assert [row[0] for row in texts(place.table)][2:] == ["Items: rows found", "Items › What"]
 
 
 def test_no_letters_are_marked_where_there_is_no_value(person, view):
@@ -114,13 +164,6 @@ def test_no_letters_are_marked_where_there_is_no_value(person, view):
     assert card.true.stretches
 
 
-def test_warnings_take_the_room_that_is_free(person, view):
-    person.window.resize(1366, 1000)
-    view._warn(["Mind this."] * 6)
-    person.wait(lambda: view._warned.height() >= view.warnings.heightForWidth(view.width()))
-    assert not view.fields.verticalScrollBar().maximum()
-
-
 def table_view(person, folder, **runs):
     with Project.open(folder) as project:
         for name, marks in runs.items():
@@ -134,27 +177,26 @@ def table_view(person, folder, **runs):
 
 def test_lost_rows_show_in_the_ranking_and_lead_to_their_cells(person, tmp_path):
     view = table_view(person, make_table_set(tmp_path, 3), old=("x..", "..."), new=("...", ".x1"))
-    assert [[row[0], *row[4:6]] for row in texts(view.ranking)] == [
-        ["1  old  ⇅", "18/18", "9/9"],
-        ["1  new  ⇅", "13/18", "7/9"],
+    assert [row[:3] for row in texts(view.ranking)[3:5]] == [
+        ["Cells correct", "18/18", "13/18"],
+        ["Rows found", "9/9", "7/9"],
     ]
-    assert "new is better on fields and worse on tables than old" in view.summary.text()
-    assert "than new" not in view.summary.text()
-    click(view.ranking, 1, 5)
-    assert listed(person, "new · rows")[:2] == [("d3", "row missing")] * 2
-    turn_to(view, 2)
-    assert texts(view.document)[-2:] == [["items rows", "3", "3/3", "1/3"], ["items cells", "6", "6/6", "2/6"]]
-    turn_to(view, 1)
+    assert view.verdict.text() == "old and new share first place: new is better on fields, and old on line items."
+    click(view.ranking, 4, 2)
+    assert listed(person, "new · Rows")[:2] == [("d3", "row missing")] * 2
+    unfold(person, view, view.this_document)
+    assert [row[1:] for row in texts(view.document)[-2:]] == [["3", "3/3", "1/3"], ["6", "6/6", "2/6"]]
+    unfold(person, view, view.two_runs)
     person.choose(view.before, "old")
     person.choose(view.after, "new")
-    assert "better on fields and worse on tables" in view.verdict.text()
-    click(view.changes, [row[0] for row in texts(view.changes)].index("items.price"), 2)
-    assert listed(person, "broke · items.price") == [("d2", "wrong"), ("d3", "missing"), ("d3", "missing")]
+    person.wait(lambda: view.changes.headings[0] == "What new changed")
+    click(view.changes, [row[0] for row in texts(view.changes)].index("Items › Price"), 2)
+    assert listed(person, "broke · Items › Price") == [("d2", "wrong"), ("d3", "missing"), ("d3", "missing")]
     assert person.label_editor.document.name == "d2"
 
 
 def test_a_project_of_tables_alone_is_compared(person, tmp_path):
     view = table_view(person, make_table_set(tmp_path, 2, fields=False), old=("..", ".."), new=("..", "+-"))
-    assert [row[:4] for row in texts(view.ranking)] == [["1  old", "12/12", "6/6", "0"], ["2  new", "6/12", "3/6", "2"]]
-    click(view.ranking, 1, 3)
-    assert listed(person, "extra · cells") == [("d1", "extra")] * 2
+    assert [row[1:3] for row in texts(view.ranking)] == [["12/12", "6/12"], ["6/6", "3/6"], ["0", "2"]]
+    click(view.ranking, 2, 2)
+    assert listed(person, "extra · Cells") == [("d1", "extra")] * 2

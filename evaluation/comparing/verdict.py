@@ -1,0 +1,96 @@
+"""Which run is best, in words: one sentence that names every run that is level, and then by how much."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from evaluation.comparing.cells import CELLS
+from evaluation.comparing.pairs import RunPair
+from evaluation.comparing.standings import Lead, Standing
+from schema.wording import listed
+
+PairOf = Callable[[str, str], RunPair]
+"""Returns the pair of the earlier and the later run."""
+
+
+def verdict(standings: Sequence[Standing], pair: PairOf) -> str:
+    """Returns who leads, and whether that is more than chance. The standings are ranked, and two or more."""
+    leaders = _leaders(standings)
+    if len(leaders) > 1:
+        return _shared_first(leaders, is_all=len(leaders) == len(standings))
+    best, *others = standings
+    close = [each.name for each in others if not pair(each.name, best.name).is_clear]
+    if close:
+        return f"{best.name} ranks first, but its lead over {listed(close)} may be chance."
+    beaten = others[0].name if len(others) == 1 else "every other run"
+    return f"{best.name} ranks first, ahead of {beaten} by more than chance."
+
+
+def margin(standings: Sequence[Standing], pair: PairOf) -> str:
+    """Returns by how much the first place is won or traded, and what the order hides. Level runs have no margin."""
+    leaders = _leaders(standings)
+    if len(leaders) == 1:
+        return _won(pair(standings[1].name, standings[0].name))
+    on_fields = max(leaders, key=lambda each: each.field_merit)
+    on_tables = max(leaders, key=lambda each: each.table_merit)
+    if not Lead.of(on_fields, on_tables).is_mixed:
+        return ""
+    fields = f"{on_fields.name} {next(_field_leads(on_fields, on_tables), 'is ahead on fields')}"
+    tables = f"{on_tables.name} {_table_lead(on_tables, on_fields)}"
+    is_clear = pair(on_tables.name, on_fields.name).is_clear, pair(on_fields.name, on_tables.name).is_clear
+    return f"{fields}, and {tables}. {_CHANCE[is_clear]}"
+
+
+_CHANCE = {
+    (False, False): "Both leads may be chance.",
+    (True, False): "Only the lead on fields is more than chance.",
+    (False, True): "Only the lead on line items is more than chance.",
+    (True, True): "Both leads are more than chance.",
+}
+
+
+def _leaders(standings: Sequence[Standing]) -> list[Standing]:
+    return [each for each in standings if each.rank == 1]
+
+
+def _shared_first(leaders: Sequence[Standing], *, is_all: bool) -> str:
+    names = listed([each.name for each in leaders])
+    if not any(Lead.of(leaders[0], each).is_mixed for each in leaders):
+        return f"{names} are level." if is_all else f"{names} are level, and share first place."
+    best_fields = max(each.field_merit for each in leaders)
+    best_tables = max(each.table_merit for each in leaders)
+    on_fields = [each.name for each in leaders if each.field_merit == best_fields]
+    on_tables = [each.name for each in leaders if each.table_merit == best_tables]
+    better = f"{'are' if len(on_fields) > 1 else 'is'} {'better' if len(leaders) == 2 else 'best'}"
+    return f"{names} share first place: {listed(on_fields)} {better} on fields, and {listed(on_tables)} on line items."
+
+
+def _won(pair: RunPair) -> str:
+    best, second, lead = pair.after, pair.before, pair.lead
+    leads = list(_field_leads(best, second)) if lead.fields > 0 else []
+    if lead.tables > 0:
+        leads.append(_table_lead(best, second))
+    said = f"Beside {second.name}, it {listed(leads or ['is ahead on fields'])}."
+    if pair.correct.low > 0 and not pair.is_clear:
+        said += " Its lead in correct values, taken alone, is more than chance."
+    if best.counts.invented > second.counts.invented:
+        said += f" It invents more values: {best.counts.invented:,} against {second.counts.invented:,}."
+    return said
+
+
+def _field_leads(run: Standing, other: Standing) -> Iterator[str]:
+    """Yields each count of the fields on which the run is ahead, the one that ranks it first."""
+    own, its = run.counts, other.counts
+    if own.complete > its.complete:
+        yield f"completes more documents ({own.complete:,} against {its.complete:,})"
+    if own.correct > its.correct:
+        yield f"reads more values correctly ({own.correct:,} against {its.correct:,})"
+    if own.invented < its.invented:
+        yield f"invents fewer values ({own.invented:,} against {its.invented:,})"
+
+
+def _table_lead(run: Standing, other: Standing) -> str:
+    own, its = run.tables.count(CELLS), other.tables.count(CELLS)
+    if own.right > its.right:
+        return f"matches more cells ({own.right:,} against {its.right:,})"
+    if own.extra < its.extra:
+        return f"has fewer extra cells ({own.extra:,} against {its.extra:,})"
+    return "is ahead on whole rows"

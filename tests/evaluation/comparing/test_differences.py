@@ -1,0 +1,54 @@
+"""The verdict, and where runs differ."""
+
+import random
+
+from evaluation.comparing import compare_runs, matrices
+from evaluation.comparing.cases import select
+from evaluation.comparing.differences import differences
+from projects.project import Project
+from tests.evaluation.comparing.sets import add_run, add_table_run, make_set, make_table_set
+
+
+def compared(folder, **runs):
+    with Project.open(make_set(folder, len(next(iter(runs.values()))))) as project:
+        for name, marks in runs.items():
+            add_run(project, name, marks)
+        comparison = compare_runs(project)
+        assert comparison.text().startswith(comparison.verdict)
+        return comparison
+
+
+def test_every_run_that_is_level_is_named(tmp_path):
+    comparison = compared(tmp_path, **dict.fromkeys("abcdefg", ".x"), h="xx")
+    assert comparison.summary == "a, b, c, d, e, f and g are level, and share first place."
+
+
+def test_every_run_that_the_first_may_lead_by_chance_is_named(tmp_path):
+    comparison = compared(tmp_path, a="........", b=".......x", c="......xx", d="xxxxxxxx")
+    assert comparison.verdict == "a ranks first, but its lead over b and c may be chance."
+    assert "completes more documents (8 against 7)" in comparison.margin
+
+
+def test_where_as_many_are_complete_the_count_that_decides_is_tested(tmp_path):
+    comparison = compared(tmp_path, a=".xxxxxxxx", b=".++++++++")
+    assert comparison.verdict == "a ranks first, ahead of b by more than chance."
+
+
+def test_each_figure_lists_what_it_counts(tmp_path):
+    chance = random.Random(1)
+    with Project.open(make_table_set(tmp_path, 8)) as project:
+        with project.database.transaction():
+            project.database.execute("UPDATE documents SET type = 'photo' WHERE id > 5")
+        for name in "ab":
+            add_table_run(project, name, chance.choices("..x-+", k=8), chance.choices(".xy1-+", k=8))
+        comparison = compare_runs(project)
+        found = differences(comparison)
+        assert [each.title for each in found] == ["Fields", "Line items", "Document types"]
+        for row in (row for each in found for row in (*each.differing, *each.same)):
+            for (figure,) in row.cells:
+                assert len(select(comparison, figure.selection)) == int(figure.text.split("/")[-1]), row.title
+        for row in matrices.overview(comparison).rows:
+            first, second, net, _ = (cell[0] for cell in row.cells)
+            gap = abs(int(first.text.split("/")[0]) - int(second.text.split("/")[0]))
+            cases = select(comparison, net.selection) if net.selection else []
+            assert abs(sum(1 if case.failed else -1 for case in cases)) == gap, row.title
