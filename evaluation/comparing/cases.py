@@ -70,6 +70,7 @@ def list_title(selection: Selection) -> str:
     which = selection.verdicts if selection.document is None else ("this document",)
     if DIFFER in which:
         runs, which = f"Where {selection.run} and {selection.before} differ", which[1:]
+    which = tuple("invented" if each == "extra" else each for each in which)
     return " · ".join([runs, *which, *([scope.caption] if scope else _subject_words(selection))])
 
 

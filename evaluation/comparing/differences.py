@@ -97,7 +97,7 @@ def _scope_places(standings: Sequence[Standing], scope: TableScope) -> Iterator[
         figures = [right(standing, scope) for standing in standings]
         yield _place(scope.caption, figures, [each.right for each in counts], is_sum=scope.unit == "whole rows")
     if scope.has_extras and any(each.extra for each in counts):
-        title = f"{scope.caption}: extra cells" if scope.column else f"{title_of(scope.table or '')}: extra rows"
+        title = f"{scope.caption}: invented" if scope.column else f"{title_of(scope.table or '')}: invented rows"
         merits = [-each.extra for each in counts]
         of_rows = [-each.tables.count(TableScope("rows", scope.table)).extra for each in standings]
         figures = [extra(standing, scope) for standing in standings]
@@ -129,7 +129,7 @@ def _group_places(standings: Sequence[Standing], what: str) -> Iterator[_Place]:
             surplus_figures.append(count(total.surplus, replace(selection, verdicts=("extra",)), "invented"))
         yield _place(title_of(name), right_figures, rights)
         if any(surpluses):
-            yield _place(f"{title_of(name)}: invented or extra", surplus_figures, surpluses)
+            yield _place(f"{title_of(name)}: invented", surplus_figures, surpluses)
 
 
 def _by_group(standing: Standing, what: str) -> dict[str, list[_Together]]:

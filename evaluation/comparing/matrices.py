@@ -68,7 +68,7 @@ def head_to_head(comparison: Comparison, pair: RunPair) -> Matrix:
         "Values invented": (pair.invented, replace(values, verdicts=(DIFFER, "invented"))),
         "Cells correct": (pair.cells, replace(values, what="cells")),
         "Rows found": (pair.rows, replace(values, what="rows")),
-        "Extra cells": (pair.extra_cells, replace(values, what="cells", verdicts=(DIFFER, "extra"))),
+        "Cells invented": (pair.extra_cells, replace(values, what="cells", verdicts=(DIFFER, "extra"))),
     }
     rows = []
     for title, figures in (_measures(comparison, standings) | _expenses(standings)).items():
@@ -115,7 +115,7 @@ def _measures_of(comparison: Comparison, standing: Standing) -> dict[str, _Measu
         cells = standing.tables.count(CELLS)
         measures["Cells correct"] = _Measure(right(standing, CELLS), cells.right)
         measures["Rows found"] = _Measure(right(standing, ROWS), standing.tables.count(ROWS).right)
-        measures["Extra cells"] = _Measure(extra(standing, CELLS), -cells.extra)
+        measures["Cells invented"] = _Measure(extra(standing, CELLS), -cells.extra)
     measures["Errors"] = _Measure(count(counts.errors, replace(values, what="errors"), "error"), -counts.errors)
     return measures
 
@@ -221,7 +221,7 @@ def _document_tables(comparison: Comparison, runs: list[str], key: int) -> Itera
 def _in_document(counts: ScopeCounts, selection: Selection) -> Figure:
     text = f"{counts.right:,}/{counts.true:,}"
     if counts.extra:
-        text += f", {counts.extra:,} extra"
+        text += f", {counts.extra:,} invented"
     if counts.errors:
         return Figure(text, selection=selection, outcome="error")
     is_right = counts.right == counts.true and not counts.extra

@@ -92,5 +92,5 @@ def _table_lead(run: Standing, other: Standing) -> str:
     if own.right > its.right:
         return f"matches more cells ({own.right:,} against {its.right:,})"
     if own.extra < its.extra:
-        return f"has fewer extra cells ({own.extra:,} against {its.extra:,})"
+        return f"invents fewer cells ({own.extra:,} against {its.extra:,})"
     return "is ahead on whole rows"

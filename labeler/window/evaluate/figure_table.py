@@ -189,7 +189,7 @@ class FigureTable(QTableWidget):
         holder = self.parentWidget()
         while holder and not isinstance(holder, QScrollArea):
             holder = holder.parentWidget()
-        if holder and (inside := holder.widget()):
+        if isinstance(holder, QScrollArea) and (inside := holder.widget()):
             middle = self.viewport().mapTo(inside, cell.center())
             holder.ensureVisible(middle.x(), middle.y(), 0, cell.height())
 

@@ -41,7 +41,7 @@ class RunPicker(QWidget):
         if list(names) == list(self.boxes):
             return
         old = self.boxes
-        self.boxes = {name: old.pop(name, None) or self._box(name) for name in names}
+        self.boxes = {name: old.pop(name) if name in old else self._box(name) for name in names}
         for box in old.values():
             box.hide()
             box.deleteLater()
@@ -53,7 +53,8 @@ class RunPicker(QWidget):
 
     def _box(self, name: str) -> QCheckBox:
         shown = self.fontMetrics().elidedText(clean(name), Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)
-        box = QCheckBox(shown.replace("&", "&&"), self, checked=True)
+        box = QCheckBox(shown.replace("&", "&&"), self)
+        box.setChecked(True)
         box.setAccessibleName(f"Compare {clean(name)}")
         box.setToolTip(tooltip(name))
         box.clicked.connect(self._tell)

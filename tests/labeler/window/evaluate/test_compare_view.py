@@ -131,10 +131,10 @@ def test_a_name_sets_its_run_beside_the_first_and_the_keys_scroll_to_a_figure(pe
     click(six.ranking, 5, 0)
     person.wait(lambda: six.head_to_head.figures)
     assert six.head_to_head.headings[2] == "worst"
-    person.wait(lambda: six.ranking.visibleRegion().isEmpty())
+    person.wait(lambda: six.ranking.viewport().visibleRegion().isEmpty())
     six.ranking.setFocus()
     person.press("Up", "Right", "Return")
-    assert not six.ranking.visibleRegion().isEmpty()
+    assert not six.ranking.viewport().visibleRegion().isEmpty()
     assert len(listed(person, "5 March, with page images at 300 dpi · Documents")) == 2
 
 
@@ -199,4 +199,4 @@ def test_a_project_of_tables_alone_is_compared(person, tmp_path):
     view = table_view(person, make_table_set(tmp_path, 2, fields=False), old=("..", ".."), new=("..", "+-"))
     assert [row[1:3] for row in texts(view.ranking)] == [["12/12", "6/12"], ["6/6", "3/6"], ["0", "2"]]
     click(view.ranking, 2, 2)
-    assert listed(person, "extra · Cells") == [("d1", "extra")] * 2
+    assert listed(person, "invented · Cells") == [("d1", "extra")] * 2
