@@ -5,6 +5,8 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
 
@@ -39,9 +41,7 @@ def open_image(path: Path) -> Iterator[Image.Image]:
         with path.open("rb") as file:
             formats = ["JPEG", "PNG", "TIFF", "WEBP"]
             if file.read(8)[4:] == b"ftyp":
-                import pillow_heif
-
-                pillow_heif.register_heif_opener()
+                _register_heif()
                 formats = ["HEIF"]
             with Image.open(_with_end_marker(file), formats=formats) as image:
                 yield image
@@ -49,6 +49,12 @@ def open_image(path: Path) -> Iterator[Image.Image]:
         raise Refusal("The file is damaged, or is not a PDF, JPEG, PNG, TIFF, WebP or HEIC.") from None
     except (OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError) as error:
         raise Refusal(f"The image is damaged or cut short ({str(error).strip()}). Get a new copy of it.") from None
+
+
+def _register_heif() -> None:
+    """pi-heif gets no more releases, so a person may put pillow-heif in its place for a newer decoder."""
+    heif = import_module("pi_heif" if find_spec("pi_heif") else "pillow_heif")
+    heif.register_heif_opener()
 
 
 def _with_end_marker(file: IO[bytes]) -> IO[bytes]:

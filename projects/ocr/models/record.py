@@ -12,7 +12,7 @@ OCR_VERSION = "rapidocr3.10.11"
 MODELS = {"detector": "PP-OCRv6_det_small.onnx", "recogniser": "PP-OCRv6_rec_small.onnx"}
 _RUNTIMES = ("onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-rocm", "onnxruntime-migraphx")
 _OPENCV = ("opencv-python", "opencv-python-headless")
-PACKAGES = ("numpy", "onnx", *_RUNTIMES, *_OPENCV, "pillow", "pillow-heif", "rapidocr")
+PACKAGES = ("numpy", "onnx", *_RUNTIMES, *_OPENCV, "pillow", "pi-heif", "pillow-heif", "rapidocr")
 
 
 def ocr_record() -> dict[str, str]:

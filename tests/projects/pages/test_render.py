@@ -1,3 +1,4 @@
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -5,6 +6,7 @@ import pillow_heif
 import pytest
 from PIL import Image, ImageOps
 
+from projects.pages.images import open_image
 from projects.pages.render import page_image, render
 from schema.errors import Refusal
 from schema.geometry import WHOLE_PAGE, Box
@@ -44,6 +46,15 @@ def test_exif_orientation_6(name, opened, tmp_path):
     source = opened(tmp_path / name)
     assert source.pages[0][:2] == page_image(source, 1).size == (640, 320)
     assert mark_in(source, (160, 80)) == pytest.approx(MARK, abs=0.02)
+
+
+@pytest.mark.parametrize(("lacking", "decoder"), [("pillow_heif", "pi_heif"), ("pi_heif", "pillow_heif")])
+def test_heic_opens_with_either_decoder_alone(lacking, decoder, tmp_path, monkeypatch):
+    marked().save(tmp_path / "a.heic")
+    monkeypatch.setitem(sys.modules, lacking, None)
+    with open_image(tmp_path / "a.heic") as image:
+        assert type(image).__module__.startswith(decoder)
+        assert image.convert("L").getpixel((240, 60)) < 20
 
 
 def test_cmyk_alpha_and_16_bits(opened, tmp_path):
