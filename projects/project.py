@@ -12,6 +12,8 @@ from projects.store.database.connections import Database
 from projects.store.database.files import BACKUPS_NAME, DATABASE_NAME, require_sqlite
 from projects.store.documents import Documents
 from projects.store.labels import Labels
+from projects.store.notes.guidelines import Guidelines
+from projects.store.notes.threads import Notes
 from projects.store.opinions import Opinions
 from projects.store.runs import Runs
 from projects.store.schemas import Schemas
@@ -41,11 +43,15 @@ class Project:
         self.documents = Documents(database)
         self.labels = Labels(database)
         self.opinions = Opinions(database)
+        self.notes = Notes(database)
+        self.guidelines = Guidelines(database)
         self.set_words = SetWords(database)
         self.runs = Runs(database)
         self.setups = Setups(database)
         self.prompts = Prompts(database)
-        self.schemas = Schemas(database, self.labels, self.runs)
+        self.schemas = Schemas(
+            database, self.labels, self.runs, self.notes.follow_columns, self.guidelines.follow_columns
+        )
 
     @staticmethod
     def exists(folder: str | Path) -> bool:

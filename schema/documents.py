@@ -5,9 +5,11 @@ from typing import Literal, NamedTuple, get_args
 from schema.model import Model
 
 DocumentType = Literal["digital_pdf", "scan_pdf", "scan_image", "photo", "mixed_pdf"]
-Status = Literal["unlabelled", "started", "checked"]
+Status = Literal["unlabelled", "started", "checked", "skipped"]
 WordsFrom = Literal["", "text", "ocr"]
 DOCUMENT_TYPES: tuple[DocumentType, ...] = get_args(DocumentType)
+STATUSES: tuple[Status, ...] = get_args(Status)
+TO_DO: tuple[Status, ...] = ("unlabelled", "started")
 DOCUMENT_SUFFIXES = (".pdf", ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif")
 
 
@@ -32,6 +34,11 @@ class Progress(NamedTuple):
     checked: int
     total: int
     status: Status
+    """One that a person has skipped is `skipped` until it is taken up again, or checked after all."""
+
+    @property
+    def is_to_do(self) -> bool:
+        return self.status in TO_DO
 
 
 class Document(Model):

@@ -12,13 +12,14 @@ from projects.formats.reports import ExportReport
 from projects.pages.source import Source
 from projects.project import Project
 from projects.store.labels import Event
+from projects.store.notes.note import Note
 from projects.store.set_words import GivenWords
 from projects.system.parking import ParkedMember
 from projects.system.paths import free_stem
 from projects.system.progress import Monitor
 from schema.documents import Document, WordsFrom
 from schema.fields import Schema
-from schema.labels import Truth
+from schema.labels import Slot, Truth
 from schema.opinions import Opinion
 from schema.words import PageWords
 
@@ -48,6 +49,7 @@ class Item:
     guesses: set[str] = field(default_factory=set)
     """Names of labels that no person stands behind. They stay unchecked, whoever is said to have checked the set."""
     opinions: Iterable[Opinion] = ()
+    notes: Sequence[Note] = ()
     inferred: set[str] = field(default_factory=set)
     """Names of labels whose text reads two ways, and was not read by the page, which may overrule that."""
     words_from: Sequence[WordsFrom] = ()
@@ -70,6 +72,7 @@ class LabelledSet:
     named_by: str = "row"
     """What the set has for each document, as a report calls it."""
     notes: list[str] = field(default_factory=list)
+    guidelines: dict[Slot, str] = field(default_factory=dict)
     scratch: ExitStack = field(default_factory=ExitStack)
     """Holds files unpacked from an archive until the import ends."""
 

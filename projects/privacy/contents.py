@@ -20,6 +20,8 @@ class Disclosure(Enum):
     INITIALS = "The checkers' initials, and when they checked"
     NUMBERS = "The checkers as numbers, and when they checked"
     HISTORY = "The history, with every mistyped and corrected value, and review comments"
+    NOTES = "People's notes, questions and reasons for skipping, with their names"
+    GUIDELINES = "The guidelines"
     ANSWERS = "The readers' answers"
     SCORES = "The runs' names and scores"
 
@@ -28,7 +30,9 @@ Disclosures = tuple[Disclosure, ...]
 
 
 def with_unchecked(parts: Disclosures) -> Disclosures:
-    return tuple(Disclosure.LABELS if part is Disclosure.CHECKED else part for part in parts)
+    """Returns what an export of all labels holds. One that has the history then has notes and guidelines too."""
+    labels = tuple(Disclosure.LABELS if part is Disclosure.CHECKED else part for part in parts)
+    return (*labels, Disclosure.NOTES, Disclosure.GUIDELINES) if Disclosure.HISTORY in parts else labels
 
 
 def leaving(project: Project, parts: Disclosures) -> str:

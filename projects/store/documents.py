@@ -81,6 +81,10 @@ class Documents:
         by_status = dict(self._database.execute("SELECT status, documents FROM totals WHERE status != 'removed'"))
         return ProjectCounts(sum(by_status.values()), by_status.get("checked", 0))
 
+    def skipped_count(self) -> int:
+        """Counts the skipped documents. They are among `counts().documents`, but are no work to do."""
+        return self._database.value("SELECT coalesce(sum(documents), 0) FROM totals WHERE status = 'skipped'")
+
     def has_pdfs(self) -> bool:
         """Whether any document is a PDF. It goes by their types, which have an index."""
         return bool(

@@ -9,11 +9,15 @@ from projects.store.classes import CLASS
 from projects.store.database.connections import Database
 from projects.store.database.covering import covered_in
 from projects.store.summaries import ROW_BITS
-from schema.documents import DocumentType, Status
+from schema.documents import STATUSES, DocumentType, Status
 
 BLOCK = 1024
 """The ids that share a row of `tallies`. It is part of the format."""
 _TRIGRAM = 3
+HAS_OPEN_THREAD = """EXISTS (
+    SELECT 1 FROM notes JOIN notes AS first ON first.uid = notes.thread
+    WHERE notes.document_id = documents.id AND first.kind != 'skip'
+      AND notes.resolved_at IS NULL AND notes.text != '')"""
 _NAMES_AND_TAGS = """
 SELECT id, name FROM documents WHERE id IN (SELECT value FROM json_each(:ids))
 UNION ALL SELECT document_id, tag FROM tags WHERE document_id IN (SELECT value FROM json_each(:ids))
@@ -32,6 +36,8 @@ class Filter:
     with_checked_labels: bool = False
     lacking_first_checks: bool = False
     """With a field that nobody has checked."""
+    with_open_threads: bool = False
+    """With a note or a question that is not resolved."""
 
 
 EVERY_DOCUMENT = Filter()
@@ -44,11 +50,11 @@ class DocumentFinder:
         text = wanted.text.strip().replace("\0", " ")
         self._is_indexed = len(text) >= _TRIGRAM
         by_labels = wanted.with_checked_labels or wanted.lacking_first_checks or wanted.class_name is not None
-        self.is_tallied = not (text or by_labels)
+        self.is_tallied = not (text or by_labels or wanted.with_open_threads)
         """Whether `tallies` are exact, and not merely upper bounds."""
         self._parameters: dict[str, Any] = asdict(wanted) | {
             "text": _quoted(text) if self._is_indexed else text,
-            "statuses": json.dumps(wanted.statuses or ("unlabelled", "started", "checked")),
+            "statuses": json.dumps(wanted.statuses or STATUSES),
         }
         self._status_and_type = _status_and_type(wanted)
         self._condition = _condition(wanted, in_names=bool(text) and not self._is_indexed)
@@ -142,6 +148,8 @@ def _condition(wanted: Filter, *, in_names: bool) -> str:
         clauses.append("checked > 0")
     if wanted.lacking_first_checks:
         clauses.append("checked_once < total")
+    if wanted.with_open_threads:
+        clauses.append(HAS_OPEN_THREAD)
     if in_names:
         clauses.append("instr(lower(name), lower(:text))")
     return " AND ".join(clauses)

@@ -31,6 +31,10 @@ SELECT document_id, name, json_extract(body, '$.source'), json_extract(body, '$.
 ) JOIN fields ON fields.id = field_id
 WHERE role != 'removed' AND json_extract(body, '$.origin') = 'accepted' GROUP BY 1, 2, 3, 4
 """
+_MOVE_NOTES = """
+UPDATE notes SET field_id = (SELECT id FROM fields WHERE name = :new AND role != 'removed')
+WHERE document_id = :id AND field_id = (SELECT id FROM fields WHERE name = :old AND role != 'removed')
+"""
 
 
 class ChangedElsewhere(Refusal):
@@ -178,8 +182,17 @@ class Labels:
             for name, entry in changes.items():
                 if entry != stored.get(name):
                     self._write(document_id, Event(name, who, at, action, stored.get(name), entry), needed)
+            self._take_notes_along(document_id, stored, changes)
             summaries.follow_edit(self._database, document_id)
         return truth.changed(changes)
+
+    def _take_notes_along(self, document_id: int, stored: Changes, changes: Changes) -> None:
+        """Keeps notes with an extra field that is renamed, which is to remove it and add one with its number."""
+        new_names = {_extra_number(entry): name for name, entry in changes.items()}
+        for name, entry in changes.items():
+            number = _extra_number(stored.get(name))
+            if entry is None and number and number in new_names:
+                self._database.execute(_MOVE_NOTES, {"id": document_id, "old": name, "new": new_names[number]})
 
     def _write(self, document_id: int, event: Event, needed: int) -> None:
         key = (document_id, self._field_id(event))
@@ -304,6 +317,10 @@ def checks_needed(database: Database) -> int:
 
 def entry_of(role: str, body: str) -> Entry:
     return TableLabel.model_validate_json(body) if role == "table" else Label.model_validate_json(body)
+
+
+def _extra_number(entry: Entry | None) -> int | None:
+    return entry.test.number if isinstance(entry, Label) and entry.test else None
 
 
 def _truth(rows: Iterable[Any]) -> Truth:

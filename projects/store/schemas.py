@@ -24,6 +24,8 @@ from schema.values.carrying import Definition, carried, is_read_alike
 from schema.values.renames import Renames, rekeyed
 
 NO_RENAMES = Renames()
+FollowColumns = Callable[[str, Mapping[str, str]], None]
+"""Gets a table whose columns change, and the new name of each that stays."""
 
 
 class Loss(NamedTuple):
@@ -54,10 +56,11 @@ class _MovingLabel(NamedTuple):
 
 
 class Schemas:
-    def __init__(self, database: Database, labels: Labels, runs: Runs) -> None:
+    def __init__(self, database: Database, labels: Labels, runs: Runs, *column_followers: FollowColumns) -> None:
         self._database = database
         self._labels = labels
         self._runs = runs
+        self._column_followers = column_followers
         self._additions = Additions(database)
         self._loaded = (0, Schema())
 
@@ -211,6 +214,8 @@ class Schemas:
 
         self._rewrite(table, renamed, who, CHANGE_COLUMNS)
         self._additions.rename_columns(table, kept)
+        for follow in self._column_followers:
+            follow(table, kept)
 
     def _rewrite(self, name: str, change: Callable[[Entry], Entry], who: str, action: str) -> None:
         for document_id, role, body in self._rows(name, "document_id, role, body"):
@@ -267,7 +272,7 @@ class Schemas:
         for document_id, name, label in moving:
             if name in self._labels.get(document_id).fields:
                 document = self._database.value("SELECT name FROM documents WHERE id = ?", [document_id])
-                raise Refusal(f"{document} would have two labels named {name}. Rename or remove its test first.")
+                raise Refusal(f"{document} would have two labels named {name}. Rename or remove its extra field.")
             self._labels.save(document_id, {name: carried(label, None, new.field(name))}, who, "adopt test")
 
     def _release_extra_fields(self, new: Schema, ids: dict[str, int], who: str) -> list[_MovingLabel]:
@@ -284,10 +289,11 @@ class Schemas:
                 continue
             labels = self._rows(extra, "document_id, body")
             if labels and new.table(name):
-                raise Refusal(f"Some documents have a test named {extra}. Give the table another name.")
+                raise Refusal(f"Some documents have an extra field named {extra}. Give the table another name.")
             if new.field(name) and name not in ids:
                 ids[name] = extra_id
             elif new.field(name):
+                self._database.execute("UPDATE notes SET field_id = ? WHERE field_id = ?", [ids[name], extra_id])
                 for document_id, body in labels:
                     self._labels.save(document_id, {extra: None}, who, "adopt test")
                     moving.append(_MovingLabel(document_id, name, Label.model_validate_json(body)))

@@ -22,11 +22,15 @@ SELECT json_group_array(fields.id) FROM json_each(iif(json_valid({SCHEMA}), {SCH
 CROSS JOIN fields ON name = json_extract(part.value, '$.name') AND role = 'table'
 WHERE json_extract(part.value, '$.needs_label')
 """
+_IS_SKIPPED = """EXISTS (
+    SELECT 1 FROM notes AS skip WHERE skip.document_id = documents.id AND skip.kind = 'skip'
+    AND NOT EXISTS (SELECT 1 FROM notes WHERE thread = skip.uid AND kind = 'resume'))"""
 # A class alone doesn't begin a document, unless there is nothing else to label in it.
 _PROGRESS = f"""
 UPDATE documents SET (checked, checked_once, total, status) = (
     SELECT checked * is_begun, checked_once * is_begun, total,
-           CASE WHEN NOT is_begun THEN 'unlabelled' WHEN checked = total THEN 'checked' ELSE 'started' END
+           CASE WHEN is_begun AND checked = total THEN 'checked' WHEN {_IS_SKIPPED} THEN 'skipped'
+                WHEN is_begun THEN 'started' ELSE 'unlabelled' END
     FROM (SELECT coalesce(max(scope != 'class' OR NOT (:shared OR EXISTS (SELECT 1 {_OWN_PARTS}))), 0) AS is_begun,
                  coalesce(sum(labels.checked AND NOT {_IS_PARTIAL}), 0) AS checked,
                  coalesce(sum(CASE WHEN {_IS_PARTIAL} THEN 0 WHEN labels.checked THEN 1 ELSE EXISTS (

@@ -155,7 +155,7 @@ def _copy_file(source: Path, project: Project, document: Document, aside: Path) 
 def _merge_document(
     project: Project, package: Package, work: Work, translation: Translation, age: Age, counts: PackageCounts
 ) -> None:
-    counted_before = (counts.added, counts.history, counts.opinions)
+    counted_before = (counts.added, counts.history, counts.opinions, counts.comments)
     document = project.documents.with_hash(work.document.hash) or _add_document(project, work.document, counts)
     if work.words and not project.set_words.get(document.id):
         project.set_words.save(document.id, work.words)
@@ -165,8 +165,10 @@ def _merge_document(
     record = merge_labels(incoming, record, age)
     if record != earlier:
         record.save(project, document.id)
+    for note in work.notes:
+        counts.comments += project.notes.add(translation.note(note).but(document_id=document.id))
     has_new_details = Details.of(project.documents.get(document.id)) != Details.of(document)
-    if has_new_details or counted_before != (counts.added, counts.history, counts.opinions):
+    if has_new_details or counted_before != (counts.added, counts.history, counts.opinions, counts.comments):
         counts.documents += 1
 
 

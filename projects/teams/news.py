@@ -23,7 +23,7 @@ def hashes_with_news(project: Project, package: Package, files: set[str]) -> set
     for document, own, theirs in zip(package.documents, here, there, strict=True):
         if not (own and theirs) or document.hash + own.suffix not in files:
             continue
-        if not _has_more(own, theirs) and not _has_new_details(package, document, own, theirs):
+        if not (_has_more(own, theirs) or _has_notes(own, theirs) or _has_new_details(package, document, own, theirs)):
             unchanged.add(document.hash)
     return set(hashes) - unchanged
 
@@ -36,6 +36,17 @@ def _has_more(own: Inventory, theirs: Inventory) -> bool:
         uid not in own.settlements or settlement not in (None, own.settlements[uid])
         for uid, settlement in theirs.settlements.items()
     )
+
+
+def _has_notes(own: Inventory, theirs: Inventory) -> bool:
+    """Whether the package has a note, an erasure or a resolution that the project lacks."""
+    for uid, (is_erased, *resolution) in theirs.notes.items():
+        if uid not in own.notes:
+            return True
+        is_erased_here, *own_resolution = own.notes[uid]
+        if (is_erased and not is_erased_here) or (any(resolution) and resolution != own_resolution):
+            return True
+    return False
 
 
 def _has_new_details(package: Package, document: Document, own: Inventory, theirs: Inventory) -> bool:

@@ -90,7 +90,7 @@ class _Reconciler:
         tables = {table.name.casefold() for table in schema.tables}
         for name in set(self._package.names.values()) - set(self._package.schema.names):
             if name.casefold() in tables and self._has_new_work(name):
-                raise Refusal(f"{name} is a test there and a table here. Rename one of them.")
+                raise Refusal(f"{name} is an extra field there and a table here. Rename one of them.")
 
     def _refuse_lost_classes(self, schema: Schema) -> None:
         name = self._package.schema.class_field

@@ -24,6 +24,7 @@ class PackageCountsJson(Shape):
     joined: int
     history: int
     opinions: int
+    comments: int
     schema_notes: list[str] = Field(alias="schema")
     notes: list[str]
 
@@ -55,6 +56,8 @@ class PackageCounts:
     """The same on both sides."""
     history: int = 0
     opinions: int = 0
+    comments: int = 0
+    """People's notes, questions, replies and skips that are new, or newly resolved or erased."""
     schema: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -64,6 +67,7 @@ class PackageCounts:
             f"{self.joined:,} in agreement": self.joined,
             plural(self.added, "new document"): self.added,
             plural(self.opinions, "opinion"): self.opinions,
+            f"{plural(self.comments, 'note')} for Review > Questions": self.comments,
         }
         said = [f"{plural(self.documents, 'document')} changed", *(text for text, count in parts.items() if count)]
         head = ", ".join(said) if self.documents else "no new work"

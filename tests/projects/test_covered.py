@@ -53,9 +53,9 @@ def project(made, tmp_path):
 def test_no_query_finds_a_covered_value_even_in_a_new_table(project):
     database = project.database
     with database.transaction():
-        database.execute("CREATE TABLE notes AS SELECT document_id, body FROM labels")
+        database.execute("CREATE TABLE remarks AS SELECT document_id, body FROM labels")
     project.cover({2})
-    for table in ("labels", "history", "readings", "notes"):
+    for table in ("labels", "history", "readings", "remarks"):
         plain = f"SELECT * FROM documents, {table}"
         for query in (plain, f"\nWITH RECURSIVE own AS ({plain}) SELECT * FROM own"):
             found = str(database.execute(query).fetchall())

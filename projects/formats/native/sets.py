@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from projects.adding import NewFile
 from projects.editing.extra_fields import EXTRA_FIELD_KINDS, name_problem
 from projects.formats.files import read_lines, read_text
+from projects.formats.native.notes import GUIDELINES, NOTES, GuidelineLine, NoteLine, note_lines, write_notes
 from projects.formats.native.rows import TableReader, TableWriter
 from projects.formats.sets import Export, Item, LabelledSet, file_stem
 from projects.privacy.copies import write_clean_copy
@@ -86,6 +87,7 @@ def write_set(export: Export) -> None:
     taken: set[str] = set()
     copies = []
     opinions: list[str] = []
+    notes: list[NoteLine] = []
     tables = TableWriter()
     with (
         (folder / LABELS).open("w", encoding="utf-8", newline="\n") as labels,
@@ -99,11 +101,15 @@ def write_set(export: Export) -> None:
                 if export.everything or event.name in truth.entries:
                     print(_change(document, event, tables).to_json(), file=history)
             opinions += _opinion_lines(export, document, truth)
+            if export.everything:
+                notes += note_lines(project, document)
             report.documents += 1
             report.labels += len(truth.entries)
     in_workers(write_clean_copy, copies, export.monitor)
     if opinions:
         (folder / OPINIONS).write_text("".join(opinions), encoding="utf-8", newline="\n")
+    if export.everything:
+        write_notes(project, notes, folder)
     manifest = {"format": "truthdesk", "version": VERSION if tables.has_stretches else 1, "documents": report.documents}
     (folder / MANIFEST).write_text(json.dumps(manifest) + "\n", encoding="utf-8", newline="\n")
     if report.unchecked:
@@ -156,7 +162,7 @@ def is_export(folder: Path) -> bool:
         own = {folder / record.file for _, record in _records(folder / LABELS, _Record)}
     except Refusal:
         return False
-    own |= {folder / name for name in (MANIFEST, SCHEMA, LABELS, HISTORY, OPINIONS, DOCUMENTS)}
+    own |= {folder / name for name in (MANIFEST, SCHEMA, LABELS, HISTORY, OPINIONS, NOTES, GUIDELINES, DOCUMENTS)}
     return (folder / MANIFEST).is_file() and all(path in own or is_litter(path) for path in folder.rglob("*"))
 
 
@@ -167,6 +173,10 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
     labelled = LabelledSet(schema, has_checks=True)
     history = _read_history(folder, schema)
     opinions = _read_opinions(folder, schema)
+    notes = defaultdict(list)
+    for note in _optional_records(folder, NOTES, NoteLine):
+        notes[note.document].append(note)
+    labelled.guidelines = {line.about: line.text for line in _optional_records(folder, GUIDELINES, GuidelineLine)}
     names: set[str] = set()
     for where, record in _records(inside(folder, LABELS), _Record):
         monitor.report(len(names), expected, "Reading the set")
@@ -180,6 +190,7 @@ def read_set(path: Path, monitor: Monitor) -> LabelledSet:
         file = file._replace(locale=_known_locale(record, where))
         item = Item(file, truth, record.turns, history[record.document], given_words=record.words)
         item.opinions = opinions[record.document]
+        item.notes = notes[record.document]
         item.words_from = record.words_from
         labelled.items.append(item)
     if len(names) < expected:
@@ -220,6 +231,11 @@ def _records(path: Path, model: type[M]) -> Iterator[tuple[str, M]]:
                 yield where, model.model_validate_json(line)
         except ValidationError as error:
             raise Refusal(f"{where}: {explain(error)}.") from None
+
+
+def _optional_records(folder: Path, name: str, model: type[M]) -> list[M]:
+    path = inside(folder, name)
+    return [record for _, record in _records(path, model)] if path.exists() else []
 
 
 def _read_history(folder: Path, schema: Schema) -> dict[str, ParkedList[Event]]:
@@ -272,7 +288,7 @@ def _refuse_unknown_names(truth: Truth, schema: Schema, where: str) -> None:
         if not label.test:
             unknown.append(f"field {name}")
         elif problem := _extra_field_problem(schema, truth, name, label.test):
-            raise Refusal(f"{where}: the test {name[:60]!r} can't be imported. {problem}")
+            raise Refusal(f"{where}: the extra field {name[:60]!r} can't be imported. {problem}")
     for name, table in truth.tables.items():
         unknown += _unknown_in_table(schema, name, table)
     if unknown:

@@ -20,12 +20,12 @@ from projects.system.progress import Monitor
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
-from schema.labels import Entry, Label, TableLabel, last_page
+from schema.labels import Entry, Label, Slot, TableLabel, last_page
 from schema.normalise import units
 from schema.text import storable
 from schema.values.splices import row_texts
 from schema.values.stored import value_of
-from schema.wording import some
+from schema.wording import plural, some
 
 IMPORT = "import"
 """The history's word for it, and its `who` when nobody is named."""
@@ -112,6 +112,7 @@ def _store(
     if not by_path:
         return
     merge = _extend_schema(project, labelled.schema, checked_by or IMPORT, report)
+    _store_guidelines(project, labelled, merge, overwrite, report)
     documents = _imported_documents(labelled.items, by_path, merge, report)
     ready = documents if labelled.has_places else placed(project, documents, report.notes, monitor)
     writer = _Writer(project, merge, labelled.has_places, checked_by, overwrite, report)
@@ -170,6 +171,27 @@ def _extend_schema(project: Project, schema: Schema, who: str, report: ImportRep
     return merge
 
 
+def _store_guidelines(
+    project: Project, labelled: LabelledSet, merge: SchemaMerge, overwrite: bool, report: ImportReport
+) -> None:
+    """Takes the set's guidelines where the project has none of its own."""
+    own, names = project.guidelines.all(), {"", *project.schema.names}
+    theirs = {_own_slot(merge, about): text for about, text in labelled.guidelines.items()}
+    new = {about: text for about, text in theirs.items() if about.name in names and own.get(about) != text}
+    kept = set() if overwrite else new.keys() & own.keys()
+    if taken := {about: text for about, text in new.items() if about not in kept}:
+        project.guidelines.save(taken)
+    if kept:
+        report.notes.append(f"The project keeps its own text for {plural(len(kept), 'guideline')} of the set.")
+
+
+def _own_slot(merge: SchemaMerge, slot: Slot) -> Slot:
+    """Returns a slot of the set in the project's spelling."""
+    name = merge.name(slot.name)
+    is_of_table = slot.name in merge.names and merge.schema.table(name)
+    return Slot(name, slot.row, merge.column(slot.name, slot.column) if is_of_table else "")
+
+
 def _unit(entry: Entry) -> str:
     """Returns an amount's unit, which only its print holds: 5 kg and 5 g are both stored as 5."""
     return value_of(_AMOUNT, entry).unit if isinstance(entry, Label) else ""
@@ -212,6 +234,7 @@ class _Writer:
                 self._store_page_settings(document, imported.item)
                 self._store_labels(imported)
                 self._store_opinions(document, imported.item)
+                self._store_notes(document, imported.item)
 
     def _store_settings(self, document: Document, item: Item) -> None:
         documents = self._project.documents
@@ -283,6 +306,10 @@ class _Writer:
             against = opinion.against and merge.entry(opinion.name, opinion.against)
             name = merge.name(opinion.name)
             self._project.opinions.add(opinion.but(document_id=document.id, name=name, entry=entry, against=against))
+
+    def _store_notes(self, document: Document, item: Item) -> None:
+        for note in item.notes:
+            self._project.notes.add(note.but(document_id=document.id, **_own_slot(self._merge, note.slot)._asdict()))
 
 
 def _event_key(event: Event) -> tuple[object, ...]:

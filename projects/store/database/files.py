@@ -17,7 +17,7 @@ from schema.errors import Refusal
 DATABASE_NAME = "project.db"
 BACKUPS_NAME = f"{DATABASE_NAME}.backups"
 APPLICATION_ID = 0x5452_444B  # "TRDK"
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 OLDEST_SQLITE = (3, 35)
 """For RETURNING, and for ON CONFLICT without a column in the triggers of every project."""
 _SQLITE_FEATURES = {

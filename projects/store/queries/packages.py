@@ -19,6 +19,8 @@ SELECT hash,
        (SELECT json_group_array(uid) FROM history {_OF_DOCUMENT}),
        (SELECT json_group_object(uid, iif(settled_at IS NULL, NULL, json_array(settled_by, settled_at)))
         FROM opinions {_OF_DOCUMENT} AND NOT {IS_DRAFT}),
+       (SELECT json_group_object(uid, json_array(text = '', resolved_by, resolved_at))
+        FROM notes WHERE document_id = documents.id),
        suffix,
        EXISTS (SELECT 1 FROM set_words WHERE document_id = documents.id),
        (SELECT value FROM settings WHERE key = '{setting_keys.DETAIL_LOG_PREFIX}' || documents.id),
@@ -35,6 +37,8 @@ class Inventory(NamedTuple):
     """The uids of its history."""
     settlements: dict[str, object]
     """Who settled each opinion and when, or None, by its uid."""
+    notes: dict[str, list[object]]
+    """Whether each note is erased, and who resolved it and when, by its uid."""
     suffix: str
     has_words: bool
     detail_log: str | None
@@ -58,6 +62,7 @@ def copy_documents(source: Database, target: Database, ids: Sequence[int], *, wi
         for table in ("field_classes", "fields", "schemas"):
             target.execute(f"DELETE FROM {table}")
         copy("fields", "true")
+        copy("guidelines", "true")
         copy("schemas", "id = (SELECT max(id) FROM schemas)")
     for start in range(0, len(ids), BLOCK):
         listed = json.dumps(ids[start : start + BLOCK])
@@ -66,7 +71,7 @@ def copy_documents(source: Database, target: Database, ids: Sequence[int], *, wi
             for table in ("tags", "set_words"):
                 copy(table, f"document_id {_AMONG_IDS}", listed)
             if with_labels:
-                for table in ("labels", "table_rows", "history", "history_rows"):
+                for table in ("labels", "table_rows", "history", "history_rows", "notes"):
                     copy(table, f"document_id {_AMONG_IDS}", listed)
                 copy("opinions", f"document_id {_AMONG_IDS} AND NOT {IS_DRAFT}", listed)
             rows = target.column(f"SELECT id FROM table_rows WHERE document_id {_AMONG_IDS}", [listed])
@@ -117,8 +122,8 @@ def inventories(database: Database, hashes: Sequence[str], *, of_removed_fields:
         block = hashes[start : start + BLOCK]
         rows = database.execute(_INVENTORIES, {"hashes": json.dumps(block), "all": of_removed_fields})
         found = {
-            digest: Inventory(set(json.loads(events)), json.loads(settlements), *rest)
-            for digest, events, settlements, *rest in rows
+            digest: Inventory(set(json.loads(events)), json.loads(settlements), json.loads(notes), *rest)
+            for digest, events, settlements, notes, *rest in rows
         }
         yield from map(found.get, block)
 

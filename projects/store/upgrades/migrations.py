@@ -51,6 +51,14 @@ def version_6(db: Database) -> None:
     db.execute("PRAGMA user_version = 6")
 
 
+@migrations()
+def version_7(db: Database) -> None:
+    """Notes and guidelines. A document's status may be skipped."""
+    for statement in _VERSION_7.split(";\n\n"):
+        db.execute(statement)
+    db.execute("PRAGMA user_version = 7")
+
+
 _VERSION_1 = """
 CREATE TABLE settings (key TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 
@@ -422,4 +430,36 @@ CREATE TABLE field_classes (
     field_id INTEGER NOT NULL REFERENCES fields,
     PRIMARY KEY (class, field_id)
 ) WITHOUT ROWID
+"""
+
+_VERSION_7 = """
+CREATE TABLE notes (
+    id INTEGER PRIMARY KEY,
+    uid TEXT NOT NULL UNIQUE,
+    thread TEXT NOT NULL,  -- the uid of the thread's first note
+    kind TEXT NOT NULL,  -- note, question or skip for the first, and reply or resume for the others
+    document_id INTEGER NOT NULL REFERENCES documents,
+    field_id INTEGER REFERENCES fields,  -- null for the document as a whole
+    row_id TEXT NOT NULL,
+    column_name TEXT NOT NULL,
+    place TEXT,
+    who TEXT NOT NULL,
+    at TEXT NOT NULL,
+    text TEXT NOT NULL,  -- empty once erased
+    resolved_by TEXT,
+    resolved_at TEXT
+);
+
+CREATE INDEX notes_by_document ON notes (document_id);
+
+CREATE INDEX notes_by_thread ON notes (thread);
+
+CREATE INDEX notes_open ON notes (thread) WHERE resolved_at IS NULL AND text != '';
+
+CREATE TABLE guidelines (
+    field_id INTEGER NOT NULL,  -- 0 for the general ones
+    column_name TEXT NOT NULL,  -- empty for the field or table itself
+    text TEXT NOT NULL,
+    PRIMARY KEY (field_id, column_name)
+)
 """

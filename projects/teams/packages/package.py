@@ -11,6 +11,7 @@ from typing import NamedTuple
 from projects.project import Project
 from projects.store.detail_log import DetailEdit, DetailLog, Details
 from projects.store.labels import HistoryRow
+from projects.store.notes.note import Note
 from projects.store.set_words import GivenWords
 from projects.system.paths import inside
 from projects.teams.packages.archive import ZippedPackage
@@ -56,6 +57,7 @@ class Work(NamedTuple):
     opinions: list[Opinion]
     words: GivenWords | None
     edits: tuple[DetailEdit, ...]
+    notes: list[Note]
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,8 @@ class Package:
                 history = copy.labels.history_with_uids(document.id)
                 opinions = [opinion for opinion in copy.opinions.of(document.id) if not opinion.is_draft]
                 edits = DetailLog.of(copy.database, document.id).edits
-                yield Work(document, entries, history, opinions, copy.set_words.get(document.id), edits)
+                notes = copy.notes.written_on(document.id)
+                yield Work(document, entries, history, opinions, copy.set_words.get(document.id), edits, notes)
         finally:
             copy.close()  # until it is next used, since hundreds of packages may be merged at once
 

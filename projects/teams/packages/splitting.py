@@ -50,7 +50,8 @@ class SplitReport:
     out: Path
     packages: dict[str, list[Document]]
     left_out: int
-    """Documents that are checked already."""
+    """Documents that are checked already, or skipped."""
+    skipped: int
     zipped: bool = False
 
     def to_json(self) -> dict[str, Any]:
@@ -74,8 +75,10 @@ class SplitReport:
 
     def details(self) -> str:
         lines = [f"{name}: {plural(len(documents), 'document')}" for name, documents in self.packages.items()]
-        if self.left_out:
-            lines.append(f"Left out, as checked already: {plural(self.left_out, 'document')}.")
+        if checked := self.left_out - self.skipped:
+            lines.append(f"Left out, as checked already: {plural(checked, 'document')}.")
+        if self.skipped:
+            lines.append(f"Left out, as skipped: {plural(self.skipped, 'document')}.")
         what = "file" if self.zipped else "folder"
         return "\n".join([*lines, f"Give each person a {what} to open, and merge it when it comes back."])
 
@@ -85,8 +88,9 @@ class SplitReport:
 
 def parts(blind: bool = False) -> Disclosures:
     """Returns what a package takes out of the project."""
-    documents = (Disclosure.NAMES, Disclosure.FILES, Disclosure.TAGS)
-    return documents if blind else (*documents, Disclosure.LABELS, Disclosure.CHECKERS, Disclosure.HISTORY)
+    documents = (Disclosure.NAMES, Disclosure.FILES, Disclosure.TAGS, Disclosure.GUIDELINES)
+    work = (Disclosure.LABELS, Disclosure.CHECKERS, Disclosure.HISTORY, Disclosure.NOTES)
+    return documents if blind else (*documents, *work)
 
 
 def split(
@@ -125,17 +129,19 @@ def split(
             _refuse_to_replace(project, out)
     except OSError as error:
         raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None
-    return SplitReport(out, dealt, len(documents) - len(wanted), zipped)
+    skipped = 0 if everything else sum(each.progress.status == "skipped" for each in documents)
+    return SplitReport(out, dealt, len(documents) - len(wanted), skipped, zipped)
 
 
 def _documents_to_deal(documents: list[Document], everything: bool) -> list[Document]:
     if not documents:
         raise Refusal("The project has no documents to split. Add some first.")
-    wanted = [each for each in documents if everything or each.progress.status != "checked"]
+    wanted = [each for each in documents if everything or each.progress.is_to_do]
     if not wanted:
-        raise Refusal(
-            "Every document is checked already. To have them checked again, include the checked ones (--all)."
+        done = (
+            "checked already" if all(each.progress.status == "checked" for each in documents) else "checked or skipped"
         )
+        raise Refusal(f"Every document is {done}. To have them checked again, include the checked ones (--all).")
     return wanted
 
 

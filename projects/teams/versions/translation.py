@@ -2,6 +2,7 @@
 
 from projects.project import Project
 from projects.store.labels import HistoryRow
+from projects.store.notes.note import Note
 from projects.teams.packages.copies import shared_schema
 from projects.teams.packages.package import Package
 from projects.teams.versions import columns
@@ -52,6 +53,11 @@ class Translation:
     def brought(self, their_name: str, entry: Entry | None) -> Entry | None:
         """Returns a package's entry as it stands in the project."""
         return self.carried(self.names[their_name], entry, definition_of(self._their_schema, their_name))
+
+    def note(self, note: Note) -> Note:
+        """Returns a package's note in the project's names. One on a field that has gone is on the whole document."""
+        name = self.names.get(note.name, "")
+        return note.but(name=name, column=self._columns.get(name, {}).get(note.column, ""))
 
     def history(self, their_name: str, history: list[HistoryRow]) -> list[HistoryRow]:
         """Returns a label's history as it stands in the project."""

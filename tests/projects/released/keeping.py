@@ -64,6 +64,8 @@ def content(folder):
                 for key in ids
             },
             "opinions": [plain(opinion) for opinion in project.opinions.all()],
+            "notes": {key: [plain(note) for note in project.notes.written_on(key)] for key in ids},
+            "guidelines": [[*about, text] for about, text in project.guidelines.all().items()],
             "kept": KeptLabels(project.database).has(1, Slot("total"), project.labels.get(1).fields["total"]),
             "set words": plain(project.set_words.get(2)),
             "setups": {name: plain(setup) for name, setup in project.setups.all().items()},
@@ -211,6 +213,16 @@ def _classes(project):
     project.labels.save(1, {name: entry.checked_by("one") for name, entry in entries.items()}, "one")
 
 
+def _notes(project):
+    notes, row = project.notes, project.labels.get(1).rows("items")[0]
+    notes.start(1, "note", "Faint", "one", Slot("items", row.id, "what"), row.places[0])
+    notes.reply(notes.start(2, "question", "Is 消費税 the tax?", "two", Slot("tax")), "Yes", "one")
+    notes.resolve(notes.of(2)[0], "two")
+    notes.skip(4, "Duplicate", "two")
+    notes.take_up(4, "one")
+    project.guidelines.save({Slot(""): "Label what is printed.", Slot("items", "", "price"): "With tax."})
+
+
 def keep():
     with TemporaryDirectory() as scratch:
         folder = Path(scratch) / "project"
@@ -221,6 +233,7 @@ def keep():
             _run(project)
             project.schemas.change(_schema("vendor"), "one", Renames({"shop": "vendor"}), accept_losses=True)
             _classes(project)
+            _notes(project)
             project.documents.set_tags(1, ["spring", "北"])
             project.documents.set_turn(1, 2, 90)
             project.documents.set_words_from([1], "text", 2)

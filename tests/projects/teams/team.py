@@ -102,7 +102,7 @@ def twin(project, folder):
 
 
 def dump(project):
-    tables = ("labels", "history", "opinions", "documents", "tags", "fields", "schemas")
+    tables = ("labels", "history", "opinions", "documents", "tags", "fields", "schemas", "notes")
     return [project.database.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
 
 

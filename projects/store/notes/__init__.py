@@ -1,0 +1,1 @@
+"""What people write beside the labels: notes, questions, reasons for skipping, and guidelines."""
