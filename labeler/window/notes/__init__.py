@@ -1,0 +1,1 @@
+"""Notes and questions on labels, skipping a document, and the guidelines."""
