@@ -4,18 +4,24 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, islice
+from typing import cast
 
-from PySide6.QtCore import QModelIndex, QRect, Qt, QTimer, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtCore import QModelIndex, QPoint, QRect, Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QMouseEvent, QPainter
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QWidget
 
+from labeler.window.kit.actions import context_menu, nearest_actions, on_right_click
+from labeler.window.kit.layouts import Pane, Rule, column, fill, row
 from labeler.window.kit.rows import RowList
 from labeler.window.kit.widgets import Text
 from labeler.window.labelling.dialogs.scopes import Scope, only
+from labeler.window.look.icons import icon, paint_icon
+from labeler.window.look.sizes import GAP, ICON, TIGHT, font
 from labeler.window.look.theme import Tone, colour
 from labeler.window.session.session import Session
 from projects.store.documents import Filter
-from schema.documents import DOCUMENT_TYPES, Document, Status
+from schema.documents import DOCUMENT_TYPES, TO_DO, Document, Status
+from schema.nesting.titles import title_of
 from schema.wording import plural
 
 _BATCH = 32
@@ -24,19 +30,28 @@ _SLICE_SECONDS = 0.01
 _MOST_RANKED = 5000
 _MOST_TAGS = 1000
 """Offered as filters. Searching finds the rest."""
-_TO_DO: tuple[Status, ...] = ("unlabelled", "started")
+_WITH_NOTES = "With notes"
 _STATUSES: dict[str, tuple[Status, ...]] = {
     "All": (),
-    "To do": _TO_DO,
+    "To do": TO_DO,
     "Unlabelled": ("unlabelled",),
     "Started": ("started",),
     "Checked": ("checked",),
+    "Skipped": ("skipped",),
+    _WITH_NOTES: (),
 }
-_SIGNS: dict[Status, tuple[str, Tone]] = {
-    "unlabelled": ("○", "muted"),
-    "started": ("◐", "open"),
-    "checked": ("✓", "good"),
+_ICONS: dict[Status, tuple[str, Tone]] = {
+    "unlabelled": ("circle", "muted"),
+    "started": ("circle-dot-dashed", "open"),
+    "checked": ("circle-check", "good"),
+    "skipped": ("skip-forward", "muted"),
 }
+_MENU = (
+    ("note_on_document", "skip"),
+    ("class", "locale", "type", "tags", "words_from"),
+    ("split_document", "history", "remove_document"),
+)
+_MENU_FOR_SEVERAL = (("class", "locale", "words_from"),)
 
 
 class DocumentRows(RowList):
@@ -51,10 +66,13 @@ class DocumentRows(RowList):
         self._session = session
         self.ids = session.project.documents.listing()
         self._fetched: dict[int, Document] = {}
+        self._noted: set[int] = set()
         self.selected: set[int] = set()
         self._keys_held = Qt.KeyboardModifier.NoModifier
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton:  # or a right click would drop the selection
+            return
         self._keys_held = event.modifiers()
         super().mouseReleaseEvent(event)
 
@@ -108,17 +126,20 @@ class DocumentRows(RowList):
             near = map(self.id_at, range(row, row + _BATCH))
             missing = [other for other in near if other is not None and other not in self._fetched]
             self._fetched |= {document.id: document for document in self._session.project.documents.many(missing)}
+            self._noted = self._noted.difference(missing) | self._session.project.notes.with_open_threads(missing)
         return self._fetched.get(document_id)
 
     def describe(self, row: int) -> str:
         if not (document := self.document(row)):
             return ""
-        checked, total, _ = document.progress
+        checked, total, status = document.progress
         parts = [
             document.name,
-            document.class_name,
-            document.type,
+            document.class_name and title_of(document.class_name),
+            title_of(document.type),
             f"{checked} of {total} checked",
+            "skipped" if status == "skipped" else "",
+            "has a note" if document.id in self._noted else "",
             *document.tags,
             document.locale,
         ]
@@ -126,27 +147,38 @@ class DocumentRows(RowList):
             parts.append("selected")
         return ", ".join(filter(None, parts))
 
-    def _class_text(self, document: Document, rect: QRect) -> str:
+    def _kind(self, document: Document) -> str:
+        """Returns its class, or its type if the schema has no classes."""
+        if not self._session.schema.class_field:
+            return title_of(document.type)
         if document.id in self._session.project.covered:
             return ""
-        name = document.class_name or "no class"
-        return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, rect.width() // 3)
+        return title_of(document.class_name) if document.class_name else "No class"
 
     def paint_row(self, painter: QPainter, rect: QRect, row: int) -> None:
-        if document := self.document(row):
-            checked, total, status = document.progress
-            if document.id in self.selected:
-                painter.fillRect(rect, colour("open", 40))
-            aside = f"{checked}/{total}" if status == "started" else document.type.replace("_", " ")
-            if self._session.schema.class_field:
-                aside = self._class_text(document, rect) + (f"  {aside}" if status == "started" else "")
-            self.draw_text(painter, rect.adjusted(9, 0, 0, 0), *_SIGNS[status])
-            name_rect = rect.adjusted(28, 0, -self.fontMetrics().horizontalAdvance(aside) - 12, 0)
-            self.draw_text(painter, name_rect, document.name, None)
-            self.draw_text(painter, rect.adjusted(0, 0, -6, 0), aside, "muted", right=True)
+        if not (document := self.document(row)):
+            return
+        checked, total, status = document.progress
+        if document.id in self.selected:
+            painter.fillRect(rect, colour("open", 40))
+        name, tone = _ICONS[status]
+        top = rect.top() + (rect.height() - ICON) // 2
+        paint_icon(painter, QRect(rect.left() + GAP + 2, top, ICON, ICON), name, colour(tone))
+        room = rect.adjusted(2 * GAP + ICON + 2, 0, -GAP, 0)
+        if document.id in self._noted:
+            paint_icon(painter, QRect(room.right() - ICON, top, ICON, ICON), "message-square-text", colour("open"))
+            room.adjust(0, 0, -ICON - TIGHT, 0)
+        aside = {"started": f"{checked}/{total}", "skipped": "Skipped"}.get(status) or self._kind(document)
+        painter.setFont(font("small"))
+        aside_width = painter.fontMetrics().horizontalAdvance(aside) + GAP
+        if self.fontMetrics().horizontalAdvance(document.name) + aside_width <= room.width():
+            painter.setPen(colour("muted"))
+            painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, aside)
+        painter.setFont(self.font())
+        self.draw_text(painter, room, document.name, "muted" if status == "skipped" else None, ends=True)
 
 
-class DocumentList(QWidget):
+class DocumentList(Pane):
     chosen = Signal(int)
     refilled = Signal()
     done_searching = Signal()
@@ -157,11 +189,12 @@ class DocumentList(QWidget):
         self._open_id: int | None = None
         self._groups: tuple[Sequence[str], Sequence[str]] | None = None
         """The classes and the tags that are offered as filters."""
-        self.search = QLineEdit(placeholderText="Search names, tags, values", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Name, tag or value", clearButtonEnabled=True)
+        self.search.addAction(icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.setAccessibleName("Search documents")
         self.status, self.group = QComboBox(), QComboBox()
         self.status.addItems(list(_STATUSES))
-        self.rows, self.shown = DocumentRows(session), Text(wrap=True)
+        self.rows, self.shown = DocumentRows(session), Text(wrap=True, size="small")
         self.order = QComboBox()
         self.order.addItems(["In the order added", "What teaches most first"])
         self.order.setAccessibleName("Order of the documents")
@@ -169,21 +202,12 @@ class DocumentList(QWidget):
         self.order.activated.connect(lambda: self.rank(opens_first=True))
         self._ranked: list[int] = []
         self._opens_first = False
-        filters = QHBoxLayout()
         for box, name in ((self.status, "Filter by progress"), (self.group, "Filter by type or tag")):
             box.setAccessibleName(name)
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             box.activated.connect(self._filtered)
-            filters.addWidget(box, 1)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 6, 2, 4)
-        column.setSpacing(5)
-        column.addWidget(self.search)
-        column.addLayout(filters)
-        column.addWidget(self.rows, 1)
-        column.addWidget(self.order)
-        column.addWidget(self.shown)
+        self._lay_out()
         self._typed = QTimer(self, singleShot=True, interval=120)
         self._typed.timeout.connect(self.refill)
         self.search.textChanged.connect(lambda: self._typed.start())
@@ -193,10 +217,19 @@ class DocumentList(QWidget):
         self.rows.miscounted.connect(self._counting.start)
         self.search.returnPressed.connect(self._filtered)
         self.rows.clicked.connect(self._clicked)
+        on_right_click(self.rows, self._right_clicked, self._open_menu)
         self.rows.selection_changed.connect(self._say_count)
         session.documents_changed.connect(self.refill)
         # A document that has just been finished stays in a list of those to do, so that A leads back to it.
         session.labels_changed.connect(self.rows.forget_some)
+
+    def _lay_out(self) -> None:
+        head = column(self.search, row(self.status, self.group, spacing=TIGHT))
+        foot = column(self.shown, self.order)
+        self.order.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        for part in (head, foot):
+            part.setContentsMargins(GAP, GAP, GAP, GAP)
+        fill(self, head, self.rows, Rule(), foot, stretch=self.rows).setSpacing(0)
 
     @property
     def filter(self) -> Filter:
@@ -207,12 +240,31 @@ class DocumentList(QWidget):
             type=value if kind == "type" else None,
             class_name=value if kind == "class" else None,
             tag=value if kind == "tag" else None,
+            with_open_threads=self.status.currentText() == _WITH_NOTES,
         )
 
     def _clicked(self, index: QModelIndex) -> None:
         if not self.rows.select_clicked(index.row()) and (document_id := self.rows.id_at(index.row())) is not None:
             self.rows.select(set())
             self.chosen.emit(document_id)
+
+    def _right_clicked(self, index: QModelIndex) -> None:
+        document_id = self.rows.id_at(index.row())
+        if document_id is not None and document_id not in self.rows.selected:
+            self.rows.select(set())
+            if document_id != self._open_id:
+                self.chosen.emit(document_id)
+
+    def _open_menu(self, at: QPoint) -> None:
+        groups = _MENU_FOR_SEVERAL if self.rows.selected else _MENU
+        context_menu(self, at, *(self._shown_actions(ids) for ids in groups))
+
+    def _shown_actions(self, ids: Sequence[str]) -> list[QAction]:
+        """Returns the tab's actions, or else those of the views that it shows beside the list."""
+        beside = [each for each in (self.parentWidget() or self).findChildren(QAction) if each.objectName() in ids]
+        found = {each.objectName(): each for each in beside if cast(QWidget, each.parent()).isVisible()}
+        found |= {each.objectName(): each for each in nearest_actions(self, ids)}
+        return [found[each] for each in ids if each in found]
 
     def scopes(self, document: Document) -> list[Scope]:
         """Returns what a setting may be made for: the selected documents, the open one, and all that are listed."""
@@ -287,7 +339,7 @@ class DocumentList(QWidget):
 
         if self.order.currentIndex():
             self.shown.say("Ranking…", "muted")
-            to_do = [*islice(self._session.project.documents.listing(Filter(statuses=_TO_DO)), _MOST_RANKED)]
+            to_do = [*islice(self._session.project.documents.listing(Filter(statuses=TO_DO)), _MOST_RANKED)]
             self._session.suggester.teaching_order(to_do, ranked)
         elif self._ranked:
             self._ranked = []
@@ -305,9 +357,9 @@ class DocumentList(QWidget):
         if classes:
             self.group.addItem("No class", ("class", ""))
         for name in classes:
-            self.group.addItem(f"Class {name}", ("class", name))
+            self.group.addItem(f"Class: {title_of(name)}", ("class", name))
         for name in DOCUMENT_TYPES:
-            self.group.addItem(name, ("type", name))
+            self.group.addItem(title_of(name), ("type", name))
         for tag in tags:
             self.group.addItem(f"# {tag}", ("tag", tag))
         self.group.setCurrentIndex(max(0, self.group.findText(chosen)))
@@ -332,7 +384,7 @@ class DocumentList(QWidget):
         return next(islice(others, abs(by) - 1, None), None)
 
     def next_to_do(self) -> int | None:
-        """Returns the next listed document that isn't checked, going round."""
+        """Returns the next listed document that is neither checked nor skipped, going round."""
         return self._near_to_do() or self._any_to_do()
 
     def _near_to_do(self) -> int | None:
@@ -341,14 +393,14 @@ class DocumentList(QWidget):
             return None
         is_for_review = self._session.project.labels.lacks_only_second_checks
         for document in self.ahead(_BATCH):
-            if document.progress.status != "checked" and not is_for_review(document.id):
+            if document.progress.is_to_do and not is_for_review(document.id):
                 return document.id
         return None
 
     def _any_to_do(self) -> int | None:
         project, wanted = self._session.project, self.rows.ids.wanted
-        allowed = wanted.statuses or _TO_DO
-        statuses = tuple(status for status in _TO_DO if status in allowed)
+        allowed = wanted.statuses or TO_DO
+        statuses = tuple(status for status in TO_DO if status in allowed)
         if not statuses:
             return None
         wanted = replace(wanted, statuses=statuses, lacking_first_checks=project.labels.checks_needed > 1)

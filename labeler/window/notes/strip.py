@@ -22,6 +22,16 @@ def _can_write(strip: "NotesStrip") -> bool:
 
 ACTIONS = (
     Action("note", "Note or question…", "Label", lambda s: s.write(), ("Q",), 5, _can_write, "message-square-text"),
+    Action(
+        "note_on_document",
+        "Note on the whole document…",
+        "Label",
+        lambda s: s.open_notes(WHOLE_DOCUMENT),
+        (),
+        5,
+        _can_write,
+        "message-square-text",
+    ),
     Action("skip", "Skip, or take up again…", "Label", lambda s: s.skip(), ("Shift+Q",), 5, _can_write, "skip-forward"),
     Action("guidelines", "Guidelines…", "Label", lambda s: s.show_guidelines(), ("Shift+G",), 5, icon="book-open"),
 )
@@ -74,10 +84,10 @@ class NotesStrip(Lines):
             text = f"Skipped by {skip.first.who}: {one_line(skip.first.text)}\nClick here to take it up again."
             lines.append(NoteLine("skip-forward", "muted", text, 2, self.skip))
         if own:
-            lines.append(NoteLine(*icon_of(own), gist(own), 3, partial(self._open, own.slot)))
+            lines.append(NoteLine(*icon_of(own), gist(own), 3, partial(self.open_notes, own.slot)))
         if other:
             text = f"{subject(other.slot)} · {gist(other)}"
-            lines.append(NoteLine(*icon_of(other), text, 2, partial(self._open, other.slot)))
+            lines.append(NoteLine(*icon_of(other), text, 2, partial(self.open_notes, other.slot)))
         if guideline:
             about, text = guideline
             most = 3 if about.name and not lines else 1
@@ -112,9 +122,9 @@ class NotesStrip(Lines):
         return next(((about, self._guidelines[about]) for about in closest if about in self._guidelines), None)
 
     def write(self) -> None:
-        self._open(self.editor.slot or WHOLE_DOCUMENT)
+        self.open_notes(self.editor.slot or WHOLE_DOCUMENT)
 
-    def _open(self, slot: Slot) -> None:
+    def open_notes(self, slot: Slot) -> None:
         from labeler.window.notes.note_dialog import NoteDialog
 
         editor = self.editor
