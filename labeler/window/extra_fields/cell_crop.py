@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+from PySide6.QtGui import QPainter, QPen, QTransform
 
 from labeler.window.canvas.crop import Crop
 from labeler.window.canvas.fitting import turned_size
 from labeler.window.canvas.page_view import page_transform, rect_of
+from labeler.window.look.theme import colour
 from labeler.window.session.pictures import Pictures
 from schema.documents import Document
 from schema.geometry import Box
@@ -25,7 +26,7 @@ class CellCrop(Crop):
 
     def show_spot(self, document: Document | None, places: Sequence[Place], cell: Place | None) -> None:
         self.cell = cell if cell and places and cell.page == places[0].page else None
-        self.show_places(document, places, "open", "This test has no place on the page.")
+        self.show_places(document, places, "open", "This extra field has no box on the page.")
 
     def framing(self, document: Document) -> QTransform:
         shape = document.pages[self.places[0].page - 1]
@@ -43,6 +44,6 @@ class CellCrop(Crop):
     def paint_places(self, painter: QPainter, transform: QTransform) -> None:
         super().paint_places(painter, transform)
         if self.cell:
-            painter.setPen(QPen(QColor("#7a3fb0"), 2, Qt.PenStyle.DotLine))  # on paper, so the same in either theme
+            painter.setPen(QPen(colour("suggested", on_paper=True), 2, Qt.PenStyle.DotLine))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(transform.mapRect(rect_of(self.cell.box)))

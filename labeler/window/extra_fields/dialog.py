@@ -1,4 +1,4 @@
-"""Adding an extra field to the open document, or changing one. The person knows it as a test."""
+"""Adding an extra field to the open document, or changing one."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -25,6 +25,7 @@ from labeler.window.extra_fields.cell_crop import CellCrop
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.jobs import Relay
 from labeler.window.kit.widgets import Text
+from labeler.window.look.sizes import GAP, WIDE
 from labeler.window.look.theme import Tone
 from projects.editing.extra_fields import (
     EXTRA_FIELD_KINDS,
@@ -44,6 +45,7 @@ from schema.values.stored import label_of
 from schema.wording import plural
 
 _SECONDS = 300
+_ABOUT = "An extra field belongs to this document alone. For a field that all have, edit the schema."
 
 
 class ExtraFieldDialog(Dialog):
@@ -59,7 +61,7 @@ class ExtraFieldDialog(Dialog):
         existing: str | None = None,
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Change test" if existing else "Add test")
+        self.setWindowTitle("Change the extra field" if existing else "Add an extra field")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._editor, self._document = editor, editor.document
         self._truth = editor.labels.truth
@@ -108,12 +110,12 @@ class ExtraFieldDialog(Dialog):
         self.name.setCompleter(None)  # type: ignore[arg-type]
         self.name.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.name.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self._line.setPlaceholderText("Its printed label, or its row and column")
+        self._line.setPlaceholderText("The caption printed beside it, or its row and column")
         self.kind = QComboBox()
         self.value = ValueBox()
         self.empty = QCheckBox("Left &empty")
         self.kind.addItems(EXTRA_FIELD_KINDS)
-        self.name_note, self.value_note = Text(wrap=True), Text(wrap=True)
+        self.name_note, self.value_note = Text(wrap=True, size="small"), Text(wrap=True, size="small")
         self.readings = ReadingButtons()
         self.readings.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.readings.chosen.connect(self._finish)
@@ -134,6 +136,9 @@ class ExtraFieldDialog(Dialog):
         form.addRow("", self.readings)
         form.addRow("Kind", kind_row)
         column = QVBoxLayout(self)
+        column.setContentsMargins(WIDE, WIDE, WIDE, WIDE)
+        column.setSpacing(GAP)
+        column.addWidget(Text(_ABOUT, "muted", wrap=True))
         column.addWidget(self.crop, 1)
         column.addLayout(form)
         column.addWidget(self.buttons)
@@ -204,7 +209,7 @@ class ExtraFieldDialog(Dialog):
         self._ask("Reading that place…", self._content_arrived, read_spot, self._places[0])
 
     def _ask_for_names(self) -> None:
-        self._ask("Looking for its label…", self._spot_arrived, describe, self._places[0].page, self._places)
+        self._ask("Looking for its caption…", self._spot_arrived, describe, self._places[0].page, self._places)
 
     def _content_arrived(self, content: SpotContent) -> None:
         self._places, self._printed = content.places, content.printed
@@ -262,7 +267,7 @@ class ExtraFieldDialog(Dialog):
         if self.name.findText(name) >= 0:
             others -= 1
         if others:
-            return f"Down shows {plural(others, 'other name')} from the page.", "muted"
+            return f"The list has {plural(others, 'other name')} from the page.", "muted"
         return "" if name else "Type a name. None was found on the page.", "muted"
 
     def _value_note(self, value: Value) -> tuple[str, Tone]:
@@ -271,10 +276,10 @@ class ExtraFieldDialog(Dialog):
         if not value.text:
             return "Type the value, or tick Left empty.", "bad" if self._tried else "muted"
         if value.ambiguous:
-            return "It reads two ways. Click one, or press Enter and then its key.", "warning"
+            return "It can be read in two ways. Click one, or press Enter and then its key.", "open"
         saved = f"Saved as {stored_words(self._kind, value)[:120]}"
         if value.note:
-            return f"{saved} ⚠ {value.note}", "bad"
+            return f"{saved} ⚠ {value.note}", "warning"
         return saved, "muted"
 
     def accept(self) -> None:
@@ -322,7 +327,7 @@ class ExtraFieldDialog(Dialog):
             saved.extend(name for name, label in changes.items() if label)
             return changes
 
-        if self._editor.edit(make, "change test" if self._existing else "add test"):
+        if self._editor.edit(make, "change extra field" if self._existing else "add extra field"):
             super().accept()
             self._editor.select(Slot(saved[0]))
 

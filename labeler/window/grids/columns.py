@@ -10,6 +10,7 @@ from projects.editing.grid_columns import printed_columns
 from projects.editing.grid_edits import column_names
 from schema.fields import KINDS, FieldDef, TableDef
 from schema.nesting.headings import column_headings, columns_by_level
+from schema.nesting.titles import title_of
 
 _TALLEST = 220
 _LONGEST_NAME = 300
@@ -83,7 +84,7 @@ class ColumnLine:
         if names != [self.choice.itemData(at) for at in range(self.choice.count())]:
             self.choice.clear()
             for each in names:
-                self.choice.addItem(headings[each] if each else "Leave out", each)
+                self.choice.addItem(title_of(headings[each]) if each else "Leave out", each)
         self.choice.setCurrentIndex(names.index(name))
 
 
@@ -99,6 +100,8 @@ class Columns(Scrolling):
         for column in (0, 1):
             self._layout.setColumnStretch(column, 1)
         self.setWidget(self._holder)
+        self._holder.setAutoFillBackground(False)
+        self.viewport().setAutoFillBackground(False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def refresh(self, table: TableDef | None) -> None:

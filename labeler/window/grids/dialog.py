@@ -1,6 +1,6 @@
 """Drawing a table: the page with its grid, beside the rows that the grid gives."""
 
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -21,31 +21,37 @@ from labeler.window.grids.grid_actions import GRID_ACTIONS
 from labeler.window.grids.grid_canvas import GridCanvas
 from labeler.window.grids.grid_editor import GridEditor
 from labeler.window.grids.preview import RowsPreview, kept_note, summary
-from labeler.window.kit.actions import Action, bind, bound_action
+from labeler.window.grids.steps import Step
+from labeler.window.kit.actions import Action, bind, bound_action, context_menu
 from labeler.window.kit.dialog import Dialog
-from labeler.window.kit.widgets import Hint, Text, button, confirm, tool_button
+from labeler.window.kit.layouts import Pane, Rule, column, fill, row
+from labeler.window.kit.widgets import Text, button, confirm, tool_button
+from labeler.window.look.sizes import APART, GAP, TIGHT, WIDE
 from projects.editing.grid_rows import GridResult
 from schema.errors import Refusal
 from schema.fields import TableDef
 from schema.geometry import Grid
+from schema.nesting.titles import title_of
 from schema.page.grid_cells import outline, shape
 
 _TOOLS = (
-    {"region": "New grid", "remove_grid": "Remove grid"},
-    {"ys": "Add row divider", "xs": "Add column divider", "remove": "Remove divider"},
+    {"region": "New grid", "remove_grid": ""},
+    {"ys": "Add row line", "xs": "Add column line", "remove": "Remove line"},
     {"header": "Header row", "heading": "Parent row", "merge": "Merge", "split": "Split"},
     {"continue": "Continue on next page"},
-    {"undo": "Undo", "redo": "Redo"},
+    {"undo": "", "redo": ""},
 )
+_MENU = (("header", "heading", "merge", "split", "remove"), ("ys", "xs"), ("take_found", "region", "remove_grid"))
+_STEPS = ("Outline the table", "Say what each column holds", "Look over the rows, then Apply")
 _TOOL_HINTS = {
     "region": "Drag round the table     Esc: never mind",
     "ys": "Click wherever a row should end. Outside the grid, that adds a row     Esc: done",
     "xs": "Click wherever a column should end. Outside the grid, that adds a column     Esc: done",
 }
 _DIALOG_ACTIONS = (
-    Action("zoom_out", "Zoom out", "Grid", lambda d: d.canvas.zoom(0.8), ("-", "Ctrl+-")),
-    Action("zoom_in", "Zoom in", "Grid", lambda d: d.canvas.zoom(1.25), ("+", "=", "Ctrl++")),
-    Action("fit", "Fit the page's width, or the whole page", "Grid", lambda d: d.toggle_fit(), ("F",)),
+    Action("zoom_out", "Zoom out", "Grid", lambda d: d.canvas.zoom(0.8), ("-", "Ctrl+-"), icon="zoom-out"),
+    Action("zoom_in", "Zoom in", "Grid", lambda d: d.canvas.zoom(1.25), ("+", "=", "Ctrl++"), icon="zoom-in"),
+    Action("fit", "Fit the page's width, or the whole page", "Grid", lambda d: d.toggle_fit(), ("F",), icon="maximize"),
     Action(
         "apply", "Store the rows", "Grid", lambda d: d.apply(), ("Ctrl+Return", "Ctrl+Enter"), 0, lambda d: d.can_apply
     ),
@@ -68,12 +74,12 @@ class GridDialog(Dialog):
         self.preview = RowsPreview()
         self.tables, self.new_name = QComboBox(), QLineEdit()
         self.replace = QCheckBox("Replace them with what the grid reads")
-        self.summary, self.kept = Text(bold=True), Text(wrap=True)
+        self.kept = Text(wrap=True)
         self.hints = Text(keys=True)
         self._page = Text()
-        self._empty = Hint("No rows yet", "")
+        self._steps = [Step(number, title) for number, title in enumerate(_STEPS, 1)]
         self._progress = QProgressBar(maximum=0, textVisible=False)
-        self._apply = button("Apply", self.apply, "Store the rows (Ctrl+Enter)")
+        self._apply = button("Apply", self.apply, "Store the rows (Ctrl+Enter)", primary=True)
         self._buttons: dict[str, QToolButton] = {}
         self._outcome: GridResult | None = None
         self._shown: tuple[int, bool] | None = None
@@ -83,6 +89,7 @@ class GridDialog(Dialog):
         self.new_name.textEdited.connect(self._renamed)
         self.replace.clicked.connect(self._replace_toggled)
         self.preview.clicked.connect(self._row_clicked)
+        self.canvas.menu_wanted.connect(self._open_menu)
         grid_editor.changed.connect(self._refresh)
         grid_editor.pointed.connect(self._refresh_controls)
         self.finished.connect(grid_editor.close)
@@ -94,53 +101,38 @@ class GridDialog(Dialog):
     def action(self, name: str) -> QAction:
         return bound_action(self, name)
 
-    def _button(self, name: str, caption: str, *, flat: bool = False) -> QToolButton:
+    def _button(self, name: str, caption: str, *, flat: bool = True) -> QToolButton:
         result = self._buttons[name] = tool_button(caption, self.action(name), flat=flat)
         result.setCheckable(name in _TOOL_HINTS)
         return result
 
     def _lay_out(self) -> None:
-        tools = QHBoxLayout()
-        tools.setSpacing(3)
+        tools = Pane()
+        line = QHBoxLayout(tools)
+        line.setContentsMargins(GAP, TIGHT, GAP, TIGHT)
+        line.setSpacing(TIGHT)
         for group in _TOOLS:
+            if line.count():
+                line.addWidget(Rule(upright=True))
             for name, caption in group.items():
-                tools.addWidget(self._button(name, caption))
-            tools.addSpacing(12)
-        tools.addStretch()
+                line.addWidget(self._button(name, caption))
+        line.addStretch()
 
-        paging = QHBoxLayout()
-        paging.setSpacing(2)
-        paging.addWidget(self._button("take_found", "Use the table found"))
-        paging.addStretch()
-        paging.addWidget(self._button("previous_page", "‹", flat=True))
-        paging.addWidget(self._page)
-        for name, caption in (("next_page", "›"), ("zoom_out", "−"), ("zoom_in", "+"), ("fit", "Fit")):
-            paging.addWidget(self._button(name, caption, flat=True))
-        left = QWidget()
-        page = QVBoxLayout(left)
-        page.setContentsMargins(0, 0, 4, 0)
-        page.addWidget(self.canvas, 1)
-        page.addLayout(paging)
-
-        splitter = QSplitter()
-        splitter.setChildrenCollapsible(False)
-        splitter.addWidget(left)
+        zooming = [self._button(name, "") for name in ("zoom_out", "zoom_in", "fit")]
+        paging = row(self._button("previous_page", ""), self._page, self._button("next_page", ""), None, *zooming)
+        splitter = QSplitter(childrenCollapsible=False)
+        splitter.addWidget(column(self.canvas, paging, stretch=self.canvas, spacing=0))
         splitter.addWidget(self._side())
         splitter.setStretchFactor(0, 1)
         splitter.setSizes([800, 480])
 
         self.hints.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._progress.setAccessibleName("Proposing a grid")
-        self._progress.setMaximumWidth(90)
-        foot = QHBoxLayout()
-        foot.addWidget(self._progress)
-        foot.addWidget(self.hints, 1)
-        foot.addWidget(button("Cancel", self.reject))
-        foot.addWidget(self._apply)
-        whole = QVBoxLayout(self)
-        whole.addLayout(tools)
-        whole.addWidget(splitter, 1)
-        whole.addLayout(foot)
+        self._progress.setAccessibleName("Drawing a grid")
+        self._progress.setFixedSize(4 * APART, GAP)
+        foot = Pane()
+        closing = row(self._progress, self.hints, button("Cancel", self.reject), self._apply, stretch=self.hints)
+        fill(foot, closing).setContentsMargins(WIDE, GAP, WIDE, GAP)
+        fill(self, tools, Rule(), splitter, Rule(), foot, stretch=splitter).setSpacing(0)
 
     def _side(self) -> QWidget:
         self.tables.setAccessibleName("Table")
@@ -149,22 +141,28 @@ class GridDialog(Dialog):
         self.new_name.setPlaceholderText("The new table's name")
         self.new_name.setMaxLength(300)
         choice = QHBoxLayout()
-        choice.addWidget(Text("Table", bold=True))
+        choice.addWidget(Text("Table"))
         choice.addWidget(self.tables, 1)
         choice.addWidget(self.new_name, 1)
-        holder = QWidget()
+        outlining, naming, looking = self._steps
+        holder = Pane()
         side = QVBoxLayout(holder)
-        side.setContentsMargins(4, 0, 0, 0)
+        side.setContentsMargins(WIDE, WIDE, WIDE, WIDE)
         side.addLayout(choice)
-        for widget in (self.columns, self.summary, self.preview, self._empty, self.kept, self.replace):
-            side.addWidget(widget, 1 if widget in (self.preview, self._empty) else 0)
+        side.addWidget(outlining)
+        side.addWidget(
+            self._button("take_found", "Use the table found", flat=False), alignment=Qt.AlignmentFlag.AlignLeft
+        )
+        for widget in (naming, self.columns, looking, self.preview, self.kept, self.replace):
+            side.addWidget(widget, 100 if widget is self.preview else 0)
+        side.addStretch(1)
         return holder
 
     def _list_tables(self) -> None:
         draft = self.grid_editor.draft
         self.tables.clear()
         for table in draft.schema.tables:
-            self.tables.addItem(table.name, table.name)
+            self.tables.addItem(title_of(table.name), table.name)
         self.tables.addItem("New table…", None)
         known = draft.known_table
         self.tables.setCurrentIndex(self.tables.findData(known.name) if known else self.tables.count() - 1)
@@ -177,7 +175,9 @@ class GridDialog(Dialog):
             return
         stored = self._label_editor.labels.truth.tables.get(name)
         loses = draft.changed and stored and stored.grids
-        if not loses or confirm(self, f"{name} has a grid of its own. Discard the one that you drew?", "Discard"):
+        if not loses or confirm(
+            self, f"{title_of(name)} has a grid of its own. Discard the one that you drew?", "Discard"
+        ):
             self.grid_editor.choose_table(name)
         self._list_tables()
 
@@ -197,6 +197,9 @@ class GridDialog(Dialog):
             self.canvas.reveal(next(iter(drawn.cells.values())).places[0].box)
             self.canvas.setFocus()
 
+    def _open_menu(self, at: QPoint) -> None:
+        context_menu(self, at, *(map(self.action, group) for group in _MENU))
+
     def toggle_fit(self) -> None:
         self.canvas.fit_width = not self.canvas.fit_width
         self.canvas.fit()
@@ -207,17 +210,14 @@ class GridDialog(Dialog):
         self._outcome = outcome
         lines = outcome.lines if outcome else []
         self.canvas.show_page(grid_editor.document, grid_editor.page)
-        self._page.say(f"page {grid_editor.page} of {len(grid_editor.document.pages)}")
+        self._page.say(f"Page {grid_editor.page} of {len(grid_editor.document.pages)}")
         self.columns.refresh(table)
         self.preview.show_rows(table, lines)
-        self.summary.say(summary(table, outcome) if table and outcome else "")
-        for widget in (self.summary, self.preview):
-            widget.setVisible(bool(lines))
-        self._empty.setVisible(not lines)
-        self._empty.text.say(self._why_no_rows(), "muted")
+        self.preview.setVisible(bool(lines))
+        self._show_steps(table, outcome)
         has_own = bool(outcome and outcome.own_rows)
         if outcome and has_own:
-            replacing = "Rows already labelled make way for the grid's. A cell that stays the same keeps its checks."
+            replacing = "⚠ Rows already labelled make way for the grid's. A cell that stays the same keeps its checks."
             self.kept.say(replacing if draft.replaces else kept_note(outcome), "warning" if draft.replaces else None)
         self.kept.setVisible(has_own)
         self.replace.setVisible(has_own)
@@ -225,15 +225,31 @@ class GridDialog(Dialog):
         self._bring_into_view()
         self._refresh_controls()
 
-    def _why_no_rows(self) -> str:
-        draft = self.grid_editor.draft
-        if draft.unread:
-            failure = self._label_editor.session.words.failure(self.grid_editor.document, draft.unread[0])
-            return f"Page {draft.unread[0]} can't be read. {failure}" if failure else "Reading the words…"
+    def _show_steps(self, table: TableDef | None, outcome: GridResult | None) -> None:
+        outlining, naming, looking = self._steps
+        draft, has_rows = self.grid_editor.draft, bool(outcome and outcome.lines)
         if draft.grids:
-            return "Say above what the columns hold, and see that the grid has words outside its header rows."
-        new = "" if draft.known_table else " Applying it adds a table to the schema, with columns named by the header."
-        return f"Drag round the table on the page, and a grid is proposed.{new}"
+            outlining.show_state("done", "Drag a line to move it, or add lines with the buttons above.")
+        else:
+            outlining.show_state("current", "Drag round the table on the page, and a grid is drawn for you.")
+        if not draft.grids:
+            naming.show_state("later", "")
+        elif draft.unread:
+            naming.show_state("current", self._why_unread(draft.unread[0]))
+        elif not has_rows:
+            naming.show_state("current", "There are no rows yet. A row needs words in a column that isn't left out.")
+        else:
+            naming.show_state(
+                "done", "" if draft.known_table else "The new table gets these columns, in every document."
+            )
+        if table and outcome and has_rows:
+            looking.show_state("current" if draft.grids else "later", summary(table, outcome))
+        else:
+            looking.show_state("later", "")
+
+    def _why_unread(self, page: int) -> str:
+        failure = self._label_editor.session.words.failure(self.grid_editor.document, page)
+        return f"Page {page} can't be read. {failure}" if failure else "Reading the words…"
 
     def _bring_into_view(self) -> None:
         """Scrolls to the table, once for each page, when there is first something to see on it."""
@@ -259,6 +275,7 @@ class GridDialog(Dialog):
         self._buttons["take_found"].setVisible(bool(grid_editor.offers))
         table = grid_editor.draft.known_table
         self._buttons["heading"].setVisible(bool(table and table.lists))
+        self._buttons["continue"].setVisible(len(grid_editor.document.pages) > 1)
         self._apply.setEnabled(self.can_apply)
         self._apply.setText("Apply" if grid_editor.draft.known_table else "Add table and apply")
         self._progress.setVisible(grid_editor.busy)
@@ -273,7 +290,7 @@ class GridDialog(Dialog):
     def _hint(self, grid: Grid | None) -> str:
         grid_editor = self.grid_editor
         if grid_editor.busy:
-            return "Proposing a grid…     Esc: stop"
+            return "Drawing a grid…     Esc: stop"
         if grid_editor.tool in _TOOL_HINTS:
             return _TOOL_HINTS[grid_editor.tool]
         if grid_editor.offers:
@@ -282,14 +299,12 @@ class GridDialog(Dialog):
             is_searched = grid_editor.page in grid_editor.found
             return "Drag round the table" if is_searched else "Drag round the table     Looking for tables…"
         if grid_editor.divider:
-            return "Drag or arrows: move the divider     Del: remove it     Esc: done"
+            return "Drag or arrows: move the line     Del: remove it     Esc: done"
         if grid_editor.cells:
             return (
                 "H: header row     M: merge     S: split     Del: join the rows     Shift+click or arrows: more cells"
             )
-        return (
-            "Drag a divider, or click one     Click or drag: select cells     R, C: add dividers     Ctrl+Enter: apply"
-        )
+        return "Drag a line, or click one     Click or drag: select cells     R, C: add lines     Ctrl+Enter: apply"
 
     @property
     def can_apply(self) -> bool:
@@ -309,7 +324,7 @@ class GridDialog(Dialog):
         # A table without rows would say that the document has none, which nobody has said.
         label = outcome.label if outcome.lines or outcome.label.checks else None
         if self._label_editor.edit(lambda _: {table.name: label}, "draw table"):
-            told = f"{table.name}: {summary(table, outcome)}. {kept_note(outcome)}"
+            told = f"{title_of(table.name)}: {summary(table, outcome)}. {kept_note(outcome)}"
             self._label_editor.session.said.emit(told.strip())
             self._go_to_rows(table.name)
             self.accept()

@@ -6,6 +6,24 @@ from labeler.window.grids.grid_editor import GridEditor
 from labeler.window.kit.actions import Action
 from projects.editing import grid_edits
 
+_ICONS = {
+    "take_found": "sparkles",
+    "region": "square-dashed",
+    "ys": "between-horizontal-start",
+    "xs": "between-vertical-start",
+    "remove": "minus",
+    "header": "panel-top",
+    "heading": "list-tree",
+    "merge": "table-cells-merge",
+    "split": "table-cells-split",
+    "continue": "file-output",
+    "remove_grid": "trash-2",
+    "undo": "undo-2",
+    "redo": "redo-2",
+    "previous_page": "chevron-left",
+    "next_page": "chevron-right",
+}
+
 
 def _has_offer(editor: GridEditor) -> bool:
     return bool(editor.offers)
@@ -54,17 +72,17 @@ def _action(
     enabled: Callable[[GridEditor], bool] | None,
     *keys: str,
 ) -> Action:
-    return Action(id, title, "Grid", run, keys, enabled=enabled)
+    return Action(id, title, "Grid", run, keys, enabled=enabled, icon=_ICONS.get(id, ""))
 
 
 GRID_ACTIONS = (
     _action("take_found", "Draw the grid of the first table found", lambda e: e.draw(e.offers[0]), _has_offer, "T"),
     _action("region", "Drag round the table for a new grid", lambda e: e.toggle_tool("region"), None, "N"),
-    _action("ys", "Add dividers between rows", lambda e: e.toggle_tool("ys"), _has_grid, "R"),
-    _action("xs", "Add dividers between columns", lambda e: e.toggle_tool("xs"), _has_grid, "C"),
+    _action("ys", "Add lines between rows", lambda e: e.toggle_tool("ys"), _has_grid, "R"),
+    _action("xs", "Add lines between columns", lambda e: e.toggle_tool("xs"), _has_grid, "C"),
     _action(
         "remove",
-        "Remove the selected divider, or join the selected rows",
+        "Remove the selected line, or join the selected rows",
         lambda e: e.remove_dividers(),
         _can_remove,
         "Del",

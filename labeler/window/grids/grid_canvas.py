@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from labeler.window.canvas.canvas import DRAG_PIXELS
 from labeler.window.canvas.page_view import PageView
 from labeler.window.grids.columns import letter
 from labeler.window.grids.grid_editor import GridEditor
+from labeler.window.look.sizes import font
 from labeler.window.look.theme import Tone, colour
 from projects.editing import grid_edits
 from projects.editing.grid_edits import Axis, Divider, column_names, dividers
 from schema.geometry import Box, Grid, Merge
 from schema.nesting.headings import column_headings
+from schema.nesting.titles import title_of
 from schema.page.grid_cells import Cell, cell_at, cell_box, extent, extent_box, outline, shape, upright_point
 
 GRIP_PIXELS = 4
@@ -27,6 +29,7 @@ _ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0,
 class _Drag:
     start: QPointF
     """On the page."""
+    pressed: QPointF
     last: QPointF
     """In the viewport."""
     pans: bool = False
@@ -40,6 +43,9 @@ def _ink(tone: Tone, alpha: int = 255) -> QColor:
 
 
 class GridCanvas(PageView):
+    menu_wanted = Signal(QPoint)
+    """With the point of the screen."""
+
     def __init__(self, grid_editor: GridEditor) -> None:
         super().__init__(grid_editor.label_editor.session.pictures)
         self.setAccessibleName("Page with the table's grid")
@@ -97,10 +103,7 @@ class GridCanvas(PageView):
         return None
 
     def paint_over(self, painter: QPainter) -> None:
-        font = self.font()
-        font.setPixelSize(11)
-        font.setBold(True)
-        painter.setFont(font)
+        painter.setFont(font("small", bold=True))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for box in self._grid_editor.offers:
             rect = self.rect_for(box).adjusted(-2, -2, 2, 2)
@@ -128,7 +131,7 @@ class GridCanvas(PageView):
     def _paint_grid(self, painter: QPainter, grid: Grid) -> None:
         rows, columns = shape(grid)
         for row in grid.header_rows:
-            painter.fillRect(self.rect_for(extent_box(grid, Merge(row, 0, 1, columns))), _ink("warning", 45))
+            painter.fillRect(self.rect_for(extent_box(grid, Merge(row, 0, 1, columns))), _ink("muted", 60))
         for column, name in enumerate(column_names(grid)):
             if name is None:
                 hatching = QBrush(_ink("muted", 90), Qt.BrushStyle.BDiagPattern)
@@ -155,29 +158,29 @@ class GridCanvas(PageView):
         table = self._grid_editor.draft.known_table
         headings = column_headings(table) if table else {}
         for column, name in enumerate(column_names(grid)):
-            heading = headings.get(name, name) if name else "left out"
+            heading = title_of(headings.get(name, name)) if name else "left out"
             text = letter(column) if lying else f"{letter(column)} {heading}"
             self._paint_tag(painter, beside(Merge(0, column, rows, 1), not lying), text, "open" if name else "muted")
         for row in grid.header_rows:
-            self._paint_tag(painter, beside(Merge(row, 0, 1, columns), lying), "H", "warning")
+            self._paint_tag(painter, beside(Merge(row, 0, 1, columns), lying), "H", "muted")
 
     def _paint_selection(self, painter: QPainter, grid: Grid) -> None:
         grid_editor = self._grid_editor
-        painter.setPen(QPen(_ink("suggested"), 3))
+        painter.setPen(QPen(_ink("open"), 4))
         if cells := grid_editor.cells:
-            painter.setBrush(_ink("suggested", 40))
+            painter.setBrush(_ink("open", 50))
             painter.drawRect(self.rect_for(extent_box(grid, cells)))
         if divider := grid_editor.divider:
             painter.drawLine(self._line(grid, divider.axis, dividers(grid, divider.axis)[divider.number]))
         if (axis := grid_editor.divider_tool) and self._pointer is not None:
-            painter.setPen(QPen(_ink("suggested"), 2, Qt.PenStyle.DashLine))
+            painter.setPen(QPen(_ink("open"), 2, Qt.PenStyle.DashLine))
             painter.drawLine(self._line(grid, axis, self._position(grid, axis, self._pointer)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         grid_editor, point = self._grid_editor, event.position()
         if self._drag:
             return
-        self._drag = drag = _Drag(self.to_page(point), point, pans=event.button() != Qt.MouseButton.LeftButton)
+        self._drag = drag = _Drag(self.to_page(point), point, point, pans=event.button() != Qt.MouseButton.LeftButton)
         if drag.pans or grid_editor.tool != "select":
             return
         extends = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
@@ -199,7 +202,7 @@ class GridCanvas(PageView):
                 self._grid_editor.select((drag.cell, cell))
             elif not self.viewport().rect().contains(point.toPoint()):
                 self.scroll_by(QPointF(0, max(0, point.y() - self.viewport().height()) + min(0, point.y())))
-            drag.moved |= (point - self.transform.map(drag.start)).manhattanLength() >= DRAG_PIXELS
+            drag.moved |= (point - drag.pressed).manhattanLength() >= DRAG_PIXELS
             drag.last = point
         else:
             self.viewport().setCursor(self._cursor_at(point))
@@ -226,6 +229,21 @@ class GridCanvas(PageView):
         if not drag.pans:
             self._finish(drag, grid, region)
             self.viewport().update()
+        elif not drag.moved and event.button() == Qt.MouseButton.RightButton:
+            self._point_at(drag.last)
+            self.menu_wanted.emit(event.globalPosition().toPoint())
+
+    def _point_at(self, point: QPointF) -> None:
+        """Selects what was right-clicked, unless that is among the selected cells."""
+        grid_editor = self._grid_editor
+        grid, cells = grid_editor.grid, grid_editor.cells
+        if grid and cells and self.rect_for(extent_box(grid, cells)).contains(point):
+            return
+        if divider := self._divider_at(point):
+            grid_editor.select(divider=divider)
+        else:
+            cell = self._cell_at(point)
+            grid_editor.select((cell, cell) if cell else None)
 
     def _finish(self, drag: _Drag, grid: Grid | None, region: QRectF | None) -> None:
         """Does what a click or a drag asks for. `grid` and `region` are as they were shown at its end."""

@@ -14,26 +14,24 @@ from projects.editing.grid_rows import GridLine, GridResult
 from schema.fields import FieldDef, TableDef
 from schema.nesting.headings import column_headings, columns_by_level
 from schema.nesting.numbering import row_numbers
+from schema.nesting.titles import title_of
 from schema.values.stored import value_of
+from schema.wording import plural
 
 _STANDINGS = {"drawn": "", "kept": " kept", "differs": " kept ≠", "outside": " kept, outside"}
 _WIDEST_COLUMN = 220
 
 
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count} rows"
-
-
 def kept_note(outcome: GridResult) -> str:
     """Says what becomes of a person's earlier work."""
     standings = [line.standing for line in outcome.lines if line.standing != "drawn"]
-    parts = [f"Keeping {_rows(len(standings))} already labelled or checked."] if standings else []
+    parts = [f"Keeping {plural(len(standings), 'row')} already labelled or checked."] if standings else []
     if differing := standings.count("differs"):
         parts.append(f"The grid reads {differing} of them differently (≠).")
     if outside := standings.count("outside"):
         parts.append(f"The grid doesn't cover {outside} of them.")
     if outcome.left_out:
-        parts.append(f"Leaving out {_rows(outcome.left_out)} removed earlier.")
+        parts.append(f"Leaving out {plural(outcome.left_out, 'row')} removed earlier.")
     return " ".join(parts)
 
 
@@ -41,8 +39,8 @@ def summary(table: TableDef, outcome: GridResult) -> str:
     cells = [(field, row.cells.get(field.name)) for row in outcome.label.rows for field in table.columns]
     misfits = sum(not value_of(field, cell).fits for field, cell in cells if cell and cell.value)
     pages = len(outcome.label.grids)
-    text = _rows(len(outcome.lines)) + (f" from {pages} pages" if pages > 1 else "")
-    return text + (f" · ⚠ {misfits} of the wrong kind" if misfits else "")
+    text = plural(len(outcome.lines), "row") + (f" from {pages} pages" if pages > 1 else "")
+    return text + (f" · ⚠ {plural(misfits, 'cell')} not fitting the column's kind" if misfits else "")
 
 
 class _Rows(ListModel[GridLine]):
@@ -89,6 +87,7 @@ class RowsPreview(QTableView):
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
+        self.setShowGrid(False)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.horizontalHeader().setResizeContentsPrecision(40)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -98,7 +97,7 @@ class RowsPreview(QTableView):
         self.rows.fields = columns_by_level(table) if table else ()
         self.rows.numbers = row_numbers(table, [line.row for line in lines]) if table else ()
         headings = column_headings(table) if table else {}
-        self.rows.replace(lines if table else [], [headings[field.name] for field in self.rows.fields])
+        self.rows.replace(lines if table else [], [title_of(headings[field.name]) for field in self.rows.fields])
         self.resizeColumnsToContents()
         for column in range(self.rows.columnCount()):
             self.setColumnWidth(column, min(self.columnWidth(column), _WIDEST_COLUMN))

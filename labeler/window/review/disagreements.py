@@ -87,7 +87,7 @@ ACTIONS = (
 
 
 class DisagreementsView(QueueView):
-    key_hints = "1: keep the upper     2: take the lower     3: both boxes     O: open to correct     ↑ ↓: others     Ctrl+Z: undo"
+    key_hints = "1: keep the upper     2: take the lower     3: both boxes     O: open     ↑ ↓: others     Ctrl+Z: undo"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Which is right?", ("Document", "Field", "Why"), ACTIONS)

@@ -20,11 +20,10 @@ class ClassesForm(QWidget):
         super().__init__()
         self._draft = draft
         self.names: list[QLineEdit] = []
-        self.add = button("Add class", self._add)
+        self.add = button("Add class", self._add, icon="plus")
         self._lines = QVBoxLayout()
         column = QVBoxLayout(self)
-        column.setContentsMargins(0, 12, 0, 0)
-        column.addWidget(Text("Classes", bold=True))
+        column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(Text(_ABOUT, "muted", wrap=True))
         column.addLayout(self._lines)
         last = QHBoxLayout()

@@ -4,22 +4,24 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
-    QGridLayout,
     QHBoxLayout,
     QLineEdit,
     QVBoxLayout,
     QWidget,
 )
 
+from labeler.window.kit.actions import bind, bound_action, context_menu, on_right_click
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.forms import ReportDialog
-from labeler.window.kit.layouts import Scrolling
+from labeler.window.kit.layouts import Pane, Rule, Scrolling, column, fill
 from labeler.window.kit.waiting import wait_for
 from labeler.window.kit.widgets import Text, button, confirm
+from labeler.window.look.sizes import APART, GAP, TIGHT, WIDE
 from labeler.window.schema_editor.classes import ClassesForm
 from labeler.window.schema_editor.draft import SchemaDraft, table_of
 from labeler.window.schema_editor.form import PartForm
@@ -28,6 +30,7 @@ from labeler.window.schema_editor.misfits import misfit_note
 from labeler.window.schema_editor.part_tree import PartTree
 from labeler.window.schema_editor.parts import SchemaPart
 from labeler.window.schema_editor.sums import SumsForm
+from labeler.window.schema_editor.tools import ADDING, ARRANGING, SECTIONS, SchemaTools
 from labeler.window.session.session import Session
 from projects.formats.schema_sources import read_schema
 from projects.outputs import refuse_protected
@@ -38,13 +41,13 @@ from projects.system.progress import Cancelled, Monitor
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema
 from schema.json_schema.writing import json_schema_text
+from schema.nesting.titles import title_of
 from schema.normalise import normalise
 from schema.schema_file import schema_toml
 from schema.values.renames import Renames
 
 SCHEMA_FILES = "Schemas (*.json *.toml);;All files (*)"
 _AS_JSON = "JSON Schema (*.json)"
-_ABOUT_LISTS = "Several values under one name. In a table, each row has such a list."
 
 
 class SchemaEditor(Dialog):
@@ -52,7 +55,7 @@ class SchemaEditor(Dialog):
 
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Schema")
+        self.setWindowTitle("Schema: the fields and tables to label")
         self.resize(1120, 680)
         self._session = session
         self.draft = SchemaDraft(session.project.schema)
@@ -60,48 +63,33 @@ class SchemaEditor(Dialog):
         self._given_up: set[Loss] = set()
         self.message = Text(wrap=True)
 
+        self._opened: set[str] = set()
+        bind((*ADDING, *ARRANGING, *SECTIONS), self)
+        self._tools = SchemaTools(self)
+        self.tree = PartTree()
+        self.tree.chosen.connect(self._list)
+        on_right_click(self.tree, self.tree.setCurrentIndex, self._open_menu)
+
         sides = QHBoxLayout()
-        sides.addLayout(self._list_side(), 2)
+        sides.addWidget(self.tree, 2)
+        sides.addWidget(Rule(upright=True))
         sides.addLayout(self._form_side(), 3)
         buttons = QDialogButtonBox()
         buttons.addButton(button("Load file…", self._load), QDialogButtonBox.ButtonRole.ResetRole)
         buttons.addButton(button("Export file…", self._export), QDialogButtonBox.ButtonRole.ResetRole)
-        buttons.addButton(button("Save", self._save), QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.addButton(button("Save", self._save, primary=True), QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.addButton(button("Cancel", self.reject), QDialogButtonBox.ButtonRole.RejectRole)
-        column = QVBoxLayout(self)
-        column.addLayout(sides, 1)
-        column.addWidget(self.message)
-        column.addWidget(buttons)
+        foot = Pane()
+        fill(foot, self.message, buttons).setContentsMargins(WIDE, TIGHT, WIDE, WIDE)
+        whole = fill(self, self._tools, Rule(), Rule(), foot)
+        whole.setSpacing(0)
+        whole.insertLayout(2, sides, 1)
         self._buttons = buttons
         self._list(next(iter(self.draft.root.children), self.draft.root))
 
-    def _list_side(self) -> QVBoxLayout:
-        self.tree = PartTree()
-        self.tree.chosen.connect(self._list)
-        self._add_column = button("Add column", self._new_column)
-        self._up = button("Move up", lambda: self._move(-1))
-        self._down = button("Move down", lambda: self._move(1))
-        self._remove = button("Remove", self._remove_part)
-        add_field = button("Add field", lambda: self._added(self.draft.add_field(self.part)))
-        add_table = button("Add table", lambda: self._added(self.draft.add_table(self.part)))
-        add_group = button("Add group", lambda: self._added(self.draft.add_group(self.part)), "Fields under one name")
-        add_list = button("Add list", lambda: self._added(self.draft.add_list(self.part)), _ABOUT_LISTS)
-        sums = button("Sums", self._show_sums, "Amounts that should add up")
-        classes = button("Classes", self._show_classes, "Kinds of document with fields of their own")
-        lines = (
-            (add_field, add_group, add_list),
-            (add_table, self._add_column, self._remove),
-            (self._up, self._down),
-            (sums, classes),
-        )
-        grid = QGridLayout()
-        for row, line in enumerate(lines):
-            for column, each in enumerate(line):
-                grid.addWidget(each, row, column)
-        side = QVBoxLayout()
-        side.addWidget(self.tree)
-        side.addLayout(grid)
-        return side
+    def _open_menu(self, at: QPoint) -> None:
+        groups = ([bound_action(self, action.id) for action in group] for group in (ADDING, ARRANGING))
+        context_menu(self, at, *groups)
 
     def _form_side(self) -> QVBoxLayout:
         self._scroll = Scrolling()
@@ -112,16 +100,16 @@ class SchemaEditor(Dialog):
         self.trial.textChanged.connect(self._try)
         self.outcome = Text(wrap=True)
         self._trying = QWidget()
-        row = QHBoxLayout(self._trying)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(Text("Try a value"))
-        row.addWidget(self.trial, 2)
-        row.addWidget(self.outcome, 3)
+        trying = QHBoxLayout(self._trying)
+        trying.setContentsMargins(0, 0, 0, 0)
+        trying.addWidget(Text("Try a value"))
+        trying.addWidget(self.trial, 2)
+        trying.addWidget(self.outcome, 3)
+        beneath = column(self.problem, self.misfits, self._trying)
+        beneath.setContentsMargins(APART, GAP, APART, GAP)
         side = QVBoxLayout()
         side.addWidget(self._scroll, 1)
-        side.addWidget(self.problem)
-        side.addWidget(self.misfits)
-        side.addWidget(self._trying)
+        side.addWidget(beneath)
         return side
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -132,15 +120,15 @@ class SchemaEditor(Dialog):
 
     def _list(self, current: SchemaPart) -> None:
         self.part = current
-        self.form = PartForm(self.part)
+        self.form = PartForm(self.part, self._opened)
         self.form.edited.connect(self._refresh)
         if self.part is self.draft.root:
             self.sums = SumsForm(self.draft)
             self.sums.edited.connect(self._refresh)
-            self.form.add_section(self.sums)
+            self.form.add_section("Sums", self.sums, "Amounts that should add up")
             self.classes = ClassesForm(self.draft)
             self.classes.edited.connect(self._refresh)
-            self.form.add_section(self.classes)
+            self.form.add_section("Classes", self.classes, "Kinds of document with fields of their own")
         self._scroll.setWidget(self.form)
         self.form.show()
         self._refresh()
@@ -154,10 +142,7 @@ class SchemaEditor(Dialog):
         self.misfits.say(misfit_note(self._session.project, self.draft, self.part) if sound else "", "warning")
         self.misfits.setVisible(bool(self.misfits.text()))
         self.message.say("" if self.draft.root.children else "Add a field for each value that you want to label.")
-        self._add_column.setEnabled(table_of(self.part) is not None)
-        self._up.setEnabled(self.draft.can_move(self.part, -1))
-        self._down.setEnabled(self.draft.can_move(self.part, 1))
-        self._remove.setEnabled(self.part is not self.draft.root)
+        self._tools.refresh()
         self._trying.setVisible(self.part.model is FieldDef)
         self._try()
 
@@ -168,35 +153,38 @@ class SchemaEditor(Dialog):
         value = normalise(self.draft.settings(), self.part.build(), self.trial.text())
         stored = " or ".join(each.text for each in value.readings or (value,))
         if not value.fits:
-            self.outcome.say(f"✗ {value.note}", "bad")
+            self.outcome.say(f"× {value.note}", "bad")
         elif value.ambiguous:
-            self.outcome.say(f"→ {stored}".strip(), "warning")
+            self.outcome.say(f"⚠ It could mean {stored}", "warning")
         else:
-            self.outcome.say(f"→ {stored}  {value.note}".strip(), "good")
+            self.outcome.say(f"Stored as {stored}  {value.note}".strip())
 
-    def _new_column(self) -> None:
+    def add_column(self) -> None:
         if table := table_of(self.part):
-            self._added(self.draft.add_column(table, self.part))
+            self.added(self.draft.add_column(table, self.part))
 
-    def _added(self, part: SchemaPart) -> None:
+    def added(self, part: SchemaPart) -> None:
         self._list(part)
         if isinstance(name := self.form.controls["name"], QLineEdit):
             name.setFocus()
             name.selectAll()
 
-    def _show_sums(self) -> None:
+    def show_sums(self) -> None:
+        self._opened.add("Sums")
         self._list(self.draft.root)
         self.sums.add.setFocus()
 
-    def _show_classes(self) -> None:
+    def show_classes(self) -> None:
+        self._opened.add("Classes")
+        self._opened.discard("Sums")  # they would push the classes out of view
         self._list(self.draft.root)
         self.classes.add.setFocus()
 
-    def _move(self, step: int) -> None:
+    def move_part(self, step: int) -> None:
         self.draft.move(self.part, step)
         self._list(self.part)
 
-    def _remove_part(self) -> None:
+    def remove_part(self) -> None:
         part = self.part
         try:
             losses = self._losses(self.draft.saved_without(part))
@@ -204,7 +192,7 @@ class SchemaEditor(Dialog):
             return
         for loss in losses:
             question = (
-                f"Removing {loss.name} removes {cost(loss)} when you save. They stay only in the project's history."
+                f"Removing {title_of(loss.name)} removes {cost(loss)} when you save. They stay only in the history."
                 f"\n\nTo keep them, rename the {part.noun} instead."
             )
             if not confirm(self, question, "Remove"):
@@ -215,7 +203,7 @@ class SchemaEditor(Dialog):
         left = set(self.draft.parts())
         self._list(next(each for each in reversed(parts[: parts.index(part)]) if each in left))
         if about_sums:
-            self.message.say(" ".join(about_sums), "warning")
+            self.message.say(f"⚠ {' '.join(about_sums)}", "warning")
 
     def _load(self) -> None:
         path, _ = QFileDialog.getOpenFileName(self, "Load a schema", "", SCHEMA_FILES)
@@ -232,7 +220,7 @@ class SchemaEditor(Dialog):
         self._given_up.clear()
         self._list(self.draft.root)
         gone = ", ".join(each.title for each in self.draft.gone())
-        lacks = f" It lacks {gone}. Save asks whether those with labels were renamed." if gone else ""
+        lacks = f" ⚠ It lacks {gone}. Save asks whether those with labels were renamed." if gone else ""
         self.message.say(f"Loaded {Path(path).name}, not saved yet.{lacks}", "warning" if gone else None)
         if notes:
             ReportDialog(self, "Notes on the schema", f"What was made of {Path(path).name}", "\n".join(notes)).show()
@@ -250,7 +238,7 @@ class SchemaEditor(Dialog):
                     raise Refusal("A JSON Schema's name must end in .json.")
                 refuse_protected(Path(path))
                 Path(path).write_text(json_schema_text(schema) if is_json else schema_toml(schema), encoding="utf-8")
-                self.message.say(f"Wrote {path}.", "good")
+                self.message.say(f"Wrote {path}.")
             except OSError as error:
                 self.message.say(f"{path} can't be written: {error.strerror}.", "bad")
             except Refusal as refusal:
@@ -259,7 +247,7 @@ class SchemaEditor(Dialog):
     def _is_valid(self) -> bool:
         if problems := list(self._problems):
             self._list(problems[0])
-            self.message.say("Mend what is marked ⚠ first.", "bad")
+            self.message.say("Correct what is marked ⚠ first.", "bad")
         return not problems
 
     def _save(self) -> None:

@@ -10,6 +10,7 @@ from labeler.window.kit.widgets import Text
 from labeler.window.schema_editor.draft import RemovedPart, SchemaDraft
 from labeler.window.schema_editor.parts import SchemaPart
 from projects.store.schemas import Loss
+from schema.nesting.titles import title_of
 from schema.wording import plural
 
 
@@ -35,7 +36,7 @@ class LossDialog(Dialog):
             if each := gone.get(loss.name):
                 box.addItems([f"Renamed to {part.name}" for part in each.successors])
             box.currentIndexChanged.connect(self._chosen)
-            form.addRow(Text(f"{loss.name}: {cost(loss)}"), box)
+            form.addRow(Text(f"{title_of(loss.name)}: {cost(loss)}"), box)
             self._rows.append((loss, each, box))
         scroll = Scrolling(holder)
         self._note = Text(wrap=True)
@@ -70,9 +71,9 @@ class LossDialog(Dialog):
         if clash:
             self._note.say("Two of them can't be renamed to the same name.", "bad")
         elif lost:
-            self._note.say(f"Labels to be removed: {lost:,}. They stay only in the project's history.", "warning")
+            self._note.say(f"⚠ Labels to be removed: {lost:,}. They stay only in the project's history.", "warning")
         else:
-            self._note.say("Every label is kept.", "good")
+            self._note.say("Every label is kept.")
 
     def accept(self) -> None:
         for gone, part in self._renamed():

@@ -2,12 +2,18 @@
 
 from collections.abc import Collection
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
+from labeler.window.look.icons import icon
+from labeler.window.look.sizes import GAP, font
 from labeler.window.look.theme import colour
 from labeler.window.schema_editor.parts import SchemaPart
 from schema.fields import FieldDef
+from schema.nesting.titles import title_of
+
+_ICONS = {"table": "table-2", "group": "folder", "list": "list"}
 
 
 class PartTree(QTreeWidget):
@@ -18,6 +24,7 @@ class PartTree(QTreeWidget):
         self._items: dict[SchemaPart, QTreeWidgetItem] = {}
         self._places: list[tuple[SchemaPart, SchemaPart | None]] = []
         self.setAccessibleName("Fields and tables")
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setRootIsDecorated(False)
         self.setItemsExpandable(False)
         self.setHeaderLabels(["Name", "Kind", "Classes"])
@@ -47,11 +54,15 @@ class PartTree(QTreeWidget):
 
 
 def _show_part(item: QTreeWidgetItem, part: SchemaPart, *, is_wrong: bool) -> None:
-    name = part.members["name"].strip() or ("each value" if part.holder else "")
+    name = title_of(part.members["name"].strip()) or ("each value" if part.holder else "")
     if is_wrong:
         name = f"⚠ {name}"
     if part.parent and part.saved_as not in (None, part.name):
         name += f"  (was {part.saved_as})"
+    if picture := _ICONS.get(part.noun):
+        item.setIcon(0, icon(picture, "muted"))
+    item.setSizeHint(0, QSize(0, QFontMetrics(font()).height() + GAP))
+    item.setForeground(1, colour("muted"))
     item.setText(0, name)
     item.setData(0, Qt.ItemDataRole.ForegroundRole, colour("bad") if is_wrong else None)
     kind = part.get("kind") if part.model is FieldDef else part.noun

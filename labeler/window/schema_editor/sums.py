@@ -11,6 +11,7 @@ from labeler.window.kit.widgets import Text, button
 from labeler.window.schema_editor.draft import SchemaDraft
 from labeler.window.schema_editor.parts import SchemaPart, SumDraft, Way
 from schema.locales import language_data
+from schema.nesting.titles import title_of
 
 _USES = {"not used": None, "+ added": False, "− taken off": True}
 
@@ -64,7 +65,7 @@ class SumBox(QGroupBox):
         need.setChecked(part in self._rule.needs)
         need.toggled.connect(partial(self._set_need, part))
         row = _side_by_side(use, need)
-        self._rows.addRow(Text(part.title), row)
+        self._rows.addRow(Text(title_of(part.title)), row)
         return row
 
     def _add_allowances(self) -> None:
@@ -155,15 +156,14 @@ class SumsForm(QWidget):
         super().__init__()
         self._draft = draft
         self.boxes: list[SumBox] = []
-        self.add = button("Add sum", self._add)
+        self.add = button("Add sum", self._add, icon="plus")
         self.add.setEnabled(len(draft.amounts()) > 1)
-        about = "A sum that is broken warns while you label. A column is added up over its rows."
+        about = "While you label, amounts that don't add up get a warning. A column is added up over its rows."
         head = QHBoxLayout()
-        head.addWidget(Text("Sums", bold=True))
         head.addWidget(Text(about if self.add.isEnabled() else "A sum needs two amounts.", "muted", wrap=True), 1)
         head.addWidget(self.add)
         self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 10, 0, 0)
+        self._column.setContentsMargins(0, 0, 0, 0)
         self._column.addLayout(head)
         for rule in draft.root.sums:
             self._column.addWidget(self._box(rule))

@@ -67,7 +67,7 @@ def test_suggesting_typing_picking_and_scoring(ada, allowed):
 def test_the_schema_editor(qtbot, ada, allowed):
     qtbot.addWidget(editor := SchemaEditor(ada.window.session))
     editor.show()
-    (item,) = editor.tree.findItems("order", Qt.MatchFlag.MatchRecursive | Qt.MatchFlag.MatchExactly)
+    (item,) = editor.tree.findItems("Order", Qt.MatchFlag.MatchRecursive | Qt.MatchFlag.MatchExactly)
     qtbot.mouseClick(editor.tree.viewport(), Qt.MouseButton.LeftButton, pos=editor.tree.visualItemRect(item).center())
     retype(editor.trial, ENDLESS + "1234")
     assert "takes too long" in editor.outcome.text() and paid_once(allowed)

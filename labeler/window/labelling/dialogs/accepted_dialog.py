@@ -12,6 +12,7 @@ from projects.editing.accepted import stored_accepted, with_accepted
 from schema.errors import Refusal
 from schema.fields import FieldDef
 from schema.labels import Label, Slot
+from schema.nesting.titles import title_of
 
 _LONGEST_QUOTED = 200
 _LONGEST_TYPED = 10_000_000
@@ -31,7 +32,7 @@ class AcceptedDialog(Dialog):
     def __init__(self, editor: LabelEditor, slot: Slot, field: FieldDef, label: Label, parent: QWidget) -> None:
         super().__init__(parent)
         self._editor, self._slot, self._field, self._label = editor, slot, field, label
-        self.setWindowTitle(f"Accepted values of {field.name}")
+        self.setWindowTitle(f"Other right answers for {title_of(field.name)}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(480, 300)
         self.typed = QLineEdit(placeholderText="Another value that is right", maxLength=_LONGEST_TYPED)
@@ -40,17 +41,17 @@ class AcceptedDialog(Dialog):
         self.values.setAccessibleName("Accepted values")
         self.values.addItems(label.also)
         self.problem = Text("", "bad", wrap=True)
-        remove = button("&Remove", self._remove, "Del")
+        remove = button("&Remove", self._remove, "Del", icon="trash-2")
         remove.setEnabled(False)
         self.values.currentRowChanged.connect(lambda current: remove.setEnabled(current >= 0))
         QShortcut(QKeySequence.StandardKey.Delete, self.values, self._remove, context=Qt.ShortcutContext.WidgetShortcut)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        about = f"In this document, these count as correct besides “{(label.value or '')[:_LONGEST_QUOTED]}”."
+        about = f"In this document, these are right too, besides “{(label.value or '')[:_LONGEST_QUOTED]}”."
         layout = QVBoxLayout(self)
         layout.addWidget(Text(about, wrap=True))
-        layout.addWidget(row(self.typed, button("&Add", self._add), remove))
+        layout.addWidget(row(self.typed, button("&Add", self._add, icon="plus"), remove))
         for widget in (self.values, self.problem, buttons):
             layout.addWidget(widget)
         buttons.button(QDialogButtonBox.StandardButton.Save).setDefault(True)

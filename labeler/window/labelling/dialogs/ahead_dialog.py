@@ -20,8 +20,8 @@ from schema.errors import Refusal
 from schema.runs import Prices
 
 _ABOUT = (
-    f"The setup reads the open document and the next {READ_AHEAD} into a stored run, and its answers join the "
-    "suggestions. It stops at an error, at a limit, and when you close the project."
+    f"A model or a program reads the open document and the next {READ_AHEAD}, and its answers join the "
+    "suggestions. They are kept as a run. It stops at an error, at a limit, and when you close the project."
 )
 _NO_SETUP = "This project has no setup of a model or a program yet. Make one with Setups… in the Evaluate tab."
 _NO_PRICES = "This setup has no prices, so only the number of documents limits it."
@@ -41,16 +41,18 @@ class AheadDialog(Dialog):
         self.cost = QDoubleSpinBox(minimum=0.01, maximum=100_000, value=1)
         self.note = Text(wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton("Read ahead", QDialogButtonBox.ButtonRole.AcceptRole).setEnabled(bool(self._setups))
+        start = buttons.addButton("Read ahead", QDialogButtonBox.ButtonRole.AcceptRole)
+        start.setEnabled(bool(self._setups))
         buttons.accepted.connect(self._turn_on)
         buttons.rejected.connect(self.reject)
         form = form_layout(self)
         form.addRow(Text(_ABOUT, wrap=True))
         form.addRow("Setup", self.setup)
-        form.addRow("Most documents", self.documents)
+        form.addRow("Documents at most", self.documents)
         form.addRow("Spending limit", self.cost)
         form.addRow(self.note)
         form.addRow(buttons)
+        start.setDefault(True)
         self.setup.currentIndexChanged.connect(self._show_prices)
         self._show_prices()
 

@@ -10,10 +10,11 @@ from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.widgets import Text
 from labeler.window.labelling.dialogs.scopes import Scope, ScopeChoice
 from schema.labels import Slot
+from schema.nesting.titles import title_of
 from schema.values.class_labels import with_class
 from schema.wording import plural
 
-_EXPLAINED = "Type a class's first letters, then Enter. Labels that the class doesn't have are kept, and count nowhere."
+_EXPLAINED = "What kind of document is this? Labels of fields that the class doesn't have are kept, but don't count."
 
 
 class ClassDialog(Dialog):
@@ -29,7 +30,7 @@ class ClassDialog(Dialog):
         shown = editor.labels.shown(self._slot)
         self.classes = QListWidget()
         self.classes.setAccessibleName("Classes")
-        self.classes.addItems(schema.classes)
+        self.classes.addItems([title_of(name) for name in schema.classes])
         if shown and shown.value in schema.classes:
             self.classes.setCurrentRow(schema.classes.index(shown.value))
         self.scope = ScopeChoice(scopes)
@@ -53,6 +54,8 @@ class ClassDialog(Dialog):
         if editor.document and chosen == [editor.document.id]:
             is_saved = editor.edit(lambda who: with_class(self._schema, editor.labels.truth, name, who), "set class")
         elif is_saved := editor.session.act(lambda who: editor.session.editor.set_class(ids, name, who)):
-            editor.session.said.emit(f"The class of {plural(len(ids), 'document')} is now {name}. Ctrl+Z undoes that.")
+            editor.session.said.emit(
+                f"The class of {plural(len(ids), 'document')} is now {title_of(name)}. Ctrl+Z undoes that."
+            )
         if is_saved and editor.slot == self._slot:
             editor.move_on()

@@ -6,13 +6,21 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from labeler.window.editor.label_editor import LabelEditor
-from labeler.window.editor.looks import value_text
+from labeler.window.editor.looks import provenance, value_text
 from labeler.window.kit.dialog import Dialog
-from labeler.window.kit.widgets import Text, button
+from labeler.window.kit.widgets import Hint, button, tooltip
 from projects.editing.editor import restored
 from projects.store.labels import Event
 from schema.labels import Entry, Slot, TableLabel
+from schema.nesting.titles import title_of
 from schema.wording import plural
+
+_ACTIONS = {
+    "add test": "add extra field",
+    "change test": "change extra field",
+    "adopt test": "extra field joins the schema",
+}
+"""Stored actions that the window words otherwise."""
 
 
 class HistoryDialog(Dialog):
@@ -21,32 +29,38 @@ class HistoryDialog(Dialog):
         assert editor.document
         self.setWindowTitle(f"History of {editor.document.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(900, 440)
+        self.resize(1040, 460)
         self._editor = editor
         self._events = events = editor.session.project.labels.history(editor.document.id)[::-1]
         self._name = editor.slot.name if editor.slot else ""
         self.events = QTreeWidget()
         self.events.setRootIsDecorated(False)
+        self.events.setAlternatingRowColors(True)
         self.events.setAccessibleName("History")
         self.events.setHeaderLabels(["When", "Who", "Field", "Action", "Before", "After", "Came from"])
         for event in events:
             when = datetime.fromisoformat(event.at).astimezone().strftime("%Y-%m-%d %H:%M:%S")
-            origin = " ".join(filter(None, (event.after.origin, event.after.source))) if event.after else ""
-            texts = [when, event.who, event.name, event.action, _text(event.before), _text(event.after), origin]
-            self.events.addTopLevelItem(QTreeWidgetItem(texts))
+            action = _ACTIONS.get(event.action, event.action).capitalize()
+            change = [_text(event.before), _text(event.after), _origin(event.after)]
+            texts = [when, event.who, title_of(event.name), action, *change]
+            item = QTreeWidgetItem(self.events, texts)
+            for column, text in enumerate(texts):
+                item.setToolTip(column, tooltip(text))
         for column in range(self.events.columnCount()):
             self.events.resizeColumnToContents(column)
             self.events.setColumnWidth(column, min(self.events.columnWidth(column) + 8, 200))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
-        self.restore = button("&Restore", self._restore, "Makes the label what it was after this change.")
+        self.restore = button("&Restore", self._restore, "Makes the label what it was after this change.", primary=True)
         buttons.addButton(self.restore, QDialogButtonBox.ButtonRole.ActionRole)
-        self.only_current = QCheckBox(f"&Only {self._name[:60].replace('&', '&&')}")
+        self.only_current = QCheckBox(f"&Only {title_of(self._name)[:60].replace('&', '&&')}")
         self.only_current.toggled.connect(self._filter)
         self.events.currentItemChanged.connect(self._offer_restore)
         self._offer_restore()
         layout = QVBoxLayout(self)
-        layout.addWidget(self.events if events else Text("Nothing has been labelled here yet.", "muted"))
+        layout.addWidget(
+            self.events if events else Hint("No history yet", "Every change to this document's labels is listed here.")
+        )
         if events and self._name:
             layout.addWidget(self.only_current)
         layout.addWidget(buttons)
@@ -74,8 +88,14 @@ class HistoryDialog(Dialog):
         ):
             if Slot(event.name) in editor.labels.slots:
                 editor.select(Slot(event.name))
-            editor.session.said.emit(f"Restored {event.name}. Enter checks it, and Ctrl+Z takes it back.")
+            editor.session.said.emit(f"Restored {title_of(event.name)}. Enter checks it, and Ctrl+Z takes it back.")
             self.accept()
+
+
+def _origin(entry: Entry | None) -> str:
+    if isinstance(entry, TableLabel):
+        return entry.origin.capitalize()
+    return provenance(entry) if entry else ""
 
 
 def _text(entry: Entry | None) -> str:

@@ -60,7 +60,13 @@ class LocaleDialog(Dialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self._set = buttons.addButton("Set", QDialogButtonBox.ButtonRole.AcceptRole)
         layout = QVBoxLayout(self)
-        layout.addWidget(Text("How its script, dates and amounts are read. No label changes.", "muted", wrap=True))
+        layout.addWidget(
+            Text(
+                "The document's language and country say how its dates and amounts are read. No label changes.",
+                "muted",
+                wrap=True,
+            )
+        )
         for widget in (self.search, self.rows, self._none, self.scope, buttons):
             layout.addWidget(widget)
         self._set.setDefault(True)

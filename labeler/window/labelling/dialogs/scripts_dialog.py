@@ -19,7 +19,7 @@ from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.wording import listed
 
-_MODEL_STATES = {"sound": "Installed", "absent": "Can be downloaded", "damaged": "Not the published file", None: "None"}
+_MODEL_STATES = {"sound": "Installed", "absent": "Can be downloaded", "damaged": "Damaged", None: "None"}
 
 
 class ScriptsDialog(Dialog):
@@ -52,7 +52,7 @@ class ScriptsDialog(Dialog):
         self.stop_button = button("Cancel download", self._stop)
         self._progress = row(self.bar, self.stop_button)
         self._progress.hide()
-        self.download_button = button("Download model", self._download)
+        self.download_button = button("Download model", self._download, primary=True)
         self.folder_button = button("Choose folder…", self._choose_folder, "Where RapidOCR's models are kept")
         self.again_button = button("Look again", self._look, "After you have installed a language pack")
         buttons = row(self.download_button, self.folder_button, self.again_button, None, button("Close", self.reject))
@@ -72,7 +72,7 @@ class ScriptsDialog(Dialog):
 
     def _look(self) -> None:
         self.outcome.say("")
-        self._start("Looking for recognisers", lambda monitor: None)
+        self._start("Looking for models", lambda monitor: None)
 
     def _choose_folder(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self, "Folder of RapidOCR's models", str(rapid.models_folder())):

@@ -9,6 +9,7 @@ from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.widgets import Text
 from labeler.window.labelling.dialogs.scopes import Scope, ScopeChoice
+from labeler.window.look.sizes import APART, WIDE
 from projects.project import Project
 from schema.documents import WordsFrom
 from schema.wording import plural
@@ -20,8 +21,6 @@ _CHOICES: dict[WordsFrom, tuple[str, str]] = {
     "text": ("The &text layer", "All of it, even a scanner's hidden text and what is covered."),
 }
 _DONE: dict[WordsFrom, str] = {"": "what the page shows", "ocr": "OCR", "text": "the text layer"}
-_INDENT = 20
-_APART = 10
 
 
 class WordsDialog(Dialog):
@@ -43,8 +42,8 @@ class WordsDialog(Dialog):
         self.choices = {choice: QRadioButton(title) for choice, (title, _) in _CHOICES.items()}
         for choice, (_, explanation) in _CHOICES.items():
             note = Text(explanation, "muted", wrap=True)
-            note.setIndent(_INDENT)
-            layout.addSpacing(_APART)
+            note.setIndent(APART)
+            layout.addSpacing(WIDE)
             layout.addWidget(self.choices[choice])
             layout.addWidget(note)
         offered = list(scopes)
@@ -56,7 +55,7 @@ class WordsDialog(Dialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         for widget in (self.scope, Text("No label changes.", "muted"), buttons):
-            layout.addSpacing(_APART)
+            layout.addSpacing(WIDE)
             layout.addWidget(widget)
         set_it.setDefault(True)
         self.choices[current].setChecked(True)

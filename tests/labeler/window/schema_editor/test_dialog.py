@@ -9,6 +9,7 @@ from labeler.window.schema_editor.dialog import SchemaEditor
 from labeler.window.session.session import Session
 from projects.safety.restoring import latest
 from schema.fields import FieldDef
+from schema.nesting.titles import title_of
 from schema.nesting.tree import tree_of
 from schema.schema_file import load_schema, schema_toml
 from tests.labeler.window.dialog_driver import answering, choose, click, retype
@@ -34,7 +35,7 @@ def editor(session):
 @pytest.fixture
 def select(qtbot, editor):
     def select(name):
-        (item,) = editor.tree.findItems(name, Qt.MatchFlag.MatchRecursive | Qt.MatchFlag.MatchExactly)
+        (item,) = editor.tree.findItems(title_of(name), Qt.MatchFlag.MatchRecursive | Qt.MatchFlag.MatchExactly)
         at = editor.tree.visualItemRect(item).center()
         qtbot.mouseClick(editor.tree.viewport(), Qt.MouseButton.LeftButton, pos=at)
         return editor.form.controls
@@ -133,7 +134,7 @@ def test_a_new_choice_with_an_alias_is_tried_and_saved(qtbot, editor, session):
         qtbot.keyClick(cell, Qt.Key.Key_Return)
         QApplication.processEvents()
     retype(editor.trial, "VISA 1234")
-    assert editor.outcome.text() == "→ card"
+    assert editor.outcome.text() == "Stored as card"
     click(editor, "Save")
     assert session.schema.fields[1] == FieldDef(
         name="paid", kind="choice", choices=["card"], aliases={"card": ["Visa"]}
@@ -143,10 +144,10 @@ def test_a_new_choice_with_an_alias_is_tried_and_saved(qtbot, editor, session):
 def test_the_trial_follows_the_schema_s_unsaved_settings(editor, select):
     choose(select("vendor")["kind"], "date")
     retype(editor.trial, "03/04/2026")
-    assert editor.outcome.text() == "→ 2026-04-03 or 2026-03-04"
+    assert editor.outcome.text() == "⚠ It could mean 2026-04-03 or 2026-03-04"
     choose(select("sample")["date_order"], "month, day, year")
     select("vendor")
-    assert editor.outcome.text() == "→ 2026-03-04"
+    assert editor.outcome.text() == "Stored as 2026-03-04"
 
 
 @pytest.mark.parametrize(
