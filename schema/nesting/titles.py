@@ -7,7 +7,7 @@ from schema.locales import language_data
 
 _WORD_BREAK = re.compile(r"[_\s]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"(?:[A-Z]{2,}|(?=.*[aeiouyAEIOUY\x80-\uffff])[^\W\d]{2,})\d*")
-_PROGRAMMERS_NAME = re.compile(r"(?P<keys>\w+(\.\w+)*)(?P<own_class> \([^()]+\))?")
+_PROGRAMMERS_NAME = re.compile(r"(?P<key>\w+)(?P<own_class> \([^()]+\))?")
 """Two classes' unlike fields of one name are told apart by the class, in brackets."""
 
 
@@ -17,9 +17,9 @@ def title_of(name: str) -> str:
 
     A name with spaces or other signs is a person's own wording, and stays as it is.
     """
-    if not (match := _PROGRAMMERS_NAME.fullmatch(name)):
-        return name
-    return " › ".join(map(_part_title, match["keys"].split("."))) + (match["own_class"] or "")
+    parts = [_PROGRAMMERS_NAME.fullmatch(part) for part in name.split(".")]
+    titles = [_part_title(part["key"]) + (part["own_class"] or "") for part in parts if part]
+    return " › ".join(titles) if len(titles) == len(parts) else name
 
 
 def _part_title(part: str) -> str:

@@ -72,7 +72,7 @@ class DocumentView(QWidget):
             action.setAutoRepeat(_may_repeat(action.data()))
         self.canvas: Canvas = Canvas(session.pictures)
         self.pages = PagePane(editor, self.canvas, self)
-        self.side = side = SidePane(editor, self.typing, self.action, compact=compact)
+        self.side = side = SidePane(editor, self.typing, self, compact=compact)
         self.card, self.fields, self.rows = side.card, side.fields, side.rows
         self.seen: SeenTracker = SeenTracker(editor, self.canvas, self.card.crop)
         self.page_bar = PageBar(editor, self.action)

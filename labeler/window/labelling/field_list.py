@@ -46,6 +46,7 @@ class FieldList(RowList):
         super().__init__("Fields")
         self._editor = editor
         self.lines: list[_Line] = []
+        self._noted: frozenset[Slot] = frozenset()
         self._small = font("small")
         self._small_metrics = QFontMetrics(self._small)
         self.verticalHeader().setMinimumSectionSize(1)
@@ -53,6 +54,10 @@ class FieldList(RowList):
         self.setVerticalScrollMode(RowList.ScrollMode.ScrollPerPixel)
         self.setMinimumHeight(2 * self.row_height)
         self.clicked.connect(self.select_at)
+
+    def mark_noted(self, slots: frozenset[Slot]) -> None:
+        self._noted = slots
+        self.refresh()
 
     def select_at(self, index: Index) -> None:
         self._editor.select(self._editor.labels.lines[index.row()])
@@ -101,7 +106,7 @@ class FieldList(RowList):
         right = self.viewport().width() - WIDE
         name_rect = QRect(_NAME_LEFT, top, name_width or right - _NAME_LEFT, metrics.height())
         left = _NAME_LEFT + (name_width or 0)
-        room = max(right - self._state_width(look) - GAP - left, 40)
+        room = max(right - self._state_width(look) - GAP - left - (ICON + GAP) * (slot in self._noted), 40)
         height = metrics.height()
         if metrics.horizontalAdvance(value) > room:
             most = 2 if labels.is_table(slot) else _MOST_LINES  # a list's values are checked in their own rows
@@ -136,7 +141,8 @@ class FieldList(RowList):
         labels = self._editor.labels
         slot = labels.lines[row]
         said = f"{slot_text(labels, slot)} ({slot_look(labels, slot).state})"
-        return f"{labels.number(slot)} {slot_title(slot)}: {said} {self._warning(slot.name)}"
+        noted = ". It has a note." if slot in self._noted else ""
+        return f"{labels.number(slot)} {slot_title(slot)}: {said} {self._warning(slot.name)}{noted}"
 
     def paint_row(self, painter: QPainter, rect: QRect, row: int) -> None:
         labels = self._editor.labels
@@ -154,6 +160,9 @@ class FieldList(RowList):
         self._paint_state(
             painter, QRect(rect.width() - WIDE - width, line.value_rect.top(), width, metrics.height()), line.look
         )
+        if labels.lines[row] in self._noted:
+            mark = QRect(line.value_rect.right() + GAP, line.value_rect.top() + 1, ICON, ICON)
+            paint_icon(painter, mark, "message-square-text", colour("open"))
         if line.heading:
             above = QRect(0, 0, rect.width(), line.name_rect.top() - self._padding)
             painter.fillRect(above, surface("panel"))

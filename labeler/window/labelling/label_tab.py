@@ -97,6 +97,9 @@ class LabelTab(QStackedWidget):
         self.view.label_editor.finished.connect(self.next_to_do)
         self.view.label_editor.finished.connect(self.view.label_editor.target_changed)
         self.view.label_editor.finished.connect(self.documents.rank)
+        if (notes := self.view.side.notes) and (finish := self.view.side.finish):
+            notes.skipped.connect(self.next_to_do)
+            finish.offer_skipping(self.view.action("skip"))
         self.view.hints_changed.connect(self.hints_changed)
         session.stepped.connect(self._show_step)
 
@@ -148,7 +151,7 @@ class LabelTab(QStackedWidget):
             return
         ahead = self.documents.ahead(DOCUMENTS_AHEAD)
         self.view.label_editor.look_ahead(ahead)
-        to_do = [each for each in ahead if each.progress.status != "checked"]
+        to_do = [each for each in ahead if each.progress.is_to_do]
         if self.view.suggesting:
             self.view.suggesting.prepare(next(iter(to_do), None))
         if document := self.view.label_editor.document:

@@ -1,12 +1,13 @@
 """Beside the page: the current field, all the fields, a table's rows, and finishing."""
 
-from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.typing import Typing
+from labeler.window.kit.actions import bound_action
 from labeler.window.kit.layouts import Pane, Rule, fill
 from labeler.window.kit.widgets import Text, set_primary
 from labeler.window.labelling.field_card import FieldCard
@@ -14,6 +15,7 @@ from labeler.window.labelling.field_list import FieldList
 from labeler.window.labelling.finish_bar import FinishBar
 from labeler.window.labelling.table_panel import TablePanel
 from labeler.window.look.sizes import WIDE
+from labeler.window.notes.strip import NotesStrip
 
 _UNLIMITED = 2**24 - 1
 _FIELDS_KEPT = 3
@@ -21,21 +23,26 @@ _NO_FIELDS = "Nothing to label yet. Press T and click a value to add an extra fi
 
 
 class SidePane(Pane):
-    def __init__(self, editor: LabelEditor, typing: Typing, action: Callable[[str], QAction], *, compact: bool) -> None:
+    def __init__(self, editor: LabelEditor, typing: Typing, view: QWidget, *, compact: bool) -> None:
+        """`view` has the actions."""
         super().__init__()
-        self._editor, self._compact = editor, compact
+        action = partial(bound_action, view)
+        self._editor = editor
         self.card = FieldCard(editor, typing, action, compact=compact)
+        self.notes = None if compact else NotesStrip(editor, view)
         self.fields = FieldList(editor)
         self.rows = None if compact else TablePanel(editor, action)
         self.finish = None if compact else FinishBar(editor, action)
         self._no_fields = Text(_NO_FIELDS, "muted", wrap=True, keys=True)
         self._no_fields.setMargin(WIDE)
-        below = (Rule(), self.fields, self.rows, Rule(), self.finish) if self.rows and self.finish else (self.fields,)
+        below = (self.fields,) if compact else (self.notes, Rule(), self.fields, self.rows, Rule(), self.finish)
         self.column = fill(self, self._no_fields, self.card, *below)
         self.column.setSpacing(0)
         if self.rows:
             self.column.setStretchFactor(self.fields, 9)
             self.column.setStretchFactor(self.rows, 1)
+        if notes := self.notes:
+            notes.noted_changed.connect(lambda: self.fields.mark_noted(notes.noted))
         if compact:
             self.fields.hide()
             self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)

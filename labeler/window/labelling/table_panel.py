@@ -58,7 +58,7 @@ def _shared_out(room: int, needs: list[int], is_text: list[bool]) -> list[int]:
     texts = [at for at, text in enumerate(is_text) if text] or list(range(len(needs)))
     widths = list(needs)
     left = room - sum(need for at, need in enumerate(needs) if at not in texts)
-    by_need = sorted(reversed(texts), key=needs.__getitem__)
+    by_need = sorted(texts, key=lambda at: (needs[at], -at))
     for done, at in enumerate(by_need):
         share = left // (len(by_need) - done)
         widths[at] = min(needs[at], max(share, _NARROWEST_TEXT))

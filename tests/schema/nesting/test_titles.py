@@ -18,7 +18,7 @@ from schema.nesting.titles import title_of
         ("addressLine2", "Address line2"),
         ("nESapyAA", "nESapyAA"),
         ("B0nA2c30", "B0nA2c30"),
-        ("lineItems (hotel_bill)", "Line items (hotel_bill)"),
+        ("lineItems (hotel).sku", "Line items (hotel) › SKU"),
         ("_", "_"),
         ("Escrow? · yes_or_no", "Escrow? · yes_or_no"),
         ("", ""),

@@ -51,7 +51,7 @@ def test_a_document_asks_for_its_class_and_then_shows_just_its_fields(ada, said)
     choose_class(ada, "h", key="E")
     assert (ada.label_editor.slot.name, lines(ada)) == ("total", ["class", "total", "nights", "charges"])
     assert [check.by for check in ada.saved("class").checks] == ["Ada"]
-    assert ada.tab.documents.rows.describe(0) == "hotel-1, hotel, digital_pdf, 0 of 3 checked"
+    assert ada.tab.documents.rows.describe(0) == "hotel-1, Hotel, Digital PDF, 0 of 3 checked"
 
 
 def test_another_class_keeps_the_labels_and_undo_brings_them_back(ada, said):
@@ -74,7 +74,7 @@ def test_selected_documents_get_a_class_in_one_step_and_the_list_filters_by_it(a
     ada.press("Ctrl+Z")
     assert classes(ada) == [None, None, None]
     ada.press("Ctrl+Shift+Z")
-    ada.choose(documents.group, "Class hotel")
+    ada.choose(documents.group, "Class: Hotel")
     assert list(rows.ids) == [1, 3]
     ada.choose(documents.group, "No class")
     assert list(rows.ids) == [2]
