@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from projects.editing.summing import is_sum, with_printing
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Place
 from schema.normalise import AMOUNTS, Value, normalise, own_rules, read
@@ -13,8 +14,11 @@ from schema.words import PageWords
 
 
 def picked(schema: Schema, field: FieldDef, old: Label | None, found: Found) -> Label:
-    """Returns the label of picked words. For an inferred value they are what it follows from, and the value stays."""
-    if old and old.state == "inferred":
+    """Returns the label of picked words. For an inferred value they are what it follows from, and the value stays.
+
+    A sum that was itself picked is replaced.
+    """
+    if old and old.state == "inferred" and not is_sum(old):
         return old.moved(found.places).but(printed=found.printed, checks=())
     new = found.label(origin="picked")
     if old and old.value and _is_said_again(field, old, new):
@@ -37,7 +41,7 @@ def extended(schema: Schema, field: FieldDef, old: Label, page: PageWords, indic
     if old.state == "inferred":
         return old.moved(old.places + more.places)
     if more.value and _is_said_again(field, old, more.label()):
-        return _with_printing(old, more.places)
+        return with_printing(old, more.places)
     if own and _is_printed_only_on(old, page):
         return picked(schema, field, None, pick(schema, field, page, [*own, *added]))
     return _run_on(schema, field, old, more)
@@ -45,11 +49,6 @@ def extended(schema: Schema, field: FieldDef, old: Label, page: PageWords, indic
 
 def _words_of(label: Label, page: PageWords) -> set[int]:
     return {index for place in label.places if place.page == page.page for index in words_in(page, place.box)}
-
-
-def _with_printing(label: Label, places: tuple[Place, ...]) -> Label:
-    printing = max((place.printing for place in label.places), default=-1) + 1
-    return label.moved(label.places + tuple(place.but(printing=printing) for place in places))
 
 
 def _is_printed_only_on(label: Label, page: PageWords) -> bool:

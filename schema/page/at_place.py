@@ -7,8 +7,9 @@ import regex
 
 from schema.geometry import Box
 from schema.labels import Place
+from schema.normalise.units import is_currency
 from schema.page.direction import has_right_to_left
-from schema.page.flows import flow_of, row_flow
+from schema.page.flows import Flow, flow_of, row_flow, words_above
 from schema.page.layout import text_of
 from schema.page.picking import covered_by, words_in
 from schema.text import clean
@@ -17,6 +18,10 @@ from schema.words import PageWords, Word
 _LEAST_SHARED = 0.45
 """Of the smaller box. The boxes of tight lines overlap by less."""
 _CAPTION_WORDS = 5
+_BLIND_REACH = 0.6
+"""In page widths."""
+_SEGMENT = regex.compile(r"[^\t]+")
+_SPACED = regex.compile(r"\S+")
 _WORD = regex.compile(r"\p{L}{3}|\p{Lo}{2}|\bN[Oo°º]\b")
 
 
@@ -76,11 +81,38 @@ def caption_at(pages: Sequence[PageWords], place: Place) -> str:
     page = next((each for each in pages if each.page == place.page), None)
     if page is None or not (indices := words_in(page, place.box)):
         return ""
-    row = row_flow(page, indices[:1])
-    start, end = row.word_range(row.indices.index(indices[0]))
-    word, box = page.upright.words[indices[0]].box, place.box.turned(page.turn)
+    row, start, end = _caption_on_row(page, place.box, indices[0])
+    return row.text[start:end].strip(" :：")
+
+
+def _caption_on_row(page: PageWords, box: Box, first_word: int) -> tuple[Flow, int, int]:
+    """Returns a value's row, and the stretch of it that has the caption, which is empty if there is none."""
+    row = row_flow(page, [first_word])
+    start, end = row.word_range(row.indices.index(first_word))
+    word, box = page.upright.words[first_word].box, box.turned(page.turn)
     if word.width and box.left > word.left:  # the caption may be part of the same word, as in Total:9.00
         start += round((end - start) * min(1, (box.left - word.left) / word.width))
-    segments = row.text[:start].split("\t")
-    worded = next((segment for segment in reversed(segments) if _WORD.search(segment)), "")
-    return " ".join(worded.split()[-_CAPTION_WORDS:]).strip(" :：")
+    worded = [segment for segment in _SEGMENT.finditer(row.text, 0, start) if _WORD.search(segment[0])]
+    if not worded:
+        return row, 0, 0
+    words = list(_SPACED.finditer(row.text, *worded[-1].span()))[-_CAPTION_WORDS:]
+    return row, words[0].start(), words[-1].end()
+
+
+def caption_boxes(page: PageWords | None, boxes: Sequence[Box], turn: int = 0) -> list[Box]:
+    """Returns where a value's caption may be, the likelier first: before it on its row, and just above it.
+
+    Without words at the value, it is the stretch to its left on the page as `turn` shows it.
+    """
+    indices = words_in(page, boxes[0]) if page else []
+    if page is None or not indices:
+        box = boxes[0].turned(turn)
+        return [box._replace(left=max(0.0, box.left - _BLIND_REACH)).turned(-turn)]
+    row, start, end = _caption_on_row(page, boxes[0], indices[0])
+    if any(map(is_currency, row.text[start:end].split()[-1:])):  # as in Total … EUR 9.00
+        start = 0
+    before = [Box.union(place.box for place in row.places(start, end))] if end else []
+    above = words_above(page, indices[0])
+    if not _WORD.search(text_of(page, above)):
+        return before
+    return [*before, Box.union(page.words[index].box for index in above)]

@@ -1,4 +1,4 @@
-"""The rule for where a box's badge goes, in the window and on a test set's page: the nearest spot that hides least."""
+"""Where a box's badge goes on a test set's page: the nearest spot that hides least. The window shares `level_with`."""
 
 from collections.abc import Callable, Iterable
 from math import inf

@@ -119,9 +119,7 @@ class Flow(RunningText):
 
     def above(self, start: int) -> str:
         """Returns the segment just over this character's."""
-        index = self.indices[self.position(start)]
-        above = _above(self.page).get(_segments_by_word(self.page)[index].indices[0])
-        return text_of(self.page, above.indices) if above else ""
+        return text_of(self.page, words_above(self.page, self.indices[self.position(start)]))
 
     def _on_page(self, at: int) -> int:
         position = self.position(at)
@@ -186,6 +184,12 @@ def row_flow(page: PageWords, indices: Iterable[int]) -> Flow:
     """Returns the flow of the whole rows that these words lie on."""
     numbers = sorted({_segments_by_word(page)[index].row for index in indices})
     return Flow(page, (index for number in numbers for segment in _segments(page)[number] for index in segment.indices))
+
+
+def words_above(page: PageWords, index: int) -> tuple[int, ...]:
+    """Returns the words of the segment just over this word's."""
+    above = _above(page).get(_segments_by_word(page)[index].indices[0])
+    return above.indices if above else ()
 
 
 def _gap_between(last: Segment | None, segment: Segment) -> str:

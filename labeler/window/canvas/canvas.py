@@ -1,18 +1,22 @@
 """A page with marks on it. It reports gestures in the coordinates of places, and decides nothing."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QFont, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPen
 
+from labeler.window.canvas.badges import Badged, place_badges
 from labeler.window.canvas.grips import Grip, grip_at
-from labeler.window.canvas.marks import Mark, badge_size, outline, paint_badge, paint_marks, place_badges
-from labeler.window.canvas.page_view import MARGIN, PageView, page_transform, rect_of
+from labeler.window.canvas.marks import Mark, badge_width, outline, paint_badge, paint_marks, reach
+from labeler.window.canvas.page_view import MARGIN, PageView, rect_of
 from labeler.window.look.painting import fill, ring
+from labeler.window.look.sizes import font
 from labeler.window.look.theme import colour
 from labeler.window.session.pictures import Pictures
-from schema.geometry import Box
+from schema.geometry import WHOLE_PAGE, Box
+from schema.page.at_place import caption_boxes
 from schema.page.picking import word_at, words_in
 from schema.words import PageWords
 
@@ -28,6 +32,11 @@ class _Drag:
     pans: bool = False
     held: tuple[Mark, Grip] | None = None
     moved: bool = False
+
+
+def _layout(marks: Sequence[Mark]) -> list[object]:
+    """Returns as much of the marks as bears on where their badges go."""
+    return [(mark.box, mark.badge, mark.in_current_row) for mark in marks]
 
 
 class Canvas(PageView):
@@ -50,9 +59,7 @@ class Canvas(PageView):
         self.shows_words = False
         self.selects = True
         """Whether marks take clicks and drags, or all go to the page."""
-        self._badge_font = QFont(self.font())
-        self._badge_font.setPixelSize(11)
-        self._badge_font.setBold(True)
+        self._badge_font = font("small")
         self._badges: list[QRectF | None] | None = None
         self._drag: _Drag | None = None
         self._space_held = False
@@ -63,8 +70,7 @@ class Canvas(PageView):
 
     def show_marks(self, marks: Sequence[Mark], words: PageWords | None) -> None:
         if marks != self.marks or words is not self.words:
-            laid_out, wanted = ([(mark.box, mark.badge) for mark in each] for each in (self.marks, marks))
-            if laid_out != wanted or words is not self.words:
+            if _layout(marks) != _layout(self.marks) or words is not self.words:
                 self._badges = None
             self.marks, self.words = marks, words
             self._lit = []
@@ -93,22 +99,48 @@ class Canvas(PageView):
 
     def _place_badges(self) -> list[QRectF | None]:
         """Returns the badges in pixels from the page's corner, so that they stay valid as it scrolls."""
-        width, height = self.page_size
-        metrics = QFontMetricsF(self._badge_font)
-        on_page = page_transform(width, height, self.shape.turn).mapRect
-        words = self._turned_word_boxes() if self.marks else []
-        side = max(MARGIN, (self.stage.width() - width) / 2)
-        return place_badges(
-            [on_page(rect_of(mark.box)) for mark in self.marks],
-            [badge_size(mark.badge, metrics) if mark.badge else None for mark in self.marks],
-            [(left * width, top * height, right * width, bottom * height) for left, top, right, bottom in words],
-            QRectF(-side, -MARGIN, width + 2 * side, height + 2 * MARGIN),
-        )
+        badged = [index for index, mark in enumerate(self.marks) if mark.badge]
+        if not badged:
+            return [None] * len(self.marks)
+        (width, height), turn, words = self.page_size, self.shape.turn, self.words
 
-    def _turned_word_boxes(self) -> list[Box]:
-        boxes = [word.box for word in self.words.words] if self.words else []
-        turn = self.shape.turn
-        return [box.turned(turn) for box in boxes] if turn else boxes
+        def in_pixels(box: Box) -> Box:
+            left, top, right, bottom = box.turned(turn) if turn else box
+            return Box(left * width, top * height, right * width, bottom * height)
+
+        boxes = [in_pixels(mark.box).padded(reach(mark), 0) for mark in self.marks]
+        # Until the words are known, print may be anywhere on the paper.
+        printed = [*(word.box for word in words.words), *words.unread] if words else [WHOLE_PAGE]
+        paper = in_pixels(WHOLE_PAGE)
+        placed = place_badges(
+            self._wanting_badges(boxes),
+            [*boxes, *map(in_pixels, printed)],
+            paper,
+            paper.padded(max(MARGIN, (self.stage.width() - width) / 2), MARGIN),
+            sideways=words is not None and (turn - words.turn) % 180 != 0,
+        )
+        by_mark = {index: rect_of(box) for index, box in zip(badged, placed, strict=True) if box}
+        return [by_mark.get(index) for index in range(len(self.marks))]
+
+    def _wanting_badges(self, boxes: Sequence[Box]) -> list[Badged]:
+        metrics = QFontMetricsF(self._badge_font)
+        rows = defaultdict(list)
+        for mark, box in zip(self.marks, boxes, strict=True):
+            rows[mark.row].append(box)
+        return [
+            Badged(
+                rows[mark.row] if mark.row else [box],
+                badge_width(mark.badge, metrics),
+                mark.row[0] if mark.row else None,
+                mark.in_current_row,
+            )
+            for mark, box in zip(self.marks, boxes, strict=True)
+            if mark.badge
+        ]
+
+    def zoom_to(self, boxes: Sequence[Box], beside: Sequence[Box] = ()) -> None:
+        """Takes in the value's caption too."""
+        super().zoom_to(boxes, beside or caption_boxes(self.words, boxes, self.shape.turn))
 
     def paint_over(self, painter: QPainter) -> None:
         self._paint_words(painter)
@@ -153,7 +185,9 @@ class Canvas(PageView):
         painter.setBrush(colour("warning", 22, on_paper=True))
         painter.drawRects([to_view(rect_of(box)) for box in self.words.unread])
         for index in self._lit:
-            painter.fillRect(outline(to_view(rect_of(self.words.words[index].box))), colour("open", 50, on_paper=True))
+            lit = outline(to_view(rect_of(self.words.words[index].box)))
+            fill(painter, lit, colour("open", 36, on_paper=True), radius=3)
+            ring(painter, lit, colour("open", 140, on_paper=True), 1, radius=3)
 
     def _dragged_rect(self, drag: _Drag) -> QRectF:
         start = self.transform.map(drag.start)
@@ -243,6 +277,11 @@ class Canvas(PageView):
             signal.emit(self._dragged_box(drag), adds)
         elif (box := self._dragged_box(drag)).area:
             self.mark_moved.emit(drag.held[0], box)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if self._lit and not self._drag:
+            self._lit = []
+            self.viewport().update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """Does nothing: the first click has moved on to the next field, which must not get the same word."""

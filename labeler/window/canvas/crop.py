@@ -5,21 +5,33 @@ from concurrent.futures import Future
 from typing import Any
 
 import shiboken6
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPalette, QResizeEvent, QShowEvent, QTransform
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QImage,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+    QShowEvent,
+    QTransform,
+)
 from PySide6.QtWidgets import QWidget
 
-from labeler.window.canvas.fitting import turned_size
+from labeler.window.canvas.framing import Framing, frame
 from labeler.window.canvas.marks import Mark, paint_marks
-from labeler.window.canvas.page_view import box_of, page_transform, rect_of
-from labeler.window.look.theme import Tone, colour
+from labeler.window.canvas.page_view import PAPER, box_of, rect_of
+from labeler.window.look.painting import ring
+from labeler.window.look.sizes import GAP, RADIUS
+from labeler.window.look.theme import Tone, colour, surface
 from labeler.window.session.pictures import Pictures, Size
+from labeler.window.session.words import Words
 from schema.documents import Document
 from schema.geometry import WHOLE_PAGE, Box
 from schema.labels import Place, first_printing
+from schema.words import PageWords
 
-LINE_PIXELS = 18
-_PADDING = 8
+_TOOTH = 3
 
 
 def first_page(places: Sequence[Place]) -> int:
@@ -28,10 +40,13 @@ def first_page(places: Sequence[Place]) -> int:
 
 
 class Crop(QWidget):
-    def __init__(self, pictures: Pictures) -> None:
+    def __init__(self, pictures: Pictures, words: Words | None = None) -> None:
+        """With `words`, it finds the value's caption and shows that too."""
         super().__init__()
         self.setAccessibleName("Enlarged view of the value")
-        self._pictures = pictures
+        self._pictures, self._words = pictures, words
+        self._page_words: PageWords | None = None
+        self._framed: tuple[object, Framing] | None = None
         self._document: Document | None = None
         self.places: Sequence[Place] = ()
         self._tone: Tone = "open"
@@ -46,15 +61,17 @@ class Crop(QWidget):
 
     def show_places(self, document: Document | None, places: Sequence[Place], tone: Tone, empty: str = "") -> None:
         """Shows the value's first printing, or the text `empty` if it has no place."""
-        self._document, self._tone, self._empty = document, tone, empty
-        self.places = first_printing(places, one_page=True)
+        places = first_printing(places, one_page=True)
+        if (document, places) != (self._document, self.places):
+            self._page_words = self.picture = self._wanted = None
+        self._document, self.places, self._tone, self._empty = document, places, tone, empty
         self._fetch()
 
     def prepare(self, document: Document, places: Sequence[Place]) -> Future[Any] | None:
         """Fetches the picture of places that are likely to be shown next."""
         if not places or (page := places[0].page) > len(document.pages):
             return None
-        framing = self._framed(document, first_printing(places, one_page=True))
+        framing = self._frame(document, first_printing(places, one_page=True), self._words_of(document, page))
         return self._pictures.request(document, page, *self._cutting(document, page, framing))
 
     def clear(self, text: str = "") -> None:
@@ -64,26 +81,28 @@ class Crop(QWidget):
 
     def framing(self, document: Document) -> QTransform:
         """Returns the transform from the page to this widget. A subclass may frame the places otherwise."""
-        return self._framed(document, self.places)
+        return self._own_framing(document).transform
 
-    def _framed(self, document: Document, places: Sequence[Place]) -> QTransform:
-        shape = document.pages[places[0].page - 1]
-        width, height = turned_size(shape)
-        boxes = [place.box.turned(shape.turn) for place in places]
-        whole, line = Box.union(boxes), min(box.height for box in boxes) * height
-        scale = min(
-            LINE_PIXELS / max(line, 1) if line * len(boxes) < 0.1 * width else float("inf"),
-            (self.width() - 2 * _PADDING) / max(whole.width * width, 1),
-            (self.height() - 2 * _PADDING) / max(whole.height * height, 1),
-        )
-        width, height = width * scale, height * scale
-        # Captions are usually to the left, so most of the spare room goes there.
-        x = min(0.8 * (self.width() - whole.width * width) - whole.left * width, _PADDING)
-        y = self.height() / 2 - whole.centre[1] * height
-        return page_transform(width, height, shape.turn) * QTransform.fromTranslate(x, y)
+    def _own_framing(self, document: Document) -> Framing:
+        words = self._page_words
+        if self._framed is None or self._framed[0] != (document, self.places, self.size(), id(words)):
+            self._framed = (document, self.places, self.size(), id(words)), self._frame(document, self.places, words)
+        return self._framed[1]
 
-    def _cutting(self, document: Document, page: int, framing: QTransform) -> tuple[Size, Box]:
-        rect = QRectF(self.rect()).intersected(framing.mapRect(rect_of(WHOLE_PAGE)))
+    def _frame(self, document: Document, places: Sequence[Place], words: PageWords | None) -> Framing:
+        return frame([place.box for place in places], document.pages[places[0].page - 1], words, self.size())
+
+    def shown_framing(self, document: Document) -> Framing:
+        """Returns `framing` with its folds. One of a subclass's has none."""
+        own, transform = self._own_framing(document), self.framing(document)
+        return own if transform == own.transform else Framing(transform)
+
+    def _words_of(self, document: Document, page: int) -> PageWords | None:
+        return self._words.if_read(document, page) if self._words else None
+
+    def _cutting(self, document: Document, page: int, framed: Framing) -> tuple[Size, Box]:
+        framing, hidden = framed.transform, sum(fold.hidden for fold in framed.folds)
+        rect = QRectF(self.rect()).adjusted(0, 0, hidden, 0).intersected(framing.mapRect(rect_of(WHOLE_PAGE)))
         clip = box_of(framing.inverted()[0].mapRect(rect)).clamped()
         width, height = (max(1, round(side * self.devicePixelRatioF())) for side in (rect.width(), rect.height()))
         return (height, width) if document.pages[page - 1].turn % 180 else (width, height), clip
@@ -95,7 +114,8 @@ class Crop(QWidget):
             self.picture = self._wanted = None
             return
         page = self.places[0].page
-        size, clip = self._cutting(document, page, self.framing(document))
+        self._page_words = self._page_words or self._words_of(document, page)
+        size, clip = self._cutting(document, page, self.shown_framing(document))
         if (wanted := (document.id, page, size, clip)) == self._wanted:
             return
 
@@ -106,7 +126,6 @@ class Crop(QWidget):
 
         if self._request:
             self._request.cancel()
-        self.picture = None
         self._wanted = wanted
         self._request = self._pictures.request(document, page, size, clip, arrived)
 
@@ -119,20 +138,35 @@ class Crop(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             if self._document and self._wanted:
-                self.paint_places(painter, self.framing(self._document))
+                self._paint_folded(painter, self.shown_framing(self._document))
             else:
-                painter.fillRect(self.rect(), self.palette().alternateBase())
+                painter.fillRect(self.rect(), surface("stripe"))
                 painter.setPen(colour("muted"))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect().adjusted(8, 2, -8, -2), flags, self._empty)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            painter.setPen(self.palette().color(QPalette.ColorRole.Mid))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+                painter.drawText(self.rect().adjusted(GAP, 0, -GAP, 0), flags, self._empty)
+            self._paint_frame(painter)
+
+    def _paint_folded(self, painter: QPainter, framing: Framing) -> None:
+        self.paint_places(painter, transform := framing.transform)
+        for fold in framing.folds:
+            transform = transform * QTransform.fromTranslate(-fold.hidden, 0)
+            painter.setClipRect(self.rect().adjusted(round(fold.at), 0, 0, 0))
+            self.paint_places(painter, transform)
+            painter.setClipping(False)
+            _paint_tear(painter, round(fold.at), self.height())
+
+    def _paint_frame(self, painter: QPainter) -> None:
+        """Rounds the corners, in the colour of the panel that a crop stands on."""
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        inner, corners = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), QPainterPath()
+        corners.addRect(self.rect())
+        corners.addRoundedRect(inner, RADIUS, RADIUS)
+        painter.fillPath(corners, surface("panel"))
+        ring(painter, inner, surface("line"), 1)
 
     def paint_places(self, painter: QPainter, transform: QTransform) -> None:
-        painter.fillRect(self.rect(), self.palette().alternateBase())
-        painter.fillRect(transform.mapRect(rect_of(WHOLE_PAGE)), QColor("white"))
+        painter.fillRect(self.rect(), surface("desk"))
+        painter.fillRect(transform.mapRect(rect_of(WHOLE_PAGE)), PAPER)
         painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
         if self.picture:
             painter.setTransform(transform)
@@ -140,3 +174,12 @@ class Crop(QWidget):
             painter.resetTransform()
         boxes = (place.box for place in self.places)
         paint_marks(painter, ((Mark(box, self._tone), transform.mapRect(rect_of(box))) for box in boxes))
+
+
+def _paint_tear(painter: QPainter, x: int, height: int) -> None:
+    """Paints the zigzag that says that paper is left out here."""
+    points = [QPointF(x + (-1) ** step * _TOOTH / 2, step * 2 * _TOOTH) for step in range(height // (2 * _TOOTH) + 2)]
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for shade, width in ((colour("muted", 110, on_paper=True), 6), (PAPER, 4)):
+        painter.setPen(QPen(shade, width))
+        painter.drawPolyline(points)

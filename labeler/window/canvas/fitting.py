@@ -15,6 +15,7 @@ TINY_PIXELS = 10
 COMFORTABLE_PIXELS = 14
 """Heights of a line of print on the screen."""
 _WORTH_ZOOMING = 1.25
+_WORTH_SCROLLING = 1.08
 _FEWEST_WORDS = 10
 
 
@@ -39,7 +40,9 @@ def fit_whole(page: Page, room: QSizeF) -> PageFit:
 def fit_for_reading(page: Page, room: QSizeF, words: PageWords | None) -> PageFit:
     """Fits the whole page, unless it is a long roll, or has tiny print amid empty paper, as on a flatbed."""
     width, height = turned_size(page)
-    scale = min(room.width() / width, max(room.height() / height, NARROWEST_FIT / width))
+    scale = fit_whole(page, room).scale
+    if NARROWEST_FIT / width > _WORTH_SCROLLING * scale:
+        scale = min(room.width(), NARROWEST_FIT) / width
     if words is None or len(words.words) < _FEWEST_WORDS:
         return PageFit(scale)
     printed, line = _print(words)
@@ -50,6 +53,11 @@ def fit_for_reading(page: Page, room: QSizeF, words: PageWords | None) -> PageFi
     if line * scale < TINY_PIXELS and larger > _WORTH_ZOOMING * scale:
         return PageFit(larger, printed)
     return PageFit(scale)
+
+
+def usual_height(page: PageWords) -> float:
+    """Returns a word's, as a share of the upright page."""
+    return _print(page)[1]
 
 
 @per_page

@@ -1,27 +1,27 @@
-"""The boxes drawn over a page, and where their badges go."""
+"""The boxes drawn over a page, and their badges. They are fine and pale, but for the current one."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 
+from labeler.window.canvas.badges import TALLEST
+from labeler.window.canvas.page_view import PAPER
+from labeler.window.look.painting import fill, ring
 from labeler.window.look.theme import Tone, colour
 from schema.geometry import Box
-from schema.page.badges import Spot, best_spot, level_with
 
-BADGE = 17
 HANDLE = 5
 GAP = 2
 """Pixels between a box and the line drawn round it, so that the line stays off the ink."""
 _LONGEST_BADGE = 150
-_RINGS = 24
-_FURTHEST = 1000
-_BAND = 32
-
-Edges = tuple[float, float, float, float]
-"""Left, top, right and bottom, in pixels."""
+_BADGE_PADDING = 7
+_TINY = 9
+"""A line round print that is lower than this would blur it, so a tint stands in."""
+_TOUCHING = 8
+"""A badge that is further from its box gets a line to it."""
 
 
 @dataclass(frozen=True)
@@ -38,106 +38,26 @@ class Mark:
     movable: bool = False
     outer: bool = False
     """Drawn further out, so that it shows beside a label's box at the same place."""
+    row: tuple[str, str] | None = None
+    """The table and the row that it is a cell of. A row's badge stands in the margin."""
+    in_current_row: bool = False
+
+    @property
+    def stands_out(self) -> bool:
+        return self.current or self.in_current_row
 
 
 def outline(rect: QRectF) -> QRectF:
     return rect.adjusted(-GAP, -GAP, GAP, GAP)
 
 
-def badge_size(text: str, metrics: QFontMetricsF) -> QSizeF:
-    return QSizeF(min(_LONGEST_BADGE, max(BADGE, metrics.horizontalAdvance(text) + 8)), BADGE)
+def reach(mark: Mark) -> float:
+    """Returns how far to the side of its box a mark's line runs."""
+    return 3 * GAP if mark.outer else GAP
 
 
-def place_badges(
-    boxes: Sequence[QRectF], sizes: Sequence[QSizeF | None], words: Iterable[Edges], room: QRectF
-) -> list[QRectF | None]:
-    """Returns for each badge the nearest spot that hides no marked value, no badge and, if it can, no word."""
-    around, origin = [outline(box) for box in boxes], room.left() - _FURTHEST
-    taken = _Cover(map(_edges, around), origin, grown=0)
-    printed = _Cover(words, origin, grown=-1)
-    badges: list[QRectF | None] = []
-    for box, size in zip(around, sizes, strict=True):
-        badges.append(badge := None if size is None else _best_spot(box, size, taken, printed, room))
-        if badge:
-            taken.add(_edges(badge))
-    return badges
-
-
-def _edges(rect: QRectF) -> Edges:
-    return rect.left(), rect.top(), rect.right(), rect.bottom()
-
-
-class _Cover:
-    """Which columns of pixels some rectangles cover, as bits, so that trying a spot is one `&` on any page."""
-
-    def __init__(self, rects: Iterable[Edges], origin: float, grown: int) -> None:
-        self._rects, self._origin, self._grown = list(rects), origin, grown
-        self._bands: dict[int, list[tuple[float, float, int]]] = {}
-
-    def columns(self, left: float, right: float) -> int:
-        """Returns a bit for every column of pixels that the stretch touches."""
-        first = max(0, int(left - self._origin))
-        return ((1 << max(1, int(right - self._origin) + 1 - first)) - 1) << first
-
-    def add(self, rect: Edges) -> None:
-        self._rects.append(rect)
-        for band in range(int((rect[1] - BADGE) // _BAND), int(rect[3] // _BAND) + 1):
-            if band in self._bands:
-                self._bands[band].append(self._entry(*rect))
-
-    def _entry(self, left: float, top: float, right: float, bottom: float) -> tuple[float, float, int]:
-        return top - self._grown, bottom + self._grown, self.columns(left - self._grown, right + self._grown)
-
-    def _band(self, band: int) -> list[tuple[float, float, int]]:
-        """Returns the rectangles near a band. They are listed on demand, since most of a page is near no badge."""
-        if band not in self._bands:
-            high, low = band * _BAND, (band + 1) * _BAND + BADGE
-            self._bands[band] = [self._entry(*rect) for rect in self._rects if rect[1] < low and rect[3] >= high]
-        return self._bands[band]
-
-    def in_line(self, y: float) -> int:
-        """Returns the columns that are covered level with a badge whose top is at `y`."""
-        covered = 0
-        for top, bottom, columns in self._band(int(y // _BAND)):
-            if top < y + BADGE and bottom > y:
-                covered |= columns
-        return covered
-
-
-def _best_spot(box: QRectF, size: QSizeF, taken: _Cover, words: _Cover, room: QRectF) -> QRectF:
-    width = size.width()
-    left, top, right, bottom = room.left(), room.top(), room.right() - width, room.bottom() - BADGE
-    lines: dict[float, tuple[int, int]] = {}
-
-    def hiding(x: float, y: float) -> float:
-        if y not in lines:
-            lines[y] = taken.in_line(y), words.in_line(y)
-        values, others = lines[y]
-        spot = taken.columns(x, x + width)
-        cost = 1000.0 if spot & values else 0.0
-        if not (left <= x <= right and top <= y <= bottom):
-            cost += 100
-        if hidden := (spot & others).bit_count():  # however small, that word may be the next to be picked
-            cost += _RINGS + 60 * hidden / width
-        return cost
-
-    return QRectF(QPointF(*best_spot(_spots(box, width, BADGE), hiding)), size)
-
-
-def _spots(box: QRectF, width: float, height: float) -> Iterable[Spot]:
-    """Yields spots with their distances, nearest first: touching the box, then in rings, widest along its line."""
-    left, right, above, below = box.left() - width - 1, box.right() + 1, box.top() - height - 1, box.bottom() + 1
-    level, pitch = level_with(box.top(), box.height(), height), BADGE + 1
-    yield from ((0.0, left, level), (0.5, right, level), (1.0, box.left(), above))
-    yield from ((1.2, box.right() - width, above), (1.4, box.left(), below))
-    for ring in range(1, _RINGS):
-        for row in (0, -1, 1, -2, 2):
-            if (step := ring - 2 * abs(row)) >= 0:
-                yield 1.0 + ring, left - step * pitch, level + row * pitch
-                yield 1.0 + ring, right + step * pitch, level + row * pitch
-        if ring % 2 == 0 and ring <= 10:
-            yield 1.0 + ring, box.left(), above - ring / 2 * pitch
-            yield 1.0 + ring, box.left(), below + ring / 2 * pitch
+def badge_width(text: str, metrics: QFontMetricsF) -> float:
+    return min(_LONGEST_BADGE, max(TALLEST, round(metrics.horizontalAdvance(text)) + _BADGE_PADDING))
 
 
 def paint_marks(painter: QPainter, marks: Iterable[tuple[Mark, QRectF]]) -> None:
@@ -147,44 +67,84 @@ def paint_marks(painter: QPainter, marks: Iterable[tuple[Mark, QRectF]]) -> None
         mark, path = together[0][0], QPainterPath()
         path.setFillRule(Qt.FillRule.WindingFill)
         for _, rect in together:
-            path.addRect(outline(outline(outline(rect))) if mark.outer else outline(rect))
-        path = path.simplified()
-        width = 2.0 if mark.current else 1.2
-        painter.strokePath(path, QPen(QColor(255, 255, 255, 170), width + 1.2))  # keeps it visible on dark print
-        if not mark.outer:
-            painter.fillPath(path, colour(mark.tone, 28 if mark.current else 12, on_paper=True))
-        painter.strokePath(path, QPen(colour(mark.tone, on_paper=True), width, mark.line))
+            path.addRect(_drawn_round(mark, rect))
+        _paint_outline(painter, mark, path.simplified(), is_tiny=together[0][1].height() < _TINY)
         if mark.movable and len(together) == 1:
             _paint_handles(painter, mark, outline(outline(together[0][1])))
 
 
+def _paint_outline(painter: QPainter, mark: Mark, path: QPainterPath, *, is_tiny: bool) -> None:
+    width, strength, tint = _weight(mark)
+    if is_tiny and mark.key is not None and not mark.current:
+        painter.fillPath(path, colour(mark.tone, 2 * tint + 8, on_paper=True))
+        return
+    if not mark.outer:
+        painter.fillPath(path, colour(mark.tone, tint, on_paper=True))
+    backing = QColor(PAPER)  # keeps it visible on dark print
+    backing.setAlpha(strength // 2)
+    painter.strokePath(path, QPen(backing, width))
+    is_current_value = mark.current and mark.key is not None
+    pen = QPen(
+        colour(mark.tone, strength, on_paper=True), width, Qt.PenStyle.SolidLine if is_current_value else mark.line
+    )
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    painter.strokePath(path, pen)
+
+
+def _weight(mark: Mark) -> tuple[int, int, int]:
+    """Returns the width of a mark's line, and the opacities of that line and of what it surrounds."""
+    if mark.current:
+        return 2, 255, 26
+    if mark.in_current_row or mark.key is None:
+        return 1, 255, 22
+    return (1, 120, 16) if mark.row else (1, 200, 18)
+
+
+def _drawn_round(mark: Mark, rect: QRectF) -> QRectF:
+    """Returns where a mark's line runs: on whole pixels, and for a quiet one close by, off the next line's print."""
+    if mark.outer:
+        rect = outline(outline(outline(rect)))
+    elif mark.current:
+        rect = outline(rect)
+    else:
+        above = min(GAP, rect.height() / 12)
+        rect = rect.adjusted(-GAP, -above, GAP, above)
+    inset = _weight(mark)[0] % 2 / 2
+    left, top, right, bottom = map(round, (rect.left(), rect.top(), rect.right(), rect.bottom()))
+    return QRectF(QPointF(left + inset, top + inset), QPointF(right - inset, bottom - inset))
+
+
 def _paint_handles(painter: QPainter, mark: Mark, around: QRectF) -> None:
     painter.setPen(QPen(colour(mark.tone, on_paper=True), 1))
-    painter.setBrush(QColor("white"))
+    painter.setBrush(PAPER)
     for corner in (around.topLeft(), around.topRight(), around.bottomLeft(), around.bottomRight()):
-        painter.drawRect(QRectF(corner.x() - HANDLE / 2, corner.y() - HANDLE / 2, HANDLE, HANDLE))
+        painter.drawEllipse(corner, HANDLE / 2, HANDLE / 2)
 
 
 def paint_badge(painter: QPainter, mark: Mark, rect: QRectF, badge: QRectF) -> None:
-    """Paints a badge: filled where the line is solid and hollow where it is broken, so that colour isn't needed."""
-    ink, filled = colour(mark.tone, on_paper=True), mark.line == Qt.PenStyle.SolidLine
-    rect = outline(rect)
-    if not rect.adjusted(-4, -4, 4, 4).intersects(badge):
-        painter.setPen(QPen(colour(mark.tone, 110, on_paper=True), 1, Qt.PenStyle.DotLine))
-        painter.drawPolyline(_leader(rect, badge))
-    painter.setPen(QPen(ink, 1.2))
-    painter.setBrush(ink if filled else QColor("white"))
-    painter.drawRoundedRect(badge, BADGE / 2, BADGE / 2)
-    painter.setPen(QColor("white") if filled else ink)
-    text = QFontMetricsF(painter.font()).elidedText(mark.badge, Qt.TextElideMode.ElideMiddle, badge.width() - 6)
-    painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, text)
+    """Paints a badge: solid if it is current, else tinted where its line is whole and hollow where that is broken."""
+    ink = colour(mark.tone, on_paper=True)
+    badge, radius = QRectF(badge.toRect()), 3 if mark.row else badge.height() / 2
+    is_apart = not rect.adjusted(-_TOUCHING, -_TOUCHING, _TOUCHING, _TOUCHING).intersects(badge)
+    if is_apart and not mark.row and (mark.current or mark.key is None):
+        painter.setPen(QPen(colour(mark.tone, 130, on_paper=True), 1, Qt.PenStyle.DotLine))
+        painter.drawPolyline(_leader(outline(rect), badge))
+    fill(painter, badge, ink if mark.stands_out else PAPER, radius)
+    if mark.line == Qt.PenStyle.SolidLine:
+        fill(painter, badge, colour(mark.tone, 40, on_paper=True), radius)
+    else:
+        ring(painter, badge.adjusted(0.5, 0.5, -0.5, -0.5), colour(mark.tone, 120, on_paper=True), 1, radius)
+    painter.setPen(PAPER if mark.stands_out else ink)
+    metrics = QFontMetricsF(painter.font())
+    text = metrics.elidedText(mark.badge, Qt.TextElideMode.ElideMiddle, badge.width() - _BADGE_PADDING + 2)
+    painter.drawText(badge.center() + QPointF(-metrics.horizontalAdvance(text), metrics.capHeight()) / 2, text)
 
 
 def _leader(box: QRectF, badge: QRectF) -> list[QPointF]:
-    """Returns the line from a box to its badge. It follows the box's edge, so that it strikes out no value."""
+    """Returns the line from a box to its badge. It follows the box's edge, so that it strikes out no print."""
     end = badge.center()
-    if box.left() <= badge.left() < box.right():
-        x = box.left()
-        return [QPointF(x, box.top() if end.y() < box.top() else box.bottom()), QPointF(x, end.y())]
-    y = box.top() if box.height() > 2 * BADGE or badge.bottom() < box.bottom() - BADGE / 2 else box.bottom()
+    if box.left() <= end.x() < box.right():
+        return [QPointF(end.x(), box.top() if end.y() < box.top() else box.bottom()), end]
+    y = box.top() if box.height() > 2 * TALLEST or end.y() < box.top() else box.bottom()
     return [QPointF(box.left() if end.x() < box.left() else box.right(), y), QPointF(end.x(), y), end]

@@ -26,9 +26,11 @@ from schema.documents import Document, Page
 from schema.geometry import WHOLE_PAGE, Box
 from schema.words import PageWords
 
-MARGIN = 26
+MARGIN = 30
 """Room for badges beside the page."""
 READING_PIXELS = 19
+_SMALLEST_WITH_CAPTION = 11
+"""Heights of a line of print that is zoomed to."""
 OVERVIEW_PIXELS = 4_000_000
 WIDEST_ZOOM = 24_000
 PAPER = QColor(Qt.GlobalColor.white)
@@ -161,17 +163,28 @@ class PageView(QAbstractScrollArea):
         self._fitted = self.shows_whole = False
         self.scroll_by(self.transform.map(anchor) - about)
 
-    def zoom_to(self, boxes: Sequence[Box]) -> None:
-        """Shows the boxes at reading size. If that can't hold them all, the first one wins."""
-        first, view = self.rect_for(boxes[0]), self.viewport().rect()
-        readable = READING_PIXELS / max(min(first.width(), first.height()), 1)
-        for box in (Box.union(boxes), boxes[0]):
-            rect = self.rect_for(box)
-            holding = min(0.8 * view.width() / max(rect.width(), 1), 0.85 * view.height() / max(rect.height(), 1))
-            if holding > 0.4 * readable:
-                break
-        self.zoom(min(readable, holding))
-        self._centre_on(box)
+    def zoom_to(self, boxes: Sequence[Box], beside: Sequence[Box] = ()) -> None:
+        """Shows the boxes at reading size, with as many of those `beside` them as leave them readable.
+
+        If that size can't hold all the boxes, the first one wins.
+        """
+        first = self.rect_for(boxes[0])
+        line = max(min(first.width(), first.height()), 1)
+        shown = Box.union(boxes)
+        if line * self._holding(shown) <= 0.4 * READING_PIXELS:
+            shown = boxes[0]
+        smallest = min(_SMALLEST_WITH_CAPTION, 0.9 * line * self._holding(shown))
+        for other in beside:
+            if line * self._holding(both := Box.union([shown, other])) >= smallest:
+                shown = both
+        self.zoom(min(READING_PIXELS / line, self._holding(shown)))
+        self._centre_on(shown)
+
+    def _holding(self, box: Box) -> float:
+        """Returns the zoom at which the box fills the view, but for room for a badge at each side."""
+        rect = self.rect_for(box)
+        width = max(self.stage.width() - 2 * MARGIN, self.stage.width() / 2)
+        return min(width / max(rect.width(), 1), 0.85 * self.stage.height() / max(rect.height(), 1))
 
     def reveal(self, box: Box) -> None:
         rect, view = self.rect_for(box), QRectF(self.viewport().rect())

@@ -8,11 +8,13 @@ from PySide6.QtCore import QObject, Signal
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.typing import Typing
 from projects.editing import gestures
+from projects.editing.summing import Outcome, Summed, is_sum, summed
 from projects.pages.words import words_afresh
 from projects.structure.forms.checkboxes import checkbox_at
 from schema.fields import FieldDef
 from schema.geometry import Box
-from schema.labels import Place, Slot
+from schema.labels import Label, Place, Slot
+from schema.nesting.titles import title_of
 from schema.page.layout import rows
 from schema.page.picking import Found, pick, word_at, words_in
 from schema.words import PageWords
@@ -37,6 +39,20 @@ def _runs_on(page: PageWords, index: int) -> bool:
 
 def _round_point(x: float, y: float) -> Box:
     return Box(x, y, x, y).padded(_CLICK_REACH, _CLICK_REACH).clamped()
+
+
+def _sum_news(title: str, old: Label, result: Summed) -> str:
+    amounts, value = " + ".join(result.amounts), result.label.value
+    added = f"{title} is now the sum {old.value} + {amounts} = {value}."
+    news: dict[Outcome, str] = {
+        "added": f"{added} Ctrl+Z takes that back.",
+        "added_equal": f"{added} If it is only printed twice, Shift+click it again.",
+        "printed_again": f"{title} stays {value}, printed twice. To add the two up, Shift+click it again.",
+        "taken_out": f"{amounts} is out of the sum, so {title} is {value}.",
+        "two_ways": "Nothing was added, since an amount reads two ways. Set the locale (Ctrl+L), or type the sum.",
+        "other_unit": f"Nothing was added to {title}, since {amounts} is in another currency or unit.",
+    }
+    return news[result.outcome]
 
 
 class Picker(QObject):
@@ -86,7 +102,8 @@ class Picker(QObject):
         editor = self._editor
         if not editor.warnings and editor.words and _runs_on(editor.words, index):
             name = editor.slot.name if editor.slot and editor.table and editor.table.is_plain else field.name
-            editor.session.said.emit(f"{name} has that one word. Shift+click adds more; a drag takes several.")
+            more = "Shift+click adds more; a drag takes several."
+            editor.session.said.emit(f"{title_of(name)} has that one word. {more}")
 
     def _click_early(self, x: float, y: float, adds: bool) -> None:
         editor = self._editor
@@ -171,9 +188,20 @@ class Picker(QObject):
         if slot is None or (field := labels.field(slot)) is None:
             return
         if adds and (old := labels.shown(slot)) and old.value:
-            editor.save(slot, lambda _: gestures.extended(labels.schema, field, old, words, indices), "add words")
+            self._add(slot, field, old, words, indices)
         else:
             self._take(slot, field, pick(labels.schema, field, words, indices, point))
+
+    def _add(self, slot: Slot, field: FieldDef, old: Label, words: PageWords, indices: list[int]) -> None:
+        editor, schema, title = self._editor, self._editor.labels.schema, title_of(field.name)
+        if result := summed(schema, field, old, words, indices):
+            if result.label == old or editor.save(slot, lambda _: result.label, "add up"):
+                news, warning = _sum_news(title, old, result), editor.warnings.get(slot)
+                editor.session.said.emit(f"{news} ⚠ {warning}" if warning else news)
+        elif is_sum(old):
+            editor.session.said.emit(f"There is no amount there to add to {title}.")
+        else:
+            editor.save(slot, lambda _: gestures.extended(schema, field, old, words, indices), "add words")
 
     def _take(self, slot: Slot, field: FieldDef, found: Found) -> None:
         editor = self._editor

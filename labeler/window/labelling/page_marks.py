@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 
 from labeler.window.canvas.marks import Mark
 from labeler.window.editor.label_editor import LabelEditor
-from labeler.window.editor.looks import LabelLook
 from labeler.window.editor.typing import Typing
 from labeler.window.look.theme import Tone
 from labeler.window.pages.values import values_on_page
 from projects.editing.document_labels import DocumentLabels
+from projects.editing.summing import is_sum
 from schema.labels import Label, Slot
 
 
@@ -20,20 +20,36 @@ def page_marks(editor: LabelEditor, typing: Typing) -> list[Mark]:
 
 def _labels(editor: LabelEditor) -> Iterator[Mark]:
     labels = editor.labels
-    badged: set[tuple[str, int]] = set()
-    for slot, label, style in values_on_page(labels, editor.page):
+    values = list(values_on_page(labels, editor.page))
+    doubtful = {(slot.name, slot.row) for slot, _, look in values if look.doubtful}
+    badged: set[tuple[str, str, int]] = set()
+    for slot, label, look in values:
         is_current = slot == editor.slot
         if is_current:
             yield from _cell_outline(label, editor.page)
-        movable = is_current and not labels.suggestion(slot)  # a drag round a suggestion is a pick
-        highlighted = is_current or editor.is_in_current_row(slot)
-        number = _number(labels, slot)
+        row = (slot.name, slot.row) if slot.row else None
+        if row and labels.tables[slot.name].is_plain:  # its values lie anywhere, as fields do
+            row = None
+        number = _number(labels, slot) + ("?" if (slot.name, slot.row) in doubtful else "")
         for index, place in enumerate(label.places):
             if place.page != editor.page:
                 continue
-            badge = "" if (number, place.printing) in badged else _badge(number, style)
-            badged.add((number, place.printing))
-            yield Mark(place.box, style.tone, style.line, badge, slot, index, highlighted, movable)
+            # A row has one badge, and a field one for each printing, or for each amount of a sum.
+            part = 0 if row else index if is_sum(label) else place.printing
+            badge = "" if (slot.name, slot.row, part) in badged else number
+            badged.add((slot.name, slot.row, part))
+            yield Mark(
+                place.box,
+                look.tone,
+                look.line,
+                badge,
+                slot,
+                index,
+                current=is_current,
+                movable=is_current and not labels.suggestion(slot),  # a drag round a suggestion is a pick
+                row=row,
+                in_current_row=editor.is_in_current_row(slot),
+            )
 
 
 def _cell_outline(label: Label, page: int) -> Iterator[Mark]:
@@ -48,10 +64,6 @@ def _number(labels: DocumentLabels, slot: Slot) -> str:
     if slot.row:
         return f"{labels.number(slot)}.{labels.tables[slot.name].number(slot.row)}"
     return str(labels.number(slot))
-
-
-def _badge(number: str, style: LabelLook) -> str:
-    return f"{number}?" if style.tone == "warning" else number
 
 
 def _drawn(editor: LabelEditor) -> Iterator[Mark]:
@@ -76,6 +88,6 @@ def _matches(editor: LabelEditor, typing: Typing) -> Iterator[Mark]:
         here = [place for place in (typing.places if is_chosen else match.places) if place.page == editor.page]
         for place in here:
             if is_chosen:
-                yield Mark(place.box, "warning", badge="Enter" if place is here[0] else "", current=True)
+                yield Mark(place.box, "open", badge="Enter" if place is here[0] else "", current=True)
             else:
-                yield Mark(place.box, "warning", Qt.PenStyle.DotLine)
+                yield Mark(place.box, "open", Qt.PenStyle.DotLine)

@@ -12,7 +12,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from labeler.window.canvas import marks
+from labeler.window.canvas import badges
 from labeler.window.kit.forms import FormDialog
 from projects.project import Project
 from schema.documents import Page
@@ -113,7 +113,7 @@ def test_pan_zoom_and_pick_among_800_word_boxes_repeat_no_work(person, tmp_path,
     canvas, words, widgets = ada.view.canvas, ada.label_editor.words, len(ada.view.canvas.findChildren(QWidget))
     ada.click("w000x")
     ada.press("W")
-    work = SimpleNamespace(badges=calls_of(monkeypatch, marks, "_best_spot"), paints=[])
+    work = SimpleNamespace(badges=calls_of(monkeypatch, badges._Placer, "beside"), paints=[])
     canvas.drawn.connect(lambda: work.paints.append(True))
     rows_read.clear()
 
@@ -153,8 +153,8 @@ def test_no_badge_hides_a_value_among_30_small_fields_on_adjacent_lines(person, 
     canvas = ada.view.canvas
     for keys in (["F"], ["Ctrl+-"], ["Shift+F"], ["Z"], ["R", "F"]):
         ada.press(*keys)
-        values, badges = [canvas.rect_for(mark.box) for mark in canvas.marks], canvas.badges()
-        assert len(badges) == 30
-        assert not any(badge.intersects(other) for badge in badges for other in values + badges if other is not badge)
+        values, placed = [canvas.rect_for(mark.box) for mark in canvas.marks], canvas.badges()
+        assert len(placed) == 30
+        assert not any(badge.intersects(other) for badge in placed for other in values + placed if other is not badge)
         if "F" in keys:
-            assert all(canvas.viewport().rect().contains(badge.toRect()) for badge in badges)
+            assert all(canvas.viewport().rect().contains(badge.toRect()) for badge in placed)

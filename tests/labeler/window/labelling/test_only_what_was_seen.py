@@ -99,7 +99,7 @@ def test_the_next_document_opens_with_suggestions_that_fresher_ones_replace(open
 
 def test_nothing_is_checked_before_its_page_is_there(opened):
     ada = opened(shop=on(2))
-    ada.window.session.pictures.request = lambda *_: None
+    ada.window.session.pictures.request = lambda *_, **__: None
     ada.press("D", "Return", "Ctrl+Return")
     assert not ada.saved("shop", "r2").checked
 

@@ -65,10 +65,10 @@ def suggestion(ada):
 
 def test_a_scan_is_read_by_ocr_and_a_digital_page_is_not(ada):
     ada.press("3")
-    assert (bar(ada), suggestion(ada)) == ("4 words from OCR", "19.62")
+    assert (bar(ada), suggestion(ada)) == ("Text read from the picture", "19.62")
     assert "The page is a scan" in ada.view.page_bar.words.toolTip()
     ada.press("D", "D")
-    assert bar(ada) == "4 words from the text layer"
+    assert bar(ada) == "Text from the PDF"
 
 
 def test_switching_a_page_changes_its_words_and_suggestions_and_no_label(ada):
@@ -80,12 +80,12 @@ def test_switching_a_page_changes_its_words_and_suggestions_and_no_label(ada):
     assert choices(ada) == [["text", ""], [""], [""]]
     assert suggestion(ada) == "19.62"  # the later page still says so, and the view follows it there
     ada.press("PgUp")
-    assert bar(ada) == "⚠ 4 words from hidden text, which may differ from the page"
+    assert bar(ada) == "⚠ The PDF's hidden text, which may differ from the page"
     assert ada.word("15.00") and ada.saved("shop") == before
     switch(ada, "text")
     assert suggestion(ada) == "15.00"
     switch(ada, "")
-    assert (bar(ada), suggestion(ada)) == ("4 words from OCR", "19.62")
+    assert (bar(ada), suggestion(ada)) == ("Text read from the picture", "19.62")
 
 
 def test_a_click_on_the_bar_switches_the_selected_documents(ada):
@@ -98,7 +98,7 @@ def test_a_click_on_the_bar_switches_the_selected_documents(ada):
     ada.return_to_window()
     assert choices(ada) == [["ocr", "ocr"], [""], ["ocr"]]
     ada.press("D", "D")
-    assert bar(ada) == "4 words from OCR, as chosen"
+    assert bar(ada) == "Text read from the picture, as chosen"
 
 
 @pytest.mark.parametrize("way", ["alt", "key and drag", "key and click"])
