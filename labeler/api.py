@@ -36,12 +36,16 @@ from projects.formats.registry import SetSource
 from projects.formats.schema_sources import SchemaSources, read_schema
 from projects.formats.storing import importing
 from projects.formats.storing.previewing import preview_set
+from projects.names.answered import document_named
 from projects.project import Project
 from projects.review.audit.ranking import audit_listing
 from projects.review.audit.suspects import Suspect
 from projects.safety import replacement, restoring
 from projects.safety.doctor import examine
+from projects.splitting import splitting as cutting_up
+from projects.splitting.parts import parts_asked
 from projects.store.database import backups as backing
+from projects.sub_folders import FoldersAs
 from projects.suggest.learning.offering import first_suggestions
 from projects.system.progress import Monitor
 from projects.teams import merging
@@ -83,6 +87,7 @@ __all__ = [
     "score_against",
     "score_files",
     "split",
+    "split_document",
     "suggest",
     "summary",
     "verify",
@@ -115,18 +120,36 @@ def add(
     tags: Sequence[str] = (),
     locale: str | None = None,
     class_name: str | None = None,
+    folders_as: FoldersAs | None = None,
 ) -> dict[str, Any]:
     """Adds files and folders. Gives `added` (names), `duplicates` (path to name) and `failed` (path to reason)."""
     given = None if class_name is None else adding.GivenClass(class_name)
     with _changing(project) as opened:
         report = adding.add_files(
-            opened, paths, passwords=_listed(passwords), tags=_listed(tags), locale=locale, given_class=given
+            opened,
+            paths,
+            passwords=_listed(passwords),
+            tags=_listed(tags),
+            locale=locale,
+            given_class=given,
+            folders_as=folders_as,
         )
     return AddedJson(
         added=[document.name for document in report.added],
         duplicates={str(path): document.name for path, document in report.duplicates},
         failed=_reasons(report.failed),
     ).as_json()
+
+
+def split_document(
+    project: StrPath, document: str, *, pages: str | None = None, every: int | None = None
+) -> dict[str, list[int]]:
+    """Splits a PDF or TIFF into `pages` such as "1-2,3", or at `every` so many. Gives each part's pages by its name."""
+    with _changing(project) as opened:
+        original = document_named(opened, document)
+        parts = parts_asked(len(original.pages), pages, every)
+        report = cutting_up.split_document(opened, original, parts, cutting_up.WHOEVER, Monitor())
+    return {part.name: list(own) for part, own in zip(report.parts, parts, strict=True)}
 
 
 def import_set(

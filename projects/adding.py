@@ -4,18 +4,21 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, get_args
 from uuid import uuid4
 
-from projects import limits
+from projects import limits, sub_folders
 from projects.outputs import is_kept_by_project
 from projects.pages import document_files
 from projects.pages.copy_mark import document_hash
 from projects.pages.source import NeedsPassword
 from projects.project import Project
+from projects.store.database import setting_keys
+from projects.store.queries import splits
+from projects.sub_folders import FoldersAs, FoundFile
 from projects.system.paths import is_litter
 from projects.system.progress import Monitor
 from projects.system.workers import TASK_FAILURES, Workers
@@ -25,7 +28,7 @@ from schema.labels import Truth
 from schema.locales import locale_named
 from schema.text import clean, storable
 from schema.values.class_labels import with_class
-from schema.wording import plural
+from schema.wording import plural, some
 
 if TYPE_CHECKING:
     from projects.pages.probe import Probe
@@ -33,13 +36,15 @@ if TYPE_CHECKING:
 BATCH_ROWS = 200
 BATCH_SECONDS = 0.5
 PROBE_SECONDS = 120
+WHOEVER = "whoever added it"
+_WAS_SPLIT = "It was split, and its parts are in the project. Undo the split to have it whole again."
 
 
 class GivenClass(NamedTuple):
     """A person's word that the documents which they add are of one class. That checks it."""
 
     name: str
-    who: str = "whoever added it"
+    who: str = WHOEVER
 
 
 @dataclass
@@ -49,13 +54,25 @@ class AddReport:
     mended: list[Document] = field(default_factory=list)
     """The duplicates whose copy in the project was missing or had changed, and is whole again."""
     failed: list[tuple[Path, str]] = field(default_factory=list)
-    locked: list[Path] = field(default_factory=list)
+    locked_files: list["NewFile"] = field(default_factory=list)
     """The failed files that a password would open."""
+    split: list[Path] = field(default_factory=list)
+    """The files that were skipped because their parts are in the project."""
     documents: dict[Path, Document] = field(default_factory=dict)
     """The document of every file that was added or is a duplicate."""
-    given_class: GivenClass | None = None
+    passed_over: list[Path] = field(default_factory=list)
+    new_classes: list[str] = field(default_factory=list)
     of_other_class: list[Document] = field(default_factory=list)
     """The duplicates that had another class than the one given, and keep it."""
+
+    @property
+    def locked(self) -> list[Path]:
+        return [file.path for file in self.locked_files]
+
+    def pass_over(self, is_no_document: Callable[[Path], bool]) -> None:
+        """Stops counting as failures the files that nobody meant as documents."""
+        self.passed_over += [path for path, _ in self.failed if is_no_document(path)]
+        self.failed = [(path, reason) for path, reason in self.failed if not is_no_document(path)]
 
     def summary(self) -> str:
         parts = [f"Added {plural(len(self.added), 'document')}."]
@@ -63,6 +80,12 @@ class AddReport:
             parts.append(f"Restored {plural(len(self.mended), 'missing or changed file')}.")
         if skipped := len(self.duplicates) - len(self.mended):
             parts.append(f"Skipped {plural(skipped, 'duplicate')}.")
+        if self.split:
+            parts.append(f"Skipped {plural(len(self.split), 'file')} whose parts are here already.")
+        if self.passed_over:
+            parts.append(f"Left out, as no PDF or picture: {some([path.name for path in self.passed_over], 2)}.")
+        if self.new_classes:
+            parts.append(f"New classes: {some(self.new_classes)}.")
         if self.of_other_class:
             parts.append(f"Kept the class that {plural(len(self.of_other_class), 'duplicate')} had already.")
         if self.failed:
@@ -72,6 +95,7 @@ class AddReport:
     def details(self) -> str:
         failures = [f"{path}: {reason}" for path, reason in self.failed]
         twins = [f"{path}: the same file as {twin.name}." for path, twin in self.duplicates]
+        twins += [f"{path}: {_WAS_SPLIT}" for path in self.split]
         twins += [f"{each.name} stays in the class {each.class_name}." for each in self.of_other_class]
         return "\n".join(failures + twins + [f"The file of {each.name} is whole again." for each in self.mended])
 
@@ -86,6 +110,8 @@ class NewFile(NamedTuple):
     """What the file must hash to, where a set says so."""
     locale: str | None = None
     given_class: GivenClass | None = None
+    folder_tags: Sequence[str] = ()
+    """Unlike `tags`, a duplicate gets them too, since one file may lie in several folders."""
 
 
 class _Copy(NamedTuple):
@@ -106,27 +132,62 @@ def add_files(
     type: DocumentType | None = None,
     locale: str | None = None,
     given_class: GivenClass | None = None,
+    folders_as: FoldersAs | None = None,
+    who: str = WHOEVER,
     monitor: Monitor | None = None,
 ) -> AddReport:
-    """Adds files, and all that folders hold. One that can't be added is reported, and the rest go in."""
+    """Adds files, and all that folders hold. One that can't be added is reported, and the rest go in.
+
+    Sub-folders can become tags, or classes on the word of `who`. `given_class` is then for the files in none.
+    """
     monitor = monitor or Monitor()
+    if folders_as not in (None, *get_args(FoldersAs)):
+        raise Refusal(f"Sub-folders can become tags or classes, not {folders_as}.")
     if locale is not None:
         locale = locale_named(locale).tag  # refuses before anything is added
     if given_class:
         given_class = given_class._replace(name=project.schema.class_named(given_class.name))
     unreadable: list[tuple[Path, str]] = []
-    files: list[NewFile] = []
-    for path in map(Path, paths):
-        before = len(files) + len(unreadable)
-        for found in files_under(path, unreadable):
-            monitor.stop_if_cancelled()
-            files.append(NewFile(found, None, passwords, tags, type, locale=locale, given_class=given_class))
-        if len(files) + len(unreadable) == before:
-            unreadable.append((path, "The folder holds no files to add."))
+    found = find_files(paths, unreadable, monitor)
+    folder_tags = sub_folders.tags_by_folder(found, project.documents.tags()) if folders_as == "tags" else {}
+    classes = sub_folders.classes_by_folder(found, project.schema) if folders_as == "classes" else {}
+    new_classes = _make_classes(project, classes.values(), who)
+    files = []
+    for path, folders in found:
+        own_class = GivenClass(classes[folders[0]], who) if folders and folders[0] in classes else given_class
+        own_tags = [folder_tags[folder] for folder in folders if folder in folder_tags]
+        files.append(NewFile(path, None, passwords, tags, type, None, locale, own_class, own_tags))
     report = add_new_files(project, files, monitor)
-    report.failed[:0] = unreadable
-    report.given_class = given_class
+    skipped = set(report.split)  # which is a failure only for an import, whose labels then have no document
+    report.failed = unreadable + [failure for failure in report.failed if failure[0] not in skipped]
+    report.new_classes = new_classes
     return report
+
+
+def find_files(paths: Iterable[str | Path], unreadable: list[tuple[Path, str]], monitor: Monitor) -> list[FoundFile]:
+    """Returns the files at these paths, with the sub-folders that each lies in."""
+    roots = [Path(path) for path in paths]
+    found = []
+    for root in roots:
+        files, failures = [], len(unreadable)
+        for file in files_under(root, unreadable):
+            monitor.stop_if_cancelled()
+            files.append(file)
+        if not files and len(unreadable) == failures:
+            unreadable.append((root, "The folder holds no files to add."))
+        found += sub_folders.with_folders(root, files, is_one_of_several=len(roots) > 1)
+    return found
+
+
+def _make_classes(project: Project, names: Iterable[str], who: str) -> list[str]:
+    """Adds the classes that the schema lacks, and returns them."""
+    new = [name for name in dict.fromkeys(names) if name not in project.schema.classes]
+    if new:
+        if project.database.setting(setting_keys.PACKAGE):
+            raise Refusal(f"A work package can't get new classes: {some(new)}. Make tags of the sub-folders instead.")
+        with project.database.transaction():
+            project.schemas.change(sub_folders.with_classes(project.schema, new), who)
+    return new
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:
@@ -186,7 +247,7 @@ def add_new_files(project: Project, files: Sequence[NewFile], monitor: Monitor) 
                 except TASK_FAILURES as error:
                     report.failed.append((file.path, str(error)))
                     if isinstance(error, NeedsPassword):
-                        report.locked.append(file.path)
+                        report.locked_files.append(file)
                 if len(batch) >= BATCH_ROWS or time.monotonic() > due:
                     full, batch = batch, []  # emptied first, so that `finally` can't record it again
                     _record(project, full, report, recorded)
@@ -210,9 +271,15 @@ def _record(project: Project, batch: list[tuple[NewFile, _Copy]], report: AddRep
                 # Two workers may both have put a new file in place, if it was given twice.
                 if copy.was_needed and copy.digest not in recorded:
                     report.mended.append(document)
+            elif splits.parts_of_file(project.database, copy.digest):
+                report.split.append(file.path)
+                report.failed.append((file.path, _WAS_SPLIT))
+                continue
             else:
                 document = _insert(project, file, copy)
                 report.added.append(document)
+            if not set(file.folder_tags) <= set(document.tags):
+                project.documents.set_tags(document.id, (*document.tags, *file.folder_tags))
             _record_source(project, document, file, copy)
             if file.given_class:
                 _record_class(project, document, file.given_class, report)

@@ -15,6 +15,7 @@ _COMMANDS = {
     "init": "documents.init",
     "schema": "documents.show_schema",
     "add": "documents.add",
+    "split-document": "documents.split_document",
     "import": "exchange.import_labels",
     "export": "exchange.export_labels",
     "split": "teams.split",

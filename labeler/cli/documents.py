@@ -18,6 +18,7 @@ from labeler.cli.terminal import (
 )
 
 if TYPE_CHECKING:
+    from projects.sub_folders import FoldersAs
     from schema.documents import DocumentType
 
 
@@ -64,6 +65,11 @@ def show_schema(folder: Path, form: str, class_name: str | None) -> None:
 @click.option("--type", type=ChoiceFrom("schema.documents", "DOCUMENT_TYPES"), help="In place of the type detected.")
 @click.option("--locale", metavar="TAG", help="How each new document writes dates and amounts, such as de-DE.")
 @click.option("--class", "class_name", metavar="NAME", help="The class of each new document.")
+@click.option(
+    "--folders-as",
+    type=click.Choice(["tags", "classes"]),
+    help="What sub-folders become. Classes are the outermost ones, and are made if the schema lacks them.",
+)
 def add(
     folder: Path,
     paths: tuple[Path, ...],
@@ -72,6 +78,7 @@ def add(
     type: "DocumentType | None",
     locale: str | None,
     class_name: str | None,
+    folders_as: "FoldersAs | None",
 ) -> None:
     """Add files and folders."""
     from projects.adding import GivenClass, add_files
@@ -80,11 +87,44 @@ def add(
     with progress() as monitor:
         project = opened(folder)
         report = add_files(
-            project, paths, passwords=passwords, tags=tags, type=type, locale=locale, given_class=given, monitor=monitor
+            project,
+            paths,
+            passwords=passwords,
+            tags=tags,
+            type=type,
+            locale=locale,
+            given_class=given,
+            folders_as=folders_as,
+            monitor=monitor,
         )
     if report.locked:
         click.echo("Give the passwords of locked PDFs with --password.", err=True)
     finish(report, partly_failed=bool(report.failed))
+
+
+@click.command("split-document")
+@project_argument
+@click.argument("name", metavar="DOCUMENT")
+@click.option("--pages", metavar="RANGES", help="The parts, such as 1-2,3,5-. A page in none is left out.")
+@click.option("--every", metavar="N", type=click.IntRange(1), help="Make a part of every N pages.")
+@click.option("--undo", is_flag=True, help="Bring back the document that this one was split from.")
+def split_document(folder: Path, name: str, pages: str | None, every: int | None, undo: bool) -> None:
+    """Split a PDF or TIFF that holds several documents, keeping its labels."""
+    from projects.names.answered import document_named
+    from projects.splitting import splitting
+    from projects.splitting.parts import parts_asked
+
+    if [pages is not None, every is not None, undo].count(True) != 1:
+        raise click.UsageError("Give one of --pages, --every and --undo.")
+    project = opened(folder)
+    document = document_named(project, name)
+    if undo:
+        click.echo(f"{splitting.join_again(project, document).name} is whole again, and its parts are removed.")
+        return
+    with progress() as monitor:
+        parts = parts_asked(len(document.pages), pages, every)
+        report = splitting.split_document(project, document, parts, splitting.WHOEVER, monitor)
+    finish(report)
 
 
 @click.command()

@@ -44,8 +44,13 @@ def pace(person: str) -> str:
 
 
 def split_from(document_id: int) -> str:
-    """Returns the key of the hash, name and pages of the document that this one was cut from."""
+    """Returns the key of the id of the document that this one was cut from, and its pages there."""
     return f"split from/{document_id}"
+
+
+def split_into(document_id: int) -> str:
+    """Returns the key of the ids of all documents that were ever cut from this one."""
+    return f"split into/{document_id}"
 
 
 KEPT_LABELS = "kept/"

@@ -1,0 +1,1 @@
+"""Cutting a file that holds several documents into those documents, with their labels."""
