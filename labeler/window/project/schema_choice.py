@@ -1,48 +1,74 @@
 """Choosing a built-in schema, a JSON Schema, a TOML file, or a folder with one for each class."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QComboBox, QFrame, QPlainTextEdit
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QComboBox, QPlainTextEdit
 
 from labeler.window.kit.forms import FormDialog, PathBox
+from labeler.window.kit.layouts import Panel, fill
+from labeler.window.kit.widgets import Text
+from labeler.window.look.sizes import GAP, WIDE
 from projects.formats.schema_sources import ReadSchema, read_schema
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, TableDef
+from schema.nesting.titles import title_of
 from schema.schema_file import built_in_names
-from schema.wording import some
+from schema.wording import plural, some
 
-_USUAL = "receipt"
+_USUAL = {
+    "receipt": "Receipts",
+    "full-receipt": "Receipts, with the seller's details, tips and tax rates",
+    "invoice": "Invoices",
+    "full-invoice": "Invoices, with both parties' details, IBAN and tax rates",
+}
+_OF_DATA_SETS = {"docile": "DocILE"}
 _BLANK = "blank"
+_FROM_FILE = "From a JSON Schema or TOML file"
+_NOTE_LINES = 4
 
 
-class SchemaChoice:
+class SchemaChoice(QObject):
     """Adds its rows to a dialog, with a preview of the chosen schema."""
 
+    changed = Signal()
+
     def __init__(self, dialog: FormDialog, *, offers_own: bool = False) -> None:
+        super().__init__(dialog)
         self._dialog = dialog
-        self.names = QComboBox()
-        if offers_own:
-            self.names.addItem("My own fields…", _BLANK)
-        for name in built_in_names():
-            if name != _BLANK:
-                self.names.addItem(name, name)
-        self.names.addItem("From a JSON Schema or TOML file")
-        self.names.setCurrentText(_USUAL)
+        self._is_offered = True
+        self.shown: Schema | None = None
+        """The chosen schema, if it can be read."""
+        self.names = _names(offers_own)
         self.file = PathBox(
             "File…", "Folder…", hint="A file, or a folder with one for each class", files="Schemas (*.json *.toml)"
         )
-        self.preview, self.notes = _text_box(), _text_box()
-        dialog.add("Schema", self.names)
+        self.preview = Text(wrap=True)
+        self._panel = Panel()
+        fill(self._panel, self.preview).setContentsMargins(WIDE, GAP, WIDE, GAP)
+        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.notes.setFixedHeight(_NOTE_LINES * self.notes.fontMetrics().lineSpacing())
+        dialog.add("Fields", self.names)
         dialog.add("Schema file", self.file)
-        dialog.add("Fields", self.preview)
+        dialog.rows.addRow("", self._panel)
         dialog.add("Notes", self.notes)
-        self.names.currentIndexChanged.connect(lambda: self._show())
-        self.file.changed.connect(lambda: self._show())
+        self.names.currentIndexChanged.connect(self._show)
+        self.file.changed.connect(self._show)
         self._show()
 
     @property
     def is_own(self) -> bool:
         return bool(self.names.currentData() == _BLANK)
+
+    def take_file(self, path: Path) -> None:
+        self.file.line.setText(str(path))
+        self.names.setCurrentText(_FROM_FILE)
+
+    def offer(self, is_offered: bool) -> None:
+        """Shows or hides all its rows."""
+        self._is_offered = is_offered
+        self._show_rows()
 
     def load(self) -> Schema:
         return self._read().schema
@@ -54,36 +80,58 @@ class SchemaChoice:
         return read_schema(source)
 
     def _show(self) -> None:
-        self._dialog.rows.setRowVisible(self.file, self.names.currentData() is None)
         try:
-            schema, notes = self._read()
-            shown = _outline(schema)
+            self.shown, notes = self._read()
+            self.preview.say(_outline(self.shown))
         except Refusal as refusal:
-            shown, notes = str(refusal), ()
-        self.preview.setPlainText(shown)
+            self.shown, notes = None, ()
+            self.preview.say(str(refusal), "bad" if self.file.path else "muted")
         self.notes.setPlainText("\n".join(notes))
-        self._dialog.rows.setRowVisible(self.notes, bool(notes))
+        self._show_rows()
+        self.changed.emit()
+
+    def _show_rows(self) -> None:
+        rows = self._dialog.rows
+        rows.setRowVisible(self.names, self._is_offered)
+        rows.setRowVisible(self._panel, self._is_offered)
+        rows.setRowVisible(self.file, self._is_offered and self.names.currentData() is None)
+        rows.setRowVisible(self.notes, self._is_offered and bool(self.notes.toPlainText()))
 
 
-def _text_box() -> QPlainTextEdit:
-    box = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-    box.setMinimumHeight(7 * box.fontMetrics().lineSpacing())
-    box.setFrameShape(QFrame.Shape.NoFrame)
-    box.viewport().setBackgroundRole(QPalette.ColorRole.Window)
-    box.viewport().setCursor(Qt.CursorShape.ArrowCursor)
+def _names(offers_own: bool) -> QComboBox:
+    box = QComboBox(maxVisibleItems=20)
+    for name, title in _USUAL.items():
+        box.addItem(title, name)
+    box.insertSeparator(box.count())
+    if offers_own:
+        box.addItem("My own fields…", _BLANK)
+    box.addItem(_FROM_FILE)
+    box.insertSeparator(box.count())
+    for name in built_in_names():
+        if name not in (*_USUAL, _BLANK):
+            box.addItem(f"As in the {_OF_DATA_SETS.get(name, name.upper())} data set", name)
     return box
 
 
 def _outline(schema: Schema) -> str:
-    lines = [f"{len(schema.classes):,} classes: {some(schema.classes, 8)}"] if len(schema.classes) > 1 else []
-    for field in schema.fields:
-        lines.append(f"{field.name}: {field.kind}{', required' if field.required else ''}{_only_in(field)}")
-    for table in schema.tables:
-        columns = ", ".join(column.name for column in table.columns)
-        holds = f"list of {table.columns[0].kind}" if table.plain and not table.lists else f"table of {columns}"
-        lines.append(f"{table.name}: {holds}{_only_in(table)}")
+    """Returns a few lines, however large the schema is."""
+    lines = []
+    if len(schema.classes) > 1:
+        lines.append(f"{len(schema.classes):,} classes: {some([title_of(name) for name in schema.classes], 6)}")
+    if fields := [field for field in schema.fields if field.name != schema.class_field]:
+        lines.append(f"{plural(len(fields), 'field')}: {_titles(fields, 20)}")
+    if len(schema.tables) > 2:
+        lines.append(f"{plural(len(schema.tables), 'table')}: {_titles(schema.tables, 8)}")
+    else:
+        lines += map(_table_line, schema.tables)
     return "\n".join(lines) or "None yet. You name your fields in the next step."
 
 
-def _only_in(part: FieldDef | TableDef) -> str:
-    return f" (in {some(part.classes, 3)})" if part.classes else ""
+def _table_line(table: TableDef) -> str:
+    if table.plain and not table.lists:
+        return f"{title_of(table.name)}: a list of values"
+    return f"{title_of(table.name)}, in rows: {_titles(table.columns, 10)}"
+
+
+def _titles(parts: Iterable[FieldDef | TableDef], most: int) -> str:
+    return some([title_of(part.name) for part in parts], most)
