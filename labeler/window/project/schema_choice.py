@@ -102,11 +102,9 @@ def _names(offers_own: bool) -> QComboBox:
     box = QComboBox(maxVisibleItems=20)
     for name, title in _USUAL.items():
         box.addItem(title, name)
-    box.insertSeparator(box.count())
     if offers_own:
         box.addItem("My own fields…", _BLANK)
     box.addItem(_FROM_FILE)
-    box.insertSeparator(box.count())
     for name in built_in_names():
         if name not in (*_USUAL, _BLANK):
             box.addItem(f"As in the {_OF_DATA_SETS.get(name, name.upper())} data set", name)
