@@ -171,7 +171,7 @@ class Canvas(PageView):
         for box in self.hits:
             fill(painter, outline(to_view(rect_of(box))), colour("open", 60, on_paper=True), radius=2)
         for box in self.current_hit:
-            ring(painter, outline(outline(to_view(rect_of(box)))), colour("open", on_paper=True), 2.5, radius=4)
+            ring(painter, outline(to_view(rect_of(box))), colour("open", on_paper=True), 2, radius=3)
 
     def _paint_words(self, painter: QPainter) -> None:
         if not self.words:

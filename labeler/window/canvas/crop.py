@@ -49,6 +49,7 @@ class Crop(QWidget):
         self._framed: tuple[object, Framing] | None = None
         self._document: Document | None = None
         self.places: Sequence[Place] = ()
+        self._current: Sequence[Place] = ()
         self._tone: Tone = "open"
         self._empty = ""
         self.picture: tuple[Box, QImage] | None = None
@@ -59,8 +60,19 @@ class Crop(QWidget):
     def painted(self) -> bool:
         return self.picture is not None
 
-    def show_places(self, document: Document | None, places: Sequence[Place], tone: Tone, empty: str = "") -> None:
-        """Shows the value's first printing, or the text `empty` if it has no place."""
+    def show_places(
+        self,
+        document: Document | None,
+        places: Sequence[Place],
+        tone: Tone,
+        empty: str = "",
+        current: Sequence[Place] = (),
+    ) -> None:
+        """Shows the value's first printing, or the text `empty` if it has no place.
+
+        Of a row's places, the `current` ones stand out.
+        """
+        self._current = current
         places = first_printing(places, one_page=True)
         if (document, places) != (self._document, self.places):
             self._page_words = self.picture = self._wanted = None
@@ -172,8 +184,8 @@ class Crop(QWidget):
             painter.setTransform(transform)
             painter.drawImage(rect_of(self.picture[0]), self.picture[1])
             painter.resetTransform()
-        boxes = (place.box for place in self.places)
-        paint_marks(painter, ((Mark(box, self._tone), transform.mapRect(rect_of(box))) for box in boxes))
+        marks = (Mark(place.box, self._tone, current=place in self._current) for place in self.places)
+        paint_marks(painter, ((mark, transform.mapRect(rect_of(mark.box))) for mark in marks))
 
 
 def _paint_tear(painter: QPainter, x: int, height: int) -> None:

@@ -64,6 +64,8 @@ def frame(boxes: Sequence[Box], shape: Page, words: PageWords | None, size: QSiz
         words = None
     captions = [upright(box) for box in caption_boxes(words, boxes)] if words else []
     printed = _level_with(Box.union([*held, *captions]), words, width, height) if words else None
+    if _wraps(held):  # the rest of its lines is no part of it, and may be folded away too
+        printed = []
     fit = _fit(held, printed, line, size)
     smallest = min(_SMALLEST_WITH_CAPTION / line, 0.9 * fit.scale)
     for caption in captions:
@@ -71,6 +73,11 @@ def frame(boxes: Sequence[Box], shape: Page, words: PageWords | None, size: QSiz
             fit, held = wider, [*held, caption]
             smallest = min(fit.scale, _SMALLEST_UNFOLDED / line)  # a second guess may cost less
     return _placed(fit, shape, size, centred=bool(captions))
+
+
+def _wraps(boxes: Sequence[Box]) -> bool:
+    """Returns whether a value starts at the end of one line of running text, and goes on at the start of the next."""
+    return len(boxes) == 2 and boxes[1].top > boxes[0].centre[1] and boxes[1].right < boxes[0].left
 
 
 def _level_with(band: Box, words: PageWords, width: float, height: float) -> list[Box]:

@@ -20,7 +20,7 @@ _LONGEST_BADGE = 150
 _BADGE_PADDING = 7
 _TINY = 9
 """A line round print that is lower than this would blur it, so a tint stands in."""
-_TOUCHING = 8
+_NEAR = 14
 """A badge that is further from its box gets a line to it."""
 
 
@@ -126,8 +126,7 @@ def paint_badge(painter: QPainter, mark: Mark, rect: QRectF, badge: QRectF) -> N
     """Paints a badge: solid if it is current, else tinted where its line is whole and hollow where that is broken."""
     ink = colour(mark.tone, on_paper=True)
     badge, radius = QRectF(badge.toRect()), 3 if mark.row else badge.height() / 2
-    is_apart = not rect.adjusted(-_TOUCHING, -_TOUCHING, _TOUCHING, _TOUCHING).intersects(badge)
-    if is_apart and not mark.row and (mark.current or mark.key is None):
+    if not mark.row and not rect.adjusted(-_NEAR, -_NEAR, _NEAR, _NEAR).intersects(badge):
         painter.setPen(QPen(colour(mark.tone, 130, on_paper=True), 1, Qt.PenStyle.DotLine))
         painter.drawPolyline(_leader(outline(rect), badge))
     fill(painter, badge, ink if mark.stands_out else PAPER, radius)
