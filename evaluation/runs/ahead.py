@@ -74,7 +74,7 @@ class ReadingAhead:
         return next(filter(self._is_worth_reading, tried), None)
 
     def _is_worth_reading(self, document: Document) -> bool:
-        if document.progress.status == "checked" or document.id in self._project.covered:
+        if not document.progress.is_to_do or document.id in self._project.covered:
             return False
         runs, own = self._project.runs, (self._setup.reader, self._setup.options)
         answering = runs.answering(document.id)

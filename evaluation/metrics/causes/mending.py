@@ -77,7 +77,7 @@ def _changed_outcomes(
         if labels_match(field, label, failure.label) and not labels_match(failure.field, label, failure.label):
             raise Refusal(
                 f"{quoted(label.value)} is the true {field.name} of {document.subject.name}, so it can't also stand "
-                f"for {quoted(failure.true.text)}. If they are one, mend that label first."
+                f"for {quoted(failure.true.text)}. If they are one, correct that label first."
             )
         if verdict.outcome in ("correct", "wrong"):
             yield (

@@ -38,7 +38,7 @@ class Details(Scrolling):
         return QSize(_LEAST_WIDTH, max(needed, self._least_lines * self.fontMetrics().height()))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(_LEAST_WIDTH, 2 * self.fontMetrics().height())
+        return QSize(_LEAST_WIDTH, self.fontMetrics().height())
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize) and self.sizeHint() != self._asked:

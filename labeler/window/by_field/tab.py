@@ -99,9 +99,7 @@ _CHECKS = (
     _action("unreadable", "Absent: unreadable", "Label", lambda t: t.checking.mark_absent("unreadable"), "U", group=2),
 )
 _OTHER_ACTIONS = (
-    _action(
-        "type", "Correct the value", "Label", lambda t: t.checking.start_typing(), "E", "F2", group=1, icon="pencil"
-    ),
+    _action("type", "Type the value", "Label", lambda t: t.checking.start_typing(), "E", "F2", group=1, icon="pencil"),
     _action("stop", "Stop typing", "Label", lambda t: t.checking.stop_typing(), "Esc", group=1, enabled=_has_tile),
     _action("open", "Open in the Label tab", "Label", lambda t: t.open_page(), "O", group=3, icon="external-link"),
     _action("right", "Next tile", "Go", lambda t: t.grid.move_by(columns=1), "Right"),
@@ -198,7 +196,7 @@ class ByFieldTab(TabsInOrder):
         self._answers = row(
             self._button("Open", "open"),
             self._button("Not printed", "not_printed"),
-            self._button("Correct", "type"),
+            self._button("Type", "type"),
             self._button("Check all in view", "screen"),
             self._check,
             self._next_field,
@@ -227,10 +225,8 @@ class ByFieldTab(TabsInOrder):
         if self.checking.typing:
             return "Enter: save and check the value     Esc: leave it as it was"
         if (item := self.grid.item) and item.to_choose:
-            return "     ".join((*choice_hints(item.to_choose), "E: correct", "O: open", "?: keys"))
-        return (
-            "Enter: check     Ctrl+Enter: check all in view     E: correct     N: not printed     O: open     ?: keys"
-        )
+            return "     ".join((*choice_hints(item.to_choose), "E: type", "O: open", "?: keys"))
+        return "Enter: check     Ctrl+Enter: check all in view     E: type     N: not printed     O: open     ?: keys"
 
     def _offer_targets(self) -> None:
         before, at = self.field.currentText(), max(self.field.currentIndex(), 0)
@@ -334,6 +330,7 @@ class ByFieldTab(TabsInOrder):
         self.bar.show_progress(grid.index + is_settled, listed)
         is_through = is_settled and self.listing.complete and grid.index == listed - 1 and not self.checking.typing
         self._answers.setVisible(bool(listed))
+        self.bar.set_asking(bool(listed))
         self._check.setVisible(not is_through)
         self._next_field.setVisible(is_through)
         self.readings.offer(item.to_choose if item else ())
@@ -351,7 +348,7 @@ class ByFieldTab(TabsInOrder):
         page = tile.page if tile else first_page(item.places)
         self.page.show_page(item.document, page, item.places, item_look(item), whole=True)
         self.value.say(breakable(item_text(item)), "suggested" if item.suggestion else None)
-        self.origin.say(f"{item_title(item)}. {_origin(item)}", "muted")
+        self.origin.say(f"{item_title(item)} · {_origin(item)}", "muted")
         said = notes(item, page)
         if item.to_choose:
             del said[0]  # the buttons name the readings

@@ -26,6 +26,10 @@ class TaskBar(Pane):
         self.question, self.count = Text(question, bold=True, size="large"), Text(tone="muted")
         self._share = 0.0
         words = column(self.question, self.count, spacing=0)
+        for text in (self.question, self.count):
+            policy = text.sizePolicy()
+            policy.setRetainSizeWhenHidden(True)
+            text.setSizePolicy(policy)
         words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(WIDE, TIGHT, WIDE, GAP)
@@ -39,6 +43,11 @@ class TaskBar(Pane):
     def add(self, *widgets: QWidget) -> None:
         for widget in widgets:
             self._row.addWidget(widget)
+
+    def set_asking(self, is_asking: bool) -> None:
+        """Hides the question and the count while there is nothing to answer."""
+        self.question.setVisible(is_asking)
+        self.count.setVisible(is_asking)
 
     def show_progress(self, done: int, total: int) -> None:
         self._share = done / total if total else 0

@@ -32,8 +32,9 @@ class CellCrop(Crop):
         shape = document.pages[self.places[0].page - 1]
         width, height = turned_size(shape)
         whole = Box.union(place.box.turned(shape.turn) for place in (*self.places, self.cell) if place)
+        shown = 1 if height > 2 * width else _SHOWN_WIDTH  # a till prints its captions at the far left
         scale = min(
-            self.width() / (max(1.1 * whole.width, _SHOWN_WIDTH) * width),
+            self.width() / (max(1.1 * whole.width, shown) * width),
             self.height() / max(1.2 * whole.height * height, 1),
         )
         width, height = width * scale, height * scale

@@ -1,11 +1,11 @@
 """Says, for each of the grid's columns, which of the table's it is."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
 from labeler.window.grids.grid_editor import GridEditor
 from labeler.window.kit.layouts import Scrolling
-from labeler.window.kit.widgets import Text
+from labeler.window.kit.widgets import Line
 from projects.editing.grid_columns import printed_columns
 from projects.editing.grid_edits import column_names
 from schema.fields import KINDS, FieldDef, TableDef
@@ -28,11 +28,10 @@ class ColumnLine:
 
     def __init__(self, grid_editor: GridEditor, column: int, layout: QGridLayout) -> None:
         self._grid_editor, self._column = grid_editor, column
-        self.header = Text()
+        self.header = Line()
         self.choice = QComboBox()
         self.name = QLineEdit()
         self.kind = QComboBox()
-        self.header.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.choice.setAccessibleName(f"What column {letter(column)} holds")
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.name.setAccessibleName(f"Name of column {letter(column)}")

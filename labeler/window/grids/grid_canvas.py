@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from labeler.window.canvas.canvas import DRAG_PIXELS
+from labeler.window.canvas.fitting import turned_size
 from labeler.window.canvas.page_view import PageView
 from labeler.window.grids.columns import letter
 from labeler.window.grids.grid_editor import GridEditor
@@ -31,7 +32,7 @@ class _Drag:
     """On the page."""
     pressed: QPointF
     last: QPointF
-    """In the viewport."""
+    """Both in the viewport."""
     pans: bool = False
     divider: Divider | None = None
     cell: Cell | None = None
@@ -51,7 +52,9 @@ class GridCanvas(PageView):
         self.setAccessibleName("Page with the table's grid")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.viewport().setMouseTracking(True)
-        self.fit_width = True
+        page = grid_editor.document.pages[grid_editor.page - 1]
+        width, height = turned_size(page)
+        self.fit_width = height < 2 * width  # a till roll at full width would show only a few lines
         self._grid_editor = grid_editor
         self._drag: _Drag | None = None
         self._pointer: QPointF | None = None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from labeler.window.editor.looks import cell_alignment, column_tooltip
@@ -98,10 +99,22 @@ class RowsPreview(QTableView):
         self.rows.numbers = row_numbers(table, [line.row for line in lines]) if table else ()
         headings = column_headings(table) if table else {}
         self.rows.replace(lines if table else [], [title_of(headings[field.name]) for field in self.rows.fields])
-        self.resizeColumnsToContents()
-        for column in range(self.rows.columnCount()):
-            self.setColumnWidth(column, min(self.columnWidth(column), _WIDEST_COLUMN))
+        self._fit_columns()
         self.verticalScrollBar().setValue(scrolled)
+
+    def _fit_columns(self) -> None:
+        """Gives the widest column the room that the others leave, so that the amounts at the end are in view."""
+        self.resizeColumnsToContents()
+        widths = [min(self.columnWidth(column), _WIDEST_COLUMN) for column in range(self.rows.columnCount())]
+        if widths:
+            left = self.viewport().width() - (sum(widths) - max(widths))
+            widths[widths.index(max(widths))] = max(left, min(max(widths), _WIDEST_COLUMN // 2))
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
 
     def point_at(self, page: int, row: int | None) -> None:
         """Highlights what one of a grid's rows gives."""

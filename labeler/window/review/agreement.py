@@ -13,7 +13,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from evaluation.comparing.agreement import Agreement, AgreementLine, ErrorRate, agreement
+from evaluation.comparing.agreement import Agreement, AgreementCount, AgreementLine, ErrorRate, agreement
+from evaluation.scoring.intervals import Share, percent
 from labeler.window.by_field.task_bar import NothingToJudge
 from labeler.window.kit.jobs import AT_ONCE, JobsInTurn
 from labeler.window.kit.layouts import Panel, column, fill, row
@@ -29,8 +30,8 @@ _NONE_YET = (
 )
 _METHOD = (
     "A label counts as wrong if its value was changed after the blind sample, or while a disagreement about it is not"
-    " settled. A mistake that both people make is not seen. In brackets is the range that the figure for the whole"
-    " project most likely lies in (95%)."
+    " settled. A mistake that both people make is not seen. The likely ranges are 95% intervals. Point at a figure"
+    " for its own."
 )
 
 
@@ -44,6 +45,14 @@ def _table(title: str) -> QTreeWidget:
     return table
 
 
+def _count_text(count: AgreementCount) -> str:
+    return "–" if count.share.value is None else f"{percent(count.share.value)}   ({count.hits:,} of {count.total:,})"
+
+
+def _likely(share: Share) -> str:
+    return f"In the whole project it is likely {share.interval_text}."
+
+
 def _fill(
     table: QTreeWidget,
     lines: Sequence[AgreementLine],
@@ -52,7 +61,9 @@ def _fill(
 ) -> None:
     table.clear()
     for line in lines:
-        item = QTreeWidgetItem(table, [called(line.name), line.value.text, line.place.text])
+        item = QTreeWidgetItem(table, [called(line.name), _count_text(line.value), _count_text(line.place)])
+        for at, count in enumerate((line.value, line.place), 1):
+            item.setToolTip(at, _likely(count.share) if count.total else "")
         item.setSizeHint(0, QSize(0, table.fontMetrics().height() + GAP))
         for at in range(item.columnCount()):
             item.setFont(at, font(bold=line is summary))
@@ -71,9 +82,7 @@ class _Rate(Panel):
             self.details.setText("The sample has none.")
             return
         self._figure.setText(f"{rate.rate.value:.1%}")
-        counts = (
-            f"{rate.wrong:,} wrong and {rate.unsettled:,} unsettled of {rate.labels:,} ({rate.rate.interval_text})."
-        )
+        counts = f"{rate.wrong:,} wrong and {rate.unsettled:,} unsettled of {rate.labels:,}. {_likely(rate.rate)}"
         least = f" If the unsettled ones all turn out right, it is {rate.least.value:.1%}." if rate.unsettled else ""
         self.details.setText(counts + least)
 

@@ -24,6 +24,7 @@ from labeler.window.kit.jobs import Job
 from labeler.window.kit.layouts import Pane, fill, row
 from labeler.window.kit.widgets import Text, announce, tool_button
 from labeler.window.look.sizes import WIDE
+from labeler.window.notes.label_notes import LabelNotes
 from labeler.window.review.audit_list import SuspectList, SuspectState, suspect_title
 from labeler.window.review.next_steps import go_to
 from labeler.window.session.session import Session
@@ -39,7 +40,7 @@ from schema.normalise import normalise
 
 _MOST_UNASKED = 5000
 """In a project of more documents, the audit waits to be asked for."""
-_QUESTION = "These labels look wrong. Are they?"
+_QUESTION = "Is this label right?"
 
 
 def _is_not_typing(view: "AuditView") -> bool:
@@ -56,7 +57,7 @@ _VERDICTS = (
     _action("absent", "Mark as not printed", "Review", lambda v: v.mark_absent(), "N", icon="ban"),
 )
 _OTHER_ACTIONS = (
-    _action("type", "Correct the value", "Review", lambda v: v.start_typing(), "E", "F2", icon="pencil"),
+    _action("type", "Type the value", "Review", lambda v: v.start_typing(), "E", "F2", icon="pencil"),
     _action("open", "Open in the Label tab", "Review", lambda v: v.open_page(), "O", icon="external-link"),
     _action("next", "Next suspect", "Go", lambda v: v.move_by(1), "Down", "D"),
     _action("previous", "Previous suspect", "Go", lambda v: v.move_by(-1), "Up", "A"),
@@ -96,7 +97,7 @@ class AuditView(QWidget):
         splitter.addWidget(self.list)
         splitter.addWidget(self._side())
         splitter.setStretchFactor(0, 1)
-        splitter.setSizes([940, 410])
+        splitter.setSizes([900, 450])
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
         self._stack.addWidget(splitter)
@@ -129,8 +130,8 @@ class AuditView(QWidget):
         self._answers = row(
             answer("Open", "open"),
             answer("Not printed", "absent"),
-            answer("Correct", "type"),
-            answer("It is right", "keep"),
+            answer("Type", "type"),
+            answer("Keep it", "keep"),
             self._mend,
             self._again,
         )
@@ -143,9 +144,10 @@ class AuditView(QWidget):
         self.page.setMinimumHeight(160)
         self.box.returnPressed.connect(self._take_typed)
         self.value, self.proposal = Text(wrap=True, size="large"), Text(tone="suggested", wrap=True, size="large")
-        self.details = Text(tone="muted", wrap=True)
+        self.details, self.notes = Text(wrap=True), LabelNotes(self._session)
+        self._title, self._origin = Text(bold=True, wrap=True), Text(tone="muted", wrap=True, size="small")
         side = Pane()
-        words = Details(self.value, self.proposal, self.details, least_lines=6)
+        words = Details(self._title, self.value, self._origin, self.proposal, self.details, self.notes, least_lines=8)
         fill(side, self.box, words, self.page, stretch=self.page).setContentsMargins(WIDE, WIDE, WIDE, WIDE)
         self.box.hide()
         return side
@@ -154,7 +156,7 @@ class AuditView(QWidget):
     def key_hints(self) -> str:
         if self.typing:
             return "Enter: save and check the value     Esc: leave it as it was"
-        return "K: it is right     M: take the suggestion     E: correct     N: not printed     O: open     ?: keys"
+        return "K: keep     M: take the suggestion     E: type     N: not printed     O: open     ?: keys"
 
     def showEvent(self, event: QShowEvent) -> None:
         if event.spontaneous():
@@ -254,6 +256,7 @@ class AuditView(QWidget):
             self.stop_typing()
         self.count.setText(self._count_text())
         self._answers.setVisible(suspect is not None)
+        self.bar.question.setVisible(suspect is not None)
         self._show_progress()
         if suspect is None:
             self.page.clear()
@@ -265,10 +268,11 @@ class AuditView(QWidget):
         self.proposal.setText(breakable(state.proposal))
         self.proposal.setVisible(bool(state.proposal))
         self._mend.setEnabled(bool(state.proposal))
-        said = [] if state.changed else list(suspect.titled_reasons)
-        if state.label:
-            said.append(provenance(state.label))
-        self.details.setText(breakable("\n".join(said)))
+        self._title.setText(breakable(suspect_title(suspect)))
+        self._origin.setText(provenance(state.label) if state.label else "")
+        reasons = () if state.changed else suspect.titled_reasons
+        self.details.setText(breakable("\n".join(f"• {reason}" for reason in reasons)))
+        self.notes.show_notes(suspect.document.id, suspect.slot.name)
         announce(self.list, self.list.card)
 
     def _show_progress(self) -> None:

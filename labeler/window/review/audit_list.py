@@ -25,7 +25,8 @@ from schema.nesting.titles import title_of
 SUSPECT = LabelLook("⚠ suspect", "warning")
 PROPOSED = LabelLook("proposed", "suggested", Qt.PenStyle.DotLine)
 _LINES = 7
-_MOST_REASONS = 3
+_MOST_REASONS = 2
+"""On a card. The current suspect has all of its own beside the list."""
 
 
 def _changed_look(label: Label | None) -> LabelLook:

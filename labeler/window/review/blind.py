@@ -14,7 +14,7 @@ from labeler.window.kit.jobs import JobsInTurn
 from labeler.window.kit.layouts import fill, row
 from labeler.window.kit.preferences import Preferences
 from labeler.window.kit.waiting import wait_for
-from labeler.window.kit.widgets import Text, button, tool_button
+from labeler.window.kit.widgets import Text, button, confirm, tool_button
 from labeler.window.labelling.document_actions import BLIND_ACTIONS
 from labeler.window.labelling.document_view import DocumentView
 from labeler.window.review.next_steps import change_person, go_to
@@ -30,7 +30,8 @@ from schema.wording import plural
 USUAL_SIZE = 30
 _EXPLAINED = (
     "You label a random sample of the documents that others have checked, without seeing their labels or any"
-    " suggestion. That shows how often the labels are wrong."
+    " suggestion. That shows how often the labels are wrong. Until you hand a document in, every tab"
+    " hides its labels from you."
 )
 
 ACTIONS = (
@@ -120,7 +121,8 @@ class BlindView(QWidget):
             button("Enlarge the sample", self._draw, tip),
             button("Change the sample", self._draw, tip),
         )
-        for each in (self.draw, self._enlarge, redraw):
+        end = button("End the sample…", self._end, "Stops with the documents that you have handed in")
+        for each in (self.draw, self._enlarge, redraw, end):
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         in_hint, in_bar = QWidget(), QWidget()
         self._homes = fill(in_hint, self._plan), fill(in_bar)
@@ -131,7 +133,7 @@ class BlindView(QWidget):
             tool_button("", bound_action(self, name), flat=True) for name in ("previous_document", "next_document")
         )
         self.bar.lead_with(*steps)
-        self.bar.add(in_bar, redraw)
+        self.bar.add(in_bar, redraw, end)
         fill(self, self.bar, self._body, stretch=self._body).setSpacing(0)
 
     @property
@@ -162,7 +164,17 @@ class BlindView(QWidget):
         self._follow_sample()
 
     def _draw(self) -> None:
-        plan = SamplePlan(self.size_box.value(), self.seed_box.value())
+        self._adopt(SamplePlan(self.size_box.value(), self.seed_box.value()))
+
+    def _end(self) -> None:
+        question = (
+            f"End the sample, with {plural(len(self.to_do), 'document')} not handed in? Their labels will show again,"
+            " so they may no longer be blind to you if you draw them later."
+        )
+        if confirm(self, question, "End the sample"):
+            self._adopt(SamplePlan(len(self.done), self.seed_box.value()))
+
+    def _adopt(self, plan: SamplePlan) -> None:
         session = self._session
 
         def draw(who: str) -> None:

@@ -10,6 +10,7 @@ from labeler.window.kit.actions import Action
 from labeler.window.kit.jobs import AT_ONCE
 from labeler.window.kit.layouts import Rule
 from labeler.window.kit.widgets import Text, tool_button
+from labeler.window.notes.label_notes import LabelNotes
 from labeler.window.review.entry_pane import EntryPane, places_of
 from labeler.window.review.next_steps import go_to
 from labeler.window.review.queue_view import QueueView
@@ -99,13 +100,16 @@ class DisagreementsView(QueueView):
         self.own = EntryPane(session, self._keep, crop_height=_CROP_HEIGHT)
         self.other = EntryPane(session, self._take, self._correct, crop_height=_CROP_HEIGHT)
         self.panes += (self.own, self.other)
+        for pane in self.panes:
+            pane.crops_rows = False
         self.settled = QCheckBox("Show the settled ones")
         self.settled.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.settled.toggled.connect(self._switch_list)
-        self.heading = Text(wrap=True)
+        self.heading = Text(wrap=True, bold=True)
         self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.bar.add(self.settled, self._open)
-        self.lay_out(self.heading, self._both, Rule(), self.own, Rule(), self.other, sizes=[340, 470, 530])
+        self.notes = LabelNotes(session)
+        self.lay_out(self.heading, self.notes, self._both, Rule(), self.own, Rule(), self.other, sizes=[340, 470, 530])
         session.labels_changed.connect(self._labels_changed)
         session.stepped.connect(self._show_step)
 
@@ -137,7 +141,7 @@ class DisagreementsView(QueueView):
 
     def _show(self, cases: list[Disagreement]) -> None:
         settled = self.settled.isChecked()
-        self.count.say(f"{plural(len(cases), 'disagreement')} {'settled' if settled else 'to settle'}.")
+        self.count.setText(f"{plural(len(cases), 'disagreement')} {'settled' if settled else 'to settle'}.")
         self._open.setVisible(bool(cases))
         text = "Rejected labels, blind labels that differ, and conflicts from merging a team's work come here."
         if settled:
@@ -170,6 +174,7 @@ class DisagreementsView(QueueView):
         self.heading.say(
             f"{title_of(name)}: {_ABOUT[item.about]}{_where(item, self.session.schema)}. {comment} {ending}"
         )
+        self.notes.show_notes(opinion.document_id, name)
         self._keep.setEnabled(_waits(self))
         self._take.setEnabled(_has_other(self))
         self._take.setVisible(opinion.kind != "rejection")

@@ -21,7 +21,7 @@ from schema.nesting.numbering import row_numbers
 from schema.nesting.titles import title_of
 from schema.values.readings import in_words
 from schema.values.stored import value_of
-from schema.wording import plural
+from schema.wording import listed, plural
 
 _NO_BOX = "It has no box. Look for it on the page."
 
@@ -59,6 +59,8 @@ class EntryPane(QWidget):
         self.note = Text(tone="muted", wrap=True)
         self.crop = Crop(session.pictures)
         self.crop.setFixedHeight(crop_height)
+        self.crops_rows = True
+        """Whether a table has a crop of its current row, which takes room from the rows."""
         self.rows = RowsTable()
         self.rows.currentCellChanged.connect(self._show_row)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -75,7 +77,9 @@ class EntryPane(QWidget):
         """Shows a label or a table. `marked` are the cells to highlight, by their row's id and their column."""
         self._document, self._entry = document, entry
         self.title.setText(title)
-        self.crop.show()
+        is_table = isinstance(entry, TableLabel)
+        self.crop.setVisible(self.crops_rows or not is_table)
+        self.value.setVisible(not is_table)
         self.crop.show_places(document, places_of(entry), "open", _why_no_box(entry))
         self.rows.setVisible(isinstance(entry, TableLabel) and bool(entry.rows))
         if isinstance(entry, Label):
@@ -85,9 +89,9 @@ class EntryPane(QWidget):
             self.value.say(breakable(_entry_text(field, entry)))
             self.note.setText(breakable(printed_note(entry)) + provenance(entry))
         elif entry:
-            names = ", ".join(check.by for check in entry.checks)
-            self.value.say(plural(len(entry.rows), "row"))
-            self.note.setText(f"Checked by {names}." if names else "Not checked.")
+            names = listed([check.by for check in entry.checks])
+            checked = f"Checked by {names}." if names else "Not checked yet."
+            self.note.setText(f"{plural(len(entry.rows), 'row')}. {checked}")
             self._fill_rows(name, entry, marked)
         else:
             self.value.say("No label", "muted")
@@ -98,6 +102,7 @@ class EntryPane(QWidget):
         self.title.setText(title)
         self.crop.clear()
         self.crop.hide()
+        self.value.show()
         self.rows.hide()
         self.value.say(breakable(f"“{comment}”"))
         self.note.setText("The label doesn't count until it is corrected or kept.")

@@ -27,4 +27,4 @@ def change_person(view: QWidget, who: str) -> NextStep:
         if action := view.window().findChild(QAction, "name"):
             action.trigger()
 
-    return "Review as someone else…" if who else "Give your name…", ask
+    return "Change who is reviewing…" if who else "Give your name…", ask

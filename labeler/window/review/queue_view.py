@@ -13,8 +13,9 @@ from labeler.window.canvas.crop import first_page
 from labeler.window.canvas.marks import Mark
 from labeler.window.kit.actions import Action, bind, bound_action
 from labeler.window.kit.jobs import LatestJob
-from labeler.window.kit.layouts import Pane, fill
+from labeler.window.kit.layouts import Pane, column, fill, row
 from labeler.window.kit.list_model import ListModel, Role
+from labeler.window.kit.widgets import Text, tool_button
 from labeler.window.look.sizes import GAP, WIDE
 from labeler.window.review.entry_pane import EntryPane
 from labeler.window.session.session import Session
@@ -27,11 +28,27 @@ _MOVES = (
     Action("previous_label", "Previous label", "Go", lambda view: view.step(-1), ("Up", "A")),
     Action("next_row", "Next row of the table", "Go", lambda view: view.step_row(1), ("Shift+Down",), 1),
     Action("previous_row", "Previous row of the table", "Go", lambda view: view.step_row(-1), ("Shift+Up",), 1),
-    Action("next_page", "Next page", "Go", lambda view: view.turn_to(view.canvas.page + 1), ("PgDown",), 2),
-    Action("previous_page", "Previous page", "Go", lambda view: view.turn_to(view.canvas.page - 1), ("PgUp",), 2),
-    Action("zoom_in", "Zoom in", "View", lambda view: view.canvas.zoom(1.3), ("Ctrl++", "Ctrl+="), 1),
-    Action("zoom_out", "Zoom out", "View", lambda view: view.canvas.zoom(1 / 1.3), ("Ctrl+-",), 1),
-    Action("fit", "Fit the page", "View", lambda view: view.canvas.fit(), ("F", "Ctrl+0"), 1),
+    Action(
+        "next_page",
+        "Next page",
+        "Go",
+        lambda view: view.turn_to(view.canvas.page + 1),
+        ("PgDown",),
+        2,
+        icon="chevron-right",
+    ),
+    Action(
+        "previous_page",
+        "Previous page",
+        "Go",
+        lambda view: view.turn_to(view.canvas.page - 1),
+        ("PgUp",),
+        2,
+        icon="chevron-left",
+    ),
+    Action("zoom_in", "Zoom in", "View", lambda view: view.canvas.zoom(1.3), ("Ctrl++", "Ctrl+="), 1, icon="zoom-in"),
+    Action("zoom_out", "Zoom out", "View", lambda view: view.canvas.zoom(1 / 1.3), ("Ctrl+-",), 1, icon="zoom-out"),
+    Action("fit", "Fit the page", "View", lambda view: view.canvas.fit(), ("F", "Ctrl+0"), 1, icon="maximize"),
 )
 
 
@@ -104,7 +121,7 @@ class QueueView(QWidget):
             layout.addWidget(widget, int(isinstance(widget, EntryPane)))
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.setObjectName(f"{type(self).__name__}_splitter")
-        for widget in (self.list, self.canvas, detail):
+        for widget in (self.list, column(self.canvas, self._page_bar(), stretch=self.canvas, spacing=0), detail):
             self._splitter.addWidget(widget)
         self._splitter.setSizes(sizes)
         self._body.addWidget(self.empty)
@@ -112,6 +129,12 @@ class QueueView(QWidget):
         fill(self, self.bar, self._body, stretch=self._body).setSpacing(0)
         for pane in self.panes:
             pane.row_chosen.connect(self._reveal)
+
+    def _page_bar(self) -> QWidget:
+        names = ("previous_page", "next_page", "zoom_out", "zoom_in", "fit")
+        self._back, self._forward, *zooming = (tool_button("", self.action(name), flat=True) for name in names)
+        self._page_number = Text()
+        return row(self._back, self._page_number, self._forward, None, *zooming)
 
     def start_counting(self) -> None:
         self.most_listed = 0
@@ -138,7 +161,7 @@ class QueueView(QWidget):
     def load(self, find: Callable[[Monitor], Any], then: Callable[[Any], object], *, at_once: bool) -> None:
         """Finds the items, and says so if that takes a while. Those that are listed stay until then."""
         if not at_once:
-            self.count.say("Looking through the labels…")
+            self.count.setText("Looking through the labels…")
             self.empty.explain("Looking through the labels…", "You can work in another tab meanwhile.")
         self.loading.run(find, then, at_once=at_once)
 
@@ -148,12 +171,13 @@ class QueueView(QWidget):
 
     @property
     def current(self) -> Any:
-        row = self.list.currentIndex().row()
-        return self.lines.items[row] if 0 <= row < len(self.lines.items) else None
+        at = self.list.currentIndex().row()
+        return self.lines.items[at] if 0 <= at < len(self.lines.items) else None
 
     def show_items(self, items: list[Any]) -> None:
         """Lists the items and keeps the person's place."""
-        row, current = max(self.list.currentIndex().row(), 0), self.current
+        at, current = max(self.list.currentIndex().row(), 0), self.current
+        self.bar.set_asking(bool(items))
         self.most_listed = max(self.most_listed, len(items))
         self.bar.show_progress(self.most_listed - len(items), self.most_listed)
         had_focus = self._body.isAncestorOf(self.window().focusWidget())
@@ -163,16 +187,16 @@ class QueueView(QWidget):
             self.setFocus()
         self.lines.replace(items)
         if not (current and self.select_first(lambda item: self.key(item) == self.key(current))):
-            self._go_to_row(row)
+            self._go_to_row(at)
 
     def select_first(self, wanted: Callable[[Any], bool]) -> bool:
-        row = next((row for row, item in enumerate(self.lines.items) if wanted(item)), None)
-        if row is not None:
-            self._go_to_row(row)
-        return row is not None
+        at = next((at for at, item in enumerate(self.lines.items) if wanted(item)), None)
+        if at is not None:
+            self._go_to_row(at)
+        return at is not None
 
-    def _go_to_row(self, row: int) -> None:
-        self.list.setCurrentIndex(self.lines.index(min(max(row, 0), len(self.lines.items) - 1), 0))
+    def _go_to_row(self, at: int) -> None:
+        self.list.setCurrentIndex(self.lines.index(min(max(at, 0), len(self.lines.items) - 1), 0))
 
     def step(self, by: int) -> None:
         self._go_to_row(self.list.currentIndex().row() + by)
@@ -202,6 +226,9 @@ class QueueView(QWidget):
         if self.document:
             page = min(max(page, 1), len(self.document.pages))
             self.canvas.show_page(self.document, page)
+            self._page_number.setText(f"Page {page} of {len(self.document.pages)}")
+            self._back.setEnabled(page > 1)
+            self._forward.setEnabled(page < len(self.document.pages))
             marks = []
             for side, (places, badge) in enumerate(self._boxes):
                 boxes = [place.box for place in places if place.page == page]

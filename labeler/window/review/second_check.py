@@ -14,6 +14,7 @@ from labeler.window.kit.layouts import row
 from labeler.window.kit.preferences import Preferences
 from labeler.window.kit.waiting import wait_for
 from labeler.window.kit.widgets import tool_button
+from labeler.window.notes.label_notes import LabelNotes
 from labeler.window.review.entry_pane import EntryPane, places_of
 from labeler.window.review.next_steps import change_person, go_to
 from labeler.window.review.queue_view import QueueView
@@ -52,6 +53,7 @@ class SecondCheckView(QueueView):
         self._seen: Entry | None = None
         self._has_more = False
         self.pane = EntryPane(session, crop_height=130)
+        self.notes = LabelNotes(session)
         self.panes.append(self.pane)
         self.required = QCheckBox("Count only labels that two people checked")
         self.required.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -63,7 +65,7 @@ class SecondCheckView(QueueView):
             tool_button("Confirm", self.action("confirm"), primary=True),
         )
         self.bar.add(self.required, self._answers)
-        self.lay_out(self.pane, sizes=[340, 520, 480])
+        self.lay_out(self.pane, self.notes, sizes=[340, 520, 480])
         session.labels_changed.connect(self._labels_changed)
         session.stepped.connect(self._show_step)
 
@@ -96,7 +98,7 @@ class SecondCheckView(QueueView):
         number = plural(len(items), "label")
         if self._has_more:
             number = f"At least {number}"
-        self.count.say(f"{number} for you to check.")
+        self.count.setText(f"{number} for you to check.")
         self._answers.setVisible(bool(items))
         if not items:
             self._explain()
@@ -129,6 +131,7 @@ class SecondCheckView(QueueView):
     def show_item(self, item: PendingCheck) -> None:
         project = self.session.project
         self._seen = project.labels.get(item.document_id).entries.get(item.name)
+        self.notes.show_notes(item.document_id, item.name)
         for document in project.documents.many([item.document_id]):
             self.show_page(document, (places_of(self._seen), ""))
             self.pane.show_entry(f"{title_of(item.name)} · {document.name}", document, item.name, self._seen)

@@ -18,10 +18,10 @@ from PySide6.QtWidgets import (
 from labeler.window.kit.actions import bind, bound_action, context_menu, on_right_click
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.forms import ReportDialog
-from labeler.window.kit.layouts import Pane, Rule, Scrolling, column, fill
+from labeler.window.kit.layouts import Pane, Rule, Scrolling, column, fill, row
 from labeler.window.kit.waiting import wait_for
 from labeler.window.kit.widgets import Text, button, confirm
-from labeler.window.look.sizes import APART, GAP, TIGHT, WIDE
+from labeler.window.look.sizes import APART, GAP, WIDE
 from labeler.window.schema_editor.classes import ClassesForm
 from labeler.window.schema_editor.draft import SchemaDraft, table_of
 from labeler.window.schema_editor.form import PartForm
@@ -75,16 +75,16 @@ class SchemaEditor(Dialog):
         sides.addWidget(Rule(upright=True))
         sides.addLayout(self._form_side(), 3)
         buttons = QDialogButtonBox()
-        buttons.addButton(button("Load file…", self._load), QDialogButtonBox.ButtonRole.ResetRole)
-        buttons.addButton(button("Export file…", self._export), QDialogButtonBox.ButtonRole.ResetRole)
         buttons.addButton(button("Save", self._save, primary=True), QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.addButton(button("Cancel", self.reject), QDialogButtonBox.ButtonRole.RejectRole)
         foot = Pane()
-        fill(foot, self.message, buttons).setContentsMargins(WIDE, TIGHT, WIDE, WIDE)
+        files = button("Load file…", self._load), button("Export file…", self._export)
+        fill(foot, row(*files, self.message, buttons, stretch=self.message)).setContentsMargins(WIDE, GAP, WIDE, GAP)
         whole = fill(self, self._tools, Rule(), Rule(), foot)
         whole.setSpacing(0)
         whole.insertLayout(2, sides, 1)
         self._buttons = buttons
+        self.tree.setFocus()
         self._list(next(iter(self.draft.root.children), self.draft.root))
 
     def _open_menu(self, at: QPoint) -> None:

@@ -127,8 +127,10 @@ class PartForm(QWidget):
         if part.parent is None or part.is_holder or part.is_class_field:
             return
         if holders := part.parent.holders:
-            choices: dict[str, SchemaPart | None] = {"no group" if part.parent is part.root else part.parent.name: None}
-            named = {f"{each.name} ({each.noun})": each for each in (*holders, *part.way)}
+            choices: dict[str, SchemaPart | None] = {
+                "no group" if part.parent is part.root else title_of(part.parent.name): None
+            }
+            named = {f"{title_of(each.name)} ({each.noun})": each for each in (*holders, *part.way)}
             rows.add("within", "In", one_of(choices | named, part.holder, self._move_into))
         self._add_classes(rows)
         if path := part.get("form").path:

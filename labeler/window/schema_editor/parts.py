@@ -9,6 +9,7 @@ from schema.errors import explain
 from schema.fields import ADDENDS, MATCHING_KINDS, FieldDef, Kind, Schema, SumDef, TableDef
 from schema.members import GroupDef, InClass, JsonForm, ListDef
 from schema.model import Model
+from schema.nesting.titles import title_of
 from schema.normalise import AMOUNTS
 
 _ONLY_FOR: dict[str, tuple[Kind, ...]] = {
@@ -275,7 +276,8 @@ class SumDraft:
                 self.ways.append(rest)
 
     def formula(self, way: Way) -> str:
-        return str(SumDef.model_construct(total=self.total.title, parts=_written(way) or ("…",)))
+        parts = tuple(f"{'-' if minus else ''}{title_of(part.title)}" for part, minus in way.items())
+        return str(SumDef.model_construct(total=title_of(self.total.title), parts=parts or ("…",)))
 
     def __str__(self) -> str:
         return self.formula(self.ways[0])

@@ -27,11 +27,11 @@ class SumBox(QGroupBox):
         self._rule = rule
         # What is no amount any more stays on offer, so that it can be taken out.
         self._amounts = list(dict.fromkeys([*amounts, rule.total, *rule.parts]))
-        self.formula = Text(bold=True, wrap=True)
+        self.formula = Text(wrap=True)
         self._rows = QFormLayout(self)
         self._rows.addRow(_side_by_side(self.formula, button("Remove sum", self.removed.emit)))
         self.total = WheelProofComboBox()
-        self.total.addItems([part.title for part in self._amounts])
+        self.total.addItems([title_of(part.title) for part in self._amounts])
         self.total.setCurrentIndex(self._amounts.index(rule.total))
         self.total.currentIndexChanged.connect(self._set_total)
         self._add_row("Total", self.total)

@@ -2,13 +2,14 @@
 
 from datetime import datetime
 
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.looks import provenance, value_text
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.widgets import Hint, button, tooltip
+from labeler.window.look.sizes import GAP
 from projects.editing.editor import restored
 from projects.store.labels import Event
 from schema.labels import Entry, Slot, TableLabel
@@ -38,18 +39,21 @@ class HistoryDialog(Dialog):
         self.events.setAlternatingRowColors(True)
         self.events.setAccessibleName("History")
         self.events.setHeaderLabels(["When", "Who", "Field", "Action", "Before", "After", "Came from"])
+        line_height = self.fontMetrics().height() + GAP
         for event in events:
             when = datetime.fromisoformat(event.at).astimezone().strftime("%Y-%m-%d %H:%M:%S")
             action = _ACTIONS.get(event.action, event.action).capitalize()
             change = [_text(event.before), _text(event.after), _origin(event.after)]
             texts = [when, event.who, title_of(event.name), action, *change]
             item = QTreeWidgetItem(self.events, texts)
+            item.setSizeHint(1, QSize(self.fontMetrics().horizontalAdvance(event.who) + GAP, line_height))
             for column, text in enumerate(texts):
                 item.setToolTip(column, tooltip(text))
         for column in range(self.events.columnCount()):
             self.events.resizeColumnToContents(column)
             self.events.setColumnWidth(column, min(self.events.columnWidth(column) + 8, 200))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
         buttons.rejected.connect(self.reject)
         self.restore = button("&Restore", self._restore, "Makes the label what it was after this change.", primary=True)
         buttons.addButton(self.restore, QDialogButtonBox.ButtonRole.ActionRole)

@@ -31,6 +31,11 @@ def review(tour):
 
 def schema(tour):
     def inside(editor):
+        for fold in ("Finding it on the page", "What it may be", "Scoring an answer"):
+            click(editor, fold)
+        tour.see("Schema: unfolded", editor)
+        click(editor, "Classes")
+        tour.see("Schema: classes", editor)
         click(editor, "Sums")
         tour.see("Schema: sums", editor)
         editor.draft.load(editor.draft.saved.but(fields=editor.draft.saved.fields[1:]))

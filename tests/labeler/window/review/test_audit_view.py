@@ -3,6 +3,7 @@ import pytest
 from projects.project import Project
 from schema.labels import Label
 from schema.schema_file import parse_schema
+from tests.labeler.window.dialog_driver import click
 from tests.labeler.window.person import make_project, receipt_lines, write_pdf
 
 
@@ -104,3 +105,13 @@ def test_a_date_that_reads_two_ways_is_mended_only_to_one_reading(person, tmp_pa
     person.type("2019-05-12")
     person.press("Return")
     assert (person.saved("date", "d1").value, person.saved("date", "d1").checked) == ("2019-05-12", True)
+
+
+def test_the_bar_says_when_every_suspect_is_settled_until_one_is_undone(person, suspects):
+    view = suspects("18.00", "28.00")
+    for caption in ("Keep it", "Take the suggestion"):
+        look(person, view)
+        click(view, caption)
+    assert view.bar.question.text() == "You have been through them all"
+    person.press("Ctrl+Z")
+    assert view.bar.question.text() == "Is this label right?"

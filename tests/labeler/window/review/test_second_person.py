@@ -1,15 +1,18 @@
 import pytest
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction, QContextMenuEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QInputDialog
+from PySide6.QtWidgets import QApplication, QInputDialog, QMenu
 
 from labeler.window.labelling.dialogs.history_dialog import HistoryDialog
+from labeler.window.review.rows_table import RowsTable
 from projects.adding import add_files
 from projects.project import Project
 from projects.review import blind
 from schema.labels import Label
 from schema.normalise import normalise
 from schema.page.locate import locate
+from tests.labeler.window.dialog_driver import answering, click
 from tests.labeler.window.person import LEFT, Person, make_project, receipt_lines, write_pdf
 from tests.projects.store.sample import SCHEMA
 from tests.projects.teams.team import bring, hand_out, items, mend, put, said, written
@@ -216,3 +219,54 @@ def test_in_a_big_project_the_views_fill_aside_and_follow_each_key(bo, monkeypat
     bo.wait(lambda: view.count.text() == "7 labels for you to check.")
     view = bo.go_to("Blind")
     bo.wait(lambda: view.progress.text() == "1 document that you may label blind.")
+
+
+def test_the_first_person_is_led_to_a_second_and_from_there_to_what_is_next(bo):
+    bo.answer("Ada", bo.window.ask_name)
+    view = bo.go_to("Second check")
+    assert "You are Ada" in view.empty.text.text()
+    bo.answer("Bo", lambda: click(view, "Change who is reviewing…"))
+    bo.wait(lambda: view.canvas.painted)
+    viewport, at = view.list.viewport(), view.list.visualRect(view.list.currentIndex()).center()
+    QApplication.sendEvent(viewport, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, viewport.mapToGlobal(at)))
+    menu = view.findChild(QMenu)
+    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(menu.findChild(QAction, "menu_confirm")).center())
+    bo.return_to_window()
+    for _ in range(7):
+        bo.wait(lambda: view.canvas.painted)
+        click(view, "Confirm")
+    assert view.empty.title.text() == "The second check is done"
+    bo.press("Return")
+    click(view, "Settle disagreements")
+    assert bo.review.empty.title.text() == "Nothing to settle"
+
+
+def test_a_long_value_is_whole_where_it_is_confirmed(bo):
+    value = "Unit 14, The Old Granary Business Park, " * 12 + "W" * 150
+    bo.project.labels.save(1, {"shop": Label(value=value).checked_by("Ada")}, "Ada")
+    shown = bo.go_to("Second check").pane.value
+    assert shown.text().replace("\u200b", "") == value
+    bo.wait(lambda: shown.visibleRegion().boundingRect().height() >= shown.heightForWidth(shown.width()))
+    assert shown.minimumSizeHint().width() <= shown.width()
+
+
+@pytest.mark.parametrize("columns", [3, 14])
+def test_a_wide_row_wraps_and_never_scrolls_sideways(qtbot, columns):
+    qtbot.addWidget(table := RowsTable())
+    table.resize(440, 500)
+    table.show()
+    texts = ["Bigger plate with orange chicken, chow mein and fried rice, no onions", *["1234.50"] * (columns - 1)]
+    table.show_rows([f"Column {at}" for at in range(columns)], ["1"], [[(text, False) for text in texts]])
+    shown = "\n".join(table.item(0, at).text() for at in range(table.columnCount()))
+    assert texts[0] in shown and shown.count("1234.50") == columns - 1
+    assert table.horizontalHeader().length() <= table.viewport().width()
+    assert table.rowHeight(0) >= table.sizeHintForRow(0) > 1.5 * table.fontMetrics().height()
+
+
+def test_ending_a_sample_shows_its_labels_again(bo):
+    view = bo.go_to("Blind")
+    click(view, "Draw the sample")
+    assert len(bo.window.session.project.covered) == 2
+    with answering("End the sample"):
+        click(view, "End the sample…")
+    assert not bo.window.session.project.covered and view.draw.isVisible()

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog
+from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog, QLabel
 
 from labeler.window.kit.forms import ReportDialog
 from labeler.window.schema_editor.dialog import SchemaEditor
@@ -61,7 +61,7 @@ def test_a_group_a_list_and_a_list_in_rows_are_added_and_the_labels_stay(qtbot, 
     click(editor, "Add group")
     qtbot.keyClicks(editor.form.controls["name"], "seller")
     retype(select("field_1")["name"], "city")
-    choose(select("vendor")["within"], "seller (group)")
+    choose(select("vendor")["within"], "Seller (group)")
     click(editor, "Add list")
     qtbot.keyClicks(editor.form.controls["name"], "phones")
     select("price")
@@ -235,3 +235,13 @@ def test_a_change_made_elsewhere_is_not_replaced_unasked(editor, session, select
     with answering("Cancel"):
         click(editor, "Save")
     assert session.project.schema.name == "theirs"
+
+
+def test_a_fold_names_what_is_set_in_it_and_stays_open_from_field_to_field(editor, select):
+    controls = select("total")
+    assert controls["kind"].isVisible() and not controls["tolerance"].isVisible()
+    click(editor, "Scoring an answer")
+    retype(controls["tolerance"], "0.05")
+    assert "Set: tolerance" in [label.text() for label in editor.form.findChildren(QLabel)]
+    assert select("vendor")["likeness"].isVisible()
+    assert not editor.form.controls["tolerance"].isVisible()

@@ -37,7 +37,7 @@ def test_a_sum_is_added_and_saved(editor, session):
     click(editor, "Add sum")
     assert "needs at least one part" in editor.problem.text()
     (box,) = editor.sums.boxes
-    choose(box.total, "total")
+    choose(box.total, "Total")
     choose(box.uses[part(editor.draft, "price")], "+ added")
     choose(box.uses[part(editor.draft, "tax")], "− taken off")
     retype(box.tolerance, "a bit")
@@ -75,7 +75,7 @@ def test_all_that_a_sum_can_state_is_edited(qtbot, editor, session):
     click(editor, "Sums")
     click(editor, "Add sum")
     (box,) = editor.sums.boxes
-    choose(box.total, "total")
+    choose(box.total, "Total")
     choose(box.uses[price], "+ added")
     qtbot.waitUntil(box.isVisible)
     click(editor, "Add way")
@@ -85,7 +85,7 @@ def test_all_that_a_sum_can_state_is_edited(qtbot, editor, session):
     choose(box.way, "way 2")
     assert box.uses[tax].currentText() == "− taken off"
     click(editor, "Remove way")
-    assert box.formula.text() == "items.price = total\nor items.price + tax = total"
+    assert box.formula.text() == "Items › Price = Total\nor Items › Price + Tax = Total"
     QTest.keyClick(box.needs[tax], Qt.Key.Key_Space)
     QTest.keyClick(box.rounding, Qt.Key.Key_Space)
     QTest.keyClicks(box.extras, "tip")

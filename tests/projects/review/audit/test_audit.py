@@ -85,6 +85,9 @@ def test_each_kind_of_error_has_its_reason_and_mend(project):
     ]:
         assert words in " ".join(found[spot].reasons)
         assert (found[spot].proposed.value, bool(found[spot].places)) == (proposed, True)
+    total = found[1, "total"]
+    assert total.to_json()["reasons"][0].startswith("items.amount 13.25, but total is")
+    assert total.titled_reasons[0].startswith("Items › Amount 13.25, but Total is")
     assert "marked absent, but Truthdesk reads “A277”" in found[2, "order"].reasons[0]
     assert found[2, "order"].proposed is None  # three documents are too few to bet on the rules
     assert "nowhere" in found[2, "shop"].reasons[0]
