@@ -23,7 +23,7 @@ def review(tour):
             tour.dialog("Reject a label", "reject")
         elif title == "Blind":
             tab.view.size_box.setValue(1)
-            click(tab.view, "Draw the sample")
+            click(tab.view, "Change the sample" if tab.view.to_do else "Draw the sample")
             tour.see("Review: Blind, labelling")
 
     tour.tabs("Review", tab.bar, inside)
