@@ -9,7 +9,7 @@ from projects.pages import document_files
 from projects.pages.probe import Probe
 from projects.project import Project
 from projects.review.disagreements import disagreements
-from projects.splitting import cutting
+from projects.splitting import cutting, threads
 from projects.splitting.dealing import DealtPart, deal
 from projects.splitting.parts import Pages, pages_text, part_name, require_parts
 from projects.store.database import setting_keys
@@ -149,9 +149,9 @@ def _replace(
         if own := _save_labels(project, part, share.entries, who):
             report.kept_own.append(f"{part.name} was in the project before, and keeps its own {some(own)}.")
         report.parts.append(project.documents.get(part.id))
-    splits.note_split(
-        project.database, original.id, {part.id: pages for part, pages in zip(report.parts, parts, strict=True)}
-    )
+    ids = [part.id for part in report.parts]
+    splits.note_split(project.database, original.id, dict(zip(ids, parts, strict=True)))
+    threads.deal_threads(project, original.id, dealt.parts, ids)
     project.documents.remove(original.id)
     return report
 
@@ -184,12 +184,14 @@ def _save_labels(project: Project, part: Document, entries: dict[str, Entry], wh
 
 def join_again(project: Project, part: Document) -> Document:
     """Brings back the document that a part was cut from, as it was, and removes all its parts."""
-    database = project.whole.database
+    project = project.whole
+    database = project.database
     with database.transaction():
         original = splits.original_of(database, part.id)
         if original is None:
             raise Refusal(f"{part.name} was not split from another document in this project.")
-        for part_id in splits.parts_of(database, original.id):
-            project.documents.remove(part_id)
         splits.bring_back(database, original.id)
+        for part_id in splits.parts_of(database, original.id):
+            threads.gather_threads(project, part_id, original.id)
+            project.documents.remove(part_id)
     return project.documents.get(original.id)

@@ -21,7 +21,7 @@ from projects.splitting.splitting import join_again, split_document
 from projects.system.progress import Cancelled, Monitor
 from schema.errors import Refusal
 from schema.geometry import Box, Grid
-from schema.labels import ExtraField, Label, Place, Row, TableLabel, Truth, last_page
+from schema.labels import ExtraField, Label, Place, Row, Slot, TableLabel, Truth, last_page
 from schema.opinions import Opinion
 from schema.schema_file import parse_schema
 
@@ -222,6 +222,17 @@ def test_undoing_brings_back_the_original_and_splitting_again_the_parts_work(pro
     assert [part.hash for part in split(project).parts] == [first.hash, second.hash]
     assert list(project.labels.get(first.id).entries) == ["total"]
     assert not project.documents.many([part.id for part in inner])
+
+
+def test_notes_follow_their_pages_there_and_back_and_a_skip_stays(project):
+    project.notes.start(1, "question", "Whose?", "Ada", Slot("shop"), at(4))
+    project.notes.start(1, "note", "With tax", "Ada", Slot("total"))
+    project.notes.skip(1, "Two bills in one", "Ada")
+    first, second = split(project).parts
+    assert [thread.first.place for thread in project.notes.of(second.id)] == [at(2), None]
+    assert (project.notes.of(first.id), first.progress.status) == ([], "started")
+    join_again(project, first)
+    assert [thread.first.place for thread in project.notes.of(1)] == [at(4), None, None]
 
 
 def test_adding_the_file_again_does_not_double_its_pages(project, tmp_path):
