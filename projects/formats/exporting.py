@@ -63,7 +63,7 @@ def write_export(
     outlines = [table.name for table in project.schema.tables if table.lists and not format.nests]
     report.notes += listing("Lists inside rows become further rows, which may not show their item, in", outlines)
     if format.cannot_carry:
-        report.notes.append(f"This format does not carry: {format.cannot_carry}.")
+        report.notes.append(format.left_out)
     return report
 
 

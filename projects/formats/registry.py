@@ -50,10 +50,16 @@ class Format(NamedTuple):
     takes_unchecked: bool = False
     nests: bool = False
     """An export tells which item each row of an inner list belongs to."""
+    about: str = ""
+    """What it is, and when to choose it."""
 
     @property
     def is_folder(self) -> bool:
         return not self.suffix
+
+    @property
+    def left_out(self) -> str:
+        return left_out_line(self.cannot_carry)
 
     def parts(self, everything: bool) -> Disclosures:
         """Returns what an export takes out of the project, with or without the unchecked labels."""
@@ -79,11 +85,21 @@ class Format(NamedTuple):
             raise Refusal(f"The settings of {self.title} can't be used: {explain(error)}.") from None
 
 
+def left_out_line(cannot_carry: str) -> str:
+    return f"Not included: {cannot_carry}." if cannot_carry else ""
+
+
 _VALUES = (Disclosure.NAMES, Disclosure.CHECKED)
 _PAGES = (Disclosure.NAMES, Disclosure.FILES, Disclosure.CHECKED)
 _ALL_OF_IT = (*_PAGES, Disclosure.TAGS, Disclosure.CHECKERS, Disclosure.HISTORY)
 _NATIVE = Format(
-    "Truthdesk set", "native.sets", cannot_carry="runs", holds=_ALL_OF_IT, takes_unchecked=True, nests=True
+    "Truthdesk set",
+    "native.sets",
+    cannot_carry="runs (the readers' answers)",
+    holds=_ALL_OF_IT,
+    takes_unchecked=True,
+    nests=True,
+    about="A folder with the documents and all their labels, line items and boxes, for moving them between projects.",
 )
 _AZURE_LACKS = "absent and inferred values, values with no place, further printings, tags, checks, history"
 _AZURE_IN = Format("Azure labels", "tools.azure_import", cannot_carry="absent values, Azure's own OCR")
@@ -91,25 +107,31 @@ _AZURE_OUT = Format("Azure labels", "tools.azure_export", cannot_carry=_AZURE_LA
 
 _SHEET_LACKS = "places (they are looked for on the page), reasons for absence, checks"
 _TRUTH_TABLE_LACKS = (
-    "the documents, added tests, places, text as printed and its units, reasons for absence, tags, checks, history"
+    "the documents, extra fields, places, text as printed and its units, reasons for absence, tags, checks, history"
 )
 _GOLD_LACKS = "places (they are looked for on the page), reasons for absence, checks"
 _GOLD_OUT_LACKS = (
-    "the documents, added tests, places, text as printed, other accepted values, reasons for absence, tags, checks, "
+    "the documents, extra fields, places, text as printed, other accepted values, reasons for absence, tags, checks, "
     "history"
 )
+_SHEET_IN = "A row for each document, with a column for its name and one for each field."
+_CSV_OUT = "A row for each document. Line items go into a second file beside it, with a row for each."
+_XLSX_OUT = "An Excel workbook with a row for each document, and a further sheet for the line items."
+_GOLD_IN = "A JSON file for each document, with its true values in the shape of your JSON Schema."
+_GOLD_OUT = "A folder with a JSON file for each document, line items included, and their JSON Schema."
 _DONUT = Format(
     "Donut",
     "datasets.donut",
     cannot_carry="unchecked labels and places, reasons for absence, table grids, other tags, checks, history",
     holds=_PAGES,
+    about="Pictures of the pages with their values, for training a model that reads whole pages.",
 )
 
 IMPORTS = {
     "native": _NATIVE,
-    "csv": Format("Table of values (CSV)", "tabular.importing", ".csv", _SHEET_LACKS),
-    "xlsx": Format("Table of values (XLSX)", "tabular.importing", ".xlsx", _SHEET_LACKS),
-    "json": Format("Gold JSON", "gold.importing", cannot_carry=_GOLD_LACKS, zips=True),
+    "csv": Format("Table of values (CSV)", "tabular.importing", ".csv", _SHEET_LACKS, about=_SHEET_IN),
+    "xlsx": Format("Table of values (XLSX)", "tabular.importing", ".xlsx", _SHEET_LACKS, about=_SHEET_IN),
+    "json": Format("Gold JSON", "gold.importing", cannot_carry=_GOLD_LACKS, zips=True, about=_GOLD_IN),
     "sroie": Format(
         "SROIE receipts", "datasets.sroie", cannot_carry="places (they are looked for on the page), absent values"
     ),
@@ -133,15 +155,28 @@ IMPORTS = {
 }
 EXPORTS = {
     "native": _NATIVE,
-    "csv": Format("Truth table (CSV)", "tabular.csv_export", ".csv", _TRUTH_TABLE_LACKS, holds=_VALUES, nests=True),
-    "xlsx": Format("Truth table (XLSX)", "tabular.xlsx_export", ".xlsx", _TRUTH_TABLE_LACKS, holds=_VALUES, nests=True),
-    "json": Format("Gold JSON", "gold.exporting", cannot_carry=_GOLD_OUT_LACKS, holds=_VALUES, nests=True),
+    "csv": Format(
+        "Truth table (CSV)", "tabular.csv_export", ".csv", _TRUTH_TABLE_LACKS, holds=_VALUES, nests=True, about=_CSV_OUT
+    ),
+    "xlsx": Format(
+        "Truth table (XLSX)",
+        "tabular.xlsx_export",
+        ".xlsx",
+        _TRUTH_TABLE_LACKS,
+        holds=_VALUES,
+        nests=True,
+        about=_XLSX_OUT,
+    ),
+    "json": Format(
+        "Gold JSON", "gold.exporting", cannot_carry=_GOLD_OUT_LACKS, holds=_VALUES, nests=True, about=_GOLD_OUT
+    ),
     "tagged": Format(
         "Tagged words (BIO)",
         "datasets.tagged",
         ".jsonl",
         "the documents, values, absent values, checks, history",
         holds=(*_VALUES, Disclosure.WORDS),
+        about="Every word with its box and its field, for training a model that tags words.",
     ),
     "label-studio": Format(
         "Label Studio",
@@ -163,9 +198,18 @@ EXPORTS = {
     "imagefolder": _DONUT._replace(title="Hugging Face imagefolder"),
 }
 RUN_FORMATS = {
-    "jsonl": Format("Answers (JSON Lines)", "answers.answer_lines", ".jsonl"),
+    "jsonl": Format(
+        "Answers (JSON Lines)",
+        "answers.answer_lines",
+        ".jsonl",
+        about="One file, with a line of JSON for each document.",
+    ),
     "csv": Format("Answers (CSV or XLSX)", "answers.answers_csv", ".csv", "places, confidences"),
-    "json": Format("Answers (JSON in the schema's shape)", "answers.json_runs"),
+    "json": Format(
+        "Answers (JSON in the schema's shape)",
+        "answers.json_runs",
+        about="A folder with a JSON file for each document, or a folder of such folders, one for each system.",
+    ),
     "azure": Format("Azure Document Intelligence", "answers.azure"),
     "textract": Format("AWS Textract (AnalyzeExpense)", "answers.textract"),
     "google": Format("Google Document AI", "answers.google"),

@@ -15,7 +15,7 @@ class Remedy(NamedTuple):
     by_restoring: bool = False
 
 
-REPAIR = Remedy("Repair it: `truthdesk doctor --repair`, or Repair in File > Check the project…", by_repair=True)
+REPAIR = Remedy("Repair it: `truthdesk doctor --repair`, or Repair in Project > Check the project…", by_repair=True)
 RESTORE = Remedy("Restore a backup: `truthdesk backups` and `truthdesk restore`, or File > Backups…", by_restoring=True)
 
 

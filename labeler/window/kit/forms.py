@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QFontDatabase, QGuiApplication
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontDatabase, QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
@@ -23,18 +23,42 @@ from PySide6.QtWidgets import (
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.jobs import Job
 from labeler.window.kit.layouts import form_layout
-from labeler.window.kit.widgets import Text, button, confirm
+from labeler.window.kit.widgets import Line, Text, button, confirm
+from labeler.window.look.sizes import GAP, TIGHT, WIDE
+from labeler.window.look.theme import Tone
 from projects.outputs import refuse_protected
 from projects.system.progress import Monitor
 from schema.errors import Refusal
 
 Browse = Literal["File…", "Folder…", "Save as…"]
 _FLAG = re.compile(r" \((?:see )?--[a-z][^()]*\)")
+_MARGIN = WIDE + TIGHT
 
 
 def without_flags(text: str) -> str:
     """Returns a message without the command line's flags in brackets, for which a dialog's controls stand."""
     return _FLAG.sub("", text)
+
+
+class Paragraph(Text):
+    """Wrapped text that keeps its height. Qt would let a dialog be too short for it, and squeeze the other rows."""
+
+    def __init__(self, text: str = "", tone: Tone | None = None) -> None:
+        super().__init__(text, tone, wrap=True)
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        if self.testAttribute(Qt.WidgetAttribute.WA_Resized):
+            self.setMinimumHeight(0)  # or it would be the least that the next line can give
+            self.setMinimumHeight(max(self.heightForWidth(self.width()), 0))
 
 
 class PathBox(QWidget):
@@ -97,7 +121,8 @@ class PathBox(QWidget):
 class FormDialog(Dialog):
     """Stays open, with all that was typed, until its work has succeeded."""
 
-    def __init__(self, parent: QWidget, title: str, verb: str) -> None:
+    def __init__(self, parent: QWidget, title: str, verb: str, about: str = "") -> None:
+        """`about` says, above the form, what the dialog is for."""
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setMinimumWidth(620)
@@ -106,18 +131,26 @@ class FormDialog(Dialog):
         self._holder = QWidget()
         self.rows = form_layout(self._holder)
         self.rows.setContentsMargins(0, 0, 0, 0)
-        self.message = Text(wrap=True)
-        self._progress = QProgressBar()
+        self.rows.setHorizontalSpacing(WIDE)
+        self.message = Paragraph()
+        self._progress = QProgressBar(textVisible=False)
+        self._progress.setFixedHeight(6)
         self._progress.setAccessibleName("Progress")
         self._progress.hide()
         self._buttons = buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setProperty("primary", True)
         buttons.accepted.connect(self._submitted)
         buttons.rejected.connect(self.reject)
         self.body = QHBoxLayout()
         self.body.addWidget(self._holder, 1)
         self._column = column = QVBoxLayout(self)
-        column.addLayout(self.body)
+        column.setContentsMargins(_MARGIN, WIDE, _MARGIN, WIDE)
+        column.setSpacing(GAP)
+        self.heading, self.about = Line(title, size="large", bold=True), Paragraph(about, "muted")
+        column.addWidget(self.heading)
+        column.addWidget(self.about)
+        self.about.setVisible(bool(about))
+        column.addLayout(self.body, 1)
         for widget in (self.message, self._progress, buttons):
             column.addWidget(widget)
         self.finished.connect(self.deleteLater)
@@ -125,6 +158,12 @@ class FormDialog(Dialog):
     def add(self, caption: str, widget: QWidget) -> None:
         (widget.focusProxy() or widget).setAccessibleName(caption)
         self.rows.addRow(caption, widget)
+
+    def explain(self, text: str = "") -> Paragraph:
+        """Adds a quiet note under the last row's control."""
+        note = Paragraph(text, "muted")
+        self.rows.addRow("", note)
+        return note
 
     def add_below(self, widget: QWidget) -> None:
         """Puts a widget under the form, whichever rows that gets later."""
@@ -211,6 +250,8 @@ class ReportDialog(Dialog):
         self.add_button("Copy", lambda: QGuiApplication.clipboard().setText(details))
         buttons.rejected.connect(self.reject)
         column = QVBoxLayout(self)
+        column.setContentsMargins(_MARGIN, _MARGIN, _MARGIN, WIDE)
+        column.setSpacing(WIDE)
         for widget in (self.summary, self.details, buttons):
             column.addWidget(widget)
         self.finished.connect(self.deleteLater)
@@ -219,9 +260,12 @@ class ReportDialog(Dialog):
         self._buttons.addButton(button(caption, run), QDialogButtonBox.ButtonRole.ActionRole)
 
 
-def report(window: Any, title: str, summary: str, details: str) -> None:
+def report(window: Any, title: str, summary: str, details: str, *buttons: tuple[str, Callable[[], object]]) -> None:
     """Shows the summary in the status bar, and opens a dialog only if there are details."""
     if window.session:
         window.session.said.emit(summary)
     if details:
-        ReportDialog(window, title, summary, without_flags(details)).show()
+        dialog = ReportDialog(window, title, summary, without_flags(details))
+        for caption, run in buttons:
+            dialog.add_button(caption, run)
+        dialog.show()

@@ -44,6 +44,9 @@ class Preferences:
     def recent(self) -> list[Path]:
         return [Path(line) for line in self.text("recent").splitlines()]
 
+    def forget_project(self, folder: Path) -> None:
+        self.set("recent", "\n".join(str(other) for other in self.recent if other != folder))
+
     def remember_project(self, folder: Path) -> None:
         folders = [folder, *(other for other in self.recent if other != folder)]
         self.set("recent", "\n".join(map(str, folders[:RECENT_PROJECTS])))

@@ -1,1 +1,1 @@
-"""The File menu's dialogs: making, importing, exporting, sharing and backing up a project."""
+"""The dialogs for making, importing, exporting, sharing and backing up a project."""

@@ -1,10 +1,10 @@
-"""Checking a project for damage, and showing its status."""
+"""Checking a project for damage."""
 
 from functools import partial
 
 from labeler.window.kit.forms import ReportDialog
 from labeler.window.session.host import Host
-from projects.overview import status_lines
+from labeler.window.session.lately import note_examination
 from projects.safety.doctor import examine
 from projects.safety.findings import Examination
 
@@ -17,6 +17,9 @@ def check_project(window: Host, *, repair: bool = False) -> None:
 
 
 def _show(window: Host, examination: Examination) -> None:
+    if session := window.session:
+        note_examination(session.project, sum(finding.problem for finding in examination.findings))
+        session.said.emit(examination.summary())
     dialog = ReportDialog(window, "Check the project", examination.summary(), examination.details())
 
     def offer(caption: str, run: "partial[None]") -> None:
@@ -31,11 +34,3 @@ def _show(window: Host, examination: Examination) -> None:
     if any(finding.needs_backup for finding in examination.findings):
         offer("Backups…", partial(window.trigger, "show_backups"))
     dialog.show()
-
-
-def project_status(window: Host) -> None:
-    if window.session:
-        project = window.session.project.whole
-        counts, *runs = status_lines(project)
-        lines = [f"Folder: {project.folder}", f"Schema: {project.schema.name}", "", *(runs or ["No runs yet."])]
-        ReportDialog(window, "Project status", counts, "\n".join(lines)).show()

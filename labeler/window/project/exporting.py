@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QIODevice, QSaveFile
@@ -15,11 +16,14 @@ from labeler.window.kit.widgets import tell
 from labeler.window.project.format_choice import FormatChoice
 from labeler.window.project.format_options import FormatOptions
 from labeler.window.project.leaving import Leaving
+from labeler.window.project.opening import show_in_folder
 from labeler.window.session.host import Host
+from labeler.window.session.lately import note_transfer
 from projects.covered import left_out_line
 from projects.formats import exporting, registry
 from projects.formats.answers.answers_csv import answers_csv
 from projects.formats.answers_json import answers_line
+from projects.formats.reports import ExportReport
 from projects.outputs import refuse_protected
 from projects.overview import words_json
 from projects.privacy.contents import Disclosure
@@ -30,10 +34,12 @@ from schema.documents import Document
 from schema.errors import Refusal
 from schema.wording import plural
 
+_LAST_FORMAT = "export_format"
+
 
 class ExportDialog(FormDialog):
-    def __init__(self, window: Host, project: Project, title: str, verb: str = "Export") -> None:
-        super().__init__(window, title, verb)
+    def __init__(self, window: Host, project: Project, title: str, verb: str = "Export", about: str = "") -> None:
+        super().__init__(window, title, verb, about)
         self._window, self._project = window, project.whole
         self.out = PathBox("Save as…")
         self.leaving = Leaving(self, project)
@@ -51,8 +57,11 @@ class ExportDialog(FormDialog):
         if self.may_write(out):
             self.work(
                 lambda monitor: write_whole(out, text(monitor)),
-                lambda _: report(self._window, self.windowTitle(), f"Exported {what} to {out}.", note),
+                lambda _: self.tell_written(out, f"Exported {what} to {out}.", note),
             )
+
+    def tell_written(self, out: Path, summary: str, details: str) -> None:
+        report(self._window, self.windowTitle(), summary, details, ("Show the folder", partial(show_in_folder, out)))
 
 
 def write_whole(path: Path, text: str | Iterator[str]) -> None:
@@ -66,14 +75,15 @@ def write_whole(path: Path, text: str | Iterator[str]) -> None:
 
 class ExportSetDialog(ExportDialog):
     def __init__(self, window: Host, project: Project) -> None:
-        super().__init__(window, project, "Export labels")
+        super().__init__(window, project, "Export labels", about=_what_goes_out(project))
         self.format = FormatChoice(self, registry.EXPORTS)
-        self.everything = QCheckBox("Include them, marked as unchecked, if the format can")
+        self.everything = QCheckBox("Also export labels that nobody has checked")
         self.add("Write to", self.out)
-        self.add("Unchecked labels", self.everything)
+        self.rows.addRow("", self.everything)
         self.options = FormatOptions(self, self.format)
         self.format.currentIndexChanged.connect(self._chosen)
         self.everything.toggled.connect(self._chosen)
+        self.format.choose(window.preferences.text(_LAST_FORMAT))
         self._chosen()
 
     def _chosen(self) -> None:
@@ -90,13 +100,25 @@ class ExportSetDialog(ExportDialog):
                 lambda monitor: exporting.export_set(
                     self._project, out, format, force=force, everything=everything, options=options, monitor=monitor
                 ),
-                lambda outcome: report(self._window, "Export labels", outcome.summary(), outcome.details()),
+                self._exported,
             )
+
+    def _exported(self, outcome: ExportReport) -> None:
+        self._window.preferences.set(_LAST_FORMAT, self.format.currentData())
+        note_transfer(self._project, "export", self.format.chosen.title, outcome.path, outcome.documents)
+        self.tell_written(outcome.path, outcome.summary(), outcome.details())
+
+
+def _what_goes_out(project: Project) -> str:
+    documents, checked = project.documents.counts()
+    if checked == documents:
+        return f"Every document is checked: {documents:,} in all." if documents else "There are no documents yet."
+    return f"Fully checked: {checked:,} of {plural(documents, 'document')}. Of the others, only checked labels go out."
 
 
 class ExportAnswersDialog(ExportDialog):
     def __init__(self, window: Host, project: Project) -> None:
-        super().__init__(window, project, "Export a run's answers")
+        super().__init__(window, project, "Export a run's answers", about="What the reader answered, as it gave it.")
         self.run = QComboBox()
         self.format = QComboBox()
         self.format.addItem("Answers (JSON Lines)", ".jsonl")
@@ -128,7 +150,8 @@ class ExportAnswersDialog(ExportDialog):
 
 class ExportOutcomesDialog(ExportDialog):
     def __init__(self, window: Host, project: Project) -> None:
-        super().__init__(window, project, "Export a run's outcomes")
+        about = "Each true value beside the reader's answer and its outcome, for a spreadsheet or a notebook."
+        super().__init__(window, project, "Export a run's outcomes", about=about)
         self._project = project  # the rows hold true values, so a blind sample stays out
         self.run = QComboBox()
         self.format = QComboBox()

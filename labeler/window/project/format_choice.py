@@ -2,27 +2,23 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
 from labeler.window.kit.forms import FormDialog
-from labeler.window.kit.widgets import Text
 from projects.formats.registry import Format
 
 
 class FormatChoice(QComboBox):
-    """Adds itself to a dialog, above a line on what the format can't carry."""
+    """Adds itself to a dialog, above a note on what the format is for, and what it leaves out."""
 
     def __init__(self, dialog: FormDialog, formats: Mapping[str, Format]) -> None:
         super().__init__()
         self._formats, self._rows = formats, dialog.rows
-        self.note = Text(wrap=True)
-        self.note.setMinimumHeight(3 * self.fontMetrics().lineSpacing())  # a form row doesn't grow as its text wraps
-        self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
         for name, format in formats.items():
             self.addItem(format.title, name)
+        self.setMaxVisibleItems(len(formats))
         dialog.add("Format", self)
-        dialog.rows.addRow("", self.note)
+        self.note = dialog.explain()
         self.currentIndexChanged.connect(self._explain)
         self._explain()
 
@@ -31,6 +27,10 @@ class FormatChoice(QComboBox):
         return self._formats[self.currentData()]
 
     def _explain(self) -> None:
-        lacks = self.chosen.cannot_carry
-        self.note.say(f"It can't carry {lacks}." if lacks else "", "muted")
-        self._rows.setRowVisible(self.note, bool(lacks))
+        text = "\n".join(filter(None, [self.chosen.about, self.chosen.left_out]))
+        self.note.setText(text)
+        self._rows.setRowVisible(self.note, bool(text))
+
+    def choose(self, name: str) -> None:
+        if name in self._formats:
+            self.setCurrentIndex(self.findData(name))

@@ -34,9 +34,9 @@ class FormatOptions(QObject):
         typed = self._typed.get(self._choice.currentData(), {})
         return {name: value for name, value in typed.items() if value not in (None, "")}
 
-    def fill(self, settings: dict[str, Any]) -> None:
-        """Gives the chosen format these settings, as if they had been typed."""
-        self._typed[self._choice.currentData()] = dict(settings)
+    def fill(self, format: str, settings: dict[str, Any]) -> None:
+        """Gives a format these settings, as if they had been typed."""
+        self._typed[format] = dict(settings)
         self._build()
         self.edited.emit()
 

@@ -32,11 +32,15 @@ from projects.outputs import is_frozen_set
 from projects.project import Project
 from projects.system.progress import Monitor
 from schema.errors import Refusal
+from schema.nesting.titles import title_of
 
 
 class FreezeDialog(ExportDialog):
     def __init__(self, window: Host, project: Project) -> None:
-        super().__init__(window, project, "Freeze a test set", "Freeze")
+        about = (
+            "Copies the checked labels and their documents into a folder that never changes, so scores stay comparable."
+        )
+        super().__init__(window, project, "Freeze a test set", "Freeze", about)
         self.name = QLineEdit()
         self.licence = QLineEdit(placeholderText="Such as CC BY 4.0")
         self.description = QPlainTextEdit(placeholderText="For the data card: what the documents are, and where from")
@@ -46,7 +50,7 @@ class FreezeDialog(ExportDialog):
         self.seed, self.group_by = QSpinBox(minimum=0, maximum=2**31 - 1), QComboBox()
         self.group_by.addItem("Near-duplicates", None)
         for field in project.schema.fields:
-            self.group_by.addItem(f"Near-duplicates, and each {field.name}", field.name)
+            self.group_by.addItem(f"Near-duplicates, and each {title_of(field.name)}", field.name)
         self.checkers = QComboBox()
         for style in STYLES:
             self.checkers.addItem(f"By their {style}" if style != "numbers" else "As numbers", style)
@@ -57,9 +61,9 @@ class FreezeDialog(ExportDialog):
         self.add("Description", self.description)
         self.add("Licence", self.licence)
         self.add("Splits", self.split)
-        self.add("Seed", self.seed)
-        self.add("Keep on one side", self.group_by)
-        self.add("Checkers", self.checkers)
+        self.add("Random seed", self.seed)
+        self.add("Keep in one split", self.group_by)
+        self.add("Name the checkers", self.checkers)
         self.add("History", self.history)
         self.add("When done", self.show_page)
         self.checkers.currentIndexChanged.connect(self._list_contents)
@@ -128,6 +132,10 @@ class SetChoice(QComboBox):
         holder.setFocusProxy(self)
         dialog.add(caption, holder)
 
+    def choose(self, name: str) -> None:
+        if name:
+            self.setCurrentText(name)
+
     def _browse(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self, self.accessibleName()):
             self.setEditText(chosen)
@@ -145,7 +153,9 @@ def _project_of(window: Host) -> Project | None:
 
 class VerifyDialog(FormDialog):
     def __init__(self, window: Host) -> None:
-        super().__init__(window, "Verify a test set", "Verify")
+        super().__init__(
+            window, "Verify a test set", "Verify", "Makes sure that nothing in it has changed since it was frozen."
+        )
         self._window, self._project = window, _project_of(window)
         self.set = SetChoice(self, "Test set", self._project)
         self.hash = QLineEdit(placeholderText="Optional: the hash that was published")
@@ -158,14 +168,14 @@ class VerifyDialog(FormDialog):
         self.work(lambda monitor: verify(which, expected, monitor), self._verified)
 
     def _verified(self, result: Verification) -> None:
-        summary = "✓ It is as it was frozen." if result.intact else "✗ It does not verify."
+        summary = "✓ It is as it was frozen." if result.intact else "✗ It is not as it was frozen."
         details = f"{result.summary()}\n\n{result.details()}"
         ReportDialog(self._window, self.windowTitle(), summary, details).show()
 
 
 class DiffDialog(FormDialog):
     def __init__(self, parent: QWidget, project: Project | None) -> None:
-        super().__init__(parent, "Compare two test sets", "Compare")
+        super().__init__(parent, "Compare two test sets", "Compare", "Lists the documents and labels that differ.")
         self._parent, self._project = parent, project
         self.before = SetChoice(self, "From", project, 2)
         self.after = SetChoice(self, "To", project)
@@ -185,7 +195,9 @@ _FILE = "A file of answers"
 
 class ScoreDialog(FormDialog):
     def __init__(self, parent: QWidget, project: Project | None) -> None:
-        super().__init__(parent, "Score against a test set", "Score")
+        super().__init__(
+            parent, "Score against a test set", "Score", "Uses the frozen labels, whatever has been edited since."
+        )
         self._parent, self._project = parent, project
         self.set = SetChoice(self, "Test set", project)
         self.split = QLineEdit(placeholderText="All of it, or a split's name such as test")
@@ -246,13 +258,20 @@ def freeze_set(window: Host) -> None:
         FreezeDialog(window, window.session.project).open()
 
 
-def verify_set(window: Host) -> None:
-    VerifyDialog(window).open()
+def verify_set(window: Host, name: str = "") -> None:
+    dialog = VerifyDialog(window)
+    dialog.set.choose(name)
+    dialog.open()
 
 
-def diff_sets(window: Host) -> None:
-    DiffDialog(window, _project_of(window)).open()
+def diff_sets(window: Host, name: str = "") -> None:
+    dialog = DiffDialog(window, _project_of(window))
+    if name and name != dialog.after.currentText():
+        dialog.before.choose(name)
+    dialog.open()
 
 
-def score_against_set(window: Host) -> None:
-    ScoreDialog(window, _project_of(window)).open()
+def score_against_set(window: Host, name: str = "") -> None:
+    dialog = ScoreDialog(window, _project_of(window))
+    dialog.set.choose(name)
+    dialog.open()

@@ -23,6 +23,7 @@ from labeler.window.look.theme import Tone
 from labeler.window.project.mapping_table import LEFT_OUT
 from projects.system.progress import Monitor
 from schema.errors import Refusal
+from schema.nesting.titles import title_of
 
 if TYPE_CHECKING:
     from projects.formats.storing.previewing import ImportForecast
@@ -116,7 +117,7 @@ class ImportPreview(QWidget):
         for part, stretch in ((self.columns, 5), (self.rows, 4), (self.remarks, 3)):
             column.addWidget(part, stretch)
         column.addStretch()
-        self.setMinimumSize(560, 520)
+        self.setMinimumSize(560, 400)
         self._start()
 
     def refresh(self) -> None:
@@ -157,7 +158,7 @@ class ImportPreview(QWidget):
     def _failed(self, error: Exception) -> None:
         self.stop()
         self.refusal = True
-        self._clear(without_flags(f"⚠ {error}"), "bad")
+        self._clear(without_flags(str(error)), "bad")
         if not isinstance(error, Refusal | OSError):
             raise error
 
@@ -166,14 +167,14 @@ class ImportPreview(QWidget):
         self.columns.list_columns(look.columns, look.targets)
         if isinstance(preview := look.preview, Refusal):
             self.refusal = True
-            self.summary.say(without_flags(f"⚠ {preview}"), "bad")
+            self.summary.say(without_flags(str(preview)), "bad")
             self.rows.hide()
             self.remarks.hide()
             return
         names, remarks = preview.names, preview.remarks()
         self.summary.say(preview.summary())
         rows = [(document, *(cells.get(name, "") for name in names)) for document, cells in preview.rows]
-        self.rows.fill(["First documents", *names], rows)
+        self.rows.fill(["First documents", *map(title_of, names)], rows)
         self.rows.resizeColumnsToContents()
         self.remarks.setPlainText(without_flags("\n".join(remarks)))
         self.remarks.setVisible(bool(remarks))

@@ -1,8 +1,7 @@
 """Importing labelled sets from the window."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from functools import partial
+from contextlib import ExitStack, suppress
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -12,54 +11,85 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QListWidget, QLis
 
 from evaluation.runs.running import scored_ahead
 from labeler.window.kit.forms import FormDialog, PathBox, report
+from labeler.window.kit.jobs import LatestJob
+from labeler.window.kit.layouts import column
 from labeler.window.kit.widgets import Text, confirm
+from labeler.window.look.sizes import APART
 from labeler.window.project.format_choice import FormatChoice
 from labeler.window.project.format_options import FormatOptions
 from labeler.window.project.import_preview import ImportOutlook, ImportPreview
 from labeler.window.project.importing_runs import ImportRunDialog
 from labeler.window.project.opening import usual_location
 from labeler.window.session.host import Host
+from labeler.window.session.lately import note_transfer
 from labeler.window.session.session import Session
 from projects import adding
 from projects.formats import registry
 from projects.formats.answers.importing import format_at
 from projects.formats.answers.json_runs import JsonRun, import_json_runs, look_at, usual_name
-from projects.formats.gold.dropping import DroppedSet
+from projects.formats.gold.dropping import DroppedSet, dropped_set
+from projects.formats.native.sets import LABELS
 from projects.formats.reports import ImportReport, RunReports, listing
+from projects.formats.set_files import is_json
 from projects.formats.storing import importing
 from projects.formats.storing.previewing import preview_set
 from projects.formats.tabular.columns import read_columns
+from projects.names.beside import visible_entries
 from projects.project import Project
 from projects.system.paths import free_path, portable
 from projects.system.progress import Monitor
 from schema.errors import Refusal
 
+_ABOUT = "Bring in labels that were made elsewhere. Choose the file or folder, and its format is worked out."
+_ABOUT_JSON = (
+    "Choose the folder with your gold JSON, a file for each document. Your JSON Schema, the documents and each "
+    "system's answers are found if they are in it too, in folders such as schemas, documents and results."
+)
 _UNCHECKED = (
     "No run is scored against this gold until someone checks it here. "
-    "If someone already has, cancel and give their name under Checked by."
+    "If you trust it as it is, cancel and give a name under Checked by."
 )
+_NO_CHECKER = "With no name, labels wait to be checked here, and no run is scored against them until then."
+_CHECKER = "The labels count as checked, so runs are scored against them."
+_TYPING_PAUSE_MS = 250
 
 
 class ImportSetDialog(FormDialog):
-    def __init__(self, window: Host) -> None:
-        super().__init__(window, "Import a labelled set", "Import")
+    def __init__(self, window: Host, title: str = "Import labels", about: str = _ABOUT) -> None:
+        super().__init__(window, title, "Import", about)
         self._window = window
-        self.format = FormatChoice(self, registry.IMPORTS)
+        self._drop: DroppedSet | None = None
+        """What was found beside gold JSON: schemas, documents and answers, which are imported with it."""
+        self._format_is_chosen = False
         self.source = PathBox("Folder…", "File…")
+        self.add("Labels", self.source)
+        self.format = FormatChoice(self, registry.IMPORTS)
         self.into = QComboBox()
         self.into.addItems([f"This project ({window.session.project.name})"] if window.session else [])
         self.into.addItem("A new project")
         self.folder = PathBox("Folder…", text=str(free_path(usual_location(window), "imported")))
-        self.checked_by = QLineEdit(placeholderText="Who checked these labels, if anyone did")
-        self.overwrite = QCheckBox("Replace the project's labels where the set differs")
-        self.add("Set", self.source)
+        self.checked_by = QLineEdit(placeholderText="Your name if you trust them, or who checked them")
+        self.overwrite = QCheckBox("Replace the project's labels where these differ")
         self.add("Into", self.into)
         self.add("Project folder", self.folder)
         self.add("Checked by", self.checked_by)
-        note = "Without a name, labels arrive unchecked and aren't scored. A Truthdesk set keeps its own checks."
-        self.rows.addRow("", Text(note, "muted", wrap=True))
+        self._checker_note = self.explain()
         self.rows.addRow("", self.overwrite)
         self.options = FormatOptions(self, self.format, without=("columns", "only", "class_schemas"))
+        self.answers = QListWidget(isWrapping=True, resizeMode=QListWidget.ResizeMode.Adjust)
+        self.answers.setFixedHeight(4 * self.fontMetrics().height() + APART)
+        self.answers.setAccessibleName("Answers to import as runs")
+        self._answers_part = column(
+            Text("Systems' answers were found too. Each that is ticked becomes a run:"), self.answers
+        )
+        self.add_below(self._answers_part)
+        self._unstored: list[Path] = []
+        self._guessing = LatestJob(self)
+        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self._pause.timeout.connect(self._guess)
+        self.finished.connect(self._stop_guessing)
+        self.format.activated.connect(self._format_chosen)
+        self.checked_by.textChanged.connect(self._show_what_applies)
         self._mapped: dict[str, str] = {}
         self.preview = ImportPreview(self._plan)
         self.body.addWidget(self.preview, 1)
@@ -85,15 +115,67 @@ class ImportSetDialog(FormDialog):
     def _show_what_applies(self) -> None:
         self.rows.setRowVisible(self.folder, self._session is None)
         self.rows.setRowVisible(self.overwrite, self._session is not None)
-        if self.format.chosen.zips:
-            self.source.offer("Folder…", "File…")
+        self._answers_part.setVisible(self._is_the_drop and self.answers.count() > 0)
+        if self.format.currentData() == "native":
+            self._checker_note.setText("A Truthdesk set keeps its own checks, so it needs no name.")
         else:
-            self.source.offer("Folder…" if self.format.chosen.is_folder else "File…")
+            self._checker_note.setText(_CHECKER if self.checked_by.text().strip() else _NO_CHECKER)
+
+    def _format_chosen(self) -> None:
+        self._format_is_chosen = True
 
     def _source_changed(self) -> None:
         self._mapped.clear()
+        self._stop_guessing()
+        if self._drop:
+            self._drop = None
+            self.options.fill("json", {})
+            self._show_what_applies()
         if (path := self.source.path) and (ending := path.suffix.lower()) in (".csv", ".xlsx"):
-            self.format.setCurrentIndex(self.format.findData(ending[1:]))
+            self.format.choose(ending[1:])
+        elif path:
+            self._pause.start()
+
+    def _stop_guessing(self) -> None:
+        self._pause.stop()
+        self._guessing.discard()
+
+    def _guess(self, *, at_once: bool = False) -> None:
+        self._pause.stop()
+        if path := self.source.path:
+            self._guessing.run(lambda _: _recognised(path), self._guessed, at_once=at_once)
+
+    def _guessed(self, found: DroppedSet | str | None) -> None:
+        if isinstance(found, DroppedSet) and (not self._format_is_chosen or self.format.currentData() == "json"):
+            self.take(found)
+        elif isinstance(found, str) and not self._format_is_chosen:
+            self.format.choose(found)
+
+    def take(self, drop: DroppedSet) -> None:
+        """Fills the form in from gold JSON and what lies beside it, but keeps what the person has typed."""
+        self._stop_guessing()
+        self._drop = drop
+        self.format.choose("json")
+        if not self.folder.is_chosen:
+            named = drop.paths[0] if len(drop.paths) == 1 else drop.paths[0].parent
+            self.folder.line.setText(str(free_path(usual_location(self._window), portable(f"{named.name}-labels"))))
+        schema = drop.schemas[0] if len(drop.schemas) == 1 else None
+        self.options.fill("json", {"json_schema": schema, "documents": drop.documents_folder} | self.options.values)
+        self.answers.clear()
+        stored = self._window.session.project.runs.names() if self._window.session else []
+        for folder in drop.answers:
+            state = Qt.CheckState.Unchecked if usual_name(folder) in stored else Qt.CheckState.Checked
+            QListWidgetItem(folder.name, self.answers).setCheckState(state)
+        self._show_what_applies()
+
+    @property
+    def _is_the_drop(self) -> bool:
+        return self._drop is not None and self.format.currentData() == "json"
+
+    @property
+    def _ticked(self) -> list[Path]:
+        ticks = (self.answers.item(row).checkState() == Qt.CheckState.Checked for row in range(self.answers.count()))
+        return list(compress(self._drop.answers, ticks)) if self._drop and self._is_the_drop else []
 
     def _map(self, heading: str, target: str) -> None:
         self._mapped[heading] = target
@@ -101,14 +183,17 @@ class ImportSetDialog(FormDialog):
 
     def _request(self) -> tuple[Project | Path, Path, str, bool, dict[str, Any]]:
         """Returns the project, the set, its format, whether to overwrite, and the format's settings."""
-        source, session = self.source.existing("the set to import"), self._session
+        source, session = self.source.existing("the labels to import"), self._session
         target = session.project if session else self.folder.required("a folder for the new project")
         options = self.options.values | ({"columns": dict(self._mapped)} if self._mapped else {})
+        if (drop := self._drop) and self._is_the_drop:
+            source = drop.gold
+            options |= {"only": drop.only, "class_schemas": drop.schemas if len(drop.schemas) > 1 else ()}
         return target, source, self.format.currentData(), session is not None and self.overwrite.isChecked(), options
 
     def _plan(self) -> Callable[[Monitor], ImportOutlook]:
         if self.source.path is None:
-            raise Refusal("Choose a set to see what it would add. Nothing is written until you press Import.")
+            raise Refusal("Choose the labels to see what they would add. Nothing is written until you press Import.")
         target, source, format, overwrite, options = self._request()
 
         def look(monitor: Monitor) -> ImportOutlook:
@@ -122,12 +207,17 @@ class ImportSetDialog(FormDialog):
         return look
 
     def submit(self) -> None:
+        if self._pause.isActive() or self._guessing.is_running:
+            self._guess(at_once=True)
         target, _, _, _, options = self._request()
         session, run = self._session, self._importing()
         self.format.chosen.options(options)
         if self.preview.refusal:
             self.preview.refresh()  # the file may have been mended since
-            raise Refusal("The set can't be imported as it is. The preview says why.")
+            raise Refusal("These labels can't be imported as they are. The preview says why.")
+        if self._would_score_nothing() and not confirm(self, _UNCHECKED, "Import unchecked"):
+            self.checked_by.setFocus()
+            return
         if session:
             session.start("Importing", run, self._afterwards(None))
             self.accept()
@@ -136,82 +226,74 @@ class ImportSetDialog(FormDialog):
             if not Project.exists(target) or confirm(self, question, "Import"):
                 self.work(run, self._afterwards(target))
 
+    def _would_score_nothing(self) -> bool:
+        return bool(self._ticked) and not self.checked_by.text().strip()
+
     def _importing(self) -> Callable[[Monitor], ImportReport]:
         target, source, format, overwrite, options = self._request()
         checked_by = self.checked_by.text().strip() or None
-        return lambda monitor: importing.import_set(
-            target, source, format, checked_by=checked_by, overwrite=overwrite, options=options, monitor=monitor
-        )
+        drop, folders, unstored = self._drop if self._is_the_drop else None, self._ticked, self._unstored
+
+        def import_all(monitor: Monitor) -> ImportReport:
+            outcome = importing.import_set(
+                target, source, format, checked_by=checked_by, overwrite=overwrite, options=options, monitor=monitor
+            )
+            if drop:
+                with ExitStack() as stack:
+                    project = registry.existing_project(target, stack)
+                    assert project
+                    _add_documents(project.whole, drop, outcome, monitor)
+                    unstored[:] = _store_runs(project.whole, folders, outcome, monitor)
+            return outcome
+
+        return import_all
 
     def _afterwards(self, new_project: Path | None) -> Callable[[ImportReport], None]:
         """Returns what follows the import, which may end when the dialog has gone."""
-        return partial(_imported, self._window, new_project, ())
+        window, answers, format, source = self._window, self._unstored, self.format.chosen.title, self.source.path
+
+        def imported(outcome: ImportReport) -> None:
+            session = window.session if new_project is None or window.open_project(new_project) else None
+            if session:
+                note_transfer(session.project, "import", format, source, outcome.added)
+                if outcome.runs:
+                    window.show_tab("Evaluate")
+            report(window, "Import labels", outcome.summary(), outcome.details())
+            if session:
+                _offer_runs(window, answers)
+
+        return imported
+
+
+class EvaluateJsonDialog(ImportSetDialog):
+    """For someone who has gold JSON, and systems' answers to score against it."""
+
+    def __init__(self, window: Host) -> None:
+        super().__init__(window, "Evaluate my JSON", _ABOUT_JSON)
+        self.format.choose("json")
+
+    def _would_score_nothing(self) -> bool:
+        return self.format.currentData() == "json" and not self.checked_by.text().strip()
 
 
 class DroppedSetDialog(ImportSetDialog):
-    """Starts filled in from a drop. It also adds the dropped documents that have no gold, and the answers."""
+    """Starts filled in from a drop."""
 
     def __init__(self, window: Host, drop: DroppedSet) -> None:
-        self._drop = drop
-        super().__init__(window)
-        self.format.setCurrentIndex(self.format.findData("json"))
+        super().__init__(window, about="Gold JSON was found, and is imported with what belongs to it.")
         self.source.line.setText(str(drop.gold))
-        named = drop.paths[0] if len(drop.paths) == 1 else drop.paths[0].parent
-        self.folder.line.setText(str(free_path(usual_location(window), portable(f"{named.name}-labels"))))
-        schema = drop.schemas[0] if len(drop.schemas) == 1 else None
-        self.options.fill({"json_schema": schema, "documents": drop.documents_folder})
-        self.answers = QListWidget()
-        self.answers.setMaximumHeight(140)
-        self.answers.setWrapping(True)
-        self.answers.setAccessibleName("Answers to import as runs")
-        stored = window.session.project.runs.names() if window.session else []
-        for folder in drop.answers:
-            state = Qt.CheckState.Unchecked if usual_name(folder) in stored else Qt.CheckState.Checked
-            QListWidgetItem(folder.name, self.answers).setCheckState(state)
-        if drop.answers:
-            self.add_below(Text("Import these answers too, each as a run:"))
-            self.add_below(self.answers)
-        self._unstored: list[Path] = []
+        self.take(drop)
+        self.checked_by.setFocus()
 
-    @property
-    def _is_the_drop(self) -> bool:
-        return self.format.currentData() == "json" and self.source.path == self._drop.gold
 
-    def _request(self) -> tuple[Project | Path, Path, str, bool, dict[str, Any]]:
-        target, source, format, overwrite, options = super()._request()
-        if self._is_the_drop:
-            options["only"] = self._drop.only
-            options["class_schemas"] = self._drop.schemas if len(self._drop.schemas) > 1 else ()
-        return target, source, format, overwrite, options
-
-    @property
-    def _ticked(self) -> list[Path]:
-        ticks = (self.answers.item(row).checkState() == Qt.CheckState.Checked for row in range(self.answers.count()))
-        return list(compress(self._drop.answers, ticks)) if self._is_the_drop else []
-
-    def submit(self) -> None:
-        if self._ticked and not self.checked_by.text().strip() and not confirm(self, _UNCHECKED, "Import unchecked"):
-            self.checked_by.setFocus()
-        else:
-            super().submit()
-
-    def _importing(self) -> Callable[[Monitor], ImportReport]:
-        target, import_gold = self._request()[0], super()._importing()
-        drop, folders, unstored = self._drop, self._ticked, self._unstored
-
-        def import_all(monitor: Monitor) -> ImportReport:
-            outcome = import_gold(monitor)
-            with ExitStack() as stack:
-                project = registry.existing_project(target, stack)
-                assert project
-                _add_documents(project.whole, drop, outcome, monitor)
-                unstored[:] = _store_runs(project.whole, folders, outcome, monitor)
-            return outcome
-
-        return import_all if self._is_the_drop else import_gold
-
-    def _afterwards(self, new_project: Path | None) -> Callable[[ImportReport], None]:
-        return partial(_imported, self._window, new_project, self._unstored)
+def _recognised(path: Path) -> DroppedSet | str | None:
+    """Returns gold JSON with what lies beside it, or the name of another format that the path plainly is in."""
+    with suppress(OSError, Refusal):
+        if (path / LABELS).is_file():
+            return "native"
+        if path.is_dir():
+            return dropped_set([path]) or ("json" if any(map(is_json, visible_entries(path))) else None)
+    return None
 
 
 def _add_documents(project: Project, drop: DroppedSet, outcome: ImportReport, monitor: Monitor) -> None:
@@ -244,13 +326,6 @@ def _store_runs(project: Project, folders: Sequence[Path], outcome: ImportReport
     return unstored
 
 
-def _imported(window: Host, new_project: Path | None, answers: Sequence[Path], outcome: ImportReport) -> None:
-    is_open = new_project is None or window.open_project(new_project)
-    report(window, "Import a labelled set", outcome.summary(), outcome.details())
-    if is_open:
-        _offer_runs(window, answers)
-
-
 def _offer_runs(window: Host, folders: Sequence[Path]) -> None:
     """Opens the dialog for each folder of answers in turn. Cancelling one ends the offer."""
     if folders and window.session:
@@ -262,3 +337,7 @@ def _offer_runs(window: Host, folders: Sequence[Path]) -> None:
 
 def import_set(window: Host) -> None:
     ImportSetDialog(window).open()
+
+
+def evaluate_json(window: Host) -> None:
+    EvaluateJsonDialog(window).open()

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
 from evaluation.runs import running
-from labeler.window.kit.forms import FormDialog, PathBox, report
+from labeler.window.kit.forms import FormDialog, Paragraph, PathBox, report
 from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.widgets import Text, button, confirm
 from labeler.window.project.format_choice import FormatChoice
@@ -32,23 +32,26 @@ _SHOWN_SYSTEMS = 12
 
 class ImportRunDialog(FormDialog):
     def __init__(self, window: Host, session: Session) -> None:
-        super().__init__(window, "Import a run's answers", "Import")
+        about = (
+            "A run is what one system answered for this project's documents. The Evaluate tab scores and compares runs."
+        )
+        super().__init__(window, "Import a run's answers", "Import", about)
         self._window, self._session = window, session
         self._survey: Survey | None = None
         self._looking = LatestJob(self)
         self._choices: dict[str, Pairs] = {}
         self._format_is_chosen = self._has_looked = False
-        self.source = PathBox("File…", "Folder…", hint="A file of answers, or a folder with a file for each document")
+        self.source = PathBox("File…", "Folder…", hint="A file, one system's folder, or a folder of systems")
         self.add("Answers", self.source)
         self.format = FormatChoice(self, registry.RUN_FORMATS)
-        self.name = QLineEdit(placeholderText="The file's name")
-        self.partial = QCheckBox("Leave out checked documents that the file omits, rather than count errors")
+        self.name = QLineEdit(placeholderText="Optional: else it is named after the file or folder")
+        self.partial = QCheckBox("Skip them. Otherwise each counts as an error.")
         self.add("Name of the run", self.name)
-        self.add("Partial", self.partial)
+        self.add("Documents with no answer", self.partial)
         self.margin = QSpinBox(suffix="% of the text's height", maximum=round(MOST_MARGIN * 100), singleStep=5)
         self.margin.setValue(round(MARGIN * 100))
         self.add("Merge words within", self.margin)
-        self.matches = Text(wrap=True)
+        self.matches = Paragraph()
         self.json = _JsonRows(self, self.matches)
         self.format.currentIndexChanged.connect(self._show_settings)
         self._show_settings()
@@ -100,7 +103,10 @@ class ImportRunDialog(FormDialog):
         self._offer_mapping(False)
         self.table.setRowCount(0)
         self.gaps.say("")
-        self.matches.say("Choose the answers to see how their fields map to this project's.", "muted")
+        self.matches.say(
+            "Choose the answers. Their format is worked out, and you see what they hold before anything is imported.",
+            "muted",
+        )
         self._pause.start()
 
     def _offer_mapping(self, offered: bool) -> None:
@@ -142,7 +148,10 @@ class ImportRunDialog(FormDialog):
         if survey is None:
             self.matches.say("These answers use the schema's own names, so they need no mapping.", "muted")
             return
-        self.matches.say(survey.matches(), "warning" if survey.unknown else None)
+        if survey.unknown:
+            self.matches.say(f"⚠ {survey.matches()}", "warning")
+        else:
+            self.matches.say(survey.matches())
         self.table.list_fields(survey, survey.pairs({}) | self._chosen)
         self._offer_mapping(True)
         self._show_mapping()
@@ -167,7 +176,7 @@ class ImportRunDialog(FormDialog):
             return
         self.table.show_pairs(pairs)
         if unanswered := survey.unanswered(pairs):
-            self.gaps.say(f"Nothing maps to {some(unanswered, 8)}: where printed, they score as missing.", "warning")
+            self.gaps.say(f"⚠ Nothing maps to {some(unanswered, 8)}: where printed, they score as missing.", "warning")
         else:
             self.gaps.say("Every field and column of the schema is mapped.", "good")
 
@@ -196,6 +205,7 @@ class ImportRunDialog(FormDialog):
 
     def _stored(self, reports: list[RunReport]) -> None:
         self._session.refresh()
+        self._window.show_tab("Evaluate")
         outcome = RunReports(reports)
         if len(reports) == 1:
             report(self._window, self.windowTitle(), outcome.summary(), outcome.details())
@@ -212,7 +222,7 @@ class _JsonRows:
         self._said = said
         self.seen: list[SeenAnswers] = []
         self.root = QLineEdit()
-        self.root.setToolTip("The member that holds the values, such as data or result.fields")
+        self.root.setToolTip("The JSON key that holds the values, such as data or result.fields")
         dialog.add("Values are under", self.root)
 
     def offer(self, offered: bool) -> None:
@@ -222,7 +232,7 @@ class _JsonRows:
         """Says what the answers hold, and fills in their root unless the person has typed one."""
         self.seen = seen
         roots = {each.root for each in seen}
-        self.root.setPlaceholderText("Each folder's own member" if len(roots) > 1 else "No member: the whole object")
+        self.root.setPlaceholderText("Each folder's own key" if len(roots) > 1 else "No key: the whole object")
         if not self.root.isModified():
             self.root.setText((seen[0].root or "") if len(roots) == 1 else "")
         if len(seen) == 1:

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths
+from PySide6.QtCore import QStandardPaths, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog
 
 from labeler.window.session.host import Host
@@ -17,6 +18,10 @@ def usual_location(window: Host) -> Path:
 def open_project(window: Host) -> None:
     if folder := QFileDialog.getExistingDirectory(window, "Open a project's folder", str(usual_location(window))):
         window.open_project(Path(folder))
+
+
+def show_in_folder(path: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(str(path if path.is_dir() else path.parent)))
 
 
 def edit_schema(window: Host) -> None:

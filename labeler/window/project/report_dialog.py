@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QListWidget, QListWidgetItem
 
 from evaluation.reports import SUFFIXES, format_of
 from evaluation.reports.writing import WrittenReport, report_parts, write_report
-from labeler.window.kit.forms import report
 from labeler.window.kit.widgets import tell
 from labeler.window.project.exporting import ExportDialog
 from labeler.window.session.host import Host
@@ -20,7 +19,8 @@ _TITLES = {"html": "Web page, with cases and crops", "csv": "Matrices as CSV", "
 
 class WriteReportDialog(ExportDialog):
     def __init__(self, window: Host, project: Project) -> None:
-        super().__init__(window, project, "Export a report")
+        about = "The runs' scores in one file, for people who don't have Truthdesk."
+        super().__init__(window, project, "Export a report", about=about)
         self._project = project  # a report is there to be looked at, so a blind sample stays out
         self.runs = QListWidget()
         self.runs.setMaximumHeight(140)
@@ -69,7 +69,7 @@ class WriteReportDialog(ExportDialog):
             )
 
     def _written(self, written: WrittenReport) -> None:
-        report(self._window, self.windowTitle(), written.summary(), written.details())
+        self.tell_written(written.path, written.summary(), written.details())
         if written.format == "html" and self.show_page.isChecked():
             QDesktopServices.openUrl(QUrl.fromLocalFile(str(written.path)))
 

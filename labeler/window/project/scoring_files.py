@@ -28,7 +28,9 @@ _METRICS = {
 
 class ScoreFilesDialog(FormDialog):
     def __init__(self, window: Host) -> None:
-        super().__init__(window, "Score files", "Score")
+        super().__init__(
+            window, "Score files", "Score", "Scores answers against true values straight from files, with no project."
+        )
         self._window = window
         self.schema = SchemaChoice(self)
         truths = "Truth (*.json *.csv *.tsv *.xlsx)"

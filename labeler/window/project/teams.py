@@ -29,7 +29,10 @@ _PACKAGES = f"Work packages (*{SUFFIX})"
 
 class SplitDialog(FormDialog):
     def __init__(self, window: Host, project: Project) -> None:
-        super().__init__(window, "Split into work packages", "Split")
+        about = (
+            "Each person gets a share of the documents to label on their own computer. Merge them when they come back."
+        )
+        super().__init__(window, "Split into work packages", "Split", about)
         self._window, self._project = window, project
         self.people = QLineEdit(placeholderText="Names with commas between them, or leave it empty")
         self.count = QSpinBox(minimum=1, maximum=MAX_PACKAGES, value=2)
@@ -44,7 +47,7 @@ class SplitDialog(FormDialog):
         self.add("For", self.people)
         self.add("Packages", self.count)
         self.add("Overlap", self.overlap)
-        self.add("Seed", self.seed)
+        self.add("Random seed", self.seed)
         self.add("Checked documents", self.everything)
         self.add("Blind", self.blind)
         self.add("Files", self.zipped)
@@ -96,7 +99,13 @@ class SplitDialog(FormDialog):
 
 class PackDialog(ExportDialog):
     def __init__(self, window: Host, project: Project) -> None:
-        super().__init__(window, project, "Pack this work to send back", "Pack")
+        super().__init__(
+            window,
+            project,
+            "Pack this work to send back",
+            "Pack",
+            "Makes one file, for whoever gave you this package to merge.",
+        )
         self.add("Write to", self.out)
         self.suggest("done", SUFFIX)
         self.leaving.list(parts())
@@ -113,11 +122,12 @@ class PackDialog(ExportDialog):
 
 class UnpackDialog(FormDialog):
     def __init__(self, window: Host) -> None:
-        super().__init__(window, "Open a work package", "Open")
+        super().__init__(
+            window, "Open a work package", "Open", "It is unpacked to a folder beside it, in which your work is saved."
+        )
         self._window = window
         self.file = PathBox("File…", hint="The zip file that you were sent", files=_PACKAGES)
         self.add("Package", self.file)
-        self.rows.addRow(Text("It is unpacked to a folder beside it, in which your work is saved.", "muted"))
 
     def submit(self) -> None:
         file = self.file.existing("the package's file")
@@ -128,7 +138,8 @@ class UnpackDialog(FormDialog):
 
 class MergeDialog(FormDialog):
     def __init__(self, window: Host, session: Session, folder: str) -> None:
-        super().__init__(window, "Merge work packages", "Merge")
+        about = "Brings people's labels into this project. Where they disagree, the Review tab asks you."
+        super().__init__(window, "Merge work packages", "Merge", about)
         self._window, self._session = window, session
         self.folder = PathBox("File…", "Folder…", hint="One package, or a folder of them", files=_PACKAGES)
         self.found = Text(tone="muted", wrap=True)
@@ -207,7 +218,11 @@ def pack_work(window: Host) -> None:
     if window.session and is_package(window.session.project):
         PackDialog(window, window.session.project.whole).open()
     else:
-        tell(window, "This project is no work package. To hand out work, split it into packages.", problem=False)
+        tell(
+            window,
+            "This project isn't a work package. To share out work, use Project > Split into work packages.",
+            problem=False,
+        )
 
 
 def merge_packages(window: Host) -> None:

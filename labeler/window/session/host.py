@@ -1,4 +1,4 @@
-"""What the File menu's dialogs may ask of the window that they belong to."""
+"""What dialogs and the Project tab may ask of the window that they belong to."""
 
 from pathlib import Path
 

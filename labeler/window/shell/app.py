@@ -40,7 +40,10 @@ def launch(folder: Path | None = None, *, demo: bool = False) -> int:
     window = MainWindow()
     failures.install(window)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # every edit is already on disk
-    window.show()
+    if window.fills_screen:
+        window.showMaximized()
+    else:
+        window.show()
     if demo:
         window.open_demo(folder)
     elif folder:

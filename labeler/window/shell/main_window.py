@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QDialog, QInputDialog
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog
 
+from labeler.window.documents.pace_line import PACE_ACTIONS
+from labeler.window.help.actions import HELP_ACTIONS
 from labeler.window.kit.actions import Action, bind
 from labeler.window.kit.widgets import Text, tell
 from labeler.window.labelling.document_actions import GESTURES
@@ -15,12 +17,14 @@ from labeler.window.labelling.document_view import DocumentView
 from labeler.window.look.theme import apply_theme
 from labeler.window.project.actions import PROJECT_ACTIONS, has_project
 from labeler.window.project.backups import keep_backups, not_opened
+from labeler.window.project.opening import usual_location
 from labeler.window.session.host import Host
 from labeler.window.session.session import Session
 from labeler.window.shell.memory import Memory
-from labeler.window.shell.menus import KeysDialog, Menus
+from labeler.window.shell.menus import Menus
+from labeler.window.shell.recent import note_project, recent_projects
 from labeler.window.shell.status_bar import StatusBar
-from labeler.window.shell.welcome import welcome
+from labeler.window.shell.welcome import Welcome
 from labeler.window.shell.workspace import TABS, Workspace
 from projects.project import Project
 from projects.system.paths import home
@@ -28,6 +32,8 @@ from schema.errors import Refusal
 
 if TYPE_CHECKING:
     from labeler.window.evaluate.panel import EvaluatePanel
+
+_USUAL_SIZE = QSize(1500, 950)
 
 
 def _can_undo(window: "MainWindow") -> bool:
@@ -49,7 +55,6 @@ def _theme_action(theme: str, title: str) -> Action:
 
 
 WINDOW_ACTIONS = (
-    Action("demo", "Open the demo", "File", lambda w: w.open_demo()),
     Action("close_project", "Close the project", "File", lambda w: w.close_project(), ("Ctrl+W",), 9, has_project),
     Action("quit", "Quit", "File", lambda w: w.close(), ("Ctrl+Q",), 9),
     Action("undo", "Undo", "Edit", lambda w: w.session.undo(), ("Ctrl+Z",), 0, _can_undo),
@@ -59,8 +64,9 @@ WINDOW_ACTIONS = (
     _theme_action("", "As the system"),
     _theme_action("light", "Light"),
     _theme_action("dark", "Dark"),
-    Action("keys", "Keys", "Help", lambda w: w.show_keys(), ("?", "F1")),
-    Action("about", "About Truthdesk", "Help", lambda w: w.about()),
+    Action("keys", "Keys", "Help", lambda w: w.show_keys(), ("?", "F1"), 1, icon="keyboard"),
+    Action("demo", "Open the demo", "Help", lambda w: w.open_demo(), group=1),
+    Action("open_log", "Open the log", "Help", lambda w: w.open_log(), group=9),
 )
 
 
@@ -74,12 +80,16 @@ class MainWindow(Host):
         self.setAcceptDrops(True)
         self._apply_theme()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
-        bind(PROJECT_ACTIONS + WINDOW_ACTIONS, self)
+        bind((*PROJECT_ACTIONS, *WINDOW_ACTIONS, *PACE_ACTIONS, *HELP_ACTIONS), self)
         for action in self.actions():
             action.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
         self.menus = Menus(self.menuBar(), self)
+        self.fills_screen = False
+        """Whether it should open maximised: at its first start, on a small screen."""
         if not self.restoreGeometry(self.preferences.state("geometry")):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1500, 950)))
+            room = self.screen().availableSize()
+            self.resize(room.boundedTo(_USUAL_SIZE))
+            self.fills_screen = self.size() != _USUAL_SIZE
         self._show_welcome()
 
     @property
@@ -115,6 +125,7 @@ class MainWindow(Host):
             not_opened(self, refusal)
             return False
         self.preferences.remember_project(project.folder)
+        self._note_progress()
         self._offer_recent()
         self._show_hints()
         return True
@@ -122,14 +133,14 @@ class MainWindow(Host):
     def _begin_session(self, project: Project) -> None:
         self.session = session = Session(project, lambda: self.preferences.name or self.ask_name(), self)
         session.cover_changed.connect(self._close_reports)  # before the tabs, which own some, are taken out
-        self.workspace = workspace = Workspace(session, self.trigger)
+        self.workspace = workspace = Workspace(session, self)
         session.said.connect(self.status.say)
         session.refused.connect(lambda text: tell(self, text))
         session.job_started.connect(self.status.follow)
         workspace.hints_changed.connect(self._show_hints)
         workspace.tab_changed.connect(self.menus.show_those_in_use)
         workspace.label.currentChanged.connect(self.menus.show_those_in_use)
-        workspace.show_person(self.preferences.name)
+        workspace.top_bar.show_person(self.preferences.name)
         self.setCentralWidget(workspace)
         name = f"{project.name} (read-only)" if project.read_only else project.name
         self.setWindowTitle(f"{name} – Truthdesk")
@@ -169,6 +180,7 @@ class MainWindow(Host):
             workspace.label.view.typing.leave()
             workspace.label.header.save_tags()
             memory.keep()
+            self._note_progress()
         self.session = self.workspace = self._memory = None
         self.status.say("")
         if workspace:
@@ -181,14 +193,25 @@ class MainWindow(Host):
 
     def _show_welcome(self) -> None:
         self.setWindowTitle("Truthdesk")
-        self.setCentralWidget(welcome(self.trigger, self._recent(), self.open_project))
+        recent = recent_projects(self.preferences)
+        self.setCentralWidget(Welcome(self.trigger, self._choose_folder, recent, self.open_project, self._forget))
         self._offer_recent()
         self._show_hints()
 
-    def _recent(self) -> list[Path]:
-        return [
-            folder for folder in self.preferences.recent if (folder / "documents").is_dir() or Project.exists(folder)
-        ]
+    def _note_progress(self) -> None:
+        if self.workspace and self.session:
+            note_project(self.preferences, self.session.project.folder, *self.workspace.top_bar.counts)
+
+    def _forget(self, folder: Path) -> None:
+        self.preferences.forget_project(folder)
+        self._show_welcome()
+
+    def _choose_folder(self) -> None:
+        """Does with a chosen folder what dropping it would."""
+        from labeler.window.project.adding import add_paths
+
+        if folder := QFileDialog.getExistingDirectory(self, "Choose a folder", str(usual_location(self))):
+            add_paths(self, [folder])
 
     def _offer_recent(self) -> None:
         for action in self.actions():
@@ -196,7 +219,7 @@ class MainWindow(Host):
                 self.removeAction(action)
                 action.setData(None)
                 action.deleteLater()
-        bind(map(_recent_action, self._recent()), self)
+        bind((_recent_action(each.folder) for each in recent_projects(self.preferences)), self)
         self.menus.show_those_in_use()
 
     def _show_hints(self) -> None:
@@ -209,7 +232,7 @@ class MainWindow(Host):
             return None
         self.preferences.name = name.strip()
         if self.workspace:
-            self.workspace.show_person(self.preferences.name)
+            self.workspace.top_bar.show_person(self.preferences.name)
         if self.session:
             self.session.change_person()
         return self.preferences.name
@@ -226,24 +249,34 @@ class MainWindow(Host):
             text.recolour()
 
     def show_keys(self) -> None:
+        from labeler.window.shell.keys_dialog import KeysDialog
+
         has_page = any(view.isVisible() for view in self.findChildren(DocumentView))
         KeysDialog(self, GESTURES if has_page else ()).open()
 
-    def about(self) -> None:
-        from importlib.metadata import version
+    def open_log(self) -> None:
+        from labeler.window.shell.failures import open_log
 
-        text = f"Truthdesk {version('truthdesk')}\n\nBuilt on Qt (LGPL), PyMuPDF (AGPL) and RapidOCR (Apache 2.0)."
-        tell(self, text, problem=False)
+        open_log(self)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
+            self._light_drop_area(True)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self._light_drop_area(False)
+
+    def _light_drop_area(self, is_lit: bool) -> None:
+        if isinstance(welcome := self.centralWidget(), Welcome):
+            welcome.drop_area.light(is_lit)
 
     def dropEvent(self, event: QDropEvent) -> None:
         from labeler.window.project.adding import add_paths
 
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         event.acceptProposedAction()
+        self._light_drop_area(False)
         # After the drop has ended, or a dialog would freeze the program that the files came from.
         QTimer.singleShot(0, self, lambda: add_paths(self, paths))
 

@@ -1,17 +1,13 @@
-"""The menus and the list of keys, both made from the actions that widgets hold."""
+"""The menu bar, made from the actions that widgets hold."""
 
-from collections.abc import Iterable, Sequence
-from html import escape
 from itertools import groupby
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDialogButtonBox, QMenu, QMenuBar, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
-from labeler.window.kit.actions import Action, add_entry, in_own_keys, key_name, on_mac
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.actions import Action, add_entry, on_mac
 
-MENUS = ("File", "Edit", "Label", "Table", "Review", "Evaluate", "Go", "View", "Help")
+MENUS = ("File", "Edit", "Project", "Label", "Table", "Review", "Evaluate", "Go", "View", "Help")
 
 
 def declared_actions(window: QWidget) -> list[QAction]:
@@ -70,33 +66,3 @@ def _keep_in_place(entry: QAction, action_id: str = "") -> None:
     if on_mac():
         roles = {"quit": QAction.MenuRole.QuitRole, "about": QAction.MenuRole.AboutRole}
         entry.setMenuRole(roles.get(action_id, QAction.MenuRole.NoRole))
-
-
-class KeysDialog(Dialog):
-    def __init__(self, window: QWidget, gestures: Sequence[tuple[str, str]]) -> None:
-        super().__init__(window)
-        self.setWindowTitle("Keys")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(1060, 660)
-        keyed = [action for action in declared_actions(window) if action.shortcuts()]
-        gestures = [(what, in_own_keys(how)) for what, how in gestures]
-        sections = [_section("Mouse and digits", gestures)] if gestures else []
-        for title, group in groupby(keyed, key=lambda action: action.data().top_menu):
-            sections.append(_section(title, ((action.text().removesuffix("…"), key_name(action)) for action in group)))
-        columns = ["", "", ""]
-        for section in sorted(sections, key=len, reverse=True):
-            columns[columns.index(min(columns, key=len))] += section
-        self.text = QTextBrowser()
-        self.text.setAccessibleName("Keys")
-        cells = "".join(f"<td width='33%'><table cellpadding=2>{column}</table></td>" for column in columns)
-        self.text.setHtml(f"<table width='100%' cellspacing=8><tr>{cells}</tr></table>")
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)  # on macOS it has no title bar
-        close.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.text)
-        layout.addWidget(close)
-
-
-def _section(title: str, rows: Iterable[tuple[str, str]]) -> str:
-    lines = (f"<tr><td><b>{escape(keys)}</b></td><td>{escape(what)}</td></tr>" for what, keys in rows)
-    return f"<tr><td colspan=2><h3>{escape(title)}</h3></td></tr>{''.join(lines)}<tr><td></td></tr>"

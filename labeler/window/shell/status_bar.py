@@ -1,25 +1,24 @@
 """The window's last line: the keys that matter now, passing messages, and running jobs."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QStatusBar, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QWidget
 
 from labeler.window.kit.jobs import Job
 from labeler.window.kit.widgets import Text, button
+from labeler.window.shell.keycaps import HintLine
 
 MESSAGE_MS = 6000
+_MS_PER_LETTER = 70
 
 
 class StatusBar(QStatusBar):
     def __init__(self) -> None:
         super().__init__()
         self.setSizeGripEnabled(False)
-        self.line = Text(keys=True)
-        self.line.setIndent(8)
-        self.line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.line.setMinimumHeight(self.fontMetrics().height() + 10)
+        self.line = HintLine()
         self.addWidget(self.line, 1)
         self._hints = ""
-        self._expiry = QTimer(self, singleShot=True, interval=MESSAGE_MS)
+        self._expiry = QTimer(self, singleShot=True)
         self._expiry.timeout.connect(lambda: self.say(""))
 
     def show_hints(self, hints: str) -> None:
@@ -28,9 +27,9 @@ class StatusBar(QStatusBar):
             self.say("")
 
     def say(self, message: str) -> None:
-        self.line.say(message or self._hints, "open" if message else "muted")
+        self.line.show_text(message or self._hints, is_message=bool(message))
         if message:
-            self._expiry.start()
+            self._expiry.start(max(MESSAGE_MS, _MS_PER_LETTER * len(message)))
         else:
             self._expiry.stop()
 
@@ -44,7 +43,7 @@ class _JobView(QWidget):
         self._job = job
         self._doing = Text(job.title)
         self._bar = QProgressBar(maximum=0, textVisible=False)
-        self._bar.setFixedSize(110, 10)
+        self._bar.setFixedSize(110, 6)
         self._bar.setAccessibleName(job.title)
         cancel = button("Cancel", job.cancel)
         cancel.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from projects.covered import HIDDEN
-from projects.formats.registry import IMPORTS, SetSource, existing_project, format_named, read_set
+from projects.formats.registry import IMPORTS, SetSource, existing_project, format_named, left_out_line, read_set
 from projects.formats.reports import listing
 from projects.formats.sets import Item, LabelledSet
 from projects.formats.storing.documents import ImportedDocument, ImportedDocuments
@@ -114,7 +114,7 @@ class ImportForecast:
             f"{document}: " + "; ".join(f"{name} = {cells[name]}" for name in self.names if name in cells)
             for document, cells in self.rows
         ]
-        lacks = [f"This format does not carry: {self.cannot_carry}."] if self.cannot_carry else []
+        lacks = [left_out_line(self.cannot_carry)] if self.cannot_carry else []
         return "\n".join([*rows, *self.remarks(), *lacks, "Nothing was written."])
 
     def to_json(self) -> dict[str, Any]:

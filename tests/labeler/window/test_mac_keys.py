@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QLabel, QMenu, QWidget
 from labeler.window.grids.dialog import GridDialog
 from labeler.window.kit import actions
 from labeler.window.kit.widgets import Hint
-from labeler.window.shell.menus import KeysDialog, declared_actions
+from labeler.window.shell.keys_dialog import KeysDialog
+from labeler.window.shell.menus import declared_actions
 from labeler.window.shell.workspace import TABS
 from tests.labeler.window.dialog_driver import click, shown
 from tests.labeler.window.person import make_project, receipt_lines, write_pdf
@@ -60,7 +61,7 @@ def test_the_hints_and_the_key_sheet_say_cmd_and_option(ada, qtbot):
     assert "Option+Enter: inferred" in ada.window.status.line.text()
     ada.press("Esc", "?")
     sheet = shown(qtbot, ada.window, KeysDialog)
-    lines = sheet.text.toPlainText().splitlines()
+    lines = sheet.listed.values()
     assert {"Cmd+Z", "Cmd+Shift+Z", "Cmd++", "Cmd+wheel", "Cmd+click", "Shift+Delete", "Fn+Down"} <= set(lines)
     assert not any("Ctrl" in line for line in lines)
     with qtbot.waitSignal(sheet.rejected):

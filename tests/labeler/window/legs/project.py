@@ -25,7 +25,7 @@ def files(tour):
         "score_against_set": lambda dialog: tour.dialog("Scores", lambda: click(dialog, "Score")),
     }
     for action in PROJECT_ACTIONS:
-        if action.menu == "File" and action.id not in {*_SYSTEM_DIALOGS, "edit_schema"}:
+        if action.top_menu in ("File", "Project") and action.id not in {*_SYSTEM_DIALOGS, "edit_schema"}:
             tour.dialog(action.title.removesuffix("…"), action.id, further.get(action.id))
 
 
@@ -33,7 +33,7 @@ def _preview_a_set(tour, dialog):
     export_set(tour.person.project, sheet := tour.scratch / "labels.csv", "csv")
     dialog.source.line.setText(str(sheet))
     tour.person.wait(dialog.preview.columns.isVisible)
-    tour.see("Import a labelled set: preview", dialog)
+    tour.see("Import labels: preview", dialog)
 
 
 def _preview_a_run(tour, dialog):
@@ -58,6 +58,8 @@ def outcomes(tour):
     tour.dialog("Split", "split_project", split)
     tour.dialog("Merge", "merge_packages", merge)
     tour.dialog("Backups", "show_backups", lambda each: tour.dialog("Backed up", lambda: click(each, "Back up now")))
+    tour.act("tab_Project")
+    tour.see("Project")
     tour.dialog("Waiting", Waiting(tour.window, "Saving the schema", lambda _: None).open)
 
 
@@ -79,3 +81,10 @@ def empty(tour):
 def welcome(tour):
     tour.act("close_project")
     tour.see("Welcome")
+    tour.dialog("Manual", "manual", partial(_search_the_manual, tour))
+
+
+def _search_the_manual(tour, viewer):
+    viewer.search.setText("line items")
+    viewer.results.setCurrentRow(0)
+    tour.see("Manual: search", viewer)

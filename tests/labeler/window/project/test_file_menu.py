@@ -165,8 +165,6 @@ def test_answers_go_in_and_out(qtbot, window, project, ask, finish, tmp_path):
     assert (
         (tmp_path / "project-theirs-outcomes.csv").read_text().splitlines()[1].startswith("a,,total,,9.00,9.00,correct")
     )
-    window.trigger("project_status")
-    assert "Run theirs: complete" in shown(qtbot, window, ReportDialog).details.toPlainText()
 
 
 def test_the_current_document_s_words_are_exported(project, ask, finish, tmp_path):
