@@ -28,6 +28,7 @@ class ProjectState(NamedTuple):
     documents: int
     pages: int
     checked: int
+    skipped: int
     partly_checked: int
     runs: list[Run]
     imported: Transfer | None
@@ -53,6 +54,7 @@ def read_state(project: Project, imported: Transfer | None, exported: Transfer |
         documents=documents,
         pages=whole.documents.page_count(),
         checked=checked,
+        skipped=whole.documents.skipped_count(),
         partly_checked=max(len(whole.labels.people.by_document()) - checked, 0),
         runs=list(whole.runs),
         imported=imported,

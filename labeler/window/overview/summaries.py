@@ -41,11 +41,13 @@ def documents(state: ProjectState) -> Summary:
         facts.append(Fact("Fields", "None yet: edit the schema to add some", "open"))
     if not state.documents:
         return Summary("No documents yet", "Add PDFs, scans or photos, or drop them on the window.", facts)
-    left = state.documents - state.checked
+    left = state.documents - state.checked - state.skipped
     progress = [
         Fact("Checked", f"{state.checked:,}", "good"),
         Fact("Still to do", f"{left:,}", "open" if left else None),
     ]
+    if state.skipped:
+        progress.append(Fact("Skipped", f"{state.skipped:,}", "muted"))
     return Summary(plural(state.documents, "document"), plural(state.pages, "page"), progress + facts)
 
 

@@ -102,6 +102,7 @@ class TopBar(Pane):
 
     def _count(self) -> None:
         documents, checked = self.counts = self._session.project.documents.counts()
-        self.progress.say(f"{checked:,} of {documents:,} checked")
-        self._bar.setRange(0, max(documents, 1))
+        skipped = self._session.project.documents.skipped_count()
+        self.progress.say(f"{checked:,} of {documents:,} checked" + (f", {skipped:,} skipped" if skipped else ""))
+        self._bar.setRange(0, max(documents - skipped, 1))
         self._bar.setValue(checked)

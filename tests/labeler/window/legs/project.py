@@ -71,6 +71,7 @@ def empty(tour):
         tour.see(f"Empty: {title}")
         if title == "Review":
             tour.tabs("Empty", tour.window.workspace.tab(title).bar, skip=1)
+    tour.act("tab_Evaluate")
     tour.dialog("Empty: Setups", "evaluate.setups")
     with pymupdf.open() as pdf:
         pdf.new_page()

@@ -8,9 +8,7 @@ from tests.projects.safety.harm import contents
 
 
 def opened(qtbot, window, title):
-    menu = next(each.menu() for each in window.menuBar().actions() if each.text().replace("&", "") == "File")
-    menu.aboutToShow.emit()
-    next(each for each in menu.actions() if each.text() == title).trigger()
+    next(each for each in window.actions() if each.text() == title).trigger()
     return shown(qtbot, window, FormDialog)
 
 

@@ -1,4 +1,5 @@
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 
 from labeler.window.kit.forms import FormDialog
@@ -17,7 +18,7 @@ def test_a_report_on_the_ticked_runs_is_cancelled_and_then_written(qtbot, tmp_pa
     for title in ("File", "Evaluate"):
         menu = next(each.menu() for each in window.menuBar().actions() if each.text().replace("&", "") == title)
         menu.aboutToShow.emit()
-        entry = next(each for each in menu.actions() if each.text() == "Export a report…")
+        entry = next(each for each in menu.findChildren(QAction) if each.text() == "Export a report…")
     entry.trigger()
     dialog = shown(qtbot, window, FormDialog)
     retype(dialog.out.line, tmp_path / "mine.md")
