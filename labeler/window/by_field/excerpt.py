@@ -10,19 +10,16 @@ from labeler.window.canvas.fitting import turned_size
 from labeler.window.canvas.marks import Mark, paint_marks
 from labeler.window.canvas.page_view import page_transform, rect_of
 from labeler.window.editor.looks import LabelLook
-from labeler.window.look.theme import colour
-from labeler.window.session.pictures import Pictures
+from labeler.window.look.theme import colour, surface
+from labeler.window.session.session import Session
 from schema.documents import Document
-from schema.geometry import WHOLE_PAGE, Box
+from schema.geometry import WHOLE_PAGE
 from schema.labels import Place
-
-_RIGHT_MARGIN = 22
-_SMALLEST = 0.75
 
 
 class Excerpt(Crop):
-    def __init__(self, pictures: Pictures) -> None:
-        super().__init__(pictures)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.pictures, session.words)
         self._marks: list[Mark] = []
         self._whole = False
         self._drawn: object = None
@@ -42,7 +39,7 @@ class Excerpt(Crop):
 
     def framing(self, document: Document) -> QTransform:
         if not self._whole:
-            return self._with_caption(super().framing(document))
+            return super().framing(document)
         shape = document.pages[self.places[0].page - 1]
         width, height = turned_size(shape)
         scale = min(self.width() / width, self.height() / height)
@@ -50,19 +47,8 @@ class Excerpt(Crop):
         centred = QTransform.fromTranslate((self.width() - width) / 2, (self.height() - height) / 2)
         return page_transform(width, height, shape.turn) * centred
 
-    def _with_caption(self, transform: QTransform) -> QTransform:
-        """Shrinks and shifts the framing to take in the caption, which a till prints far to the left."""
-        box = transform.mapRect(rect_of(Box.union(place.box for place in self.places)))
-        page, room = transform.mapRect(rect_of(WHOLE_PAGE)), self.width() - _RIGHT_MARGIN
-        if page.left() >= 0 or box.width() > self.width() / 2:
-            return transform
-        scale = min(max(room / (box.right() - page.left()), _SMALLEST), 1)
-        x = min(room - box.right() * scale, -page.left() * scale)
-        y = box.center().y() * (1 - scale)
-        return transform * QTransform.fromScale(scale, scale) * QTransform.fromTranslate(x, y)
-
     def paint_places(self, painter: QPainter, transform: QTransform) -> None:
-        painter.fillRect(self.rect(), self.palette().alternateBase())
+        painter.fillRect(self.rect(), surface("stripe"))
         if not self.picture:
             painter.setPen(colour("muted"))
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No picture yet")

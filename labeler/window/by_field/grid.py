@@ -11,7 +11,7 @@ from labeler.window.by_field.listing import LabelListing
 from labeler.window.by_field.tile import Tile
 from labeler.window.kit.cards import CardList
 from labeler.window.look.sizes import GAP
-from labeler.window.session.pictures import Pictures
+from labeler.window.session.session import Session
 from projects.store.queries.by_field import Spot
 
 _WHEEL_STEP = 120
@@ -29,12 +29,12 @@ _WRAPPING = _TileSize(310, 200, 3)
 
 
 class TileGrid(CardList):
-    def __init__(self, listing: LabelListing, pictures: Pictures) -> None:
+    def __init__(self, listing: LabelListing, session: Session) -> None:
         super().__init__("Values to check")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.viewport().setAutoFillBackground(False)
-        self._listing, self._pictures = listing, pictures
+        self._listing, self._session = listing, session
         self.tiles: dict[Spot, Tile] = {}
         self._zoom = 1.0
         self._wheel = 0
@@ -102,7 +102,7 @@ class TileGrid(CardList):
             tile.show()
 
     def _add(self, spot: Spot) -> Tile:
-        tile = self.tiles[spot] = Tile(self._pictures, self._tile_size.value_lines, self.viewport())
+        tile = self.tiles[spot] = Tile(self._session, self._tile_size.value_lines, self.viewport())
         tile.clicked.connect(partial(self._clicked, spot))
         tile.double_clicked.connect(self.double_clicked)
         return tile

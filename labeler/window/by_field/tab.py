@@ -148,8 +148,8 @@ class ByFieldTab(TabsInOrder):
         self._left_at: Spot | None = None
         """Where to go once the list has got that far."""
         self.listing: LabelListing = LabelListing(session, self)
-        self.grid: TileGrid = TileGrid(self.listing, session.pictures)
-        self.page = Excerpt(session.pictures)
+        self.grid: TileGrid = TileGrid(self.listing, session)
+        self.page = Excerpt(session)
         self.checking: Checking = Checking(session, self.listing, self.grid, self.page)
         self.empty = NothingToJudge("inbox")
         splitter = QSplitter(childrenCollapsible=False)

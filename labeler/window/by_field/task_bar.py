@@ -103,6 +103,7 @@ class NothingToJudge(Hint):
         buttons = [button(caption, run, primary=at == 0) for at, (caption, run) in enumerate(steps)]
         self._steps = row(None, *buttons, None)
         self.column.insertWidget(self.column.count() - 1, self._steps)
+        self._steps.show()
 
 
 def offer_on_right_click(area: QAbstractScrollArea, owner: QWidget, *groups: tuple[str, ...]) -> None:

@@ -12,7 +12,7 @@ from labeler.window.kit.cards import Card
 from labeler.window.look.painting import fill, ring
 from labeler.window.look.sizes import GAP, font
 from labeler.window.look.theme import Tone, colour, surface
-from labeler.window.session.pictures import Pictures
+from labeler.window.session.session import Session
 from schema.nesting.titles import title_of
 
 _INSET = GAP
@@ -63,11 +63,11 @@ def _box_note(item: TileItem, page: int) -> str:
 
 
 class Tile(Card):
-    def __init__(self, pictures: Pictures, value_lines: int, parent: QWidget) -> None:
+    def __init__(self, session: Session, value_lines: int, parent: QWidget) -> None:
         super().__init__(parent)
         self.item: TileItem | None = None
         self.page = 1
-        self.excerpt = Excerpt(pictures)
+        self.excerpt = Excerpt(session)
         self.excerpt.setParent(self)
         self._value_lines = value_lines
         self._current = False

@@ -88,7 +88,7 @@ class AuditView(QWidget):
         """Since the last edit. Undo takes these back first."""
         self.result: Audit | None = None
         self.typing: Suspect | None = None
-        self.list: SuspectList = SuspectList(session.pictures, self._state_of)
+        self.list: SuspectList = SuspectList(session, self._state_of)
         self._settled: set[int] = set()
         """The places in the list of those that were kept or corrected since it was made."""
         self.empty = NothingToJudge("search-check")
@@ -139,7 +139,7 @@ class AuditView(QWidget):
         return self.bar
 
     def _side(self) -> QWidget:
-        self.page, self.box = Excerpt(self._session.pictures), ValueBox()
+        self.page, self.box = Excerpt(self._session), ValueBox()
         self.page.setAccessibleName("The current suspect's page")
         self.page.setMinimumHeight(160)
         self.box.returnPressed.connect(self._take_typed)

@@ -17,7 +17,7 @@ from labeler.window.kit.widgets import Text
 from labeler.window.look.painting import fill, ring
 from labeler.window.look.sizes import APART, GAP, WIDE
 from labeler.window.look.theme import colour, surface
-from labeler.window.session.pictures import Pictures
+from labeler.window.session.session import Session
 from projects.review.audit.suspects import Suspect
 from schema.labels import Label, Place
 from schema.nesting.titles import title_of
@@ -79,9 +79,9 @@ class SuspectState(NamedTuple):
 
 
 class SuspectCard(Card):
-    def __init__(self, pictures: Pictures, parent: QWidget) -> None:
+    def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
-        self.crop, self.proposed_crop = Excerpt(pictures), Excerpt(pictures)
+        self.crop, self.proposed_crop = Excerpt(session), Excerpt(session)
         self.proposed_crop.setAccessibleName("Enlarged view of the suggested value")
         self.title = Text(tone="muted")
         self.state = Text()
@@ -140,10 +140,10 @@ class SuspectCard(Card):
 
 
 class SuspectList(CardList):
-    def __init__(self, pictures: Pictures, state_of: Callable[[Suspect], SuspectState]) -> None:
+    def __init__(self, session: Session, state_of: Callable[[Suspect], SuspectState]) -> None:
         super().__init__("Suspect labels")
         self.viewport().setAutoFillBackground(False)
-        self._pictures, self._state_of = pictures, state_of
+        self._session, self._state_of = session, state_of
         self.suspects: list[Suspect] = []
         self.cards: list[SuspectCard] = []
         """From the top of the viewport down. Scrolling gives each another suspect."""
@@ -162,7 +162,7 @@ class SuspectList(CardList):
 
     def show_cards(self, indices: range) -> None:
         while len(self.cards) < self.rows:
-            card = SuspectCard(self._pictures, self.viewport())
+            card = SuspectCard(self._session, self.viewport())
             card.clicked.connect(partial(self._click, len(self.cards)))
             card.double_clicked.connect(self.double_clicked)
             self.cards.append(card)

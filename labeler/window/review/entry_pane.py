@@ -57,7 +57,7 @@ class EntryPane(QWidget):
         self.title = Text(bold=True, wrap=True)
         self.value = Text(wrap=True, size="large")
         self.note = Text(tone="muted", wrap=True)
-        self.crop = Crop(session.pictures)
+        self.crop = Crop(session.pictures, session.words)
         self.crop.setFixedHeight(crop_height)
         self.crops_rows = True
         """Whether a table has a crop of its current row, which takes room from the rows."""
