@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
 from labeler.window.kit.actions import Action
 from labeler.window.kit.jobs import JobsInTurn
-from labeler.window.kit.layouts import Pane, Rule, row
+from labeler.window.kit.layouts import Panel, Rule, row
 from labeler.window.kit.preferences import Preferences
 from labeler.window.kit.widgets import Text, button
 from labeler.window.look.icons import icon
@@ -17,7 +17,7 @@ from projects.pace.record import PaceRecord
 from schema.wording import plural
 
 _SETTLE_MS = 1000
-_POPUP_WIDTH = 400
+_POPUP_WIDTH = 380
 
 
 class PaceLine(QToolButton):
@@ -78,17 +78,18 @@ class PaceLine(QToolButton):
     def _open(self) -> None:
         if self.pace:
             popup = PacePopup(self, self._session, self.pace)
+            popup.adjustSize()
             popup.move(self.mapToGlobal(QPoint(self.width() - popup.width(), self.height() + TIGHT)))
             popup.show()
 
 
-class PacePopup(Pane):
+class PacePopup(Panel):
     def __init__(self, parent: QWidget, session: Session, pace: Pace) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
         self._session = session
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAccessibleName("Your pace")
-        self.setFixedWidth(_POPUP_WIDTH)
+        self.setMinimumWidth(_POPUP_WIDTH)
         grid = QGridLayout(self)
         grid.setContentsMargins(WIDE, WIDE, WIDE, WIDE)
         grid.setHorizontalSpacing(WIDE)
@@ -96,7 +97,7 @@ class PacePopup(Pane):
         grid.setColumnStretch(1, 1)
         for line, (figure, meaning) in enumerate((_speed(pace), _share(pace), _time_left(pace))):
             grid.addWidget(Text(figure, bold=True, size="large"), line, 0, Qt.AlignmentFlag.AlignRight)
-            grid.addWidget(Text(meaning, wrap=True), line, 1)
+            grid.addWidget(Text(meaning), line, 1)
         note = (
             f"Breaks of over {BREAK_SECONDS // 60} minutes, imports and reviews don't count. It is shown only under "
             "your name, and is in no export, package or report."

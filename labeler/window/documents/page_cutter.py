@@ -4,7 +4,7 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 from shiboken6 import isValid
@@ -19,7 +19,7 @@ from labeler.window.session.pictures import Pictures
 from projects.splitting.parts import Pages, parts_at
 from schema.documents import Document
 
-SIDES = (96, 150, 230, 350)
+SIDES = (72, 120, 230, 370)
 """The widths that a page can be shown at."""
 _TALL = 1.3
 _GUTTER = APART + GAP
@@ -225,6 +225,10 @@ class _PagePainter(QStyledItemDelegate):
         self._paint_caption(painter, page, QRectF(card.left(), card.bottom() - _CAPTION, card.width(), _CAPTION))
         if page in view.cuts or page == view.hovered_cut:
             self._paint_cut(painter, QRectF(cell.left(), cell.top(), _GUTTER, cell.height()), page in view.cuts)
+        elif is_joined:
+            painter.setPen(QPen(surface("edge"), 1, Qt.PenStyle.DashLine))
+            middle = cell.left() + _GUTTER / 2
+            painter.drawLine(QLineF(middle, cell.top() + APART, middle, cell.bottom() - APART))
         painter.restore()
 
     def _paint_paper(self, painter: QPainter, page: int, room: QRectF) -> None:

@@ -19,7 +19,7 @@ from schema.fields import Schema
 from schema.nesting.titles import title_of
 from schema.wording import plural
 
-_ROWS_SHOWN = 4
+_ROWS_SHOWN = 5
 _MOST_TAGS_UNASKED = 30
 _CHOICES: dict[FoldersAs | None, tuple[str, str]] = {
     "tags": ("Make tags", "Tags filter the list, and slice a reader's scores."),
@@ -65,7 +65,9 @@ class FolderChoice(QObject):
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.table.verticalHeader().setDefaultSectionSize(self.table.fontMetrics().height() + GAP)
         self.note = Text(wrap=True)
-        self._all = column(row(*self.buttons.values(), None, spacing=WIDE), self.table, self.note)
+        choices = row(*self.buttons.values(), None, spacing=WIDE)
+        choices.setContentsMargins(0, GAP - 2, 0, 0)  # level with the row's caption
+        self._all = column(choices, self.table, self.note)
         dialog.rows.addRow("Sub-folders", self._all)
         dialog.rows.setRowVisible(self._all, False)
 
@@ -99,9 +101,9 @@ class FolderChoice(QObject):
         choice = self.choice
         lines = self._class_lines() if choice == "classes" else self._tag_lines(are_made=choice == "tags")
         self.lines.replace(lines)
-        rows = min(len(self._counts), _ROWS_SHOWN + 0.5) * self.table.verticalHeader().defaultSectionSize()
+        rows = min(len(self._counts), _ROWS_SHOWN) * self.table.verticalHeader().defaultSectionSize()
         frame = self.table.horizontalHeader().sizeHint().height() + 2 * self.table.frameWidth()
-        self.table.setFixedHeight(round(rows) + frame)
+        self.table.setFixedHeight(rows + frame)
         if choice == "classes" and self._has_documents and not self._schema.classes:
             self.note.say("⚠ The documents that are here already will each need a class to be finished.", "warning")
         else:
