@@ -109,18 +109,22 @@ class Canvas(PageView):
             return Box(left * width, top * height, right * width, bottom * height)
 
         boxes = [in_pixels(mark.box).padded(reach(mark), 0) for mark in self.marks]
-        # Until the words are known, print may be anywhere on the paper.
-        printed = [*(word.box for word in words.words), *words.unread] if words else [WHOLE_PAGE]
         paper = in_pixels(WHOLE_PAGE)
         placed = place_badges(
             self._wanting_badges(boxes),
-            [*boxes, *map(in_pixels, printed)],
+            [*boxes, *map(in_pixels, self._printed())],
             paper,
             paper.padded(max(MARGIN, (self.stage.width() - width) / 2), MARGIN),
             sideways=words is not None and (turn - words.turn) % 180 != 0,
         )
         by_mark = {index: rect_of(box) for index, box in zip(badged, placed, strict=True) if box}
         return [by_mark.get(index) for index in range(len(self.marks))]
+
+    def _printed(self) -> list[Box]:
+        """Without words, print may be anywhere. Numbers then stand beside the paper, where a remark would not fit."""
+        if self.words:
+            return [*(word.box for word in self.words.words), *self.words.unread]
+        return [] if any(mark.badge and mark.key is None for mark in self.marks) else [WHOLE_PAGE]
 
     def _wanting_badges(self, boxes: Sequence[Box]) -> list[Badged]:
         metrics = QFontMetricsF(self._badge_font)

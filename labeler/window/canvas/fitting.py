@@ -50,6 +50,9 @@ def fit_for_reading(page: Page, room: QSizeF, words: PageWords | None) -> PageFi
     line *= page.width if words.turn % 180 else page.height
     holding = min(room.width() / (upright.width * width), room.height() / (upright.height * height))
     larger = min(holding, COMFORTABLE_PIXELS / max(line, 1))
+    widest = fit_width(page, room).scale
+    if widest < larger < _WORTH_SCROLLING * widest:
+        larger = widest
     if line * scale < TINY_PIXELS and larger > _WORTH_ZOOMING * scale:
         return PageFit(larger, printed)
     return PageFit(scale)

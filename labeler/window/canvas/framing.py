@@ -124,7 +124,9 @@ def _placed(fit: _Fit, shape: Page, size: QSize, *, centred: bool) -> Framing:
     hidden = sum(right - left for left, right in cuts) * scale
     spare = size.width() - (held.width * scale - hidden)
     # A caption that wasn't found is likeliest to the left, so most of the spare room goes there.
-    x = min((0.5 if centred else 0.8) * spare - held.left * scale, _PADDING)
+    x = (0.5 if centred else 0.8) * spare - held.left * scale
+    beside_page = size.width() - (width - hidden)
+    x = beside_page / 2 if beside_page > 2 * _PADDING else max(min(x, _PADDING), beside_page - _PADDING)
     y = size.height() / 2 - held.centre[1] * scale
     folds, moved = [], 0.0
     for left, right in cuts:

@@ -42,7 +42,7 @@ class PageBar(Pane):
         self._paging = row(self._back, self.number, self._forward, Rule(upright=True), spacing=0)
         zoom = map(tool, ("zoom_out", "zoom_in", "fit", "turn_right"))
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(TIGHT, TIGHT // 2, GAP, TIGHT // 2)
+        layout.setContentsMargins(GAP, TIGHT // 2, GAP, TIGHT // 2)
         layout.setSpacing(TIGHT // 2)
         layout.addWidget(self._unread)
         layout.addWidget(row(self.thumbnails, self.words, self._paging, *zoom, stretch=self.words, spacing=0))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QAction, QKeyEvent
+from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QToolButton
 
 from labeler.window.kit.layouts import Pane
@@ -25,6 +25,11 @@ class FindBox(QLineEdit):
     stepped = Signal(int)
     escaped = Signal()
     left = Signal()
+    unfocused = Signal()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.unfocused.emit()
 
     def event(self, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.key() not in (*_STEPS, *_LEAVING, _KEY.Key_Escape):
@@ -70,6 +75,7 @@ class FindBar(Pane):
         layout.addWidget(self.closer)
         self.box.textEdited.connect(finder.find)
         self.box.stepped.connect(finder.step)
+        self.box.unfocused.connect(finder.stay)
         finder.changed.connect(self._refresh)
 
     def _refresh(self) -> None:

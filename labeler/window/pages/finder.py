@@ -38,8 +38,8 @@ class Finder(QObject):
         self._between_keys.timeout.connect(self._search_on)
         editor.opened.connect(self._start)
         editor.read_anew.connect(self._start)
-        editor.turned.connect(self._stay)
-        editor.leaving.connect(self._stay)
+        editor.turned.connect(self.stay)
+        editor.leaving.connect(self.stay)
         editor.turned.connect(self._ask_for_unread)
         self._words.arrived.connect(self._words_arrived)
 
@@ -86,10 +86,10 @@ class Finder(QObject):
 
     def _go_to(self, page: int, index: int) -> None:
         self._at = page, index
-        self._stay()
+        self.stay()
         self._editor.show_places(self.current)
 
-    def _stay(self) -> None:
+    def stay(self) -> None:
         """Once the person has moved, a late hit must not take the page from under them."""
         self._goes_to_first = False
 
