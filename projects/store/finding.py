@@ -15,8 +15,8 @@ BLOCK = 1024
 """The ids that share a row of `tallies`. It is part of the format."""
 _TRIGRAM = 3
 HAS_OPEN_THREAD = """EXISTS (
-    SELECT 1 FROM notes JOIN notes AS first ON first.uid = notes.thread
-    WHERE notes.document_id = documents.id AND first.kind != 'skip'
+    SELECT 1 FROM notes
+    WHERE notes.document_id = documents.id AND notes.kind != 'skip'
       AND notes.resolved_at IS NULL AND notes.text != '')"""
 _NAMES_AND_TAGS = """
 SELECT id, name FROM documents WHERE id IN (SELECT value FROM json_each(:ids))

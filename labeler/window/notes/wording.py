@@ -4,8 +4,10 @@ from datetime import datetime
 
 from labeler.window.look.theme import Tone
 from projects.store.notes.note import Note, Thread
+from projects.store.notes.threads import OpenCounts
 from schema.labels import Slot, Truth
 from schema.nesting.titles import title_of
+from schema.wording import listed, plural
 
 _ICONS = {"question": "message-circle-question-mark", "note": "message-square-text", "skip": "skip-forward"}
 
@@ -20,6 +22,11 @@ def kind_of(thread: Thread) -> str:
     if thread.first.kind == "question":
         return "Answered" if thread.is_answered else "Question"
     return "Note"
+
+
+def open_text(counts: OpenCounts) -> str:
+    parts = zip(counts, ("question", "note", "skipped document"), strict=True)
+    return f"{listed([plural(count, noun) for count, noun in parts if count]) or 'Nothing'} to resolve."
 
 
 def subject(slot: Slot, truth: Truth | None = None) -> str:

@@ -5,17 +5,21 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QVBoxLayout
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar
 
 from labeler.window.kit.actions import Action, bind
+from labeler.window.kit.layouts import Pane, Rule, fill
 from labeler.window.kit.preferences import Preferences
 from labeler.window.kit.tab_order import TabsInOrder
+from labeler.window.look.sizes import TIGHT
+from labeler.window.review.count_chip import CountChip
 from labeler.window.session.retiring import retire
 from labeler.window.session.session import Session
 
 # Each takes the session and has `key_hints`. It may signal `hints_changed`, `actions_changed` and `view_wanted`.
 VIEWS: dict[str, str] = {
     "Start": "labeler.window.review.start:StartView",
+    "Questions": "labeler.window.review.questions:QuestionsView",
     "Suspects": "labeler.window.review.audit:AuditView",
     "Second check": "labeler.window.review.second_check:SecondCheckView",
     "Blind": "labeler.window.review.blind:BlindView",
@@ -37,18 +41,27 @@ class ReviewTab(TabsInOrder):
         super().__init__()
         self._session = session
         self._made: dict[str, Any] = {}
-        self.bar, self._stack = QTabBar(drawBase=True, expanding=False), QStackedWidget()
+        self.bar, self._stack = QTabBar(drawBase=False, expanding=False), QStackedWidget()
         self.bar.setAccessibleName("Kind of review")
         self.bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         for title in VIEWS:
             self.bar.addTab(title)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 6, 6, 0)
-        column.setSpacing(4)
-        column.addWidget(self.bar)
-        column.addWidget(self._stack, 1)
+        self.waiting = CountChip()
+        head = Pane()
+        fill(head, self.bar).setContentsMargins(TIGHT, 0, 0, 0)
+        fill(self, head, Rule(), self._stack, stretch=self._stack).setSpacing(0)
+        self._count_questions()
+        session.documents_changed.connect(self._count_questions)
         bind(ACTIONS, self)
         self.bar.currentChanged.connect(self._switch)
+
+    def _count_questions(self) -> None:
+        count = sum(self._session.project.notes.open_counts())
+        index, side = list(VIEWS).index("Questions"), QTabBar.ButtonPosition.RightSide
+        self.waiting.say(f"{count:,}")
+        self.bar.setTabButton(index, side, None)  # or the tab would keep its width
+        self.bar.setTabButton(index, side, self.waiting if count else None)
+        self.bar.setAccessibleTabName(index, f"Questions, {count} open")
 
     @property
     def view(self) -> Any:
@@ -93,6 +106,7 @@ class ReviewTab(TabsInOrder):
         self.bar.setCurrentIndex((self.bar.currentIndex() + by) % self.bar.count())
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._count_questions()
         self._switch()
 
     def _switch(self) -> None:

@@ -72,6 +72,9 @@ class Notes:
         found = dict(self._database.execute(f"SELECT kind, count(*) FROM ({_OPEN}) GROUP BY kind"))
         return OpenCounts(found.get("question", 0), found.get("note", 0), found.get("skip", 0))
 
+    def thread_uids(self) -> set[str]:
+        return set(self._database.column("SELECT uid FROM notes WHERE uid = thread"))
+
     def with_open_threads(self, ids: Iterable[int]) -> set[int]:
         """Returns those of these documents that have an open note or question."""
         query = f"SELECT id FROM documents WHERE id IN (SELECT value FROM json_each(?)) AND {HAS_OPEN_THREAD}"
@@ -116,13 +119,13 @@ class Notes:
                 raise Refusal("This document is finished, so there is nothing to skip. You can leave a note on it.")
             self.start(document_id, "skip", reason, who)
 
-    def take_up(self, document_id: int, who: str) -> None:
-        """Makes a skipped document one to do again."""
+    def take_up(self, document_id: int, who: str, advice: str = "") -> None:
+        """Makes a skipped document one to do again. With advice, the thread stays open for whoever goes on."""
         with self._database.transaction():
             for thread in self.of(document_id):
                 if thread.skips:
                     self.resolve(thread, who)
-                    self.add(_following(thread, "resume", "", who))
+                    self.add(_following(thread, "resume", advice and _checked(advice), who))
 
     def add(self, note: Note) -> bool:
         """Stores a note, and returns whether anything changed.

@@ -13,6 +13,7 @@ from projects.system.progress import Monitor
 from projects.teams.merging import merge
 from projects.teams.packages.splitting import split
 from projects.teams.packages.travelling import pack
+from projects.teams.replies import read_replies, write_replies
 from schema.errors import Refusal
 from schema.labels import ExtraField, Label, Slot
 from tests.projects.teams import team
@@ -113,6 +114,28 @@ def test_a_question_comes_in_a_packed_package_once_and_its_answer_goes_out_again
     project.notes.take_up(2, "bob")
     team.bring(project, ann)
     assert status(project, 2) == "unlabelled"
+
+
+def test_replies_reach_a_package_that_is_still_out_and_no_other(project, tmp_path):
+    ann, bob = team.hand_out(project, "ann", "bob", blind=True)
+    ann.notes.start(1, "question", "Is it 9.00?", "ann", TOTAL)
+    ann.notes.skip(2, "Torn", "ann")
+    team.bring(project, ann)
+    team.rename(project, "total", "sum")
+    project.notes.resolve(project.notes.of(1)[0], "cy", "Yes")
+    project.notes.take_up(2, "cy", "Do what you can")
+    project.guidelines.save({Slot("sum"): "With tax."})
+    file = tmp_path / "replies.json"
+    assert write_replies(project, file) == 2
+    assert [read_replies(each, file) for each in (ann, ann, bob)] == [2, 0, 0]
+    assert (said(ann), ann.notes.of(1)[0].slot, status(ann, 2)) == ([["Is it 9.00?", "Yes"]], TOTAL, "unlabelled")
+    assert (said(bob), bob.guidelines.all()) == ([], {TOTAL: "With tax."})
+    assert team.bring(project, ann).packages[0].comments == 0
+    with pytest.raises(Refusal, match="another project"):
+        read_replies(project, file)
+    file.write_text("[1]")
+    with pytest.raises(Refusal, match="holds no replies"):
+        read_replies(ann, file)
 
 
 def test_a_reply_that_the_resolver_had_not_seen_keeps_the_thread_open_and_an_erasure_stays(project):
