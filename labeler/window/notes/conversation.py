@@ -36,7 +36,7 @@ class NoteBox(QPlainTextEdit):
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in _ENTER:
-            event.setAccepted(event.modifiers() != Qt.KeyboardModifier.ControlModifier)
+            event.setAccepted(not event.modifiers() & Qt.KeyboardModifier.ControlModifier)
             return True
         return super().event(event)
 
