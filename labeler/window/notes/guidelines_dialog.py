@@ -1,13 +1,13 @@
 """Reading and editing the project's guidelines."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPlainTextEdit, QVBoxLayout, QWidget
 
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.layouts import column, row
 from labeler.window.kit.widgets import Text, button, confirm
 from labeler.window.look.icons import icon
-from labeler.window.look.sizes import GAP, WIDE
+from labeler.window.look.sizes import GAP, ICON, WIDE
 from labeler.window.notes.wording import subject
 from labeler.window.session.session import Session
 from projects.store.notes.guidelines import GENERAL
@@ -45,6 +45,7 @@ class GuidelinesDialog(Dialog):
         self.list.setFixedWidth(230)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setSpacing(2)
+        self.list.setIconSize(QSize(ICON, ICON))
         self.list.addItems([_title(about) for about in self._subjects])
         self.text.setAccessibleName("Guideline")
         self.text.setTabChangesFocus(True)

@@ -49,7 +49,7 @@ class NoteDialog(Dialog):
         self.question.toggled.connect(self._show_buttons)
         session.documents_changed.connect(self._load)
         self._load()
-        self.resize(460, 400 if self.conversation.isVisibleTo(self) else 0)
+        self.resize(460, 340 if self.conversation.isVisibleTo(self) else 0)
         self.box.setFocus()
 
     def _load(self) -> None:

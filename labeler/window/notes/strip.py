@@ -90,10 +90,10 @@ class NotesStrip(Lines):
         if other:
             text = f"{subject(other.slot)} · {gist(other)}"
             lines.append(NoteLine(*icon_of(other), text, 2, partial(self.open_notes, other.slot)))
-        if guideline:
+        if guideline and (guideline[0].name or not lines):  # the general one makes way
             about, text = guideline
-            most = 3 if about.name and not lines else 1
-            lines.append(NoteLine("book-open", "muted", text, most, partial(self.show_guidelines, about)))
+            most = 1 if lines or not about.name else 3
+            lines.append(NoteLine("book-open", "muted", text, most, self.show_guidelines))
         self.show_lines(lines)
 
     def _skip(self) -> Thread | None:
@@ -153,11 +153,11 @@ class NotesStrip(Lines):
         self.skipped.emit()
         self.editor.session.said.emit(f"Skipped {name}. To take it up again, open it and press Shift+Q.")
 
-    def show_guidelines(self, at: Slot | None = None) -> None:
+    def show_guidelines(self) -> None:
         from labeler.window.notes.guidelines_dialog import GuidelinesDialog
 
-        current = self.editor.slot._replace(row="") if self.editor.slot else GENERAL
-        GuidelinesDialog(self.editor.session, self._view, at or (current if self._guidelines else GENERAL)).open()
+        closest, _ = self._guideline() or (GENERAL, "")
+        GuidelinesDialog(self.editor.session, self._view, closest).open()
 
 
 def _is_worth_showing(thread: Thread) -> bool:

@@ -3,23 +3,25 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QHeaderView
 
 from labeler.window.by_field.task_bar import NextStep
 from labeler.window.kit.actions import Action, bind
 from labeler.window.kit.layouts import Rule, row
 from labeler.window.kit.widgets import tool_button
+from labeler.window.look.sizes import WIDE
 from labeler.window.notes.conversation import Conversation, NoteBox
 from labeler.window.notes.replies_file import load_replies, save_replies
-from labeler.window.notes.wording import kind_of, open_text, subject
+from labeler.window.notes.wording import kind_of, one_line, open_text, subject
 from labeler.window.review.entry_pane import EntryPane, places_of
 from labeler.window.review.next_steps import go_to
 from labeler.window.review.queue_view import QueueView
 from labeler.window.session.session import Session
 from projects.store.notes.note import Thread
+from projects.store.queries.packages import has_merged
 from projects.teams.packages.travelling import is_package
 from schema.documents import Document
-from schema.labels import Entry, Slot, Truth
+from schema.labels import Entry, Place, Row, Slot, Truth
 
 _MOST_LISTED = 2000
 """The next are fetched as these are resolved."""
@@ -88,6 +90,10 @@ class QuestionsView(QueueView):
         super().__init__(session, "What do people ask?", ("Document", "About", "Kind"), ACTIONS)
         bind(_OTHER_ACTIONS, self, repeat=False)
         self.list.setAccessibleName("Questions, notes and skipped documents")
+        self.list.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.list.header().setStretchLastSection(False)
+        self.list.header().setSectionResizeMode(2, QHeaderView.ResizeMode.Fixed)
+        self.list.header().resizeSection(2, self.fontMetrics().horizontalAdvance("Was skipped") + WIDE)
         self._drafts: dict[str, str] = {}
         """What was typed and not sent, by thread."""
         self._shown_uid = ""
@@ -103,11 +109,11 @@ class QuestionsView(QueueView):
         self._resolve = tool_button("Resolve", self.action("resolve"))
         reply = tool_button("Reply", self.action("reply"), primary=True)
         self._open = tool_button("Open", self.action("open"))
-        caption, name = ("Load replies…", "load_replies") if _in_a_package(self) else ("Send replies…", "save_replies")
-        self.bar.add(self.resolved, tool_button(caption, self.action(name), flat=True), self._open)
-        self._rule = Rule()
+        caption, name = ("Load replies…", "load_replies") if _in_a_package(self) else ("Save replies…", "save_replies")
+        self._replies = tool_button(caption, self.action(name), flat=True)
+        self.bar.add(self.resolved, self._replies, self._open)
         buttons = row(self._take_up, None, self._resolve, reply)
-        self.lay_out(self.pane, self._rule, self.conversation, self.box, buttons, sizes=[380, 500, 460])
+        self.lay_out(self.pane, Rule(), self.conversation, self.box, buttons, sizes=[420, 480, 440])
         details = self.pane.parentWidget().layout()
         details.setStretchFactor(self.pane, 0)
         details.setStretchFactor(self.conversation, 1)
@@ -121,6 +127,7 @@ class QuestionsView(QueueView):
         notes, shows_resolved = self.session.project.notes, self.resolved.isChecked()
         threads = notes.resolved(_MOST_LISTED) if shows_resolved else notes.open(_MOST_LISTED)
         self.count.say(f"Resolved: {len(threads):,}" if shows_resolved else open_text(notes.open_counts()))
+        self._replies.setVisible(_in_a_package(self) or has_merged(self.session.project.database))
         self._open.setVisible(bool(threads))
         if not threads:
             self._explain()
@@ -139,7 +146,8 @@ class QuestionsView(QueueView):
             self.empty.explain("No open questions", f"{_HOW} They all come here, from work packages too.", *steps)
 
     def texts(self, item: Thread) -> Sequence[str]:
-        return self.document_name(item.first.document_id), subject(item.slot), kind_of(item)
+        about = subject(item.slot) if item.slot.name else one_line(item.said[0].text)
+        return self.document_name(item.first.document_id), about, kind_of(item)
 
     def key(self, item: Thread) -> object:
         return item.uid
@@ -158,15 +166,16 @@ class QuestionsView(QueueView):
 
     def _show_subject(self, document: Document, thread: Thread) -> None:
         truth = self.session.project.labels.get(document.id)
-        entry = _entry_at(truth, thread.slot)
-        asked_at = (thread.first.place,) if thread.first.place else ()
-        places = places_of(entry) or asked_at
+        entry, places = _looked_at(truth, thread.slot)
+        if thread.first.place and not places:
+            places = (thread.first.place,)
         self.show_page(document, (places, ""))
         title = f"{subject(thread.slot, truth)} · {document.name}"
         if thread.slot.name:
             self.pane.show_entry(title, document, thread.slot.name, entry)
             self.pane.crop.show_places(document, places, "open")
             self.pane.crop.setVisible(bool(places))
+            self.pane.rows.hide()  # the page shows them, and the conversation needs the room
         else:
             checked, total, _ = document.progress
             self.pane.show_comment(document.name, "")
@@ -209,10 +218,11 @@ class QuestionsView(QueueView):
         self.session.open_requested.emit(self.current.first.document_id, self.current.slot)
 
 
-def _entry_at(truth: Truth, slot: Slot) -> Entry | None:
-    """Returns a field's label or a table. For a cell, it is the table with just that row."""
-    entry = truth.entries.get(slot.name)
-    if entry and slot.row:
-        rows = tuple(each for each in truth.rows(slot.name) if each.id == slot.row)
-        return entry.but(rows=rows) if rows else None
-    return entry
+def _looked_at(truth: Truth, slot: Slot) -> tuple[Entry | None, tuple[Place, ...]]:
+    """Returns the slot's label, and where to look for it: for an empty cell, at its row."""
+    if not slot.row:
+        entry = truth.entries.get(slot.name)
+        return entry, places_of(entry)
+    row = next((each for each in truth.rows(slot.name) if each.id == slot.row), Row())
+    cell = row.cells.get(slot.column)
+    return cell, places_of(cell) or row.places

@@ -47,7 +47,7 @@ _TOGETHER = (
     _Kind(
         "Blind",
         "eye-off",
-        "Label a random sample again, unseen, to learn how often labels are wrong. Draw it before you look at any.",
+        "Label a random sample afresh, to measure errors. Do it before you see the labels.",
         "Label blind",
     ),
     _Kind(

@@ -12,7 +12,6 @@ from labeler.window.kit.layouts import Pane, Rule, fill
 from labeler.window.kit.preferences import Preferences
 from labeler.window.kit.tab_order import TabsInOrder
 from labeler.window.look.sizes import TIGHT
-from labeler.window.review.count_chip import CountChip
 from labeler.window.session.retiring import retire
 from labeler.window.session.session import Session
 
@@ -46,7 +45,6 @@ class ReviewTab(TabsInOrder):
         self.bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         for title in VIEWS:
             self.bar.addTab(title)
-        self.waiting = CountChip()
         head = Pane()
         fill(head, self.bar).setContentsMargins(TIGHT, 0, 0, 0)
         fill(self, head, Rule(), self._stack, stretch=self._stack).setSpacing(0)
@@ -57,11 +55,7 @@ class ReviewTab(TabsInOrder):
 
     def _count_questions(self) -> None:
         count = sum(self._session.project.notes.open_counts())
-        index, side = list(VIEWS).index("Questions"), QTabBar.ButtonPosition.RightSide
-        self.waiting.say(f"{count:,}")
-        self.bar.setTabButton(index, side, None)  # or the tab would keep its width
-        self.bar.setTabButton(index, side, self.waiting if count else None)
-        self.bar.setAccessibleTabName(index, f"Questions, {count} open")
+        self.bar.setTabText(list(VIEWS).index("Questions"), f"Questions ({count:,})" if count else "Questions")
 
     @property
     def view(self) -> Any:

@@ -22,9 +22,11 @@ WHERE status != 'removed'
 """
 # A skipped document that has been finished after all needs nobody.
 _OPEN = """
-SELECT first.uid, first.kind, first.id FROM notes AS first JOIN documents ON documents.id = first.document_id
-WHERE first.uid IN (SELECT thread FROM notes WHERE resolved_at IS NULL AND text != '')
-  AND status != 'removed' AND NOT (first.kind = 'skip' AND status = 'checked')
+SELECT DISTINCT first.uid, first.id, iif(first.kind = 'skip' AND status != 'skipped', 'note', first.kind) AS kind
+FROM notes AS waiting CROSS JOIN notes AS first ON first.uid = waiting.thread
+CROSS JOIN documents ON documents.id = first.document_id
+WHERE waiting.resolved_at IS NULL AND waiting.text != ''
+  AND status != 'removed' AND NOT (waiting.kind = 'skip' AND status = 'checked')
 """
 _ANCHOR = "document_id, field_id, row_id, column_name"
 _RESOLVES_FIRST = """excluded.resolved_at NOT NULL

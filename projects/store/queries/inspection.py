@@ -12,7 +12,7 @@ from projects.store.set_words import GivenWords
 from projects.system.progress import Monitor
 from schema.answers import Reading
 from schema.fields import Schema
-from schema.labels import Entry, Label, Row, TableLabel
+from schema.labels import Entry, Label, Place, Row, TableLabel
 from schema.model import Model
 from schema.runs import Request, Setup
 
@@ -35,6 +35,7 @@ _RECORDS: tuple[tuple[str, str, type[Model]], ...] = (
     ("requests", "body", Request),
     ("set_words", "body", GivenWords),
     ("history_rows", "body", Row),
+    ("notes", "place", Place),
 )
 _ENTRIES = (("history", "before"), ("history", "after"), ("opinions", "entry"), ("opinions", "against"))
 _REPORT_EVERY = 500

@@ -99,6 +99,10 @@ def tables_that_are_views(path: Path, sound: Database) -> list[str]:
         return [name for (name,) in views if name in tables]
 
 
+def has_merged(database: Database) -> bool:
+    return bool(database.value("SELECT 1 FROM settings WHERE key GLOB ? LIMIT 1", [setting_keys.merged_package("*")]))
+
+
 def passes_quick_check(database: Database) -> bool:
     return database.value("PRAGMA quick_check(1)") == "ok"
 
