@@ -21,6 +21,7 @@ from projects.system.paths import is_litter, is_within, portable
 from projects.system.progress import Monitor
 from projects.system.writing import written_aside
 from projects.teams.packages.archive import SUFFIX, write_archive
+from projects.teams.packages.handed_out import HandedOut, record_handed_out
 from projects.teams.packages.package import PackageOrigin, SharedSchema, file_sizes
 from schema.documents import Document
 from schema.errors import Refusal
@@ -117,18 +118,23 @@ def split(
     dealt = dict(zip(names, deal(wanted, len(names), overlap, seed), strict=True))
     _refuse_to_replace(project, out)
     monitor = monitor or Monitor()
+    made = []
     try:
         with written_aside(out, monitor) as draft:
             copy_files(project, {draft / name: share for name, share in dealt.items()}, monitor)
             for name, share in dealt.items():
                 with Project.create(draft / name, project.schema) as package:
                     _fill(package, project, share, blind)
+                    made.append(
+                        HandedOut(id=str(package.database.project_id), name=name, documents=len(share), at=now())
+                    )
                 if zipped:
                     write_archive(draft / name, draft / (name + SUFFIX), monitor)
                     shutil.rmtree(draft / name)
             _refuse_to_replace(project, out)
     except OSError as error:
         raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None
+    record_handed_out(project, made)
     skipped = 0 if everything else sum(each.progress.status == "skipped" for each in documents)
     return SplitReport(out, dealt, len(documents) - len(wanted), skipped, zipped)
 
