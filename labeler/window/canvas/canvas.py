@@ -102,7 +102,7 @@ class Canvas(PageView):
         badged = [index for index, mark in enumerate(self.marks) if mark.badge]
         if not badged:
             return [None] * len(self.marks)
-        (width, height), turn, words = self.page_size, self.shape.turn, self.words
+        (width, height), turn = self.page_size, self.shape.turn
 
         def in_pixels(box: Box) -> Box:
             left, top, right, bottom = box.turned(turn) if turn else box
@@ -115,7 +115,7 @@ class Canvas(PageView):
             [*boxes, *map(in_pixels, self._printed())],
             paper,
             paper.padded(max(MARGIN, (self.stage.width() - width) / 2), MARGIN),
-            sideways=words is not None and (turn - words.turn) % 180 != 0,
+            sideways=self.lies_sideways,
         )
         by_mark = {index: rect_of(box) for index, box in zip(badged, placed, strict=True) if box}
         return [by_mark.get(index) for index in range(len(self.marks))]
@@ -142,9 +142,19 @@ class Canvas(PageView):
             if mark.badge
         ]
 
-    def zoom_to(self, boxes: Sequence[Box], beside: Sequence[Box] = ()) -> None:
-        """Takes in the value's caption too."""
-        super().zoom_to(boxes, beside or caption_boxes(self.words, boxes, self.shape.turn))
+    def zoom_to(self, boxes: Sequence[Box], beside: Sequence[Box] = ()) -> Box:
+        """Takes in the value's caption too and, where there is room, its badges."""
+        shown = super().zoom_to(boxes, beside or caption_boxes(self.words, boxes, self.shape.turn))
+        rect, view = self.rect_for(shown), QRectF(self.viewport().rect())
+        for mark, badge in zip(self.marks, self.badges(), strict=True):
+            if badge and mark.box in boxes and rect.united(badge).width() < view.width():
+                rect = rect.united(badge)
+        self.scroll_by(QPointF(rect.center().x() - view.center().x(), 0))
+        return shown
+
+    @property
+    def lies_sideways(self) -> bool:
+        return self.words is not None and (self.shape.turn - self.words.turn) % 180 != 0
 
     def paint_over(self, painter: QPainter) -> None:
         self._paint_words(painter)

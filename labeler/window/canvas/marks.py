@@ -146,4 +146,5 @@ def _leader(box: QRectF, badge: QRectF) -> list[QPointF]:
     if box.left() <= end.x() < box.right():
         return [QPointF(end.x(), box.top() if end.y() < box.top() else box.bottom()), end]
     y = box.top() if box.height() > 2 * TALLEST or end.y() < box.top() else box.bottom()
-    return [QPointF(box.left() if end.x() < box.left() else box.right(), y), QPointF(end.x(), y), end]
+    start, near = (box.left(), badge.right()) if end.x() < box.left() else (box.right(), badge.left())
+    return [QPointF(start, y), QPointF(near, y), end]

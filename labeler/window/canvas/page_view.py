@@ -31,6 +31,8 @@ MARGIN = 30
 READING_PIXELS = 19
 _SMALLEST_WITH_CAPTION = 11
 """Heights of a line of print that is zoomed to."""
+_TALLEST_LINE = 2.5
+"""In widths of its box, which may hold one narrow letter."""
 OVERVIEW_PIXELS = 4_000_000
 WIDEST_ZOOM = 24_000
 PAPER = QColor(Qt.GlobalColor.white)
@@ -99,6 +101,11 @@ class PageView(QAbstractScrollArea):
         return self.document.pages[self.page - 1] if self.document else Page(1, 1)
 
     @property
+    def lies_sideways(self) -> bool:
+        """Whether the lines of print are known to run up or down the screen."""
+        return False
+
+    @property
     def painted(self) -> bool:
         return self._overview is not None
 
@@ -163,13 +170,14 @@ class PageView(QAbstractScrollArea):
         self._fitted = self.shows_whole = False
         self.scroll_by(self.transform.map(anchor) - about)
 
-    def zoom_to(self, boxes: Sequence[Box], beside: Sequence[Box] = ()) -> None:
+    def zoom_to(self, boxes: Sequence[Box], beside: Sequence[Box] = ()) -> Box:
         """Shows the boxes at reading size, with as many of those `beside` them as leave them readable.
 
-        If that size can't hold all the boxes, the first one wins.
+        If that size can't hold all the boxes, the first one wins. Returns what it holds.
         """
         first = self.rect_for(boxes[0])
-        line = max(min(first.width(), first.height()), 1)
+        line = max(first.width() if self.lies_sideways else first.height(), 1)
+        line = min(line, _TALLEST_LINE * max(min(first.width(), first.height()), 1))
         shown = Box.union(boxes)
         if line * self._holding(shown) <= 0.4 * READING_PIXELS:
             shown = boxes[0]
@@ -179,6 +187,7 @@ class PageView(QAbstractScrollArea):
                 shown = both
         self.zoom(min(READING_PIXELS / line, self._holding(shown)))
         self._centre_on(shown)
+        return shown
 
     def _holding(self, box: Box) -> float:
         """Returns the zoom at which the box fills the view, but for room for a badge at each side."""
