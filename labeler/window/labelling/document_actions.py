@@ -277,7 +277,7 @@ LABEL_TAB_ACTIONS = BLIND_ACTIONS + _SUGGESTION_ACTIONS
 
 GESTURES = (
     ("Pick a value", "Click or drag"),
-    ("Add words, or a second printing", "Shift+click or drag"),
+    ("Add words, a second printing, or an amount to a sum", "Shift+click or drag"),
     ("Read a value afresh from the picture", "Alt+drag"),
     ("Pick a word inside another field's box", "Ctrl+click"),
     ("Move or resize the current box", "Drag it, or its edge"),

@@ -19,7 +19,10 @@ from schema.nesting.titles import title_of
 
 _TOOLS = {"add_extra_field": "Extra field", "draw_grid": "Draw table", "find": "", "note": "", "guidelines": ""}
 """Each action's caption. Without one, its icon stands alone."""
-_MORE = (("note_on_document", "history", "locale", "class", "words_from"), ("split_document", "remove_document"))
+_MORE = (
+    ("note_on_document", "history", "locale", "class", "words_from"),
+    ("split_document", "undo_split", "remove_document"),
+)
 
 
 class DocumentHeader(Pane):

@@ -56,7 +56,7 @@ class FieldCard(QWidget):
         self.title, self.state = Line(bold=True), Text(size="small")
         self.note, self.help = Text(wrap=True, size="small"), Text(wrap=True, size="small")
         self.accepted, self.dispute = Text(wrap=True, size="small"), Text(wrap=True, size="small")
-        self.crop = Crop(editor.session.pictures)
+        self.crop = Crop(editor.session.pictures, editor.session.words)
         self.crop.setFixedHeight(_CROP_HEIGHT)
         self.value = ValueBox()
         self.value.setFont(font("large"))
@@ -189,9 +189,8 @@ class FieldCard(QWidget):
         # Enter checks a whole row, so the whole row is what must be seen.
         rows = editor.table.checked_together(slot.row) if editor.table else ()
         places = editor.drawn or tuple(place for row in rows for place in row.places) or editor.shown_places
-        self.crop.show_places(
-            editor.document, places, tone, _OF_CLASS if editor.is_at_class else _no_box_text(editor.shown)
-        )
+        empty = _OF_CLASS if editor.is_at_class else _no_box_text(editor.shown)
+        self.crop.show_places(editor.document, places, tone, empty, current=editor.shown_places)
 
     def _show_table(self, table: TableLabels, slot: Slot, tone: Tone) -> None:
         editor = self._editor

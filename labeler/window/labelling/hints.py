@@ -2,6 +2,7 @@
 
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.reading_buttons import choice_hints
+from projects.editing.summing import adds_up
 from projects.editing.table_labels import TableLabels
 from schema.labels import Slot
 
@@ -39,13 +40,16 @@ def _slot_hints(editor: LabelEditor, slot: Slot) -> tuple[str, ...]:
         return "All checked", "Enter: next document to do", "A, D: previous, next", "T: extra field", "?: keys"
     if editor.table:
         return *_table_hints(editor.table), finish, "?: keys"
+    picking = ["Click or drag: pick"]
+    if editor.field and adds_up(editor.field):
+        picking.append("Shift+click: add another line")
     if labels.suggestion(slot):
-        return "Enter: accept", "S: next suggestion", "Click or drag: pick", "E: type", "N: not printed", "?: keys"
+        return "Enter: accept", "S: next suggestion", *picking, "E: type", "N: not printed", "?: keys"
     if editor.field and editor.field.choices:
         return "V: choices", "Click or drag: pick", "E: type", "Enter: check", "N: not printed", finish, "?: keys"
     if editor.field and editor.field.kind == "checkbox":
         return "Click the checkbox", "Y: tick or untick", "Enter: check", finish, "?: keys"
-    return "Click or drag: pick", "E: type", "Enter: check", "N: not printed", finish, "?: keys"
+    return *picking, "E: type", "Enter: check", "N: not printed", finish, "?: keys"
 
 
 def _row_hints(table: TableLabels, slot: Slot) -> tuple[str, ...]:

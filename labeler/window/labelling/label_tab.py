@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
+from labeler.window.documents.actions import SPLIT_ACTIONS
 from labeler.window.documents.suggestion_watch import SuggestionWatch
 from labeler.window.kit.actions import Action, bind
 from labeler.window.kit.widgets import Hint, confirm
@@ -82,7 +83,7 @@ class LabelTab(QStackedWidget):
         self.addWidget(self._empty)
         self.addWidget(self.splitter)
         self.setFocusProxy(self._cover)
-        bind(ACTIONS, self)
+        bind((*ACTIONS, *SPLIT_ACTIONS), self)
         self.header.add_tools(self.view)
         SuggestionWatch(self.view.label_editor)
         self._getting_ready = GettingReady(self.view)

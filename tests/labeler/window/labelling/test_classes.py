@@ -83,7 +83,7 @@ def test_selected_documents_get_a_class_in_one_step_and_the_list_filters_by_it(a
 def test_added_documents_get_the_class_that_is_chosen(ada, tmp_path):
     add_paths(ada.window, write_pdfs(tmp_path, "train"))
     dialog = dialog_driver.shown(ada.qtbot, ada.window, AddDialog)
-    dialog_driver.choose(dialog.classes, "train")
+    dialog_driver.choose(dialog.classes, "Train")
     dialog_driver.click(dialog, "Add")
     ada.wait(lambda: len(classes(ada)) == 4)
     assert (classes(ada)[3], ada.saved("class", "train-1").checks[0].by) == ("train", "Ada")
@@ -112,6 +112,6 @@ def test_the_matrix_goes_by_class_and_shows_one_alone(person, tmp_path):
     person.choose(pane.across, "By class")
     assert pane.matrix.cells.matrix.columns == ["hotel", "train", "all documents", "exact"]
     assert person.window.evaluate.position.text() == "1 of 1"
-    person.choose(tabs.classes, "train")
+    person.choose(tabs.classes, "Train")
     assert person.window.evaluate.position.text() != "1 of 1"
     assert [row.title for row in pane.matrix.cells.matrix.rows] == ["total", "seat", "all fields", "complete"]

@@ -6,7 +6,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from labeler.window.shell.menus import KeysDialog, declared_actions
+from labeler.window.shell.keys_dialog import KeysDialog
+from labeler.window.shell.menus import declared_actions
 from projects.project import Project
 from schema.labels import Label, Place
 from tests.labeler.window.dialog_driver import answering, click, retype, shown
@@ -190,7 +191,7 @@ def test_no_two_actions_share_a_key_and_the_sheet_lists_them(ada, qtbot):
         keys = Counter(key.toString() for action in actions for key in action.shortcuts())
         assert [key for key, count in keys.items() if count > 1] == []
     ada.press("F1")
-    assert "Absent: not printed" in shown(qtbot, ada.window, KeysDialog).text.toPlainText()
+    assert "Absent: not printed" in shown(qtbot, ada.window, KeysDialog).listed
 
 
 def test_a_sideways_photo_is_read_once_turned_and_a_region_can_be_read(person, tmp_path):
