@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QTabBar
 
 from labeler.window.kit.jobs import Job
 from labeler.window.shell.menus import declared_actions
-from tests.labeler.window.legs import adding, checking, evaluating, label, project
+from tests.labeler.window.legs import adding, checking, evaluating, label, notes, project
 from tests.labeler.window.person import LEFT
 
 
@@ -86,6 +86,7 @@ _LEGS = (
     project.files,
     project.outcomes,
     adding.adding,
+    notes.notes,
     project.empty,
     project.welcome,
 )
