@@ -8,7 +8,7 @@ from labeler.window.documents.page_cutter import PageCutter
 from labeler.window.documents.split_preview import PreviewLine, SplitPreview, preview_lines
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.kit.actions import bound_action
-from labeler.window.kit.forms import FormDialog
+from labeler.window.kit.forms import FormDialog, Paragraph
 from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.layouts import column, row
 from labeler.window.kit.widgets import Text, button, confirm, tool_button
@@ -33,14 +33,14 @@ _WAY_BACK = "The parts take the original's place. It is kept with all its labels
 
 class SplitDialog(FormDialog):
     def __init__(self, session: Session, document: Document, parent: QWidget, page: int = 1) -> None:
-        super().__init__(parent, f"Split {document.name}", "Split")
+        super().__init__(parent, f"Split {document.name}", "Split", _HOW)
         self._session, self._document = session, document
         self._truth = session.project.labels.get(document.id)
         self._dealing = LatestJob(self)
         self.pages = PageCutter(session.pictures, document)
         self.preview = SplitPreview()
         self.summary = Text(bold=True)
-        self.warning = Text(wrap=True)
+        self.warning = Paragraph()
         self.every = QSpinBox(minimum=1, maximum=len(document.pages) - 1, value=1)
         self.every.setAccessibleName("Pages in every part")
         self.every.valueChanged.connect(self._cut_evenly)
@@ -50,8 +50,7 @@ class SplitDialog(FormDialog):
         right.setFixedWidth(_SIDE_WIDTH)
         self.summary.setMinimumHeight(self.every.sizeHint().height())
         both = row(left, right, stretch=left, spacing=WIDE)
-        how, way_back = Text(_HOW, "muted", wrap=True, keys=True), Text(stays, "muted", wrap=True)
-        self.rows.addRow(column(how, both, way_back, stretch=both, spacing=GAP))
+        self.rows.addRow(column(both, Paragraph(stays, "muted"), stretch=both, spacing=GAP))
         self.resize(1240, 700)
         self.pages.changed.connect(self._deal)
         self.pages.selectionModel().currentChanged.connect(lambda: self.preview.show_part_at(self.pages.page))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
-from labeler.window.kit.forms import FormDialog, PathBox
+from labeler.window.kit.forms import FormDialog, Paragraph, PathBox
 from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.layouts import column
 from labeler.window.kit.widgets import Text
@@ -18,7 +18,14 @@ from labeler.window.project.schema_choice import SchemaChoice
 from labeler.window.session.host import Host
 from projects.adding import find_files
 from projects.formats.gold.dropping import DroppedSet, dropped_set
-from projects.formats.gold.layout import GOLD_FOLDERS, document_folders, schemas_near, subfolders
+from projects.formats.gold.layout import (
+    ANSWER_FOLDERS,
+    GOLD_FOLDERS,
+    SCHEMAS_FOLDER,
+    document_folders,
+    schemas_near,
+    subfolders,
+)
 from projects.project import Project
 from projects.sub_folders import FoldersAs, FoundFile
 from projects.system.paths import free_path, portable
@@ -28,6 +35,7 @@ from schema.fields import Schema
 from schema.wording import listed, plural, some
 
 _TYPING_MS = 250
+_ABOUT = "A project holds your documents, their labels, and the answers of the readers that you measure."
 _ANY_FOLDER = "PDFs, scans and photos. Any gold JSON, schemas and answers in the folder are found too."
 
 
@@ -44,14 +52,15 @@ def survey(paths: Sequence[Path], monitor: Monitor) -> Survey:
     if len(paths) > 1 or not paths[0].is_dir():
         return Survey(counts)
     schemas = schemas_near(paths[0], paths[0])
-    return Survey(counts, set_around(paths[0]) or dropped_set(paths), schemas[0] if len(schemas) == 1 else None)
+    return Survey(counts, _set_around(paths[0]) or dropped_set(paths), schemas[0] if len(schemas) == 1 else None)
 
 
-def set_around(folder: Path) -> DroppedSet | None:
-    """Returns the labelled set of which this is the folder of documents, or of gold."""
+def _set_around(folder: Path) -> DroppedSet | None:
+    """Returns the labelled set of which this is the folder of documents, gold, schemas or answers."""
     folder = folder.resolve()
+    others = subfolders(folder.parent, (SCHEMAS_FOLDER, *ANSWER_FOLDERS))
     for gold in subfolders(folder.parent, GOLD_FOLDERS):
-        if folder in document_folders(gold):
+        if folder in (*document_folders(gold), *others):
             return dropped_set([folder.parent])
     return None
 
@@ -61,7 +70,7 @@ class NewProjectDialog(FormDialog):
         self, window: Host, paths: Sequence[Path], then: Callable[[list[Path], FoldersAs | None], object]
     ) -> None:
         """`then` gets the documents to add, once the new project is open."""
-        super().__init__(window, "New project", "Create")
+        super().__init__(window, "New project", "Create", _ABOUT)
         self._window, self._then = window, then
         self._dropped = list(paths) if len(paths) > 1 else []
         self._verb = next(each for each in self._buttons.buttons() if each.text() == "Create")
@@ -70,15 +79,17 @@ class NewProjectDialog(FormDialog):
         self._looking = LatestJob(self)
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._pause.timeout.connect(self._look)
-        self.documents = PathBox("Folder…", text=str(paths[0]) if len(paths) == 1 else "", hint="Now, or later")
-        self.found = Text(_ANY_FOLDER, "muted", wrap=True)
-        self.with_labels = QCheckBox("Import these too", checked=True)
-        self._labelled = Text(wrap=True)
+        self.documents = PathBox(
+            "Folder…", text=str(paths[0]) if len(paths) == 1 else "", hint="A folder. You can also add documents later."
+        )
+        self.with_labels = QCheckBox("Import these too")
+        self.with_labels.setChecked(True)
+        self._labelled = Paragraph()
         self._offer = column(self._labelled, self.with_labels)
         self.add(
             "Documents", Text(some([path.name for path in paths], 3), wrap=True) if self._dropped else self.documents
         )
-        self.rows.addRow("", self.found)
+        self.found = self.explain(_ANY_FOLDER)
         self.rows.addRow("Also found", self._offer)
         self.folders = FolderChoice(self)
         self.schema = SchemaChoice(self, offers_own=True)
@@ -94,6 +105,7 @@ class NewProjectDialog(FormDialog):
         self._suggest_name()
         self._show()
         self._look()
+        (self.schema.names if paths else self.documents).setFocus()
 
     @property
     def _paths(self) -> list[Path]:
@@ -132,10 +144,10 @@ class NewProjectDialog(FormDialog):
         count = sum(found.counts.values())
         if count:
             text = f"{plural(count, 'document')}. They are copied into the project, and yours stay as they are."
+        elif found.labelled:
+            text = "It belongs to a labelled set."
         else:
-            text = (
-                "No PDF or picture is in it." if found.labelled else "No PDF or picture is in it. Is it the right one?"
-            )
+            text = "No PDF or picture is in it. Is it the right folder?"
         if found.schema and self.schema.names.currentIndex() == 0:
             self.schema.take_file(found.schema)
         self._take(found, text)
@@ -160,7 +172,7 @@ class NewProjectDialog(FormDialog):
         QTimer.singleShot(0, self, self._fit)
 
     def _fit(self) -> None:
-        self.resize(self.width(), self.heightForWidth(self.width()))
+        self.resize(self.width(), self.minimumSizeHint().height())
 
     def _stop(self) -> None:
         self._pause.stop()

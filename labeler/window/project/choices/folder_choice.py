@@ -7,11 +7,10 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QButtonGroup, QHeaderView, QRadioButton
 
-from labeler.window.kit.forms import FormDialog
+from labeler.window.kit.forms import FormDialog, Paragraph
 from labeler.window.kit.layouts import column, row
 from labeler.window.kit.list_model import ListModel
 from labeler.window.kit.table import ListTable
-from labeler.window.kit.widgets import Text
 from labeler.window.look.sizes import GAP, WIDE
 from projects.project import Project
 from projects.sub_folders import FoldersAs, FoundFile, classes_by_folder, tags_by_folder
@@ -64,7 +63,7 @@ class FolderChoice(QObject):
         self.table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.table.verticalHeader().setDefaultSectionSize(self.table.fontMetrics().height() + GAP)
-        self.note = Text(wrap=True)
+        self.note = Paragraph()
         choices = row(*self.buttons.values(), None, spacing=WIDE)
         choices.setContentsMargins(0, GAP - 2, 0, 0)  # level with the row's caption
         self._all = column(choices, self.table, self.note)

@@ -61,7 +61,7 @@ def test_sub_folders_and_a_schema_in_the_folder_are_offered(person, tmp_path):
     assert [document.class_name for document in added(person, 3)] == ["hotel", "hotel", "taxi"]
 
 
-@pytest.mark.parametrize("chosen", [".", "documents", "labels"])
+@pytest.mark.parametrize("chosen", [".", "documents", "labels", "schemas", "results"])
 def test_any_folder_of_a_labelled_set_leads_to_its_import(person, tmp_path, chosen):
     files = {"documents/a.pdf": None, "schemas/a.json": SCHEMA, "labels/a.json": {}, "results/gpt/a.json": {}}
     dialog = new_project(person, write(tmp_path / "bench", files) / chosen)
