@@ -102,7 +102,7 @@ class NothingToJudge(Hint):
             self._steps.deleteLater()
         buttons = [button(caption, run, primary=at == 0) for at, (caption, run) in enumerate(steps)]
         self._steps = row(None, *buttons, None)
-        self.column.insertWidget(self.column.count() - 1, self._steps)
+        self.column.insertWidget(self.column.indexOf(self.text) + 1, self._steps)
         self._steps.show()
 
 

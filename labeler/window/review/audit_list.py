@@ -25,7 +25,7 @@ from schema.nesting.titles import title_of
 SUSPECT = LabelLook("⚠ suspect", "warning")
 PROPOSED = LabelLook("proposed", "suggested", Qt.PenStyle.DotLine)
 _LINES = 7
-_MOST_REASONS = 2
+_MOST_REASONS = 3
 """On a card. The current suspect has all of its own beside the list."""
 
 
@@ -66,7 +66,7 @@ class SuspectState(NamedTuple):
 
     @property
     def proposal(self) -> str:
-        return f"Suggested: {self.suspect.proposed.value}" if self.suspect.proposed and not self.changed else ""
+        return f"Suggested instead: {self.suspect.proposed.value}" if self.suspect.proposed and not self.changed else ""
 
     @property
     def proposed_elsewhere(self) -> tuple[Place, ...]:
@@ -119,7 +119,7 @@ class SuspectCard(Card):
         self.state.say(state.look.state, state.look.tone)
         self.value.setText(breakable(value_text(state.label)))
         was = [f"It was {value_text(suspect.label)}."]
-        self.reasons.setText("\n".join(was if state.changed else suspect.titled_reasons[:_MOST_REASONS]))
+        self.reasons.setText(" ".join(was if state.changed else suspect.titled_reasons[:_MOST_REASONS]))
         self.proposal.setText(breakable(state.proposal))
         self.proposal.setVisible(bool(state.proposal))
         self.proposed_crop.setVisible(bool(elsewhere))

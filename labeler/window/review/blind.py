@@ -28,6 +28,7 @@ from schema.labels import Changes, Slot, Truth
 from schema.wording import plural
 
 USUAL_SIZE = 30
+_ENLARGED_BY = 10
 _EXPLAINED = (
     "You label a random sample of the documents that others have checked, without seeing their labels or any"
     " suggestion. That shows how often the labels are wrong. Until you hand a document in, every tab"
@@ -189,6 +190,8 @@ class BlindView(QWidget):
         self.done, self.to_do = draw.done, draw.to_do
         if not self.to_do:
             self.view.clear()
+            if self.done:  # so that Enlarge adds some
+                self.size_box.setValue(len(self.done) + _ENLARGED_BY)
         elif not (self.label_editor.document and self.label_editor.document.id in self.to_do):
             self._open(self.to_do[0])
         self._body.setCurrentWidget(self.view if self.to_do else self.hint)

@@ -96,6 +96,7 @@ class DisagreementsView(QueueView):
         self._take = tool_button("Take this", self.action("take"))
         self._correct = tool_button("Open to correct", self.action("open"), primary=True)
         self._both = tool_button("Both are right: it is printed twice", self.action("both"))
+        self._both.hide()
         self._open = tool_button("Open", self.action("open"))
         self.own = EntryPane(session, self._keep, crop_height=_CROP_HEIGHT)
         self.other = EntryPane(session, self._take, self._correct, crop_height=_CROP_HEIGHT)

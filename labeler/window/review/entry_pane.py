@@ -62,6 +62,7 @@ class EntryPane(QWidget):
         self.crops_rows = True
         """Whether a table has a crop of its current row, which takes room from the rows."""
         self.rows = RowsTable()
+        self.rows.hide()
         self.rows.currentCellChanged.connect(self._show_row)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         layout = fill(

@@ -233,7 +233,7 @@ class QueueView(QWidget):
             for side, (places, badge) in enumerate(self._boxes):
                 boxes = [place.box for place in places if place.page == page]
                 marks += [Mark(box, "open", badge="" if at else badge, outer=side > 0) for at, box in enumerate(boxes)]
-            self.canvas.show_marks(marks, None)
+            self.canvas.show_marks(marks, self.session.words.if_read(self.document, page))
 
     def allows_check(self) -> bool:
         """Returns whether the label's picture is on the screen. If not, it tells the person."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
 
 from labeler.window.by_field.details import breakable
@@ -46,16 +46,14 @@ class RowsTable(QTableWidget):
         for at, heading in enumerate(headings):
             texts = {_shown(row[at]) for row in cells}
             words = {word for text in texts for word in text.replace("\u200b", " ").split()}
-            self._least.append(self._width_of({heading, *words}))
-            self._wanted.append(self._width_of({heading, *texts}))
+            is_bold = any(row[at][1] for row in cells)
+            self._least.append(_width_of({heading, *words}, is_bold))
+            self._wanted.append(_width_of({heading, *texts}, is_bold))
         self.clear()
         self.setRowCount(len(cells))
         self.setVerticalHeaderLabels(list(numbers))
         self._fill()
         self._fit()
-
-    def _width_of(self, texts: set[str]) -> int:
-        return max(map(self.fontMetrics().horizontalAdvance, texts)) + WIDE
 
     def _fill(self) -> None:
         """Gives each cell its column or, if there are too many for the width, each row a list of its cells."""
@@ -93,6 +91,10 @@ class RowsTable(QTableWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()
+
+
+def _width_of(texts: set[str], is_bold: bool) -> int:
+    return max(map(QFontMetrics(font(bold=is_bold)).horizontalAdvance, texts)) + WIDE
 
 
 def _shown(cell: Cell) -> str:

@@ -32,16 +32,16 @@ _GAINED = "The gold has members that the schema lacks. Readers are scored on the
 
 class Options(Model):
     omitted: Omitted = Field(
-        default="absent", title="An omitted member is", description="Absent says that the document has no such value."
+        default="absent", title="A key left out is", description="Absent says that the document has no such value."
     )
     documents: Path | None = Field(
         default=None,
         title="Documents' folder",
-        description="The gold's own, or documents next to it",
+        description="Optional: else those beside the gold JSON",
         json_schema_extra={"folder": True},
     )
     json_schema: Path | None = Field(
-        default=None, title="JSON Schema", description="The project's, or the one by the gold"
+        default=None, title="JSON Schema", description="Optional: else the project's, or the one beside the gold JSON"
     )
     only: tuple[Path, ...] = Field(default=(), description="Just these gold files, as when they were dropped.")
     class_schemas: tuple[Path, ...] = Field(default=(), description="A JSON Schema for each class.")

@@ -41,7 +41,7 @@ def test_keeping_mending_undoing_and_opening(person, suspects):
     assert [each.document.name for each in view.list.suspects] == ["d1", "d3", "d4"]
     card = look(person, view)
     assert "“19.00”" in card.reasons.text()
-    assert card.proposal.text() == "Suggested: 19.00"
+    assert card.proposal.text() == "Suggested instead: 19.00"
     person.press("M")
     mended = person.saved("total", "d1")
     assert (mended.value, mended.checked, bool(mended.places)) == ("19.00", True, True)

@@ -52,7 +52,7 @@ def test_sums_follow_renames_and_removals():
     draft = SchemaDraft(load_schema("receipt"))
     for old, new in (("items", "lines"), ("line_total", "amount"), ("subtotal", "net")):
         part(draft, old).set("name", new)
-    assert draft.remove(part(draft, "shipping")) == ["The sum net + shipping + tax = total is now net + tax = total."]
+    assert draft.remove(part(draft, "shipping")) == ["The sum Net + Shipping + Tax = Total is now Net + Tax = Total."]
     assert list(map(str, draft.schema().sums)) == ["net + tax = total", "lines.amount = net"]
     part(draft, "tax").set("kind", "text")
     assert "'tax' is text" in draft.problems()[draft.root]

@@ -90,7 +90,7 @@ def test_each_kind_of_error_has_its_reason_and_mend(project):
     assert total.titled_reasons[0].startswith("Items › Amount 13.25, but Total is")
     assert "marked absent, but Truthdesk reads “A277”" in found[2, "order"].reasons[0]
     assert found[2, "order"].proposed is None  # three documents are too few to bet on the rules
-    assert "nowhere" in found[2, "shop"].reasons[0]
+    assert "not found on the page" in found[2, "shop"].reasons[0]
     assert mending.mended(SCHEMA, found[2, "shop"], "Corner Bakery").test == test.test
     cell = found[3, "items row 2 amount"]
     assert cell.score == max(each.score for (at, _), each in found.items() if at == 3 and each.slot.row)
