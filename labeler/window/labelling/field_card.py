@@ -54,7 +54,8 @@ class FieldCard(QWidget):
         self._editor, self._typing = editor, typing
         self._between_notes = "     " if compact else "\n"
         self.title, self.state = Line(bold=True), Text(size="small")
-        self.note, self.help = Text(wrap=True, size="small"), Text(wrap=True, size="small")
+        self.note = Line(size="small") if compact else Text(wrap=True, size="small")
+        self.help = Text(wrap=True, size="small")
         self.accepted, self.dispute = Text(wrap=True, size="small"), Text(wrap=True, size="small")
         self.crop = Crop(editor.session.pictures, editor.session.words)
         self.crop.setFixedHeight(_CROP_HEIGHT)
@@ -72,10 +73,12 @@ class FieldCard(QWidget):
         notes = column(self.readings, self.choices, self.accepted, self.note, self.dispute, self.help, None, spacing=1)
         notes.setMinimumHeight((1 if compact else 3) * self.note.fontMetrics().lineSpacing() + 3)
         heading = row(self.title, self.state, stretch=self.title)
-        layout = fill(self, heading, self.crop, row(self.value, self.unit), self._buttons(action), notes)
+        value, buttons = row(self.value, self.unit), self._buttons(action)
+        editing = [row(value, buttons, stretch=value)] if compact else [value, buttons]
+        layout = fill(self, heading, self.crop, *editing, notes)
         layout.setContentsMargins(WIDE, GAP, WIDE, TIGHT)
         layout.setSpacing(TIGHT + 1)
-        for widget in (self.crop, self.help):
+        for widget in (self.crop, self.help, self.buttons["type"]):
             widget.setVisible(not compact)
 
     def _buttons(self, action: Callable[[str], QAction]) -> QWidget:
@@ -146,7 +149,10 @@ class FieldCard(QWidget):
             return _table_caption(table)
         if slot == self._editor.labels.missing_class and not self._editor.shown:
             return "Choose the class…"
-        return "Accept" if self._editor.labels.suggestion(slot) else "Check"
+        if self._editor.labels.suggestion(slot):
+            return "Accept"
+        is_done = self._editor.moves_on and self._typing.text is None and not self._editor.labels.is_open(slot)
+        return "Next" if is_done else "Check"
 
     def _absent_caption(self, slot: Slot) -> str:
         table = self._editor.table

@@ -36,6 +36,7 @@ class FinishBar(QWidget):
         labels = self._editor.labels
         self.setVisible(self._editor.document is not None and bool(labels.lines))
         if self.skip and (document := self._editor.document):
+            self.skip.setVisible(document.progress.status != "checked")
             self.skip.setText("Unskip" if document.progress.status == "skipped" else "Skip…")
         left_out = {name for name, table in labels.tables.items() if table.is_left_out}
         needed = [slot for slot in labels.lines if slot.name not in left_out]
