@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFontDatabase, QGuiApplication, QResizeEvent
+from PySide6.QtGui import QFontDatabase, QGuiApplication, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
+    QFormLayout,
     QHBoxLayout,
     QLineEdit,
     QPlainTextEdit,
@@ -154,6 +155,19 @@ class FormDialog(Dialog):
         for widget in (self.message, self._progress, buttons):
             column.addWidget(widget)
         self.finished.connect(self.deleteLater)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.focusWidget() is None and (first := self._first_control()):
+            first.setFocus()  # Qt would choose the button, which was made before the form was filled
+        super().showEvent(event)
+
+    def _first_control(self) -> QWidget | None:
+        items = (self.rows.itemAt(row, QFormLayout.ItemRole.FieldRole) for row in range(self.rows.rowCount()))
+        for widget in filter(None, (item.widget() for item in items if item)):
+            takes_focus = (widget.focusProxy() or widget).focusPolicy() != Qt.FocusPolicy.NoFocus
+            if takes_focus and widget.isEnabled() and not widget.isHidden():
+                return widget
+        return None
 
     def add(self, caption: str, widget: QWidget) -> None:
         (widget.focusProxy() or widget).setAccessibleName(caption)

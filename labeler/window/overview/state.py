@@ -42,6 +42,7 @@ class ProjectState(NamedTuple):
     package_of: str
     """The project that this one is a work package of, if any."""
     disagreements: int
+    questions: int
     backups: list[backups.Backup]
 
 
@@ -65,6 +66,7 @@ def read_state(project: Project, imported: Transfer | None, exported: Transfer |
         packages=[(each, each.is_merged(whole)) for each in handed_out(whole)],
         package_of=PackageOrigin.model_validate_json(origin).project_name if origin else "",
         disagreements=len(disagreements(project)),
+        questions=project.notes.open_counts()[0],
         backups=backups.listed(whole.folder),
     )
 

@@ -122,6 +122,8 @@ def team(state: ProjectState) -> Summary:
             facts.append(Fact("Still out", some([each.name for each in out], 3), tip=some(lines, 20)))
     waiting = state.disagreements
     facts.append(Fact("Open disagreements", f"{waiting:,}" if waiting else "None", "open" if waiting else "muted"))
+    if state.questions:
+        facts.append(Fact("Open questions", f"{state.questions:,}", "open"))
     if state.package_of:
         note = "When you have finished, pack it and send it back."
         return Summary(f"A work package of {state.package_of}", note, facts)

@@ -12,6 +12,7 @@ from labeler.window.kit.jobs import JobsInTurn
 from labeler.window.kit.layouts import Scrolling, row
 from labeler.window.kit.widgets import Line, Text, button
 from labeler.window.look.sizes import APART, WIDE
+from labeler.window.notes.guidelines_dialog import GuidelinesDialog
 from labeler.window.overview import summaries
 from labeler.window.overview.card import Card
 from labeler.window.overview.state import ProjectState, read_state
@@ -37,7 +38,7 @@ class ProjectTab(Scrolling):
         self._split = self._button("Split the work…", "split_project")
         self._merge = self._button("Merge…", "merge_packages")
         self._pack = self._button("Pack to send back…", "pack_work")
-        self._settle = button("Settle in Review", window.show_disagreements)
+        self._settle = button("Settle in Review", self._review)
         self._pack.hide()
         self._settle.hide()
         self.cards = {card.accessibleName(): card for card in self._cards()}
@@ -56,7 +57,7 @@ class ProjectTab(Scrolling):
                 "files",
                 make("Add documents…", "add_files"),
                 make("Edit schema…", "edit_schema"),
-                more("documents", "add_folder"),
+                button("Guidelines…", lambda: GuidelinesDialog(self._session, self).open()),
             ),
             Card(
                 "Import",
@@ -125,6 +126,9 @@ class ProjectTab(Scrolling):
 
         return _menu_button("Use", f"Use {name}", fill)
 
+    def _review(self) -> None:
+        self._host.show_review("Disagreements" if self.state and self.state.disagreements else "Questions")
+
     def refresh(self) -> None:
         project = self._session.project
         if self.isVisible() and not project.database.is_replaced:
@@ -142,7 +146,7 @@ class ProjectTab(Scrolling):
         self._pack.setVisible(bool(state.package_of))
         self._split.setVisible(not state.package_of)
         self._merge.setVisible(not state.package_of)
-        self._settle.setVisible(bool(state.disagreements))
+        self._settle.setVisible(bool(state.disagreements or state.questions))
 
     def start_over(self) -> None:
         self.refresh()

@@ -13,8 +13,8 @@ from evaluation.metrics.values.outcome_rows import outcome_texts
 from evaluation.scoring.loading import score_run
 from labeler.window.kit.forms import FormDialog, PathBox, report
 from labeler.window.kit.widgets import tell
-from labeler.window.project.format_choice import FormatChoice
-from labeler.window.project.format_options import FormatOptions
+from labeler.window.project.choices.format_choice import FormatChoice
+from labeler.window.project.choices.format_options import FormatOptions
 from labeler.window.project.leaving import Leaving
 from labeler.window.project.opening import show_in_folder
 from labeler.window.session.host import Host

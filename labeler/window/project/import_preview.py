@@ -176,5 +176,5 @@ class ImportPreview(QWidget):
         rows = [(document, *(cells.get(name, "") for name in names)) for document, cells in preview.rows]
         self.rows.fill(["First documents", *map(title_of, names)], rows)
         self.rows.resizeColumnsToContents()
-        self.remarks.setPlainText(without_flags("\n".join(remarks)))
+        self.remarks.setPlainText(without_flags("\n\n".join(remarks)))
         self.remarks.setVisible(bool(remarks))

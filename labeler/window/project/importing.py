@@ -14,9 +14,9 @@ from labeler.window.kit.forms import FormDialog, PathBox, report
 from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.layouts import column
 from labeler.window.kit.widgets import Text, confirm
-from labeler.window.look.sizes import APART
-from labeler.window.project.format_choice import FormatChoice
-from labeler.window.project.format_options import FormatOptions
+from labeler.window.look.sizes import GAP
+from labeler.window.project.choices.format_choice import FormatChoice
+from labeler.window.project.choices.format_options import FormatOptions
 from labeler.window.project.import_preview import ImportOutlook, ImportPreview
 from labeler.window.project.importing_runs import ImportRunDialog
 from labeler.window.project.opening import usual_location
@@ -42,8 +42,8 @@ from schema.errors import Refusal
 
 _ABOUT = "Bring in labels that were made elsewhere. Choose the file or folder, and its format is worked out."
 _ABOUT_JSON = (
-    "Choose the folder with your gold JSON, a file for each document. Your JSON Schema, the documents and each "
-    "system's answers are found if they are in it too, in folders such as schemas, documents and results."
+    "Choose the folder with your gold JSON. The JSON Schema, the documents and each system's answers are found if "
+    "they are in it too."
 )
 _UNCHECKED = (
     "No run is scored against this gold until someone checks it here. "
@@ -52,6 +52,7 @@ _UNCHECKED = (
 _NO_CHECKER = "With no name, labels wait to be checked here, and no run is scored against them until then."
 _CHECKER = "The labels count as checked, so runs are scored against them."
 _TYPING_PAUSE_MS = 250
+_SHOWN_ANSWERS = 6
 
 
 class ImportSetDialog(FormDialog):
@@ -62,7 +63,7 @@ class ImportSetDialog(FormDialog):
         """What was found beside gold JSON: schemas, documents and answers, which are imported with it."""
         self._format_is_chosen = False
         self.source = PathBox("Folder…", "File…")
-        self.add("Labels", self.source)
+        self.add("Import from", self.source)
         self.format = FormatChoice(self, registry.IMPORTS)
         self.into = QComboBox()
         self.into.addItems([f"This project ({window.session.project.name})"] if window.session else [])
@@ -71,18 +72,16 @@ class ImportSetDialog(FormDialog):
         self.checked_by = QLineEdit(placeholderText="Your name if you trust them, or who checked them")
         self.overwrite = QCheckBox("Replace the project's labels where these differ")
         self.add("Into", self.into)
-        self.add("Project folder", self.folder)
+        self.rows.setRowVisible(self.into, window.session is not None)
+        self.add("New project in", self.folder)
         self.add("Checked by", self.checked_by)
         self._checker_note = self.explain()
         self.rows.addRow("", self.overwrite)
-        self.options = FormatOptions(self, self.format, without=("columns", "only", "class_schemas"))
-        self.answers = QListWidget(isWrapping=True, resizeMode=QListWidget.ResizeMode.Adjust)
-        self.answers.setFixedHeight(4 * self.fontMetrics().height() + APART)
+        self.answers = QListWidget()
         self.answers.setAccessibleName("Answers to import as runs")
-        self._answers_part = column(
-            Text("Systems' answers were found too. Each that is ticked becomes a run:"), self.answers
-        )
-        self.add_below(self._answers_part)
+        self._answers_part = column(self.answers, Text("Each system that is ticked becomes a run.", "muted"))
+        self.rows.addRow("Answers found", self._answers_part)
+        self.options = FormatOptions(self, self.format, without=("columns", "only", "class_schemas"))
         self._unstored: list[Path] = []
         self._guessing = LatestJob(self)
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
@@ -115,7 +114,7 @@ class ImportSetDialog(FormDialog):
     def _show_what_applies(self) -> None:
         self.rows.setRowVisible(self.folder, self._session is None)
         self.rows.setRowVisible(self.overwrite, self._session is not None)
-        self._answers_part.setVisible(self._is_the_drop and self.answers.count() > 0)
+        self.rows.setRowVisible(self._answers_part, self._is_the_drop and self.answers.count() > 0)
         if self.format.currentData() == "native":
             self._checker_note.setText("A Truthdesk set keeps its own checks, so it needs no name.")
         else:
@@ -166,6 +165,8 @@ class ImportSetDialog(FormDialog):
         for folder in drop.answers:
             state = Qt.CheckState.Unchecked if usual_name(folder) in stored else Qt.CheckState.Checked
             QListWidgetItem(folder.name, self.answers).setCheckState(state)
+        rows = min(self.answers.count(), _SHOWN_ANSWERS)
+        self.answers.setFixedHeight(rows * self.answers.sizeHintForRow(0) + GAP)
         self._show_what_applies()
 
     @property
@@ -271,9 +272,11 @@ class EvaluateJsonDialog(ImportSetDialog):
     def __init__(self, window: Host) -> None:
         super().__init__(window, "Evaluate my JSON", _ABOUT_JSON)
         self.format.choose("json")
+        self.rows.setRowVisible(self.format.note, False)
+        self.source.line.setPlaceholderText("The folder that holds it all")
 
     def _would_score_nothing(self) -> bool:
-        return self.format.currentData() == "json" and not self.checked_by.text().strip()
+        return not self.checked_by.text().strip()
 
 
 class DroppedSetDialog(ImportSetDialog):

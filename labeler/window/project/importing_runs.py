@@ -10,7 +10,7 @@ from evaluation.runs import running
 from labeler.window.kit.forms import FormDialog, Paragraph, PathBox, report
 from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.widgets import Text, button, confirm
-from labeler.window.project.format_choice import FormatChoice
+from labeler.window.project.choices.format_choice import FormatChoice
 from labeler.window.project.mapping_table import MappingTable
 from labeler.window.session.host import Host
 from labeler.window.session.session import Session

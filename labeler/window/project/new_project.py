@@ -13,8 +13,8 @@ from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.layouts import column
 from labeler.window.kit.widgets import Text
 from labeler.window.project.choices.folder_choice import FolderChoice, one_of_each_folder
+from labeler.window.project.choices.schema_choice import SchemaChoice
 from labeler.window.project.opening import usual_location
-from labeler.window.project.schema_choice import SchemaChoice
 from labeler.window.session.host import Host
 from projects.adding import find_files
 from projects.formats.gold.dropping import DroppedSet, dropped_set

@@ -12,8 +12,8 @@ from evaluation.files.view import ANSWERS, compared_view, named_answers, scored_
 from evaluation.metrics.values.outcome_rows import outcome_texts
 from evaluation.testsets.against import cited_text
 from labeler.window.kit.forms import FormDialog, PathBox, ReportDialog, without_flags
+from labeler.window.project.choices.schema_choice import SchemaChoice
 from labeler.window.project.exporting import write_whole
-from labeler.window.project.schema_choice import SchemaChoice
 from labeler.window.session.host import Host
 from projects.system.progress import Monitor
 

@@ -48,12 +48,12 @@ class SplitDialog(FormDialog):
         self.add("Packages", self.count)
         self.add("Overlap", self.overlap)
         self.add("Random seed", self.seed)
-        self.add("Checked documents", self.everything)
+        self.add("Checked and skipped documents", self.everything)
         self.add("Blind", self.blind)
         self.add("Files", self.zipped)
         self.add("New folder", self.out)
         self.rows.addRow(self.plan)
-        self._counts = project.documents.counts()
+        self._counts, self._skipped = project.documents.counts(), project.documents.skipped_count()
         for changed in (self.people.textChanged, self.count.valueChanged, self.overlap.valueChanged):
             changed.connect(self._show_plan)
         self.leaving = Leaving(self, project)
@@ -73,7 +73,9 @@ class SplitDialog(FormDialog):
         self.count.setEnabled(not self._names)
         self.count.setValue(len(self._names) or self.count.value())
         self.overlap.setEnabled(self.count.value() > 1)
-        documents = self._counts.documents - (0 if self.everything.isChecked() else self._counts.checked)
+        documents = self._counts.documents - (
+            0 if self.everything.isChecked() else self._counts.checked + self._skipped
+        )
         each = round(documents * (1 + self._share) / self.count.value())
         self.plan.say(f"{plural(documents, 'document')} to split: about {each:,} in each package.", "muted")
         self.leaving.list(parts(self.blind.isChecked()))
@@ -187,7 +189,7 @@ def _show_merged(window: Host, session: Session, path: Path, merged: MergeReport
             again.open()
             again.submit()
         else:
-            window.show_disagreements()
+            window.show_review("Disagreements")
 
     if merged.dry_run:
         dialog.add_button("Merge now", go_on)

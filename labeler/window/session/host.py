@@ -31,7 +31,8 @@ class Host(QMainWindow):
     def show_tab(self, title: str) -> None:
         raise NotImplementedError
 
-    def show_disagreements(self) -> None:
+    def show_review(self, view: str) -> None:
+        """Shows one of the Review tab's views, by its title."""
         raise NotImplementedError
 
     def say(self, text: str) -> None:

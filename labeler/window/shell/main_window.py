@@ -105,10 +105,10 @@ class MainWindow(Host):
     def say(self, text: str) -> None:
         self.status.say(text)
 
-    def show_disagreements(self) -> None:
+    def show_review(self, view: str) -> None:
         if self.workspace:
             self.workspace.show_tab("Review")
-            self.workspace.tab("Review").show_view("Disagreements")
+            self.workspace.tab("Review").show_view(view)
 
     def show_tab(self, title: str) -> None:
         if self.workspace:

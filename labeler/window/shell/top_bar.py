@@ -101,8 +101,10 @@ class TopBar(Pane):
         self.blind_note.setVisible(bool(covered))
 
     def _count(self) -> None:
-        documents, checked = self.counts = self._session.project.documents.counts()
+        documents, checked = self._session.project.documents.counts()
         skipped = self._session.project.documents.skipped_count()
-        self.progress.say(f"{checked:,} of {documents:,} checked" + (f", {skipped:,} skipped" if skipped else ""))
-        self._bar.setRange(0, max(documents - skipped, 1))
+        wanted = documents - skipped
+        self.counts = wanted, checked
+        self.progress.say(f"{checked:,} of {wanted:,} checked" + (f", {skipped:,} skipped" if skipped else ""))
+        self._bar.setRange(0, max(wanted, 1))
         self._bar.setValue(checked)

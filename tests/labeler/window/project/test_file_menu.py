@@ -59,7 +59,7 @@ def test_dropped_files_make_a_project_and_refused_ones_are_named(qtbot, window, 
     (tmp_path / "scans" / "empty.pdf").touch()
     add_paths(window, [tmp_path / "scans"])
     dialog = shown(qtbot, window, FormDialog)
-    assert "total: money" in dialog.schema.preview.toPlainText()
+    assert "Total" in dialog.schema.preview.text()
     retype(dialog.location.line, tmp_path)
     qtbot.keyClick(dialog.name, Qt.Key.Key_Return)
     assert "empty.pdf: " in shown(qtbot, window, ReportDialog).details.toPlainText()
@@ -75,7 +75,7 @@ def test_a_new_project_takes_a_folder_of_json_schemas_and_shows_the_notes(window
     retype(dialog.location.line, tmp_path)
     choose(dialog.schema.names, "From a JSON Schema or TOML file")
     retype(dialog.schema.file.line, tmp_path / "travel")
-    assert "nights: number (in hotel)" in dialog.schema.preview.toPlainText()
+    assert "2 classes: Hotel, Train" in dialog.schema.preview.text()
     assert dialog.schema.notes.isVisible()
     assert dialog.schema.notes.toPlainText() == "Left out, as it can hold no value: train.<b>."
     click(dialog, "Create")

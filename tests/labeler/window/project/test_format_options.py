@@ -1,6 +1,6 @@
 import pytest
 
-from labeler.window.project.format_options import _browse_button
+from labeler.window.project.choices.format_options import _browse_button
 from projects.formats.tabular.importing import Options as SheetOptions
 from projects.formats.tools.studio_import import Options as StudioOptions
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from labeler.window.kit.controls import Changed, control
 from labeler.window.kit.forms import Browse, FormDialog, PathBox
 from labeler.window.kit.member_rows import MemberRows, caption_of, default_of
-from labeler.window.project.format_choice import FormatChoice
+from labeler.window.project.choices.format_choice import FormatChoice
 
 
 class FormatOptions(QObject):
