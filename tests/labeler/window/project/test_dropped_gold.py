@@ -10,7 +10,7 @@ from labeler.window.project.adding import NewProjectDialog
 from labeler.window.project.importing_runs import ImportRunDialog
 from projects.project import Project
 from schema.fields import Schema
-from tests.labeler.window.dialog_driver import answering, click, drop, retype, shown
+from tests.labeler.window.dialog_driver import answering, choose, click, drop, retype, shown
 from tests.labeler.window.person import write_pdf
 
 SCHEMA = {"type": "object", "properties": {"shop": {"type": "string"}, "tip": {"type": "number"}}}
@@ -86,3 +86,30 @@ def test_documents_with_a_stray_json_file_are_just_documents(qtbot, window, fold
     (folder / "scans" / "a.json").write_text('{"scanner": "desk"}')
     drop(window, folder / "scans")
     assert isinstance(shown(qtbot, window, FormDialog), NewProjectDialog)
+
+
+@pytest.mark.parametrize("action", ["evaluate_json", "import_set"])
+def test_a_typed_folder_is_taken_as_a_dropped_one_and_ends_in_the_evaluate_tab(qtbot, window, folder, tmp_path, action):
+    (folder / "bill.json").rename(folder / "schema.json")
+    window.trigger(action)
+    dialog = shown(qtbot, window, FormDialog)
+    assert dialog.source.line.hasFocus()
+    retype(dialog.folder.line, tmp_path / "project")
+    retype(dialog.checked_by, "Ann")
+    retype(dialog.source.line, folder)
+    qtbot.waitUntil(lambda: "Labels: 4 new" in dialog.preview.summary.text(), timeout=60_000)
+    assert dialog.answers.isVisible()
+    click(dialog, "Import")
+    qtbot.waitUntil(lambda: window.session is not None, timeout=60_000)
+    assert window.session.project.name == "project"
+    assert sorted(window.session.project.runs.names()) == ["gpt", "old", "zed"]
+    assert window.workspace.current_tab == "Evaluate"
+
+
+def test_a_chosen_format_is_never_guessed_away(qtbot, window, folder):
+    window.trigger("import_set")
+    dialog = shown(qtbot, window, FormDialog)
+    choose(dialog.format, "FUNSD forms")
+    retype(dialog.source.line, folder)
+    qtbot.waitUntil(lambda: dialog.preview.refusal, timeout=60_000)
+    assert dialog.format.currentText() == "FUNSD forms" and not dialog.answers.isVisible()
