@@ -215,6 +215,8 @@ class FormDialog(Dialog):
         job.start()
 
     def _set_busy(self, busy: bool) -> None:
+        cancel = self._buttons.button(QDialogButtonBox.StandardButton.Cancel)
+        cancel.setAutoDefault(not busy)  # it gets the focus, and a second Enter must not stop the work
         self._progress.setVisible(busy)
         self._holder.setEnabled(not busy)
         for each in self._buttons.buttons():
@@ -223,7 +225,7 @@ class FormDialog(Dialog):
     def _progressed(self, done: int, total: int, doing: str) -> None:
         self._progress.setRange(0, total)
         self._progress.setValue(done)
-        self.message.say(doing, "muted")
+        self.message.say(f"{doing}: {done:,} of {total:,}" if doing and total else doing, "muted")
 
     def _failed(self, error: Exception) -> None:
         self._failure = without_flags(str(error))

@@ -13,6 +13,7 @@ from labeler.window.kit.layouts import Scrolling, row
 from labeler.window.kit.widgets import Line, Text, button
 from labeler.window.look.sizes import APART, WIDE
 from labeler.window.notes.guidelines_dialog import GuidelinesDialog
+from labeler.window.notes.replies_file import load_replies, save_replies
 from labeler.window.overview import summaries
 from labeler.window.overview.card import Card
 from labeler.window.overview.state import ProjectState, read_state
@@ -35,10 +36,10 @@ class ProjectTab(Scrolling):
         super().__init__()
         self._session, self._host = session, window
         self.state: ProjectState | None = None
-        self._split = self._button("Split the work…", "split_project")
+        self._split = self._button("Split…", "split_project")
         self._merge = self._button("Merge…", "merge_packages")
         self._pack = self._button("Pack to send back…", "pack_work")
-        self._settle = button("Settle in Review", self._review)
+        self._settle = button("Settle", self._review, "Go to what waits in the Review tab")
         self._pack.hide()
         self._settle.hide()
         self.cards = {card.accessibleName(): card for card in self._cards()}
@@ -78,7 +79,15 @@ class ProjectTab(Scrolling):
                 make("Freeze a test set…", "freeze_set"),
                 more("test sets", "verify_set", "diff_sets", "score_against_set", "score_files"),
             ),
-            Card("Team", "users", self._pack, self._split, self._merge, self._settle),
+            Card(
+                "Team",
+                "users",
+                self._pack,
+                self._split,
+                self._merge,
+                self._settle,
+                _menu_button("More", "More for the team", self._offer_replies),
+            ),
             Card(
                 "Backups and health",
                 "database-backup",
@@ -125,6 +134,13 @@ class ProjectTab(Scrolling):
             menu.addAction("Open its page", partial(frozen.open_page, folder))
 
         return _menu_button("Use", f"Use {name}", fill)
+
+    def _offer_replies(self, menu: QMenu) -> None:
+        if self.state and self.state.package_of:
+            menu.addAction("Load replies…", partial(load_replies, self._session, self))
+        else:
+            menu.addAction("Save replies for the team…", partial(save_replies, self._session, self))
+        add_entry(menu, bound_action(self._host, "open_package"))
 
     def _review(self) -> None:
         self._host.show_review("Disagreements" if self.state and self.state.disagreements else "Questions")

@@ -50,6 +50,7 @@ class Memory(QObject):
     def _recall_layout(self, tab: QWidget) -> None:
         for splitter in _named_splitters(tab):
             splitter.restoreState(self._preferences.state(splitter.objectName()))
+            splitter.setHandleWidth(-1)  # the style's own, in place of one that an older state holds
 
     def keep(self) -> None:
         workspace, view = self._workspace, self._workspace.label.view
