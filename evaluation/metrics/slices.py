@@ -74,12 +74,17 @@ class Sliced:
     """A document with several tags is in each of their slices, so these need not add up to the whole."""
 
     @property
+    def goes_down(self) -> bool:
+        """Whether the slices are the rows of the matrix, and not its columns."""
+        return self.by == "class" and len(self.parts) > _MOST_CLASSES_ACROSS
+
+    @property
     def matrix(self) -> Matrix:
         if self.by == "type":
             return matrix.by_type(self.whole)
         if self.by == "reason":
             return self._by_reason()
-        if self.by == "class" and len(self.parts) > _MOST_CLASSES_ACROSS:
+        if self.goes_down:
             return matrix.by_class(self.parts)
         whole = matrix.plain_by_type(self.whole)
         columns = [_column(name, part) for name, part in self.parts.items()]
@@ -165,6 +170,13 @@ class Slicing:
             for name, member in self._memberships(document):
                 members[name].append(member)
         self._parts = {name: Scores(scores.schema, each) for name, each in members.items()}
+
+    def with_tables(self) -> "Slicing":
+        """Counts the slices' tables now, which is slow only the first time."""
+        if self.scores.schema.tables and self.by != "reason":
+            for part in self._parts.values():
+                part.tables()
+        return self
 
     def part(self, name: str) -> Scores:
         self._catch_up()

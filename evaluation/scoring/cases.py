@@ -54,6 +54,9 @@ class Selection:
         """Returns whether a case in this row and with this verdict is selected."""
         return self.field in (None, field) and (not self.verdicts or verdict in self.verdicts)
 
+    def takes_document(self, subject: ScoredDocument) -> bool:
+        return self.slice in (None, subject.type) if self.among is None else subject.key in self.among
+
 
 class Pointer(NamedTuple):
     """Boxes to draw on the page, with a few words on what they are."""

@@ -10,6 +10,7 @@ from evaluation.scoring.scores import Scores
 from schema.answers import Answer
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Slot
+from schema.nesting.titles import title_of
 from schema.normalise import normalise, units
 from schema.values.stored import value_of
 from schema.values.verdicts import NO_ANSWER, UNDECIDED, WRONG_SHAPE, Verdict
@@ -30,7 +31,7 @@ WORDS: dict[CaseOutcome, str] = {
     "removed": "removed",
 }
 _MEANINGS: dict[CaseOutcome, str] = {
-    "correct": "The same after normalising, but written differently.",
+    "correct": "The same value, written another way.",
     "wrong": "The reader gave another value.",
     "missing": "The reader gave no value.",
     "correct_absent": "There is no value, and the reader gave none.",
@@ -80,9 +81,7 @@ def _includes(selection: Selection, document: DocumentScore) -> bool:
     field = selection.field
     if selection.what == "values" and field not in (None, EXTRA_FIELDS) and field not in document.verdicts:
         return False
-    if selection.among is not None:
-        return document.subject.key in selection.among
-    return selection.slice in (None, document.subject.type)
+    return selection.takes_document(document.subject)
 
 
 def _found(selection: Selection, document: DocumentScore) -> list[tuple[_Rank, str | None]]:
@@ -193,7 +192,8 @@ def _answer_text(answer: Answer) -> str:
 
 def _failure(document: DocumentScore, name: str) -> str:
     verdict = document.verdicts.get(name)
-    return f"{name} is {verdict.outcome}" if verdict else f"the table {name} has failing cells"
+    title = title_of(name)
+    return f"{title} is {verdict.outcome}" if verdict else f"the table {title} has failing cells"
 
 
 def _is_among(document: DocumentScore, group: str) -> bool:
@@ -217,7 +217,7 @@ def _remark(schema: Schema, document: DocumentScore, name: str) -> str:
     outcome = document.verdicts[name].outcome
     answer = document.answers.get(name, NO_ANSWER)
     if name in document.unanswered_extra_fields:
-        return "The run has nothing under this name: if the test is newer than the run, run again."
+        return "The run has nothing under this name: if the extra field is newer than the run, run the reader again."
     if answer.wrong_shape and outcome in FAILURES:
         return WRONG_SHAPE
     if outcome in ("missing", "correct_absent") and answer.reason:

@@ -30,6 +30,7 @@ from schema.values.verdicts import Outcome
 
 ALL_FIELDS = "all fields"
 ALL_TYPES = "all types"
+COMPLETE = "complete"
 _ACROSS: tuple[Outcome, ...] = ("correct", "missing", "wrong", "correct_absent", "invented", "error")
 _MARKED: tuple[Outcome, ...] = ("missing", "wrong", "invented")
 
@@ -51,7 +52,7 @@ def left_out(scores: Scores) -> list[Figure]:
         (counts.unchecked, "unchecked label", "", Selection(verdicts=("unchecked",))),
         (counts.unlabelled, "unlabelled field", "", Selection(verdicts=("unlabelled",))),
         (scores.document_counts().unread, "checked document", " not read", Selection("unread")),
-        (scores.counts(EXTRA_FIELDS).unread, "added test", " not asked", _unread(EXTRA_FIELDS)),
+        (scores.counts(EXTRA_FIELDS).unread, "extra field", " not asked", _unread(EXTRA_FIELDS)),
     ]
     for name, number in scores.unasked.items():
         if name != EXTRA_FIELDS:
@@ -80,7 +81,7 @@ def plain_by_type(scores: Scores) -> Matrix:
         cells = [_cell(scores, field, slice) for slice in slices]
         rows.append(MatrixRow(field or ALL_FIELDS, [*cells, _exact_cell(scores, field)], summary=field is None))
     complete = [(_complete(scores, slice),) if scores.document_counts(slice).judged else () for slice in slices]
-    rows.append(MatrixRow("complete", [*complete, ()], summary=True))
+    rows.append(MatrixRow(COMPLETE, [*complete, ()], summary=True))
     return Matrix([*scores.slices, ALL_TYPES, "exact"], rows)
 
 
@@ -106,10 +107,15 @@ def by_class(parts: Mapping[str, Scores], tables: TableScores | None = None) -> 
     """Returns classes down and their totals across, which stays readable however many classes and fields there are."""
     rows = []
     for name, part in parts.items():
-        complete = (_complete(part),) if part.document_counts().judged else ()
-        cells = [narrowed(cell, name, part) for cell in (_cell(part, None, None), _exact_cell(part, None), complete)]
+        cells = [narrowed(cell, name, part) for cell in totals(part)]
         rows.append(MatrixRow(name, [*cells, _table_cell(tables.cells_in(part.documents))] if tables else cells))
-    return Matrix([ALL_FIELDS, "exact", "complete", *([ALL_CELLS] if tables else [])], rows)
+    return Matrix([ALL_FIELDS, "exact", COMPLETE, *([ALL_CELLS] if tables else [])], rows)
+
+
+def totals(scores: Scores) -> list[MatrixCell]:
+    """Returns the cells for all fields, for the exact among them, and for complete documents."""
+    complete = (_complete(scores),) if scores.document_counts().judged else ()
+    return [_cell(scores, None, None), _exact_cell(scores, None), complete]
 
 
 def narrowed(cell: MatrixCell, name: str, part: Scores) -> MatrixCell:

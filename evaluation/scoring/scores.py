@@ -225,7 +225,7 @@ class Scores:
         if unknown := sorted(+self._unknown_fields):
             warnings.append(f"Not scored, as the schema has no such field: answers for {some(unknown)}.")
         if self._unanswered_extra_fields:
-            unanswered = plural(self._unanswered_extra_fields, "added test")
+            unanswered = plural(self._unanswered_extra_fields, "extra field")
             warnings.append(
                 f"The run has nothing under the name of {unanswered}, which counts as no value. "
                 "If the reader was never asked, ask it again."

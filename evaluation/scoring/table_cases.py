@@ -13,6 +13,7 @@ from schema.answers import Reading
 from schema.errors import Refusal
 from schema.fields import TableDef
 from schema.labels import Place, Slot
+from schema.nesting.titles import title_of
 from schema.values.verdicts import UNDECIDED, WRONG_SHAPE
 
 ROW_WORDS = {"whole": "row right", "found": "row found", "missing": "row missing", "extra": "row extra"}
@@ -49,7 +50,7 @@ class Compared(NamedTuple):
         first = failures_first(cells)[0]
         why = f"{pair.title.capitalize()}."
         if pair.verdict == "found":
-            why += f" Failing: {', '.join(pair.failing_columns)}."
+            why += f" Failing: {', '.join(map(title_of, pair.failing_columns))}."
         return first._replace(
             verdict=ROW_WORDS[pair.verdict],
             true=" | ".join(cell.true for cell in cells if cell.true),

@@ -18,6 +18,7 @@ from evaluation.scoring.figures import (
     ratio_figure,
     with_loose_column,
 )
+from evaluation.scoring.intervals import Share, clustered_share
 from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.precision import F1_COLUMNS, Hits
 from evaluation.scoring.shapes import (
@@ -38,9 +39,11 @@ from schema.wording import plural, some
 
 LOOKS: dict[CellVerdict, Outcome] = {"match": "correct", "wrong": "wrong", "missing": "missing", "extra": "invented"}
 """The outcome of a field whose sign and colour each verdict takes."""
-_VERDICTS: dict[str, str] = {outcome: verdict for verdict, outcome in LOOKS.items()}
+VERDICTS: dict[str, str] = {outcome: verdict for verdict, outcome in LOOKS.items()}
 ALL_CELLS = "all cells"
 _TRUE_CELLS = ("match", "wrong", "missing")
+_MATCHING = [letter for letter, verdict in CELL_LETTERS.items() if verdict == "match"]
+_TRUE = [letter for letter, verdict in CELL_LETTERS.items() if verdict in _TRUE_CELLS]
 _TRUE_ROWS = ("whole", "found", "missing")
 _LEFT_OUT = {
     "undecided": ("undecided cell", ""),
@@ -69,13 +72,17 @@ class TableScores:
         self._only_checked = only_checked
         self.left_out: Counter[str] = Counter()
         """How many tables or cells, by the reason."""
-        self._cells: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        self._cells: defaultdict[tuple[str, str], dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        """Letters, by table and column and then by the document's type."""
+        self._by_matches: Counter[tuple[int, int]] = Counter()
+        """How many documents have so many matches, of so many true cells."""
         self._rows: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._scored: Counter[str] = Counter()
         self._answered: Counter[str] = Counter()
         self._unknown: Counter[str] = Counter()
         self._unasked: Counter[str] = Counter()
         self._failed = 0
+        self._unpaired_tables = 0
         self.size = 0
         """How many documents it counts."""
         for document in self.documents:
@@ -96,14 +103,18 @@ class TableScores:
         for name in document.unknown_tables:
             self._unknown[name] += step
         for verdicts in document.tables:
-            self._count_table(verdicts, step)
+            self._count_table(verdicts, document.subject.type, step)
+        if letters := "".join(each.cells for each in document.tables if each.state == "scored"):
+            self._by_matches[sum(map(letters.count, _MATCHING)), sum(map(letters.count, _TRUE))] += step
         self._failed += step * any(each.error is not None for each in document.tables)
 
-    def _count_table(self, verdicts: TableVerdicts, step: int) -> None:
+    def _count_table(self, verdicts: TableVerdicts, type: str, step: int) -> None:
         name = verdicts.table.name
         self._answered[name] += step * verdicts.is_answered
         for reason, number in left_out_of(verdicts).items():
             self.left_out[reason] += step * number
+        if verdicts.state == "unpaired":
+            self._unpaired_tables += step
         if verdicts.state == "not_asked":
             self._unasked[name] += step
         if verdicts.state != "error":
@@ -114,7 +125,7 @@ class TableScores:
             change = Counter.update if step > 0 else Counter.subtract
             change(self._rows[name], verdicts.rows)
             for at, each in enumerate(verdicts.table.columns):
-                change(self._cells[name, each.name], verdicts.column(at))
+                change(self._cells[name, each.name][type], verdicts.column(at))
 
     @property
     def errors(self) -> list[Case]:
@@ -141,16 +152,22 @@ class TableScores:
         """The cells whose verdict would rest on a guess. They are in no count, and fail every gate."""
         return self.left_out["undecided"]
 
-    def cells(self, table: str | None = None, column: str | None = None) -> dict[str, int]:
+    def cells(self, table: str | None = None, column: str | None = None, type: str | None = None) -> dict[str, int]:
         """Counts the cells by verdict. `true` is `match`, `wrong` and `missing` together.
 
         If only a looser rule allowed some of the matches, `loose` says how many.
         """
         letters = Counter[str]()
-        for (its_table, its_column), counter in self._cells.items():
-            if table in (None, its_table) and column in (None, its_column):
-                letters += counter
+        for key in [(table, column)] if table and column else self._cells:
+            if table in (None, key[0]) and column in (None, key[1]):
+                for its_type, counter in self._cells.get(key, {}).items():
+                    if type in (None, its_type):
+                        letters.update(counter)
         return _cell_counts(letters)
+
+    def match_share(self) -> Share:
+        """Returns the share of true cells that match. Those of one document are not taken for independent."""
+        return clustered_share(+self._by_matches)
 
     def cells_in(self, documents: Iterable[int]) -> dict[str, int]:
         """Counts the cells of these documents, as `cells` does."""
@@ -208,14 +225,21 @@ class TableScores:
         """Returns the figures for what is left out within the checked tables."""
         return left_out_counts(self._left_out_ranges(), {reason: _LEFT_OUT[reason] for reason in _GAPS})
 
-    def _counted_lines(self) -> list[tuple[str | None, dict[str, int]]]:
-        lines = [
-            (line_title(self.schema, table.name, column.name), self.cells(table.name, column.name))
+    def lines(self) -> dict[str, tuple[str, str]]:
+        """Returns the table and the column of each line of the matrix in which something is counted."""
+        return {
+            line_title(self.schema, table.name, column.name): (table.name, column.name)
             for table in self.schema.tables
             for column in table.columns
-            if any(self._cells[table.name, column.name][letter] for letter in CELL_LETTERS)
-        ]
-        return [*lines, (None, self.cells())]
+            if self._is_counted(table.name, column.name)
+        }
+
+    def _is_counted(self, table: str, column: str) -> bool:
+        counters = self._cells.get((table, column), {}).values()
+        return any(counter[letter] for counter in counters for letter in CELL_LETTERS)
+
+    def _counted_lines(self) -> list[tuple[str | None, dict[str, int]]]:
+        return [*((line, self.cells(*key)) for line, key in self.lines().items()), (None, self.cells())]
 
     def matrix(self) -> Matrix:
         """Returns columns down and verdicts across. A column that is empty on both sides throughout has no line."""
@@ -229,7 +253,7 @@ class TableScores:
                 for verdict, look in LOOKS.items()
                 if verdict != "match"
             ]
-            shares = _hits(counts).cells(Selection(field=line), line or ALL_CELLS, _VERDICTS)
+            shares = _hits(counts).cells(Selection(field=line), line or ALL_CELLS, VERDICTS)
             rows.append(MatrixRow(line or ALL_CELLS, [*((each,) for each in figures), *shares], summary=line is None))
         loose = {line: counts.get("loose", 0) for line, counts in lines}
         return with_loose_column(Matrix([*LOOKS, *F1_COLUMNS], rows), loose)
@@ -268,7 +292,7 @@ class TableScores:
     def _unpaired(self) -> list[str]:
         return [
             f"{document.subject.name} counts as an error. {each.error}"
-            for document in (self.documents if self._failed else ())
+            for document in (self.documents if self._unpaired_tables else ())
             for each in document.tables
             if each.state == "unpaired"
         ]

@@ -7,8 +7,10 @@ from typing import NamedTuple
 from schema.text import clean, keyed
 
 LONGEST_COMPARED = 2000
-_LEAST_ALIKE = 0.4
-"""Below this, shared characters are chance, and marking around them is only noise."""
+_LEAST_ALIKE = 0.5
+"""Below this share of the longer text, shared characters are chance, and marking around them is only noise."""
+_LEAST_WITHIN = 0.7
+"""With this share of the shorter text in one piece, one text is the other cut short."""
 
 
 class DiffStretch(NamedTuple):
@@ -21,6 +23,12 @@ class TextDifference(NamedTuple):
 
     true: tuple[DiffStretch, ...]
     read: tuple[DiffStretch, ...]
+
+    @property
+    def is_alike(self) -> bool:
+        """Whether the texts share enough for marks to help. Spaces and punctuation alone are not enough."""
+        kept = "".join(each.text for each in self.true if not each.changed)
+        return any(map(str.isalnum, kept))
 
 
 def difference(true: str, read: str, *, letters_only: bool = False) -> TextDifference:
@@ -54,12 +62,13 @@ def _alike(true: str, read: str) -> tuple[set[int], set[int]]:
     from rapidfuzz.distance import Levenshtein
 
     in_true, in_read = set[int](), set[int]()
-    for block in Levenshtein.opcodes(true, read).as_matching_blocks():
+    blocks = Levenshtein.opcodes(true, read).as_matching_blocks()
+    for block in blocks:
         in_true.update(range(block.a, block.a + block.size))
         in_read.update(range(block.b, block.b + block.size))
-    if len(in_true) < _LEAST_ALIKE * min(len(true), len(read)):
-        return set(), set()
-    return in_true, in_read
+    shorter, longer = sorted((true, read), key=len)
+    is_within = shorter in longer or max(block.size for block in blocks) >= _LEAST_WITHIN * len(shorter)
+    return (in_true, in_read) if is_within or len(in_true) >= _LEAST_ALIKE * len(longer) else (set(), set())
 
 
 def _stretches(side: _Keyed, alike: set[int]) -> tuple[DiffStretch, ...]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from evaluation.metrics.causes.cause import TITLES, Cause, Failure
+from evaluation.metrics.causes.cause import TITLES, Cause, Failure, quoted
 from evaluation.metrics.causes.diagnosis import Pages, cause_of, failure_of
 from evaluation.metrics.causes.difference import TextDifference, difference
 from evaluation.metrics.causes.patterns import SpellingPattern, pattern_of
 from evaluation.scoring.cases import CaseKey
+from evaluation.scoring.field_cases import case_in
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
 from projects.system.progress import Monitor
 from schema.fields import Schema
@@ -29,6 +30,8 @@ class Group(NamedTuple):
     title: str
     cases: list[CaseKey]
     fields: Counter[str]
+    words: str = ""
+    """How a pattern's answers are written, with no mask in it."""
 
     @property
     def where(self) -> str:
@@ -65,8 +68,17 @@ class Causes:
         for key, each in self.documents.items():
             for name, pattern in each.patterns.items():
                 cases[pattern].append(CaseKey(key, name))
-        groups = [self._group(pattern.title, pattern.title, keys) for pattern, keys in cases.items()]
+        groups = [
+            self._group(pattern.title, pattern.title, keys)._replace(words=pattern.words or pattern.how)
+            for pattern, keys in cases.items()
+        ]
         return sorted(groups, key=lambda group: (-len(group.cases), group.title))
+
+    def example(self, group: Group) -> str:
+        """Returns the group's first case in words. It fetches that document's labels and answers."""
+        key, name = group.cases[0]
+        found = case_in(self.schema, self.documents[key].document, name)
+        return f"e.g. {quoted(found.read)} for {quoted(found.true)}"
 
     def _group(self, id: str, title: str, cases: list[CaseKey]) -> Group:
         rows = Counter(self.documents[key].document.row(name or "") for key, name in cases)

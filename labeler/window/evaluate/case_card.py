@@ -1,64 +1,93 @@
 """Above the page: the true value beside the reader's, and what became of it."""
 
+import math
 from collections.abc import Callable
-from html import escape
 
-from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QApplication, QGridLayout, QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QFont, QPainter, QResizeEvent, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QTextEdit
 
 from evaluation.metrics.causes.cause import Diagnosis
-from evaluation.metrics.causes.difference import DiffStretch, TextDifference, difference, shortened
+from evaluation.metrics.causes.difference import DiffStretch, TextDifference, difference
 from evaluation.scoring.cases import Case
 from labeler.window.evaluate import looks
-from labeler.window.kit.layouts import row
+from labeler.window.evaluate.titles import sentence, verdict_words
+from labeler.window.kit.layouts import Pane, row
 from labeler.window.kit.widgets import Text, button, tooltip
-from labeler.window.look import painting
-from labeler.window.look.theme import Tone, colour
+from labeler.window.look.sizes import GAP, TIGHT, WIDE, font
+from labeler.window.look.theme import Tone, colour, surface
 from schema.labels import Label
+from schema.nesting.titles import title_of
 from schema.text import clean
 
 _LONGEST_SHOWN = 160
 _LONGEST_WHY = 320
 _LONGEST_LARGE = 40
 _LONGEST_TIP = 2000
+_MOST_LINES = 4
 _NOT_MARKED = TextDifference((), ())
+_OUR_BOX = "The reader gave no box, so the dashed one is where Truthdesk found this value."
 Command = Callable[[], object]
 
 
-class MarkedText(Text):
-    """A value whose differing characters are bold, underlined and shaded."""
+class MarkedText(QTextEdit):
+    """A whole value, with its differing characters marked. It wraps, and after a few lines it scrolls."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
+        super().__init__(readOnly=True)
         self.stretches: tuple[DiffStretch, ...] = ()
-        super().__init__(wrap=True)
-        self.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._value = ""
+        self._tone: Tone | None = None
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.document().setDocumentMargin(TIGHT / 2)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
 
     def text(self) -> str:
-        return "".join(each.text for each in self.stretches) or super().text()
+        return self.toPlainText()
 
     def show_value(self, text: str, tone: Tone | None, stretches: tuple[DiffStretch, ...] = ()) -> None:
-        self.stretches = stretches
-        self._mark = tone or "good"
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setFont(looks.sized(QApplication.font(), 1.2 if len(text) <= _LONGEST_LARGE else 1, bold=not stretches))
-        _say(self, text, None if stretches else tone)
-        self.setAccessibleName(clean(text[:_LONGEST_TIP]))
-        self.recolour()
+        """The stretches may spell the value as it is taken, and may cover only the start of a very long one."""
+        if (clean(text), tone, stretches) != (self._value, self._tone, self.stretches):
+            self._value, self._tone, self.stretches = clean(text), tone, stretches
+            self._write()
 
-    def recolour(self) -> None:
-        super().recolour()
-        if not self.stretches:
-            return
-        shade = colour(self._mark, 45).name(QColor.NameFormat.HexArgb)
-        style = f"font-weight:bold; text-decoration:underline; color:{colour(self._mark).name()}; background:{shade}"
-        parts = (
-            f'<span style="{style}">{escape(text)}</span>' if changed else escape(text)
-            for text, changed in shortened(self.stretches, _LONGEST_SHOWN)
-        )
-        self.setTextFormat(Qt.TextFormat.RichText)
-        self.setText(f'<span style="white-space:pre-wrap">{"".join(parts)}</span>')
+    def _write(self) -> None:
+        marked = "".join(each.text for each in self.stretches)
+        rest = self._value[len(marked) :] if self._value.startswith(marked) else ""
+        self.clear()
+        self.setFont(font("large" if len(marked + rest) <= _LONGEST_LARGE else "body"))
+        cursor, first = QTextCursor(self.document()), None
+        for text, changed in (*self.stretches, DiffStretch(rest, False)):
+            if changed and first is None:
+                first = cursor.position()
+            cursor.insertText(text, self._format(changed))
+        cursor.setPosition(first or 0)
+        self._fit()
+        self.setTextCursor(cursor)
+
+    def _format(self, changed: bool) -> QTextCharFormat:
+        look = QTextCharFormat()
+        look.setForeground(colour(self._tone) if self._tone and not self.stretches else surface("text"))
+        if changed:
+            look.setForeground(colour(self._tone or "good"))
+            look.setBackground(colour(self._tone or "good", 35))
+            look.setFontWeight(QFont.Weight.Bold)
+            look.setFontUnderline(True)
+        return look
+
+    def _fit(self) -> None:
+        most = _MOST_LINES * self.fontMetrics().lineSpacing() + GAP
+        self.setFixedHeight(min(math.ceil(self.document().size().height()), most) + 2 * self.frameWidth())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.ensureCursorVisible()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.isVisible():
+            self._write()
 
 
 class ShortText(Text):
@@ -70,7 +99,7 @@ class ShortText(Text):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
-class CaseCard(QWidget):
+class CaseCard(Pane):
     def __init__(
         self, open_in_label_tab: Command, take_value: Command, accept_too: Command, add_alias: Command
     ) -> None:
@@ -78,71 +107,64 @@ class CaseCard(QWidget):
         self._tone: Tone = "muted"
         self.verdict = Text(bold=True)
         self.where = ShortText()
-        self.true_caption = ShortText("True", "muted")
-        self.read_caption = ShortText("Read", "muted")
-        self.true = MarkedText()
-        self.read = MarkedText()
+        self.true, self.read = MarkedText("True value"), MarkedText("The reader's value")
+        self._captions = Text("True", "muted"), Text("Read", "muted")
+        self.notes = ShortText("", "muted", size="small")
         self.cause = Text(bold=True)
         self.why = Text(wrap=True)
-        self.open_button = button("Open in Label tab", open_in_label_tab, "O")
+        self.open_button = button("Open in Label tab", open_in_label_tab, "O", icon="external-link")
+        self.open_button.setFlat(True)
         self.take_button = button("Take the reader's value", take_value, "Mends the label, as checked by you")
         self.alias_button = button("Add as alias", add_alias, "Counts this spelling as correct in every document")
         self.accept_button = button("Accept it too", accept_too, "Counts this answer as correct in this document")
         mends = self.take_button, self.accept_button, self.alias_button
-        self._mends = row(Text("Is the reader right?", "muted"), *mends, None)
-        for label in (self.where, self.true_caption, self.read_caption, self.true, self.read, self.why, self.cause):
+        self._mends = row(Text("Is the reader right?", "muted"), *mends, None, spacing=TIGHT)
+        for label in (self.where, self.notes, self.why, self.cause):
             policy = label.sizePolicy()
-            policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)  # a long value must not push the matrix aside
+            policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)  # a long text must not push the matrix aside
             label.setSizePolicy(policy)
-        top = QHBoxLayout()
-        top.setSpacing(10)
-        top.addWidget(self.verdict)
-        top.addWidget(self.where, 1)
-        top.addWidget(self.open_button)
         grid = QGridLayout(self)
-        grid.setContentsMargins(14, 7, 8, 8)
-        grid.setVerticalSpacing(3)
-        grid.setHorizontalSpacing(14)
-        grid.addLayout(top, 0, 0, 1, 2)
-        for column, pair in enumerate(((self.true_caption, self.true), (self.read_caption, self.read))):
-            grid.addWidget(pair[0], 1, column)
-            grid.addWidget(pair[1], 2, column)
-            grid.setColumnStretch(column, 1)
-        for number, widget in enumerate((self.cause, self.why, self._mends), 3):
+        grid.setContentsMargins(WIDE, TIGHT, WIDE, GAP)
+        grid.setVerticalSpacing(TIGHT)
+        grid.addWidget(row(self.verdict, self.where, self.open_button, stretch=self.where), 0, 0, 1, 2)
+        for number, (caption, value) in enumerate(zip(self._captions, (self.true, self.read), strict=True), 1):
+            grid.addWidget(caption, number, 0)
+            grid.addWidget(value, number, 1)
+        grid.addWidget(self.notes, 3, 1)
+        for number, widget in enumerate((self.cause, self.why, self._mends), 4):
             grid.addWidget(widget, number, 0, 1, 2)
+        grid.setColumnStretch(1, 1)
 
-    def show_case(self, case: Case, run: str) -> None:
+    def show_case(self, case: Case) -> None:
         self._show_top(case, has_values=bool(case.true or case.read))
-        _say(self.true_caption, "True", "muted")
-        _say(self.read_caption, f"Read by {case.run or run}", "muted")
-        marked = _difference(case)
-        self.true.show_value(case.true, None, marked.true)
-        self.read.show_value(case.read, self._tone, marked.read)
-        self.cause.hide()
-        _say(self.why, case.why, "muted", _LONGEST_WHY)
+        marked = difference(case.true, case.read) if case.failed and case.has_both_values else None
+        self._show_values(case, None, marked)
+        _say(self.notes, f"Read by {case.run}" if case.run else "", "muted")
+        self._show_cause(case, None)
 
-    def show_diagnosed(self, case: Case, run: str, diagnosis: Diagnosis | None, marked: TextDifference | None) -> None:
+    def show_diagnosed(self, case: Case, diagnosis: Diagnosis | None, marked: TextDifference | None) -> None:
         """Shows a case of the fields' matrix with more: how it is printed, the confidence, and a failure's cause."""
         self._show_top(case, has_values=bool(case.field))
-        _say(self.true_caption, _true_caption(case.label), "muted")
-        marked = marked or _NOT_MARKED
-        self.true.show_value(case.true, None if case.label and case.label.value else "muted", marked.true)
-        self.read.show_value(case.read, self._tone, marked.read)
-        caption = f"Read by {run}"
-        if marked.read and self.read.text() != clean(case.read):
-            caption += f" as {case.read}"
+        self._show_values(case, None if case.label and case.label.value else "muted", marked)
+        notes = [_as_printed(case.label)]
+        if self.read.text() != clean(case.read):
+            notes.append(f"The reader wrote {case.read}")
         if case.answer.confidence is not None:
-            caption += f", confidence {case.answer.confidence:.2f}"
-        _say(self.read_caption, caption, "muted")
+            notes.append(f"Confidence {case.answer.confidence:.2f}")
+        _say(self.notes, "  ·  ".join(filter(None, notes)), "muted")
         self._show_cause(case, diagnosis)
+
+    def _show_values(self, case: Case, true_tone: Tone | None, marked: TextDifference | None) -> None:
+        marked = marked if marked and marked.is_alike else _NOT_MARKED
+        self.true.show_value(case.true, true_tone, marked.true)
+        self.read.show_value(case.read, self._tone, marked.read)
 
     def _show_cause(self, case: Case, diagnosis: Diagnosis | None) -> None:
         why = case.why
         if diagnosis:
-            ours = "The dashed box is ours, not the reader's." if diagnosis.ours and diagnosis.places else ""
+            ours = _OUR_BOX if diagnosis.ours and diagnosis.places else ""
             why = " ".join(filter(None, (diagnosis.why, ours, case.remark)))
-            self.cause.setText(_sentence(diagnosis.title))
-        self.cause.setVisible(diagnosis is not None)
+        _say(self.cause, sentence(diagnosis.title) if diagnosis else "")
         _say(self.why, why, "muted", _LONGEST_WHY)
 
     def offer(self, *, value: bool, accept: bool, alias: bool) -> None:
@@ -154,41 +176,21 @@ class CaseCard(QWidget):
     def _show_top(self, case: Case, *, has_values: bool) -> None:
         outcome = looks.outcome_of(case)
         self._tone = looks.tone(outcome)
-        self.verdict.say(f"{looks.sign(outcome)} {_sentence(clean(case.verdict)[:_LONGEST_LARGE])}", self._tone)
-        _say(self.where, " · ".join(filter(None, (case.field, case.document))))
-        for label in (self.true_caption, self.read_caption, self.true, self.read):
-            label.setVisible(has_values)
-        self.update()
-
-    def paintEvent(self, event: QEvent) -> None:
-        painter = QPainter(self)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        card = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
-        painting.fill(painter, card, self.palette().base().color(), 6)
-        painting.ring(painter, card, self.palette().mid().color(), 0.7, 6)
-        painting.fill(painter, QRectF(4, 7, 3, card.height() - 13), colour(self._tone), 1.5)
+        verdict = sentence(clean(verdict_words(case.verdict))[:_LONGEST_LARGE])
+        self.verdict.say(f"{looks.sign(outcome)} {verdict}", self._tone)
+        _say(self.where, " · ".join(filter(None, (title_of(case.field), case.document))))
+        for widget in (*self._captions, self.true, self.read):
+            widget.setVisible(has_values)
 
 
-def _difference(case: Case) -> TextDifference:
-    """Returns the letters to mark: none unless it failed with two values that have something in common."""
-    if not (case.failed and case.has_both_values):
-        return _NOT_MARKED
-    marked = difference(case.true, case.read)
-    return _NOT_MARKED if all(stretch.changed for stretch in marked.true) else marked
-
-
-def _true_caption(label: Label | None) -> str:
+def _as_printed(label: Label | None) -> str:
     if label is None or not label.printed or label.printed == label.value:
-        return "True"
-    relation = "inferred from" if label.state == "inferred" else "printed as"
-    return f"True, {relation} {label.printed}"
-
-
-def _sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
+        return ""
+    return f"{'Inferred from' if label.state == 'inferred' else 'Printed as'} {label.printed}"
 
 
 def _say(label: Text, text: str, tone: Tone | None = None, longest: int = _LONGEST_SHOWN) -> None:
     text = clean(text[:_LONGEST_TIP])
     label.say(text if len(text) <= longest else text[:longest] + "…", tone)
     label.setToolTip(tooltip(text))
+    label.setVisible(bool(text))

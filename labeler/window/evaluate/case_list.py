@@ -5,24 +5,26 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent
+from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from evaluation.scoring.cases import Case, CaseKey, CasesOnDemand
 from evaluation.scoring.field_cases import case
 from evaluation.scoring.scores import Scores
-from labeler.window.evaluate import looks
+from labeler.window.evaluate import looks, titles
 from labeler.window.kit.list_model import ListModel, Role
 from labeler.window.kit.table import ListTable
 from labeler.window.kit.widgets import tooltip
+from labeler.window.look.sizes import GAP
 from labeler.window.look.theme import colour
 from schema.fields import Schema
+from schema.nesting.titles import title_of
 from schema.text import clean
 
 _COLUMNS = ("Outcome", "Run", "Document", "Field", "True", "Read")
 _OUTCOME, _RUN, _DOCUMENT, _FIELD, _TRUE, _READ = range(len(_COLUMNS))
-_WIDEST = 170
+_WIDEST = 150
 _ROWS_MEASURED = 8
 """Few, since a case is made from its document's labels and answers."""
 _LONGEST_SHOWN = 500
@@ -121,7 +123,7 @@ class CaseModel(ListModel[Item]):
 def _texts(shown: Case) -> tuple[str, ...]:
     """Returns the text of each column. An error's cause stands where nothing was read."""
     read = shown.why if shown.verdict == "error" and not shown.read else shown.read
-    return shown.verdict, shown.run, shown.document, shown.field, shown.true, read
+    return titles.verdict_words(shown.verdict), shown.run, shown.document, title_of(shown.field), shown.true, read
 
 
 class CaseList(ListTable):
@@ -129,6 +131,7 @@ class CaseList(ListTable):
     """Another case has become the current one."""
     picked = Signal()
     """The person wants to work on the current case."""
+    menu_wanted = Signal(QPoint)
 
     def __init__(self) -> None:
         super().__init__("Cases")
@@ -137,13 +140,15 @@ class CaseList(ListTable):
         line = self.fontMetrics().height() + 7
         self.verticalHeader().setMinimumSectionSize(line)
         self.verticalHeader().setDefaultSectionSize(line)
-        self.setMinimumHeight(4 * line + 6)
+        self.setMinimumHeight(4 * line)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setAlternatingRowColors(False)
         header = self.horizontalHeader()
         header.setResizeContentsPrecision(_ROWS_MEASURED)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setColumnHidden(_RUN, True)
-        for column in (_DOCUMENT, _TRUE, _READ):
+        for column in (_TRUE, _READ):
             header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
         self.selectionModel().currentRowChanged.connect(lambda: self.moved.emit())
         self.clicked.connect(lambda: self.picked.emit())
@@ -166,12 +171,16 @@ class CaseList(ListTable):
         """Fits the narrow columns. The list's title and the card name a single run, so only several get a column."""
         cases = items[:2]  # several runs come in turn
         self.setColumnHidden(_RUN, len({item.run for item in cases if isinstance(item, Case)}) < 2)
-        usual = self.fontMetrics().horizontalAdvance("✓ correct absent") + 12
-        for column in (_OUTCOME, _RUN, _FIELD):
-            self.setColumnWidth(column, min(max(self.sizeHintForColumn(column) + 8, usual), _WIDEST))
+        usual = self.fontMetrics().horizontalAdvance("+ invented") + 12
+        for column in (_OUTCOME, _RUN, _DOCUMENT, _FIELD):
+            self.setColumnWidth(column, min(max(self.sizeHintForColumn(column) + GAP, usual), _WIDEST))
 
     def go_to(self, row: int) -> None:
         self.setCurrentIndex(self.cases.index(row, 0))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.row >= 0:
+            self.menu_wanted.emit(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

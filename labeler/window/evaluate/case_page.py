@@ -15,7 +15,7 @@ from evaluation.scoring.field_cases import case
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.case_card import CaseCard
 from labeler.window.evaluate.case_list import Item
-from labeler.window.kit.layouts import column
+from labeler.window.kit.layouts import Rule, column
 from labeler.window.kit.waiting import wait_for
 from labeler.window.kit.widgets import Hint, confirm
 from labeler.window.labelling.document_actions import ONE_FIELD_ACTIONS
@@ -27,10 +27,11 @@ from schema.answers import Answer
 from schema.documents import Document
 from schema.errors import Refusal
 from schema.labels import Slot
+from schema.nesting.titles import title_of
 from schema.runs import Run
 
 _READ = "read"
-"""On the page, where a run's name would leave no room for the value. The card above names the run."""
+"""On the page, where a run's name would leave no room for the value. The bar or the card names the run."""
 
 
 class CasePage(QStackedWidget):
@@ -46,7 +47,7 @@ class CasePage(QStackedWidget):
         self.document_view = DocumentView(session, ONE_FIELD_ACTIONS, compact=True)
         self.no_case = Hint("", "Click any number on the left to see the pages behind it.")
         self.addWidget(self.no_case)
-        self.addWidget(column(self.card, self.document_view, stretch=self.document_view))
+        self.addWidget(column(self.card, Rule(), self.document_view, stretch=self.document_view, spacing=0))
         session.words.arrived.connect(self._words_arrived)
 
     def show_nothing(self, title: str) -> None:
@@ -69,7 +70,7 @@ class CasePage(QStackedWidget):
         self._slot = shown.slot or Slot("")
         self._wrong_answer = _acceptable(shown)
         if isinstance(item, Case):
-            self.card.show_case(shown, run.name)
+            self.card.show_case(shown)
             pointers = shown.pointers
         else:
             pointers = self._diagnose(shown, run, scores, documents[0])
@@ -99,7 +100,7 @@ class CasePage(QStackedWidget):
             pages = self._session.words.of_document(document)
             diagnosis = diagnose(failure, pages if len(pages) == len(document.pages) else None)
             self._failed = failure, diagnosis
-        self.card.show_diagnosed(shown, run.name, diagnosis, marks(scores.schema, scored, shown.field))
+        self.card.show_diagnosed(shown, diagnosis, marks(scores.schema, scored, shown.field))
         if diagnosis and diagnosis.places:
             return diagnosis.pointers(_READ, shown.answer.value)
         return shown.answer_pointers(run.name)
@@ -142,7 +143,7 @@ class CasePage(QStackedWidget):
         take = partial(mending.taken_label, failure, diagnosis, reader)
         if self.document_view.label_editor.save(self._slot, take, "take value"):
             taken = diagnosis.given or failure.given
-            self._session.said.emit(f"{failure.field.name} is now {shortened(taken.text)}. Ctrl+Z undoes it.")
+            self._session.said.emit(f"{title_of(failure.field.name)} is now {shortened(taken.text)}. Ctrl+Z undoes it.")
 
     def accept_too(self) -> None:
         """Adds the answer to the label's accepted values."""
@@ -158,7 +159,7 @@ class CasePage(QStackedWidget):
             self._session.refused.emit(str(refusal))
             return
         if editor.save(self._slot, partial(with_accepted, label, (*label.also, text)), "accept answer"):
-            self._session.said.emit(f"{field.name} now also accepts {shortened(text)}. Ctrl+Z undoes it.")
+            self._session.said.emit(f"{title_of(field.name)} now also accepts {shortened(text)}. Ctrl+Z undoes it.")
 
     def add_alias(self) -> None:
         if not (self._failed and self._shown and self.document_id is not None):
@@ -177,7 +178,7 @@ class CasePage(QStackedWidget):
             with suppress(Cancelled):
                 session.write(lambda project: wait_for(self, "Saving the schema", change, writes_to=project))
             if session.schema == alias.schema:
-                session.said.emit(f"{alias.done} File > Edit schema lists the aliases.")
+                session.said.emit(f"{alias.done} Edit schema (Ctrl+E) lists the aliases.")
 
     def open_in_label_tab(self) -> None:
         if self.document_id is not None:

@@ -1,20 +1,21 @@
-"""What stands around a matrix: figures as buttons, for the headline and for what was left out, and the warnings."""
+"""What stands around a matrix: its headline and what was left out as buttons, its legend, and the warnings."""
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
 from evaluation.scoring.cases import Selection
-from evaluation.scoring.figures import Figure
-from labeler.window.evaluate import looks
+from evaluation.scoring.figures import MARKS, Figure, Matrix
+from labeler.window.evaluate import looks, titles
+from labeler.window.kit.layouts import fill, row
 from labeler.window.kit.widgets import Text, tooltip
 from labeler.window.look import painting
-from labeler.window.look.theme import colour
+from labeler.window.look.sizes import GAP, TIGHT, WIDE, font
+from labeler.window.look.theme import colour, surface
 from schema.text import clean
 
-_PAD = 10
 _LONGEST_WARNING = 300
 
 
@@ -25,6 +26,7 @@ class FigureButton(QAbstractButton):
         super().__init__()
         self.figure = figure
         self.listed = False
+        self.setFont(font("small"))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -35,7 +37,7 @@ class FigureButton(QAbstractButton):
         self.listed = listed
         self.setText(f"{figure.text} {figure.caption}")
         self.setAccessibleName(figure.in_full)
-        self.setToolTip(tooltip(figure.in_full) if figure.interval else "")
+        self.setToolTip(tooltip(figure.in_full, "Click to list the cases."))
         self.updateGeometry()
         self.update()
 
@@ -46,68 +48,58 @@ class FigureButton(QAbstractButton):
             super().keyPressEvent(event)
 
     def sizeHint(self) -> QSize:
-        return self.fontMetrics().size(0, self.text()) + QSize(6, 4)
+        return self.fontMetrics().size(0, self.text()) + QSize(TIGHT, 0)
 
     def paintEvent(self, event: QEvent) -> None:
         painter = QPainter(self)
-        font = self.font()
-        font.setUnderline(self.underMouse() or self.hasFocus() or self.listed)
-        painter.setFont(font)
+        own = self.font()
+        own.setUnderline(self.underMouse() or self.hasFocus() or self.listed)
+        painter.setFont(own)
         painter.setPen(colour("open"))
         painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.text())
 
 
 class FigureTile(FigureButton):
-    """A large number over its caption, with its share and the share's interval beside it."""
+    """A large number over its caption. A ratio shows as its share, with the counts and the interval beside it."""
 
-    def _share(self) -> str:
-        # Rounded down, so that 100% means all.
-        return "" if self.figure.share is None else f"  {int(self.figure.share * 1000 + 1e-9) / 10:g}%"
+    def _large(self) -> str:
+        if self.figure.share is None or "/" not in self.figure.text:
+            return self.figure.text
+        return f"{int(self.figure.share * 1000 + 1e-9) / 10:g}%"  # rounded down, so that 100% means all
 
-    def _interval(self) -> str:
-        return f"  {self.figure.interval.interval_text}{self.figure.small_mark}" if self.figure.interval else ""
-
-    def _share_font(self) -> QFont:
-        return looks.sized(self.font(), 0.85) if self.figure.interval else self.font()
+    def _beside(self) -> list[str]:
+        figure = self.figure
+        lines = [] if self._large() == figure.text else [figure.text]
+        return [*lines, figure.interval.interval_text] if figure.interval else lines
 
     def _caption(self) -> str:
-        if self.figure.outcome:
-            return f"{looks.sign(self.figure.outcome)} {self.figure.caption}"
-        return self.figure.caption
+        caption = titles.in_own_words(self.figure.caption)
+        return f"{looks.sign(self.figure.outcome)} {caption}" if self.figure.outcome else caption
 
     def sizeHint(self) -> QSize:
-        large, small = QFontMetrics(looks.sized(self.font(), 1.6, bold=True)), self.fontMetrics()
-        beside = map(QFontMetrics(self._share_font()).horizontalAdvance, (self._share(), self._interval()))
-        top = large.horizontalAdvance(self.figure.text) + max(beside)
-        width = max(top, small.horizontalAdvance(self._caption()))
-        return QSize(width + 2 * _PAD + 2, large.height() + small.height() + 12)
+        large, small = QFontMetrics(font("title", bold=True)), QFontMetrics(font("small"))
+        beside = max((small.horizontalAdvance(line) + GAP for line in self._beside()), default=0)
+        width = max(large.horizontalAdvance(self._large()) + beside, small.horizontalAdvance(self._caption()))
+        return QSize(width + 2 * GAP + 2, large.height() + small.height() + GAP)
 
     def paintEvent(self, event: QEvent) -> None:
         painter = QPainter(self)
-        palette = self.palette()
-        figure = self.figure
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         card = QRectF(self.rect()).adjusted(1, 1, -1, -1)
-        painting.fill(painter, card, palette.base().color(), 6)
-        if self.listed or self.underMouse() or self.hasFocus():
-            painting.ring(painter, card, colour("open"), 2 if self.listed else 1, 6, dotted=self.hasFocus())
-        else:
-            painting.ring(painter, card, palette.mid().color(), 0.7, 6)
-        inside = card.adjusted(_PAD, 4, 0, -5)
-        painter.setFont(looks.sized(self.font(), 1.6, bold=True))
-        plain = colour("muted") if figure.share is None else palette.text().color()
-        painter.setPen(colour(looks.tone(figure.outcome)) if figure.outcome else plain)
-        baseline = inside.top() + painter.fontMetrics().ascent()
-        after = inside.left() + painter.fontMetrics().horizontalAdvance(figure.text)
-        painter.drawText(int(inside.left()), int(baseline), figure.text)
-        painter.setFont(self._share_font())
+        painting.fill(painter, card, surface("hover" if self.underMouse() else "ground"))
+        if self.listed or self.hasFocus():
+            painting.ring(painter, card, colour("open"), 2 if self.listed else 1, dotted=self.hasFocus())
+        inside = card.adjusted(GAP, 2, 0, -TIGHT)
+        painter.setFont(font("title", bold=True))
+        plain = colour("muted") if self.figure.text == "0" else surface("text")
+        painter.setPen(colour(looks.tone(self.figure.outcome)) if self.figure.outcome else plain)
+        large = painter.drawText(inside, Qt.AlignmentFlag.AlignTop, self._large())
+        painter.setFont(font("small"))
         painter.setPen(colour("muted"))
-        if figure.interval:
-            painter.drawText(int(after), int(baseline + 1 - painter.fontMetrics().ascent()), self._share())
-            painter.drawText(int(after), int(baseline + 2), self._interval())
-        else:
-            painter.drawText(int(after), int(baseline), self._share())
-        painter.setFont(self.font())
+        lines, step = self._beside(), painter.fontMetrics().ascent()
+        for above, line in enumerate(reversed(lines)):
+            rise = above * step if len(lines) > 1 else TIGHT
+            painter.drawText(QPointF(large.right() + GAP - 2, large.bottom() - TIGHT - rise), line)
         painter.drawText(inside, Qt.AlignmentFlag.AlignBottom, self._caption())
 
 
@@ -122,7 +114,7 @@ class FigureRow(QWidget):
         self.buttons: list[FigureButton] = []
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
-        self._row.setSpacing(5)
+        self._row.setSpacing(TIGHT)
 
     def show_figures(self, figures: list[Figure], listed: Selection | None) -> None:
         for figure in figures[len(self.buttons) :]:
@@ -137,11 +129,93 @@ class FigureRow(QWidget):
 
 
 class WarningLines(Text):
-    """A line for each warning. It is hidden while there is none."""
+    """The warnings, folded to one line until they are clicked. It is hidden while there is none."""
 
     def __init__(self) -> None:
-        super().__init__("", "warning", wrap=True)
+        super().__init__("", "warning", size="small")
+        self._is_open = False
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def show_warnings(self, warnings: Iterable[str]) -> None:
         self.setText("\n".join(f"⚠ {clean(warning)[:_LONGEST_WARNING]}" for warning in warnings))
+        self.setToolTip(tooltip(*self.text().splitlines()))
         self.setVisible(bool(self.text()))
+
+    def toggle(self) -> None:
+        self._is_open = not self._is_open
+        self.setWordWrap(self._is_open)
+        self.updateGeometry()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.toggle()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self.toggle()
+        else:
+            super().keyPressEvent(event)
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() if self._is_open else QSize(0, self.fontMetrics().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._is_open:
+            super().paintEvent(event)
+            return
+        first, *others = self.text().split("\n")
+        metrics = self.fontMetrics()
+        link = ""
+        if others or metrics.horizontalAdvance(first) > self.width():
+            link = f"Show all {len(others) + 1}" if others else "Show all"
+            room = self.width() - metrics.horizontalAdvance(link) - GAP
+            first = metrics.elidedText(first, Qt.TextElideMode.ElideRight, room)
+        painter = QPainter(self)
+        underlined = self.font()
+        underlined.setUnderline(self.hasFocus())
+        painter.setFont(underlined)
+        painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, first)
+        painter.setPen(colour("open"))
+        painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, link)
+
+
+class _Tints(QWidget):
+    """Samples of the matrix's tints."""
+
+    def __init__(self, *shares: float) -> None:
+        super().__init__()
+        self._shares = shares
+        self.setFixedSize(WIDE * len(shares), WIDE)
+
+    def paintEvent(self, event: QEvent) -> None:
+        painter = QPainter(self)
+        for at, share in enumerate(self._shares):
+            painter.fillRect(at * WIDE, 0, WIDE, WIDE, looks.heat(share))
+
+
+class Legend(QWidget):
+    """Explains what a matrix draws, and nothing that it doesn't."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.ratio = Text("", "muted", size="small")
+        self.marks = Text("", "bad", size="small")
+        all_right = row(_Tints(1), Text("all right", "muted", size="small"), spacing=TIGHT)
+        failed = row(_Tints(0.9, 0.5, 0), Text("few to all failed", "muted", size="small"), spacing=TIGHT)
+        self._tints = row(all_right, failed, spacing=WIDE)
+        self.remark = Text("", "muted", size="small")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        fill(self, row(self.ratio, self.marks, self._tints, None, self.remark, spacing=WIDE))
+
+    def explain(self, matrix: Matrix, ratio: str = "") -> None:
+        figures = [each for line in matrix.rows for cell in line.cells for each in cell]
+        drawn = [outcome for outcome in MARKS if any(each.outcome == outcome for each in figures)]
+        self.ratio.setText(ratio)
+        self.marks.setText("   ".join(f"{looks.sign(each)} {each}" for each in drawn))
+        for text in (self.ratio, self.marks):
+            text.setVisible(bool(text.text()))
+        self._tints.setVisible(any(each.share is not None for each in figures))

@@ -54,6 +54,7 @@ def sized(font: QFont, scale: float = 1, *, bold: bool = False) -> QFont:
 
 
 def pill(painter: QPainter, rect: QRectF, text: str, outcome: CaseOutcome) -> None:
-    fill(painter, rect, colour(tone(outcome)), rect.height() / 2)
-    painter.setPen(surface("on_tone"))
+    """Paints a count on the panel's own colour, so that it can be read on any tint."""
+    fill(painter, rect, surface("panel"), rect.height() / 2)
+    painter.setPen(colour(tone(outcome)))
     painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)

@@ -1,39 +1,49 @@
 """The first view: the headline, the matrix with a choice of what runs across, and what was left out."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QToolButton
 
 from evaluation.comparing.cautions import self_scoring_warning
 from evaluation.metrics import slices
-from evaluation.scoring import matrix
-from evaluation.scoring.cases import CaseKey, Selection
+from evaluation.scoring import line_items, matrix
+from evaluation.scoring.cases import Case, CaseKey, Selection
 from evaluation.scoring.field_cases import select_among
-from evaluation.scoring.figures import MARKS, SMALL_LEGEND, Figure
+from evaluation.scoring.figures import Figure
+from evaluation.scoring.intervals import SMALL
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
 from evaluation.scoring.scores import Scores
-from labeler.window.evaluate import looks
+from labeler.window.evaluate import arranging, titles
 from labeler.window.evaluate.case_list import with_new
-from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile, WarningLines
+from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile, Legend, WarningLines
 from labeler.window.evaluate.matrix_view import MatrixView
 from labeler.window.evaluate.view import View
 from labeler.window.kit.jobs import AT_ONCE
 from labeler.window.kit.layouts import column, fill, row
-from labeler.window.kit.widgets import Hint, Text
+from labeler.window.kit.widgets import Hint, Text, tooltip
+from labeler.window.look.icons import icon
+from labeler.window.look.sizes import font
 from labeler.window.session.session import Session
 from projects.system.progress import Monitor
 from schema.runs import Run
+from schema.wording import plural
 
-ALL_FAILURES = Figure("", selection=Selection(verdicts=(*FAILURES, "error")), title="all failures")
+ALL_FAILURES = Figure("", selection=Selection(verdicts=(*FAILURES, "error")), title="All fields · Failures")
 _ACROSS = {"type": "type", "tag": "tag", "pages": "pages", "reason for absence": "reason", "outcome": "outcome"}
-_UNSLICED = {"type": matrix.by_type, "outcome": matrix.by_outcome}
+_UNSLICED = {"type": arranging.by_type, "outcome": arranging.by_outcome}
+_RATIOS = {"reason": "rightly empty/absent", "outcome": ""}
 _NONE_LEFT_OUT = "Every label is checked, so none is left out."
 _NONE_CHECKED = (
     "Only checked labels count. Check some in the Label tab, on documents of this run. "
     "If you imported labels that someone has checked, import them again with that name under Checked by."
 )
-_MOST_FIELDS_AT_FIRST = 60
-"""With classes and more fields than this, a row for each field gives no overview."""
+_SMALL = (
+    f"With under {SMALL} documents, a few values move a share a lot. The range beside a total is its 95% interval. "
+    "Point at a cell to see its own."
+)
 
 
 class MatrixPane(View):
@@ -51,24 +61,35 @@ class MatrixPane(View):
         self._own_labels: str | None = None
         self.headline = FigureRow(FigureTile)
         self.left_out = FigureRow(FigureButton)
-        self.matrix = MatrixView()
+        self._ranks: arranging.Ranks = {}
+        self._read = 0
+        """How many documents the run had read when the rows were ranked."""
+        self._worst_first = True
+        self.matrix = MatrixView(folds=True)
+        self.order = QToolButton(autoRaise=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.order.setFont(font("small"))
+        self.order.setIcon(icon("arrow-up-down", "muted"))
+        self.order.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.order.setToolTip("Sort by the share that failed, or as in the schema")
+        self.order.clicked.connect(self.switch_order)
+        self.matrix.set_corner(self.order)
         self.across = QComboBox()
         self.across.setAccessibleName("What runs across the matrix")
         self.across.setToolTip("What runs across the matrix (V)")
         for title, by in _ACROSS.items():
             self.across.addItem(f"By {title}", by)
-        self._ratio = Text("", "muted")
-        marks = (Text(f"{looks.sign(each)} {each}", looks.tone(each)) for each in MARKS)
-        self.legend = row(None, self._ratio, *marks)
-        self.left_out_caption = Text("", "muted")
+        self.legend = Legend()
+        self.left_out_caption = Text("", "muted", size="small")
+        self.only = Text("", "muted", size="small")
         self.warnings = WarningLines()
         self.nothing = Hint("Nothing to score yet", _NONE_CHECKED)
-        foot = row(self.left_out_caption, self.left_out, None)
-        self._numbers = column(self.headline, self.matrix, self.legend, foot, self.warnings, None, stretch=self.matrix)
+        foot = row(self.left_out_caption, self.left_out, None, self.only)
+        foot.setSizePolicy(self.legend.sizePolicy())
+        self._numbers = column(self.headline, self.matrix, self.legend, foot, self.warnings, stretch=self.matrix)
         fill(self, self._numbers, self.nothing)
         for source in (self.headline, self.left_out, self.matrix):
             source.chosen.connect(self.choose)
-        self.across.currentIndexChanged.connect(self._show_numbers)
+        self.across.currentIndexChanged.connect(self._rank_anew)
         session.documents_changed.connect(self._documents_changed)
         self._offer_classes()
         session.schema_changed.connect(self._offer_classes)
@@ -77,13 +98,11 @@ class MatrixPane(View):
         at = self.across.findData("class")
         if self.session.schema.classes and at < 0:
             self.across.insertItem(1, "By class", "class")
-            if len(self.session.schema.fields) > _MOST_FIELDS_AT_FIRST:
-                self.across.setCurrentIndex(1)
         elif at >= 0 and not self.session.schema.classes:
             self.across.removeItem(at)
 
     def forget_cases(self) -> None:
-        self._cases = []
+        self._cases, self._ranks = [], {}
         self._scores = self._cases_until = self._slicing = None
 
     def choose_class(self, name: str | None) -> None:
@@ -93,6 +112,8 @@ class MatrixPane(View):
         self.forget_cases()
 
     def show_run(self, run: Run, scores: Scores) -> None:
+        if run.finished != self._read:
+            self._read, self._ranks = run.finished, {}
         self._scores = scores
         self._show_numbers()
         self._find_cases()
@@ -106,6 +127,8 @@ class MatrixPane(View):
         warnings = [own_labels] if own_labels else []
         if self._scores:
             warnings += self._scores.warnings
+            if tables := arranging.scored_tables(self._scores):
+                warnings += tables.warnings
         self.warnings.show_warnings(warnings)
 
     def choose(self, figure: Figure) -> None:
@@ -120,21 +143,29 @@ class MatrixPane(View):
         scores, selection, listed = self._scores, self._listed.selection, self._cases
         if scores is None:
             return
+        if selection and selection.what == line_items.CELLS:
+            every = list(scores.documents.values())
+            cells = partial(line_items.select_cells, scores.schema, every, selection)
+            self.work(lambda _: cells(), self._list, at_once=len(every) <= AT_ONCE)
+            return
         documents = self._documents_to_look_at(scores)
         until = scores, len(scores.changed)
 
         def found(cases: Sequence[CaseKey]) -> None:
             self._cases, self._cases_until = cases, until
-            is_new, self._lists_anew = self._lists_anew, False
-            if is_new:
-                self.listed.emit(self._listed.title, cases)
-            else:
-                self.relisted.emit(cases)
+            self._list(cases)
 
         def find(_: Monitor) -> Sequence[CaseKey]:
             return with_new(listed, select_among(documents, selection)) if selection else []
 
         self.work(find, found, at_once=len(documents) <= AT_ONCE)
+
+    def _list(self, cases: Sequence[CaseKey] | Sequence[Case]) -> None:
+        is_new, self._lists_anew = self._lists_anew, False
+        if is_new:
+            self.listed.emit(titles.list_title(self._listed.title), cases)
+        else:
+            self.relisted.emit(cases)
 
     def _documents_to_look_at(self, scores: Scores) -> list[DocumentScore]:
         if self._cases_until is None or self._cases_until[0] is not scores:
@@ -145,6 +176,19 @@ class MatrixPane(View):
     def turn(self) -> None:
         """Puts the next choice across the matrix."""
         self.across.setCurrentIndex((self.across.currentIndex() + 1) % self.across.count())
+
+    def switch_order(self) -> None:
+        self._worst_first = not self._worst_first
+        self._rank_anew()
+
+    def _rank_anew(self) -> None:
+        self._ranks = {}
+        self._show_numbers()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if not event.spontaneous():
+            self._rank_anew()
 
     def _documents_changed(self) -> None:
         if self.across.currentData() in ("tag", "pages"):  # which the scores don't tell
@@ -158,13 +202,15 @@ class MatrixPane(View):
             self._slicing = None
             shown = _UNSLICED[by](scores)
         elif slicing and slicing.scores is scores and slicing.by == by:
-            shown = slicing.sliced().matrix
+            shown = arranging.by_slice(slicing.sliced())
         else:
-            self.work_aside("slices", lambda _: slices.Slicing(scores, by, project), self._sliced)
+            self.work_aside("slices", lambda _: slices.Slicing(scores, by, project).with_tables(), self._sliced)
             return
-        self.matrix.show_matrix(shown, self._listed.selection)
-        self._ratio.setText(f"{slices.ratio_caption(by)}   {SMALL_LEGEND}")
-        self.legend.setVisible(by != "outcome")
+        self.order.setText("Worst first" if self._worst_first else "Schema's order")
+        ordered = arranging.worst_first(shown, self._ranks) if self._worst_first else shown.matrix
+        self.matrix.show_matrix(ordered, self._listed.selection, with_shares=True)
+        self.legend.explain(ordered, _RATIOS.get(by, "correct/printed"))
+        self.only.setText(f"Every one is under “{titles.heading(shown.only[0])}”" if shown.only else "")
 
     def _sliced(self, slicing: slices.Slicing) -> None:
         self._slicing = slicing
@@ -174,15 +220,29 @@ class MatrixPane(View):
     def _show_numbers(self) -> None:
         scores = self._scores
         listed = self._listed.selection
-        is_scored = bool(scores and scores.document_counts().scored)
+        is_scored = bool(scores and (scores.document_counts().scored or arranging.scored_tables(scores)))
         self._numbers.setVisible(is_scored)
         self.nothing.setVisible(not is_scored)
         if scores is None or not is_scored:
             return
-        self.headline.show_figures(matrix.headline(scores), listed)
+        self.headline.show_figures(_headline(scores), listed)
+        self._say_if_small(scores.document_counts().scored)
         self._show_matrix(scores)
         left_out = matrix.left_out(scores)
         self.left_out.show_figures(left_out, listed)
         none = "Only your blind sample is left out." if self.session.project.covered else _NONE_LEFT_OUT
         self.left_out_caption.setText("Left out:" if left_out else none)
         self._show_warnings(self._own_labels)
+
+    def _say_if_small(self, documents: int) -> None:
+        size = f"Small set: {plural(documents, 'document')}" if 0 < documents < SMALL else ""
+        self.legend.remark.setText(" · ".join(filter(None, (size, "ranges are 95% intervals"))))
+        self.legend.remark.setToolTip(tooltip(_SMALL) if size else "")
+
+
+def _headline(scores: Scores) -> list[Figure]:
+    """Returns the shares, and then the counts of failures. Errors are there only if there are any."""
+    correct, *counts, errors, complete = matrix.headline(scores)
+    tables = arranging.scored_tables(scores)
+    cells = line_items.total(tables) if tables else None
+    return [correct, *([cells] if cells else []), complete, *counts, *([errors] if errors.outcome else [])]

@@ -1,5 +1,6 @@
 """The matrix as a heat map, in which every figure can be clicked or reached with the arrow keys."""
 
+import math
 from typing import Any
 
 from PySide6.QtCore import (
@@ -13,19 +14,31 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHeaderView, QSizePolicy, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QHeaderView,
+    QSizePolicy,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from evaluation.scoring.cases import Selection
-from evaluation.scoring.figures import Figure, Matrix, MatrixCell, MatrixRow
-from labeler.window.evaluate import looks
+from evaluation.scoring.figures import MARKS, Figure, Matrix, MatrixCell, MatrixRow
+from evaluation.scoring.intervals import percent
+from labeler.window.evaluate import arranging, looks, titles
 from labeler.window.kit.list_model import Index, ListModel, Role
 from labeler.window.kit.widgets import tooltip
 from labeler.window.look import painting
-from labeler.window.look.theme import colour
+from labeler.window.look.sizes import GAP, TIGHT, font
+from labeler.window.look.theme import colour, surface
 
 _GAP = 3
 _WIDEST_TITLE = 150
+"""Where the figures need the rest."""
+_WIDEST_COLUMN = 190
 _LEAST_LINES = 8
 
 
@@ -38,23 +51,27 @@ class MatrixModel(ListModel[MatrixRow]):
         """Shows the matrix. If it has the same rows and columns as the last, the current cell stays."""
         has_same_titles = _titles(matrix) == _titles(self.matrix)
         self.matrix = matrix
-        if has_same_titles:
+        if has_same_titles and matrix.rows:
             self.items = matrix.rows
             self.dataChanged.emit(self.index(0, 0), self.index(len(matrix.rows) - 1, len(matrix.columns) - 1))
         else:
-            self.replace(matrix.rows, matrix.columns)
+            self.replace(matrix.rows, [titles.heading(each) for each in matrix.columns])
 
     def figures(self, index: Index) -> MatrixCell:
         return self.items[index.row()].cells[index.column()] if index.isValid() else ()
 
     def cell(self, item: MatrixRow, column: int, role: int) -> Any:
-        if role not in (Role.AccessibleTextRole, Role.ToolTipRole) or not item.cells[column]:
+        cell = item.cells[column]
+        if role == Role.AccessibleTextRole and item.note == arranging.FOLD:
+            return item.title
+        if role not in (Role.AccessibleTextRole, Role.ToolTipRole) or not cell:
             return None
-        words = _in_words(item.cells[column])
-        return tooltip(words) if role == Role.ToolTipRole else words
+        title = titles.list_title(cell[0].title)
+        words = ", ".join(figure.in_full for figure in cell if figure.text != "-") or "no printed values"
+        return tooltip(title, words) if role == Role.ToolTipRole else f"{title}: {words}"
 
     def row_heading(self, row: int) -> str:
-        return self.items[row].title
+        return titles.heading(self.items[row].title)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         count = self.columnCount() if orientation == Qt.Orientation.Horizontal else self.rowCount()
@@ -69,11 +86,6 @@ def _titles(matrix: Matrix) -> tuple[list[str], list[str]]:
     return matrix.columns, [row.title for row in matrix.rows]
 
 
-def _in_words(cell: MatrixCell) -> str:
-    figures = ", ".join(figure.in_full for figure in cell if figure.text != "-")
-    return f"{cell[0].title}: {figures or 'no printed values'}"
-
-
 class _Header(QHeaderView):
     """A flat header, so that the colour is in the cells."""
 
@@ -84,13 +96,20 @@ class _Header(QHeaderView):
         self.setMinimumSectionSize(10)
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
-        across = self.orientation() == Qt.Orientation.Horizontal
-        painter.fillRect(rect, self.palette().window())
-        painter.setFont(looks.sized(self.font(), bold=not across and self._cells.matrix.rows[section].summary))
-        painter.setPen(colour("muted") if across else self.palette().windowText().color())
+        painter.fillRect(rect, surface("panel"))
         title = self._cells.headerData(section, self.orientation())
-        title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, rect.width() - 2)
-        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter if across else Qt.AlignmentFlag.AlignVCenter, title)
+        alignment = Qt.AlignmentFlag.AlignCenter
+        if self.orientation() == Qt.Orientation.Horizontal:
+            painter.setFont(font("small"))
+            painter.setPen(colour("muted"))
+        else:
+            row = self._cells.matrix.rows[section]
+            painter.setFont(font(bold=row.summary))
+            painter.setPen(colour("open") if row.note == arranging.FOLD else surface("text"))
+            rect = rect.adjusted(0 if row.summary else GAP, 0, -TIGHT, 0)
+            alignment = Qt.AlignmentFlag.AlignVCenter
+        title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, rect.width())
+        painter.drawText(rect, alignment, title)
 
 
 class _Painter(QStyledItemDelegate):
@@ -109,15 +128,19 @@ class MatrixView(QTableView):
     chosen = Signal(object)
     """With the figure."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, folds: bool = False) -> None:
+        """One that `folds` takes all the height that it gets, and shows the start of every section within it."""
         super().__init__()
         self.cells = MatrixModel(self)
+        self._folds = folds
+        self._whole = Matrix([], [])
+        self._unfolded: set[str] = set()
+        self._with_shares = False
+        self._corner: QWidget | None = None
         self._listed: Selection | None = None
         self._part = 0
         """Which of the current cell's figures the keyboard is on."""
         self._hovered: Figure | None = None
-        self._stacked = False
-        """Marks go under their ratio where the columns are too narrow for one line."""
         self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self.cells))
         self.setVerticalHeader(_Header(Qt.Orientation.Vertical, self.cells))
         self.setModel(self.cells)
@@ -135,19 +158,29 @@ class MatrixView(QTableView):
         self.setMouseTracking(True)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.horizontalScrollBar().rangeChanged.connect(self._limit_height)
+        self.verticalHeader().setSectionsClickable(True)
+        self.verticalHeader().sectionClicked.connect(self._choose_row)
 
-    def show_matrix(self, matrix: Matrix, listed: Selection | None) -> None:
-        self._listed = listed
-        self.cells.show_matrix(matrix)
+    def show_matrix(self, matrix: Matrix, listed: Selection | None, *, with_shares: bool = False) -> None:
+        """Shows the matrix. `with_shares` puts the per cent before each ratio of the first column."""
+        self._whole, self._listed, self._with_shares = matrix, listed, with_shares
         self._fit()
         self.viewport().update()
+
+    def set_corner(self, widget: QWidget) -> None:
+        """Puts a control over the rows' titles."""
+        self._corner = widget
+        widget.setParent(self)
 
     def sizeHint(self) -> QSize:
         """Asks for a few lines only. Its rows scroll, so that its headings and the warnings under it stay in view."""
         return QSize(600, min(self.maximumHeight(), _LEAST_LINES * self.fontMetrics().height()))
 
     def _limit_height(self) -> None:
+        if self._folds:
+            return
         bar = self.horizontalScrollBar()
         height = self.horizontalHeader().height() + self.verticalHeader().length()
         self.setMaximumHeight(height + (bar.sizeHint().height() if bar.maximum() else 0))
@@ -157,58 +190,83 @@ class MatrixView(QTableView):
         self._fit()
 
     def _fit(self) -> None:
-        matrix = self.cells.matrix
-        bold = QFontMetrics(self._main_font(True))
-        if not matrix.rows:
+        line = self.fontMetrics().height() + 6
+        self.horizontalHeader().setFixedHeight(line)
+        if not self._folds:
+            self._lay_out(self._whole, line)
             return
-        titles = min(_WIDEST_TITLE, max(bold.horizontalAdvance(row.title) for row in matrix.rows) + 4)
-        self.verticalHeader().setFixedWidth(titles)
-        self.horizontalHeader().setFixedHeight(bold.height() + 6)
+        room = self.height() - line
+        rows = room // line
+        first = self._lay_out(arranging.folded(self._whole, rows, self._unfolded), line)
+        if first > room and not self._unfolded:  # some rows take two lines
+            self._lay_out(arranging.folded(self._whole, rows - math.ceil((first - room) / line), ()), line)
+
+    def _lay_out(self, matrix: Matrix, line: int) -> int:
+        """Shows these rows, and returns their height."""
+        self.cells.show_matrix(matrix)
+        if not matrix.rows:
+            return 0
+        needs = [self._needs(column) for column in range(len(matrix.columns))]
         scroll_bar = self.verticalScrollBar()
-        widths = self._column_widths(self.width() - titles - (scroll_bar.width() if scroll_bar.isVisible() else 0))
+        room = self.width() - (scroll_bar.width() if scroll_bar.isVisible() else 0)
+        side = self._titles_width(room - sum(flat for flat, _ in needs))
+        self.verticalHeader().setFixedWidth(side)
+        if self._corner:
+            self._corner.setGeometry(0, 0, min(side, self._corner.sizeHint().width()), line)
+        widths = self._column_widths(needs, room - side)
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
         for number, row in enumerate(matrix.rows):
-            two_lines = any(self._is_stacked(cell, widths[at], row.summary) for at, cell in enumerate(row.cells))
-            self.setRowHeight(number, bold.height() + (self._mark_height() + 6 if two_lines else 9))
+            two_lines = any(self._is_stacked(row, at, width) for at, width in enumerate(widths))
+            self.setRowHeight(number, line + (self._mark_height() if two_lines else 0))
         self._limit_height()
+        return self.verticalHeader().length()
 
-    def _column_widths(self, room: int) -> list[int]:
-        """Returns widths that fill the room, and notes whether marks have to go under their ratios for that."""
-        needs = [self._needs(column) for column in range(len(self.cells.matrix.columns))]
-        self._stacked = sum(flat for flat, _ in needs) > room
-        widths = [stacked if self._stacked else flat for flat, stacked in needs]
+    def _titles_width(self, spare: int) -> int:
+        bold = QFontMetrics(font(bold=True))
+        wanted = [bold.horizontalAdvance(self.cells.row_heading(at)) + GAP for at in range(self.cells.rowCount())]
+        if self._corner:
+            wanted.append(self._corner.sizeHint().width())
+        return min(max(wanted) + TIGHT, max(_WIDEST_TITLE, spare))
+
+    def _column_widths(self, needs: list[tuple[int, int]], room: int) -> list[int]:
+        """Returns widths that fill the room. Marks go under their ratios in as few columns as that takes."""
+        widths = [flat for flat, _ in needs]
+        for column in sorted(range(len(needs)), key=lambda at: needs[at][1] - needs[at][0]):
+            if sum(widths) > room:
+                widths[column] = max(needs[column][1], widths[column] - (sum(widths) - room))
         for _ in range(room - sum(widths)):  # the narrowest first, so that columns come out as even as they can
+            if min(widths) >= _WIDEST_COLUMN:
+                break
             widths[widths.index(min(widths))] += 1
         return widths
 
     def _needs(self, column: int) -> tuple[int, int]:
         """Returns a column's width with its marks beside their ratio, and with them under it."""
-        matrix = self.cells.matrix
-        sizes = [self._widths(row.cells[column], row.summary) for row in matrix.rows if row.cells[column]]
-        title = self.fontMetrics().horizontalAdvance(matrix.columns[column])
+        sizes = [self._widths(row, column) for row in self.cells.matrix.rows if row.cells[column]]
+        title = QFontMetrics(font("small")).horizontalAdvance(self.cells.headings[column])
         flat = max([title, *(sum(widths) for widths in sizes)])
         stacked = max([title, *(max(widths[0], sum(widths[1:])) for widths in sizes)])
-        return flat + 2 * _GAP, stacked + 2 * _GAP
+        return flat + _GAP, stacked + _GAP
 
-    def _is_stacked(self, cell: MatrixCell, width: float, summary: bool) -> bool:
-        return self._stacked and len(cell) > 1 and sum(self._widths(cell, summary)) + 2 * _GAP > width
-
-    def _main_font(self, summary: bool) -> QFont:
-        return looks.sized(self.font(), bold=summary)
-
-    def _mark_font(self) -> QFont:
-        return looks.sized(self.font(), 0.85, bold=True)
+    def _is_stacked(self, row: MatrixRow, column: int, width: float) -> bool:
+        return len(row.cells[column]) > 1 and sum(self._widths(row, column)) + _GAP > width
 
     def _mark_height(self) -> int:
-        return QFontMetrics(self._mark_font()).height() + 2
+        return QFontMetrics(font("small")).height()
 
-    def _widths(self, cell: MatrixCell, summary: bool) -> list[int]:
+    def _main_text(self, row: MatrixRow, column: int) -> str:
+        main = row.cells[column][0]
+        part, _, whole = main.text.partition("/")
+        if self._with_shares and column == 0 and part.isdigit() and whole.isdigit() and int(whole):
+            return f"{percent(int(part) / int(whole))} · {main.text}"
+        return _mark_text(main) if main.outcome in MARKS else main.text.replace("-", "–")
+
+    def _widths(self, row: MatrixRow, column: int) -> list[int]:
         """Returns the width of each of a cell's figures, with the gap after it."""
-        main = QFontMetrics(self._main_font(summary))
-        marks = QFontMetrics(self._mark_font())
-        widths = [marks.horizontalAdvance(_mark_text(mark)) + 7 + _GAP for mark in cell[1:]]
-        return [main.horizontalAdvance(_main_text(cell[0])) + 2 * _GAP, *widths]
+        main, marks = QFontMetrics(font(bold=row.summary)), QFontMetrics(font("small", bold=True))
+        widths = [marks.horizontalAdvance(_mark_text(mark)) + 5 + _GAP for mark in row.cells[column][1:]]
+        return [main.horizontalAdvance(self._main_text(row, column)) + 2 * _GAP, *widths]
 
     def figure_rects(self, index: Index) -> list[QRectF]:
         """Returns where each of a cell's figures is drawn."""
@@ -216,10 +274,10 @@ class MatrixView(QTableView):
         if not cell:
             return []
         box = QRectF(self.visualRect(index))
-        summary = self.cells.matrix.rows[index.row()].summary
+        row = self.cells.matrix.rows[index.row()]
         height = self._mark_height()
-        main, *marks = self._widths(cell, summary)
-        if self._is_stacked(cell, box.width(), summary):
+        main, *marks = self._widths(row, index.column())
+        if self._is_stacked(row, index.column(), box.width()):
             left = box.center().x() - (sum(marks) - _GAP) / 2
             top = box.bottom() - height - 3
             rects = [QRectF(box.left(), box.top() + 2, box.width(), top - box.top() - 2)]
@@ -239,31 +297,26 @@ class MatrixView(QTableView):
         if cell:
             rects = self.figure_rects(index)
             self._paint_background(painter, box, cell[0])
-            self._paint_figures(painter, cell, rects, self.cells.matrix.rows[index.row()].summary)
+            self._paint_figures(painter, self.cells.matrix.rows[index.row()], index.column(), rects)
             focused = min(self._part, len(cell) - 1) if has_focus else None
             self._paint_rings(painter, cell, [box, *rects[1:]], focused)
         elif has_focus:
             painting.ring(painter, box, self.palette().text().color(), 1, dotted=True)
 
     def _paint_background(self, painter: QPainter, box: QRectF, main: Figure) -> None:
-        painting.fill(painter, box, self.palette().base().color())
         if main.share is not None:
-            painting.fill(painter, box, looks.heat(main.share))
-        elif main.outcome:
-            painting.fill(painter, box, colour(looks.tone(main.outcome), 45))
-        if main.interval:  # on a scale from 0 at the cell's left to 1 at its right
-            scale = box.adjusted(3, box.height() - 2.5, -3, -0.5)
-            low, high = main.interval.low, main.interval.high
-            line = scale.adjusted(low * scale.width() - 1, 0, (high - 1) * scale.width() + 1, 0)
-            painting.fill(painter, scale, colour("muted", 35), 1)
-            painting.fill(painter, line, colour("muted", 190), 1)
+            painting.fill(painter, box, looks.heat(main.share), TIGHT)
+        else:
+            painting.fill(painter, box, surface("stripe"), TIGHT)
 
-    def _paint_figures(self, painter: QPainter, cell: MatrixCell, rects: list[QRectF], summary: bool) -> None:
-        main, *marks = cell
-        painter.setFont(self._main_font(summary))
-        painter.setPen(colour("muted") if main.text in ("0", "-") else self.palette().text().color())
-        painter.drawText(rects[0], Qt.AlignmentFlag.AlignCenter, _main_text(main))
-        painter.setFont(self._mark_font())
+    def _paint_figures(self, painter: QPainter, row: MatrixRow, column: int, rects: list[QRectF]) -> None:
+        main, *marks = row.cells[column]
+        painter.setFont(font(bold=row.summary))
+        painter.setPen(colour("muted") if main.text in ("0", "-") else surface("text"))
+        if main.outcome in MARKS and main.share is None:
+            painter.setPen(colour("bad"))
+        painter.drawText(rects[0], Qt.AlignmentFlag.AlignCenter, self._main_text(row, column))
+        painter.setFont(font("small", bold=True))
         for mark, rect in zip(marks, rects[1:], strict=True):
             looks.pill(painter, rect, _mark_text(mark), mark.outcome or "error")
 
@@ -303,8 +356,24 @@ class MatrixView(QTableView):
             self._choose()
 
     def _choose(self) -> None:
-        if cell := self.cells.figures(self.currentIndex()):
+        index = self.currentIndex()
+        if cell := self.cells.figures(index):
             self.chosen.emit(cell[min(self._part, len(cell) - 1)])
+        elif index.isValid() and self.cells.items[index.row()].note == arranging.FOLD:
+            self._fold(index.row())
+
+    def _choose_row(self, row: int) -> None:
+        self.setCurrentIndex(self.cells.index(row, 0))
+        self._part = 0
+        self._choose()
+
+    def _fold(self, row: int) -> None:
+        """Shows or hides the rest of the section that ends at this row."""
+        head = max(at for at in range(row + 1) if self.cells.items[at].summary or at == 0)
+        title = self.cells.items[head].title
+        self._unfolded ^= {title}
+        self._fit()
+        self.setCurrentIndex(self.cells.index(row if title in self._unfolded else head, 0))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Moves or chooses. Left and Right stop at each mark within a cell."""
@@ -324,10 +393,6 @@ class MatrixView(QTableView):
             if now != before:
                 self._part = max(0, len(self.cells.figures(now)) - 1) if key == Qt.Key.Key_Left else 0
         self.viewport().update()
-
-
-def _main_text(figure: Figure) -> str:
-    return figure.text.replace("-", "–") + figure.small_mark
 
 
 def _mark_text(mark: Figure) -> str:

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QVBoxLayout
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QAction, QGuiApplication, QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QWidget
 
 from evaluation.scoring.cases import Case, CaseKey, Selection
 from evaluation.scoring.field_cases import case, select_among
@@ -19,15 +19,23 @@ from labeler.window.evaluate.matrix_pane import ALL_FAILURES
 from labeler.window.evaluate.run_bar import RunBar
 from labeler.window.evaluate.scorer_loader import ScorerLoader
 from labeler.window.evaluate.view_tabs import MATRIX, ViewTabs
-from labeler.window.kit.actions import Action, bind
+from labeler.window.kit.actions import Action, add_entry, bind, bound_action, context_menu
 from labeler.window.kit.jobs import AT_ONCE
-from labeler.window.kit.layouts import column, row
+from labeler.window.kit.layouts import Pane, Rule, column, fill, row
 from labeler.window.kit.tab_order import TabsInOrder
-from labeler.window.kit.widgets import Hint, Text, button
+from labeler.window.kit.widgets import Hint, Text, tool_button
+from labeler.window.look.icons import icon
+from labeler.window.look.sizes import GAP, TIGHT, WIDE
+from labeler.window.session.host import Host
 from labeler.window.session.session import Session
 from schema.runs import Run
 
-_NO_RUN = "No run yet", "Check some labels in the Label tab, then choose a reader or setup above and press Run reader."
+_NO_RUN = (
+    "See how well a reader does",
+    "A run is one reader's answers for your documents. Truthdesk scores it against the labels that you have checked, "
+    "and shows each mistake on its page. Run one of the built-in readers or your own model, "
+    "or import answers that your system has already given.",
+)
 _SCORING = "Scoring…", "The first look at a big run takes a moment. You can work in another tab meanwhile."
 _NO_ANSWERS = "No answers yet", "The matrix fills in as documents are read. If the run has stopped, press Finish."
 
@@ -56,16 +64,26 @@ class EvaluatePanel(TabsInOrder):
         self.list_title = Text(bold=True)
         self.position = Text("", "muted")
         self.no_scores = Hint("", "")
+        self.no_run = Hint(
+            *_NO_RUN, ("Run a reader…", self.run_bar.ask_and_start), ("Import answers…", self.import_run)
+        )
         self._body = QStackedWidget()
-        self.divider = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
-        self.divider.setObjectName("cases_splitter")
-        self._lay_out()
+        self.divider = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.divider.setObjectName("evaluate_cases")
+        self._heights: dict[float, list[int]] = {}
+        """Where the divider was left, by the `height_share` of the views that it was left for."""
+        self._height_share = pane.height_share
         bind(ACTIONS, self)
+        self._lay_out()
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
         self.views.listed.connect(self._listed)
         self.views.relisted.connect(self._relisted)
         self.views.switched.connect(self._show_listing)
+        self.views.switched.connect(self._move_divider)
+        self.run_bar.more_menu.aboutToShow.connect(self._fill_more_menu)
+        self.run_bar.new_menu.aboutToShow.connect(self._fill_new_menu)
+        self.case_list.menu_wanted.connect(self._show_case_menu)
         self.run_bar.case_wanted.connect(self.go_to_case)
         self.case_list.moved.connect(self._moved)
         self.case_list.picked.connect(self._hand_over_focus)
@@ -77,26 +95,62 @@ class EvaluatePanel(TabsInOrder):
 
     def _lay_out(self) -> None:
         self.list_title.setMinimumWidth(1)
-        self._steps = (
-            button("‹ Previous", lambda: self.step(-1), "K or Shift+F3"),
-            button("Next ›", lambda: self.step(1), "J or F3"),
-        )
+        self._steps = [tool_button("", action, flat=True) for action in self._actions("back", "next")]
         self.case_list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self.divider.setAccessibleName("Divider between the view and its cases")
-        self.divider.addWidget(self.views)
         heading = row(self.list_title, self.position, None, *self._steps)
-        self.divider.addWidget(column(heading, self.case_list, stretch=self.case_list))
-        self.divider.setSizes([7100, 2900])
-        self._body.addWidget(self.no_scores)
-        self._body.addWidget(self.divider)
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
-        splitter.setObjectName("evaluate_splitter")
-        splitter.addWidget(column(self.run_bar, self._body, stretch=self._body))
-        splitter.addWidget(self.page)
-        splitter.setSizes([5600, 4400])
-        outer = QVBoxLayout(self)
-        outer.setContentsMargins(10, 8, 10, 4)
-        outer.addWidget(splitter)
+        heading.setContentsMargins(WIDE, TIGHT, WIDE, 0)
+        cases = row(self.case_list)
+        cases.setContentsMargins(GAP, 0, 0, 0)
+        self.views.setContentsMargins(WIDE, TIGHT, WIDE, GAP)
+        self.divider.setAccessibleName("Divider between the view and its cases")
+        self.divider.addWidget(_pane(self.views))
+        self.divider.addWidget(_pane(column(heading, cases, stretch=cases, spacing=0)))
+        self.divider.setSizes(_heights(self._height_share))
+        self._sides = QSplitter(childrenCollapsible=False)
+        self._sides.setObjectName("evaluate_sides")
+        self._sides.addWidget(self.divider)
+        self._sides.addWidget(self.page)
+        self._sides.setSizes([5750, 4250])
+        for page in (self.no_scores, self.no_run, self._sides):
+            self._body.addWidget(page)
+        self._top = column(self.run_bar, Rule(), spacing=0)
+        fill(self, self._top, self._body, stretch=self._body).setSpacing(0)
+
+    def _move_divider(self) -> None:
+        share = self.views.view.height_share
+        if share != self._height_share:
+            if self.divider.isVisible():
+                self._heights[self._height_share] = self.divider.sizes()
+            self._height_share = share
+            self.divider.setSizes(self._heights.get(share) or _heights(share))
+
+    def _actions(self, *ids: str) -> list[QAction]:
+        return [bound_action(self, f"evaluate.{each}") for each in ids]
+
+    def _fill_more_menu(self) -> None:
+        menu = self.run_bar.more_menu
+        details, delete = self._actions("details", "delete")
+        exports = [bound_action(self.window(), each) for each in ("export_report", "export_outcomes", "export_answers")]
+        menu.clear()
+        for group in ([details], exports, [delete]):
+            menu.addSeparator()
+            for action in group:
+                add_entry(menu, action)
+
+    def _fill_new_menu(self) -> None:
+        menu = self.run_bar.new_menu
+        ask, again, setups = self._actions("options", "run", "setups")
+        menu.clear()
+        add_entry(menu, ask)
+        menu.addAction(icon("download", "muted"), "Import answers…").triggered.connect(self.import_run)
+        menu.addSeparator()
+        entry = add_entry(menu, again)
+        entry.setText(entry.text().replace(again.text(), f"Run {self.run_bar.reader.replace('&', '&&')} now"))
+        add_entry(menu, setups)
+
+    def _show_case_menu(self, at: QPoint) -> None:
+        groups = ("open",), ("take", "accept_too", "alias"), ("copy_true", "copy_read")
+        context_menu(self.case_list, at, *(self._actions(*group) for group in groups))
 
     @property
     def key_hints(self) -> str:
@@ -160,8 +214,12 @@ class EvaluatePanel(TabsInOrder):
         run = self.run_bar.run
         scorer = self._scorer
         self.run_bar.set_unread(bool(scorer and scorer.scores.document_counts().unread))
-        if run is None:
-            self._show_hint(*_NO_RUN)
+        is_first = run is None and self.run_bar.job is None
+        self._top.setVisible(not is_first)
+        if is_first:
+            self._body.setCurrentWidget(self.no_run)
+        elif run is None:
+            self._show_hint(*_NO_ANSWERS)
         elif scorer is None:
             self._show_hint(*_SCORING)
         elif not run.finished:
@@ -171,7 +229,6 @@ class EvaluatePanel(TabsInOrder):
 
     def _show_hint(self, title: str, text: str) -> None:
         self._body.setCurrentWidget(self.no_scores)
-        self.page.hide()
         self.no_scores.title.setText(title)
         self.no_scores.text.setText(text)
 
@@ -179,10 +236,9 @@ class EvaluatePanel(TabsInOrder):
         self.no_scores.title.setText(f"Scoring: {done:,} of {total:,} documents")
 
     def _show_scores(self, run: Run, scorer: LiveScorer) -> None:
-        if self._body.currentWidget() is self.no_scores:
+        if self._body.currentWidget() is not self._sides:
             QTimer.singleShot(0, self, self._show_item)  # again, once the page has a size to zoom to
-        self._body.setCurrentWidget(self.divider)
-        self.page.show()
+        self._body.setCurrentWidget(self._sides)
         self.case_list.cases.show_scores(scorer.scores)
         self.views.show_run(run, scorer.scores)
         self._show_item(moved=False)
@@ -222,7 +278,7 @@ class EvaluatePanel(TabsInOrder):
         if item and scorer:
             self.page.show_item(item, scorer.run, scorer.scores, moved=moved)
         else:
-            self.page.show_nothing(f"No cases: {listing.title}" if listing.title else "No cases listed")
+            self.page.show_nothing("Nothing in this list" if listing.title else "No cases listed")
         self.views.show_document(self.page.document_id)
         if moved and isinstance(item, Case) and item.slot:
             self.views.view.show_slot(item.slot)
@@ -243,6 +299,17 @@ class EvaluatePanel(TabsInOrder):
             self.list_cases(Figure("", selection=selection, title=field))
         else:
             self._session.open_requested.emit(document_id, field)
+
+    def import_run(self) -> None:
+        cast(Host, self.window()).trigger("import_run")
+
+    def copy(self, side: str) -> None:
+        """Copies the current case's `true` or `read` value."""
+        QGuiApplication.clipboard().setText(getattr(self.case or self.item, side))
+
+    def switch_order(self) -> None:
+        self.views.show_tab(MATRIX)
+        self.views.matrix_pane.switch_order()
 
     def go_to_matrix(self) -> None:
         self.views.show_tab(MATRIX)
@@ -267,6 +334,16 @@ class EvaluatePanel(TabsInOrder):
             self._session.said.emit(f"That was the {'last' if by > 0 else 'first'} case of {self.listing.title}.")
 
 
+def _pane(widget: QWidget) -> Pane:
+    pane = Pane()
+    fill(pane, widget)
+    return pane
+
+
+def _heights(share: float) -> list[int]:
+    return [round(10_000 * share), round(10_000 * (1 - share))]
+
+
 def _action(id: str, title: str, run: Callable[[EvaluatePanel], object], *keys: str, **more: Any) -> Action:
     return Action(f"evaluate.{id}", title, "Evaluate", run, keys, **more)
 
@@ -280,17 +357,36 @@ def _has_item(panel: EvaluatePanel) -> bool:
 
 
 ACTIONS = (
-    _action("run", "Run reader", lambda p: p.run_bar.start(), "Ctrl+R", enabled=_is_idle),
-    _action("options", "Run with options…", lambda p: p.run_bar.start_with_options(), enabled=_is_idle),
-    _action("setups", "Setups…", lambda p: p.run_bar.readers.edit_setups()),
+    _action("run", "Run the last reader again", lambda p: p.run_bar.start(), "Ctrl+R", enabled=_is_idle),
+    _action("options", "Run a reader…", lambda p: p.run_bar.ask_and_start(), enabled=_is_idle, icon="play"),
+    _action("setups", "Setups…", lambda p: p.run_bar.edit_setups(), icon="settings"),
     _action("cancel", "Cancel run", lambda p: p.run_bar.cancel(), enabled=lambda p: p.run_bar.job is not None),
     _action("finish", "Finish run", lambda p: p.run_bar.finish(), enabled=lambda p: p.run_bar.can_finish),
     _action("retry", "Run failed again", lambda p: p.run_bar.retry(), enabled=lambda p: p.run_bar.can_retry),
-    _action("details", "Details of the run", lambda p: p.run_bar.show_details(), "Q", enabled=lambda p: bool(p.scores)),
-    _action("delete", "Delete run…", lambda p: p.run_bar.delete(), enabled=lambda p: p.run_bar.can_delete),
-    _action("next", "Next case", lambda p: p.step(1), "J", "F3", group=1, enabled=_has_item),
-    _action("back", "Previous case", lambda p: p.step(-1), "K", "Shift+F3", group=1, enabled=_has_item),
-    _action("open", "Open in Label tab", lambda p: p.page.open_in_label_tab(), "O", group=1, enabled=_has_item),
+    _action(
+        "details",
+        "Details of the run",
+        lambda p: p.run_bar.show_details(),
+        "Q",
+        enabled=lambda p: bool(p.scores),
+        icon="info",
+    ),
+    _action(
+        "delete", "Delete run…", lambda p: p.run_bar.delete(), enabled=lambda p: p.run_bar.can_delete, icon="trash-2"
+    ),
+    _action("next", "Next case", lambda p: p.step(1), "J", "F3", group=1, enabled=_has_item, icon="chevron-down"),
+    _action(
+        "back", "Previous case", lambda p: p.step(-1), "K", "Shift+F3", group=1, enabled=_has_item, icon="chevron-up"
+    ),
+    _action(
+        "open",
+        "Open in Label tab",
+        lambda p: p.page.open_in_label_tab(),
+        "O",
+        group=1,
+        enabled=_has_item,
+        icon="external-link",
+    ),
     _action(
         "take", "Take the reader's value", lambda p: p.page.take_value(), group=1, enabled=lambda p: p.page.may_take
     ),
@@ -302,9 +398,12 @@ ACTIONS = (
         enabled=lambda p: p.page.may_accept,
     ),
     _action("alias", "Add as alias", lambda p: p.page.add_alias(), group=1, enabled=lambda p: p.page.may_alias),
-    _action("failures", "List all failures", lambda p: p.list_cases(ALL_FAILURES), "X", group=2),
+    _action("copy_true", "Copy the true value", lambda p: p.copy("true"), group=1, enabled=_has_item, icon="copy"),
+    _action("copy_read", "Copy the reader's value", lambda p: p.copy("read"), group=1, enabled=_has_item, icon="copy"),
+    _action("failures", "List all failing fields", lambda p: p.list_cases(ALL_FAILURES), "X", group=2),
     _action("matrix", "Go to the matrix", EvaluatePanel.go_to_matrix, "M", group=2),
     _action("view", "Other columns for the matrix", EvaluatePanel.turn_matrix, "V", group=2),
+    _action("order", "Worst first, or in the schema's order", EvaluatePanel.switch_order, group=2),
     _action("next_view", "Next view", lambda p: p.views.step(1), "F6", group=2),
     _action("previous_view", "Previous view", lambda p: p.views.step(-1), "Shift+F6", group=2),
 )

@@ -5,28 +5,32 @@ from dataclasses import asdict
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QProgressBar, QPushButton, QWidget
 
 from evaluation.readers.registry import READERS
 from evaluation.runs.repeats import RepeatChange
 from evaluation.runs.running import resume_run, run_reader
 from evaluation.runs.setups import checked, setup_named
-from labeler.window.evaluate.reader_choice import ReaderChoice
 from labeler.window.evaluate.run_facts import RunFacts
 from labeler.window.kit.choice import NameDropDown
 from labeler.window.kit.jobs import Job
+from labeler.window.kit.layouts import Pane
 from labeler.window.kit.widgets import Text, button, confirm
+from labeler.window.look.icons import icon
+from labeler.window.look.sizes import GAP, WIDE
 from labeler.window.runs.notice import Ids, approved
-from labeler.window.runs.options_dialog import RunOptions, RunOptionsDialog
+from labeler.window.runs.options_dialog import NewRunDialog, RunOptions
 from labeler.window.session.session import Session
+from labeler.window.setups.dialog import SetupsDialog
 from labeler.window.setups.draft import free_name
+from labeler.window.setups.reader_choice import USUAL_READER, needs_setup, not_installed
 from projects.store.documents import Filter
 from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.runs import Run, Setup
 
 
-class RunBar(QWidget):
+class RunBar(Pane):
     changed = Signal()
     """Another run or repeat was chosen, or a run has moved on."""
     case_wanted = Signal(int, str)
@@ -40,23 +44,30 @@ class RunBar(QWidget):
         self.wanted: str | None = None
         """The run that the person chose or started. Until then, the newest is shown."""
         self._has_unread = False
-        self.runs = NameDropDown("Stored run", 10)
+        self.runs = NameDropDown("Run", 24)
         self.repeats = QComboBox()
-        self.readers = ReaderChoice(session)
+        self.reader = USUAL_READER
+        """The reader or setup that was run last, which the key runs again."""
         self.facts = RunFacts(session)
         self.runs.setPlaceholderText("none yet")
         self.runs.activated.connect(self._choose)
         self.repeats.setAccessibleName("Repeat that the matrix shows")
         self.repeats.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.repeats.activated.connect(self.changed)
-        self.start_button = button("Run reader", self.start, "Read the documents that have checked labels (Ctrl+R)")
-        self.finish_button = button("Finish", self.finish, "Read the documents that this run has not read")
+        self.finish_button = button("Finish", self.finish, "Read the documents that this run has not read", icon="play")
         self.retry_button = button("Run failed again", self.retry, "Read only the documents that ended in an error")
-        self.details_button = button("Details", self.show_details, "This run's setup, requests and errors (Q)")
-        self.delete_button = button("Delete", self.delete, "Delete this run and its answers")
         self.cancel_button = button("Cancel", self.cancel, "Stop, and keep what has been read")
+        self.more_menu, self.new_menu = QMenu(self), QMenu(self)
+        """The panel fills both with its actions."""
+        self.more_button = _menu_button("This run", self.more_menu, "Its details, exports, and deleting it")
+        self.new_button = _menu_button("New run", self.new_menu, "Run a reader, or import a system's answers")
+        self.new_button.setIcon(icon("plus", on_accent=True))
+        self.new_button.setProperty("primary", True)
         self.progress = QProgressBar()
         self.progress.setAccessibleName("Progress of the run")
+        self.progress.setTextVisible(False)
+        self.progress.setFixedSize(140, GAP)
+        self.doing = Text("", "muted")
         self._lay_out()
         session.job_started.connect(self._follow)
         for job in session.jobs:
@@ -64,30 +75,13 @@ class RunBar(QWidget):
         self._show_controls()
 
     def _lay_out(self) -> None:
-        setups = button("Setups…", self.readers.edit_setups, "Make and edit setups: endpoints, commands, DPI, prices")
-        options = button("Options…", self.start_with_options, "Run with a name, all documents, repeats or measuring")
-        self._idle: tuple[QWidget, ...] = (self.readers, setups, options, self.start_button)
-        for box in (self.runs, self.readers):
-            box.setMaximumWidth(260)
-        row = QHBoxLayout()
-        line = QHBoxLayout()
-        widget: QWidget
-        row.addWidget(Text("Run", "muted"))
-        row.addWidget(self.runs, 4)
-        row.addWidget(self.details_button)
-        row.addWidget(self.delete_button)
-        row.addSpacing(10)
-        row.addStretch()
-        for widget in (*self._idle, self.progress, self.cancel_button):
-            row.addWidget(widget, {self.readers: 3, self.progress: 6}.get(widget, 0))
-        line.addWidget(self.facts, 1)
-        for widget in (self.repeats, self.finish_button, self.retry_button):
-            line.addWidget(widget)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addLayout(row)
-        column.addLayout(line)
+        self._busy: tuple[QWidget, ...] = (self.doing, self.progress, self.cancel_button)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(WIDE, GAP, WIDE, GAP)
+        row.setSpacing(GAP)
+        chosen = (Text("Run", bold=True), self.runs, self.repeats, self.more_button, self.facts)
+        for widget in (*chosen, self.finish_button, self.retry_button, *self._busy, self.new_button):
+            row.addWidget(widget, 1 if widget is self.facts else 0)
 
     @property
     def repeat(self) -> int:
@@ -102,7 +96,6 @@ class RunBar(QWidget):
         self._fill_runs([run.name for run in runs])
         if _started(self.run) != _started(earlier):
             self._fill_repeats()
-        self.readers.reload()
         self.facts.show_run(self.run)
         self._show_controls()
 
@@ -142,15 +135,13 @@ class RunBar(QWidget):
         return self.run is not None and not self.job and (self.run.state == "complete" or not self._session.jobs)
 
     def _show_controls(self) -> None:
-        for widget in self._idle:
-            widget.setVisible(self.job is None)
-        self.progress.setVisible(self.job is not None)
-        self.cancel_button.setVisible(self.job is not None)
+        for widget in self._busy:
+            widget.setVisible(self.job is not None)
+        self.new_button.setVisible(self.job is None)
         self.finish_button.setVisible(self.can_finish)
         self.retry_button.setVisible(self.can_retry)
         self.repeats.setVisible(self.repeats.count() > 1)
-        self.delete_button.setEnabled(self.can_delete)
-        for widget in (self.runs, self.details_button):
+        for widget in (self.runs, self.more_button):
             widget.setEnabled(self.run is not None)
 
     def _follow(self, job: Job) -> None:
@@ -161,21 +152,33 @@ class RunBar(QWidget):
         self.wanted = self.runs.itemText(at)
         self.changed.emit()
 
-    def _free_name(self) -> str:
-        return free_name(self.readers.chosen, self._session.project.runs.names())
+    def edit_setups(self) -> None:
+        dialog = SetupsDialog(self.window(), self._session, self.reader)
 
-    def start_with_options(self) -> None:
-        if self.readers.is_ready():
-            dialog = RunOptionsDialog(self, self._session.project, self.readers.chosen, self._free_name())
-            if dialog.exec():
-                self.start(dialog.options)
+        def take() -> None:
+            if dialog.draft:
+                self.reader = dialog.draft.name.strip()
 
-    def start(self, options: RunOptions | None = None) -> None:
-        if not self.readers.is_ready():
-            return
+        dialog.accepted.connect(take)
+        dialog.open()
+
+    def ask_and_start(self) -> None:
+        dialog = NewRunDialog(self, self._session, self.reader)
+        if dialog.exec() and dialog.options:
+            self.reader = dialog.reader
+            self._start(dialog.options)
+
+    def start(self) -> None:
+        """Runs the last reader again, and asks only if that can't be done."""
+        project = self._session.project
+        if needs_setup(project, self.reader) or not_installed(project, self.reader):
+            self.ask_and_start()
+        else:
+            self._start(RunOptions(free_name(self.reader, project.runs.names())))
+
+    def _start(self, options: RunOptions) -> None:
         project = self._session.project.whole
-        options = options or RunOptions(self._free_name())
-        setup = setup_named(project, self.readers.chosen)
+        setup = setup_named(project, self.reader)
         wanted = Filter(with_checked_labels=not options.all_documents)
         if self._may_run(setup, lambda: project.documents.ids(wanted), options.passes):
             self._work(options.name, lambda monitor: run_reader(project, setup, **asdict(options), monitor=monitor))
@@ -216,15 +219,17 @@ class RunBar(QWidget):
     def _work(self, name: str, work: Callable[[Monitor], object]) -> None:
         self.wanted = name
         self.progress.setRange(0, 0)
+        self.doing.setText("Starting…")
         self.job = self._session.start(f"Run {name}", work)
         self.job.progressed.connect(self._progressed)
         self.job.ended.connect(self._ended)
         self._show_controls()
+        self.changed.emit()
 
     def _progressed(self, done: int, total: int, doing: str) -> None:
         self.progress.setRange(0, total)
         self.progress.setValue(done)
-        self.progress.setFormat(f"{doing or 'Reading'}: %v of %m")
+        self.doing.setText(f"{doing or 'Reading'}: {done:,} of {total:,}")
         self.changed.emit()
 
     def _ended(self) -> None:
@@ -254,6 +259,13 @@ class RunBar(QWidget):
         run = self.run
         if run and confirm(self, f"Delete the run {run.name} and its answers? Labels are not touched.", "Delete"):
             self._session.write(lambda project: project.runs.delete(run.name))
+
+
+def _menu_button(caption: str, menu: QMenu, tip: str) -> QPushButton:
+    result = button(caption, lambda: None, tip)
+    result.setMenu(menu)
+    result.setProperty("hasMenu", True)
+    return result
 
 
 def _started(run: Run | None) -> str | None:

@@ -2,19 +2,22 @@
 
 import time
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QDateTime, QLocale, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from evaluation.readers.learned import FOLDS, LearnedReader
+from evaluation.readers.registry import READERS
 from evaluation.runs.figures import Timing, significant
 from evaluation.runs.run_summary import timing
 from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.widgets import Text
+from labeler.window.look.theme import colour
 from labeler.window.session.session import Session
 from schema.runs import Run
 from schema.wording import plural
 
+_BETWEEN = "  ·  "
 _REST_FACTOR = 10
 """While a run goes on, adding up its requests takes at most a tenth of the time."""
 
@@ -68,26 +71,37 @@ class RunFacts(Text):
 
     def _say(self) -> None:
         run = self._run
-        parts = [_state(run)] if run else []
+        parts = [_state(run), _origin(run)] if run else []
         if run and self._timing:
             parts += _figures(run, self._timing)
         troubled = run is not None and (run.state != "complete" or run.errors + run.later_errors > 0)
-        self.say("  ·  ".join(parts), "warning" if troubled else None)
+        self.say(_BETWEEN.join(parts), "warning" if troubled else "muted")
         self.explain_on_hover()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Paints only the state in the tone, as the rest is no warning."""
         shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
-        QPainter(self).drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, shown)
+        state, between, rest = shown.partition(_BETWEEN)
+        painter = QPainter(self)
+        used = painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, state)
+        painter.setPen(colour("muted"))
+        painter.drawText(self.rect().adjusted(used.width(), 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, between + rest)
 
 
 def _state(run: Run) -> str:
     errors = run.errors + run.later_errors
     if run.state == "complete":
-        return f"⚠ Complete, {plural(errors, 'error')}" if errors else "✓ Complete"
+        read = plural(run.finished, "document")
+        return f"⚠ {read} read, {plural(errors, 'error')}" if errors else f"{read} read"
     rounds = len(run.rounds)
     finished = run.finished + run.planned * (rounds - 1) - run.later_unfinished
     read = f"{finished:,} of {run.planned * rounds:,} read"
-    return f"◐ Incomplete: {read}" + (f", {plural(errors, 'error')}" if errors else "")
+    return f"⚠ Incomplete: {read}" + (f", {plural(errors, 'error')}" if errors else "")
+
+
+def _origin(run: Run) -> str:
+    day = QLocale.c().toString(QDateTime.fromString(run.started, Qt.DateFormat.ISODate).toLocalTime(), "d MMM yyyy")
+    return f"by {run.setup.reader}, {day}" if run.setup.reader in READERS else f"imported {day}"
 
 
 def _figures(run: Run, found: Timing) -> list[str]:
@@ -95,11 +109,10 @@ def _figures(run: Run, found: Timing) -> list[str]:
         return [f"scored in {FOLDS} folds: no document is read by a model that saw it", "not timed"]
     parts = []
     if found.median is not None:
-        parts.append(f"{significant(found.median)} s a page (95th: {significant(found.p95)} s)")
+        parts.append(f"{significant(found.median)} s a page (95% within {significant(found.p95)} s)")
     if found.cached:
         parts.append(f"{found.cached:,} from the cache, not timed")
-    parts = parts or ["not timed"]
     if found.cost_per_page is not None:
         unknown = f" ({found.unpriced:,} unknown)" if found.unpriced else ""
         return [*parts, f"{found.page_cost_text} a page{unknown}"]
-    return [*parts, "cost unknown" if found.currency else "no prices"]
+    return [*parts, "cost unknown"] if found.currency else parts

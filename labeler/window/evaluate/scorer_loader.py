@@ -5,10 +5,19 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from evaluation.scoring.loading import LiveScorer
+from labeler.window.evaluate.arranging import scored_tables
 from labeler.window.kit.jobs import AT_ONCE, Job, LatestJob
 from labeler.window.session.session import Session
+from projects.project import Project
+from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.runs import Run
+
+
+def _scored(project: Project, name: str, repeat: int, monitor: Monitor) -> LiveScorer:
+    scorer = LiveScorer(project, name, repeat, monitor, may_read=False)
+    scored_tables(scorer.scores)  # counted here, away from the window's thread
+    return scorer
 
 
 class ScorerLoader(QObject):
@@ -49,7 +58,7 @@ class ScorerLoader(QObject):
             if self._session.is_small:
                 return LiveScorer(project, run.name, repeat, may_read=False)
             self._wanted = wanted
-            job = self._scoring.start("Scoring", partial(LiveScorer, project, run.name, repeat, may_read=False))
+            job = self._scoring.start("Scoring", partial(_scored, project, run.name, repeat))
             job.progressed.connect(lambda done, total: self.progressed.emit(done, total))
             job.succeeded.connect(self._succeeded)
             job.failed.connect(self._failed)

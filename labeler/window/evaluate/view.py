@@ -22,13 +22,13 @@ VIEWS: dict[str, str] = {
     "Boxes": "labeler.window.evaluate.views.boxes_view:BoxesView",
     "Text": "labeler.window.evaluate.views.text_view:TextView",
     "DocILE": "labeler.window.evaluate.views.docile_view:DocileView",
-    "Versions": "labeler.window.evaluate.views.versions_view:VersionsView",
+    "Test sets": "labeler.window.evaluate.views.versions_view:VersionsView",
 }
 """`module:class` by the title of its tab. Each is made when first shown."""
 
 
 class View(QWidget):
-    """A view of a run. It stands in the matrix's place, about 740 by 330 pixels, with the list of cases under it."""
+    """A view of a run. It stands in the matrix's place, about 740 by 440 pixels, with the list of cases under it."""
 
     listed = Signal(str, object)  # not `list`, whose every item Qt would convert
     """A title and cases, failures first. The panel lists them and jumps to the first."""
@@ -40,6 +40,8 @@ class View(QWidget):
     """Whether it keeps the focus after listing, and the page doesn't get it, so that the arrows step through it."""
     takes_class = False
     """Whether it can show one class alone. It then gets only that class's scores."""
+    height_share = 0.75
+    """Its part of the height, until the person moves the divider. The list of cases has the rest."""
     class_name: str | None = None
 
     def __init__(self, session: Session) -> None:

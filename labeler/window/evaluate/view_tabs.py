@@ -1,19 +1,25 @@
 """The row of tabs, and the views under it. Each is made when first shown, and fed only while it is."""
 
 from collections.abc import Sequence
+from functools import partial
 from pkgutil import resolve_name
 
-from PySide6.QtCore import QSize, Signal
-from PySide6.QtWidgets import QProgressBar, QStackedWidget, QTabBar, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QMenu, QProgressBar, QStackedWidget, QTabBar, QToolButton, QWidget
 
 from evaluation.metrics.slices import Slicing
 from evaluation.scoring.scores import Scores
+from labeler.window.evaluate.applying import why_not
 from labeler.window.evaluate.case_list import Item
 from labeler.window.evaluate.matrix_pane import MatrixPane
 from labeler.window.evaluate.view import VIEWS, View
 from labeler.window.kit.choice import NameDropDown
+from labeler.window.kit.jobs import JobsInTurn
 from labeler.window.kit.layouts import Scrolling, fill, row
+from labeler.window.look.sizes import GAP
 from labeler.window.session.session import Session
+from projects.store.queries.run_contents import RunContents, run_contents
+from schema.nesting.titles import title_of
 from schema.runs import Run
 
 MATRIX = "Matrix"
@@ -50,16 +56,26 @@ class ViewTabs(QWidget):
         self.bar.setExpanding(False)
         for title in (MATRIX, *VIEWS):
             self.bar.addTab(title)
+        self._contents = RunContents()
+        self._looked_into: Run | None = None
+        self._looking = JobsInTurn(self)
+        self._why_not: dict[str, str] = {}
+        self.more = QToolButton(autoRaise=True, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.more.setText("More")
+        self.more.setToolTip("Views that have nothing to show for this run")
+        self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.more.setMenu(QMenu(self.more))
+        self.more.menu().aboutToShow.connect(self._fill_more)
         self.progress.setAccessibleName("Working")
         self.progress.setToolTip("Working. The figures shown may be out of date.")
         self.progress.setRange(0, 0)
-        self.progress.setFixedSize(70, 10)
+        self.progress.setFixedSize(50, GAP)
         self.progress.hide()
         self.matrix_pane = MatrixPane(session)
         self._add(MATRIX, self.matrix_pane)
         self.classes = NameDropDown("Class", letters=10)
-        choices = row(self.bar, None, self.progress, self.classes, self.matrix_pane.across)
-        fill(self, choices, self._stack, stretch=self._stack)
+        choices = row(self.bar, self.more, None, self.progress, self.classes, self.matrix_pane.across)
+        fill(self, choices, self._stack, stretch=self._stack).setSpacing(GAP)
         self._offer_classes()
         session.schema_changed.connect(self._offer_classes)
         self.classes.activated.connect(self._feed_anew)
@@ -78,15 +94,42 @@ class ViewTabs(QWidget):
         return [MATRIX, *VIEWS]
 
     def show_tab(self, title: str) -> View:
+        self.bar.setTabVisible(self.titles.index(title), True)
         self.bar.setCurrentIndex(self.titles.index(title))
         return self.view
 
     def step(self, by: int) -> None:
-        self.bar.setCurrentIndex((self.bar.currentIndex() + by) % self.bar.count())
+        shown = [at for at in range(self.bar.count()) if self.bar.isTabVisible(at)]
+        self.bar.setCurrentIndex(shown[(shown.index(self.bar.currentIndex()) + by) % len(shown)])
 
     def show_run(self, run: Run, scores: Scores) -> None:
         self._shown = run, scores
+        if run != self._looked_into:
+            self._looked_into = run
+            look = partial(run_contents, self._session.project.database, run.id)
+            self._looking.run(lambda _: look(), self._take_contents, at_once=self._session.is_small)
+        self._offer_views()
         self._feed_anew()
+
+    def _take_contents(self, contents: RunContents) -> None:
+        self._contents = contents
+        self._offer_views()
+
+    def _offer_views(self) -> None:
+        """Gives a tab to the views that apply, and to the one that is shown."""
+        self._why_not = why_not(self._session.project, self._contents)
+        self._why_not.pop(self.title, None)
+        for at, title in enumerate(self.titles):
+            if self.bar.isTabVisible(at) == (title in self._why_not):
+                self.bar.setTabVisible(at, title not in self._why_not)
+        self.bar.updateGeometry()
+        self.more.setVisible(bool(self._why_not))
+
+    def _fill_more(self) -> None:
+        menu = self.more.menu()
+        menu.clear()
+        for title, reason in self._why_not.items():
+            menu.addAction(f"{title}\t{reason}").triggered.connect(lambda _=False, title=title: self.show_tab(title))
 
     def forget_run(self) -> None:
         self._shown = self._by_class = None
@@ -99,7 +142,7 @@ class ViewTabs(QWidget):
         self.classes.clear()
         self.classes.addItem("All classes")
         for name in self._session.schema.classes:
-            self.classes.addItem(name, name)
+            self.classes.addItem(title_of(name), name)
         self.classes.setCurrentIndex(max(0, self.classes.findData(chosen)))
         self._show_class_choice()
 
@@ -130,6 +173,7 @@ class ViewTabs(QWidget):
     def _switch(self) -> None:
         title = self.title
         self._leave_hidden()
+        self._offer_views()
         self.progress.setRange(0, 0)
         if title not in self.made:
             self._add(title, resolve_name(VIEWS[title])(self._session))
@@ -167,7 +211,7 @@ class ViewTabs(QWidget):
             self._by_class = slicing
             self._feed()
 
-        self.view.work_aside("classes", lambda _: Slicing(scores, "class"), sliced)
+        self.view.work_aside("classes", lambda _: Slicing(scores, "class").with_tables(), sliced)
 
     def _show_progress(self, title: str, done: int, total: int) -> None:
         if title == self.title:

@@ -10,6 +10,7 @@ from evaluation.runs.run_summary import export_requests
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.jobs import Job
 from labeler.window.kit.widgets import Hint, Text, button
+from labeler.window.look.sizes import GAP
 from labeler.window.project.exporting import ExportDialog
 from labeler.window.runs import pages, record_text
 from labeler.window.runs.pages import RequestsPage, RunRecord
@@ -55,7 +56,7 @@ class RunDetails(Dialog):
         job.start()
 
     def _failed(self, error: Exception) -> None:
-        self.notes.say(f"⚠ {error}", "bad")
+        self.notes.say(str(error), "bad")
         self.notes.show()
         if not isinstance(error, Refusal):
             raise error
@@ -72,7 +73,7 @@ class RunDetails(Dialog):
             page.deleteLater()
         self._add_tabs(record)
         for page in filter(None, map(self.tabs.widget, range(self.tabs.count()))):
-            page.setContentsMargins(0, 6, 0, 0)
+            page.setContentsMargins(0, GAP, 0, 0)
         self.tabs.setCurrentIndex(current)
 
     def _add_tabs(self, record: RunRecord) -> None:

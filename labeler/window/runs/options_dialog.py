@@ -1,13 +1,17 @@
-"""The choices for one run: its name, its documents, repeats, concurrency and measuring."""
+"""The choices for one run: its reader, its name, its documents, repeats, concurrency and measuring."""
 
 import re
 from dataclasses import dataclass
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
 from labeler.window.kit.forms import FormDialog
-from labeler.window.kit.widgets import Text
-from projects.project import Project
+from labeler.window.kit.layouts import row
+from labeler.window.kit.widgets import Text, button
+from labeler.window.session.session import Session
+from labeler.window.setups.draft import free_name
+from labeler.window.setups.reader_choice import ReaderChoice, needs_setup, not_installed
 from projects.store.documents import Filter
 from schema.errors import Refusal
 from schema.runs import DEFAULT_LEVELS, MAX_CONCURRENCY, MAX_REPEATS
@@ -27,15 +31,20 @@ class RunOptions:
         return self.repeats + len(self.measure)
 
 
-class RunOptionsDialog(FormDialog):
-    def __init__(self, parent: QWidget, project: Project, title: str, name: str) -> None:
-        super().__init__(parent, f"Run {title}", "Run")
-        self._project = project
+class NewRunDialog(FormDialog):
+    def __init__(self, parent: QWidget, session: Session, reader: str) -> None:
+        super().__init__(parent, "Run a reader", "Run")
+        self._project = project = session.project
+        self.readers = ReaderChoice(session, reader)
+        self.about = Text("", "muted", wrap=True)
+        self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.about.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.reader = reader
         self.options: RunOptions | None = None
-        self.name = QLineEdit(name)
+        self.name = QLineEdit()
         checked = len(project.documents.ids(Filter(with_checked_labels=True)))
         every = project.documents.counts()[0]
-        self.every = QCheckBox(f"All {every:,}, not only the {checked:,} with a checked label")
+        self.every = QCheckBox(f"Read all {every:,}, not only the {checked:,} with a checked label")
         if checked == every:
             self.every.setText(f"All {every:,}, since each has a checked label")
             self.every.setChecked(True)
@@ -46,15 +55,42 @@ class RunOptionsDialog(FormDialog):
         self.measure = QCheckBox("Measure latency and throughput")
         self.levels = QLineEdit(", ".join(map(str, DEFAULT_LEVELS)))
         self.levels.setEnabled(False)
+        self._lay_out()
+        self.measure.toggled.connect(self._show_mode)
+        self.readers.currentIndexChanged.connect(self._follow_reader)
+        self._follow_reader()
+        self.readers.setFocus()
+
+    def _lay_out(self) -> None:
+        setups = button("Setups…", self.readers.edit_setups, "Your own endpoints, commands and prices", icon="settings")
+        self.rows.addRow("Reader", row(self.readers, setups, stretch=self.readers))
+        self.rows.addRow("", self.about)
         self.add("Name of the run", self.name)
         self.add("Documents", self.every)
+        self._more = button("Repeats and timing", self._show_more, icon="chevron-down")
+        self._more.setFlat(True)
+        self.rows.addRow("", row(self._more, None))
+        self._first_hidden = self.rows.rowCount()
         self.add("Repeats", self.repeats)
         self.add("Requests at once", self.concurrency)
         self.add("Measuring mode", self.measure)
         self.add("Concurrency levels", self.levels)
         self.rows.addRow("", Text("One warm-up request a document, then a sweep of all at each level.", "muted"))
-        self.measure.toggled.connect(self._show_mode)
-        self.name.selectAll()
+        for at in range(self._first_hidden, self.rows.rowCount()):
+            self.rows.setRowVisible(at, False)
+
+    def _show_more(self) -> None:
+        for at in range(self._first_hidden - 1, self.rows.rowCount()):
+            self.rows.setRowVisible(at, at >= self._first_hidden)
+        self.repeats.setFocus()
+
+    def _follow_reader(self) -> None:
+        if self.readers.currentIndex() < 0:  # it is being filled
+            return
+        missing = not_installed(self._project, self.readers.chosen)
+        self.about.say(f"⚠ {missing}" if missing else self.readers.description, "warning" if missing else "muted")
+        if not self.name.isModified():
+            self.name.setText(free_name(self.readers.chosen, self._project.runs.names()))
 
     def _show_mode(self, measuring: bool) -> None:
         self.levels.setEnabled(measuring)
@@ -62,6 +98,12 @@ class RunOptionsDialog(FormDialog):
         self.concurrency.setEnabled(not measuring)
 
     def submit(self) -> None:
+        if missing := not_installed(self._project, self.readers.chosen):
+            raise Refusal(missing)
+        if needs_setup(self._project, self.readers.chosen):
+            self.readers.edit_setups(new=True)
+            return
+        self.reader = self.readers.chosen
         name, every = self.name.text().strip(), self.every.isChecked()
         if not name:
             raise Refusal("A run needs a name.")

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.layouts import Scrolling
 from labeler.window.kit.widgets import Hint, Text, button, confirm
+from labeler.window.look.sizes import WIDE
 from labeler.window.session.session import Session
 from labeler.window.setups.draft import SetupDraft, SetupDrafts
 from labeler.window.setups.editor import SetupEditor
@@ -36,9 +37,9 @@ class SetupsDialog(Dialog):
         self.list.setAccessibleName("Setups")
         self._form = Scrolling()
         self.message = Text("", "bad", wrap=True)
-        self._copy, self._delete = button("Copy", self.copy), button("Delete", self.delete)
+        self._copy, self._delete = button("Copy", self.copy, icon="copy"), button("Delete", self.delete, icon="trash-2")
         tools = QHBoxLayout()
-        for each in (button("New", self.add), self._copy, self._delete):
+        for each in (button("New", self.add, icon="plus"), self._copy, self._delete):
             tools.addWidget(each)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.save)
@@ -47,7 +48,7 @@ class SetupsDialog(Dialog):
         foot.addWidget(self.message, 1)
         foot.addWidget(buttons)
         grid = QGridLayout(self)
-        grid.setHorizontalSpacing(14)
+        grid.setHorizontalSpacing(WIDE)
         grid.addWidget(self.list, 0, 0)
         grid.addLayout(tools, 1, 0)
         grid.addWidget(self._form, 0, 1, 2, 1)

@@ -13,6 +13,7 @@ from labeler.window.kit.controls import one_of
 from labeler.window.kit.layouts import form_layout
 from labeler.window.kit.member_rows import MemberRows, default_of, members
 from labeler.window.kit.widgets import Text
+from labeler.window.look.sizes import GAP, TIGHT, WIDE
 from labeler.window.session.session import Session
 from labeler.window.setups.draft import SetupDraft, SetupDrafts
 from labeler.window.setups.key_row import KeyRow
@@ -44,8 +45,8 @@ class SetupEditor(QWidget):
         super().__init__()
         self._session, self._drafts, self._draft = session, drafts, draft
         self._form = form_layout(self)
-        self._form.setContentsMargins(0, 0, 6, 0)
-        self._form.setVerticalSpacing(4)
+        self._form.setContentsMargins(0, 0, GAP, 0)
+        self._form.setVerticalSpacing(TIGHT)
         self.rows = MemberRows(self._form, with_errors=True)
         name = QLineEdit(draft.name)
         name.textChanged.connect(self._rename)
@@ -67,7 +68,7 @@ class SetupEditor(QWidget):
 
     def _add_heading(self, title: str) -> None:
         heading = Text(title, bold=True)
-        heading.setContentsMargins(0, 8, 0, 0)
+        heading.setContentsMargins(0, WIDE, 0, 0)
         self._form.addRow(heading)
 
     def _add_note(self, note: Text) -> None:

@@ -8,12 +8,15 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
 
 from evaluation.metrics.registry import measure
 from evaluation.scoring.cases import Case, Selection
-from evaluation.scoring.figures import Counted, Figure
+from evaluation.scoring.figures import Counted, Figure, Matrix
 from evaluation.scoring.scores import Scores
-from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile, WarningLines
+from labeler.window.evaluate.arranging import totals_first
+from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile, Legend, WarningLines
 from labeler.window.evaluate.matrix_view import MatrixView
+from labeler.window.evaluate.titles import list_title
 from labeler.window.evaluate.view import View
 from labeler.window.kit.widgets import Hint, Text
+from labeler.window.look.sizes import TIGHT
 from labeler.window.session.session import Session
 from projects.system.progress import Monitor
 from schema.runs import Run
@@ -38,7 +41,8 @@ class CountsView(View):
         self.headline = FigureRow(FigureTile)
         self.left_out = FigureRow(FigureButton)
         self.matrix = MatrixView()
-        self.left_out_caption = Text("", "muted")
+        self.left_out_caption = Text("", "muted", size="small")
+        self.legend = Legend()
         self.warnings = WarningLines()
         self.hint = Hint("Counting…", "")
         self.middle = QHBoxLayout()
@@ -55,6 +59,7 @@ class CountsView(View):
         outer = QVBoxLayout(self)
         column.addWidget(self.headline)
         column.addLayout(self.middle, 1)
+        column.addWidget(self.legend)
         column.addWidget(self.warnings)
         self._pages = QStackedLayout()
         self._pages.addWidget(self.hint)
@@ -63,7 +68,7 @@ class CountsView(View):
         outer.addLayout(self.foot)
         for layout in (column, outer):
             layout.setContentsMargins(0, 0, 0, 0)
-            layout.setSpacing(5)
+            layout.setSpacing(TIGHT)
         for source in (self.headline, self.left_out, self.matrix):
             source.chosen.connect(self.choose)
 
@@ -110,10 +115,13 @@ class CountsView(View):
                 if was_listed:
                     self.relisted.emit(cases)
                 else:
-                    self.listed.emit(figure.title, cases)
+                    self.listed.emit(list_title(figure.title), cases)
 
         self.show_result(result)
         self.work_aside("cases", lambda _: self.listed_cases(result, figure.selection), found)
+
+    def matrix_of(self, result: Counted) -> Matrix:
+        return result.matrix()
 
     def listed_cases(self, result: Counted, selection: Selection | None) -> Sequence[Case]:
         return result.select(selection) if selection else []
@@ -129,7 +137,9 @@ class CountsView(View):
             return
         self._pages.setCurrentIndex(1)
         self.headline.show_figures(result.headline(), listed)
-        self.matrix.show_matrix(result.matrix(), listed)
+        matrix = totals_first(self.matrix_of(result))
+        self.matrix.show_matrix(matrix, listed)
+        self.legend.explain(matrix)
         warnings = list(result.warnings)
         if self._run and self._run.repeats > 1:
             warnings.append(_FIRST_REPEAT)

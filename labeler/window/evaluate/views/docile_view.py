@@ -15,9 +15,11 @@ from labeler.window.evaluate.figure_table import FigureTable
 from labeler.window.evaluate.view import View
 from labeler.window.evaluate.views.plot import Plot
 from labeler.window.kit.choice import NameDropDown
+from labeler.window.kit.forms import without_flags
 from labeler.window.kit.widgets import Text
 from labeler.window.session.session import Session
 from projects.system.progress import Monitor
+from schema.nesting.titles import title_of
 from schema.runs import Run
 
 _MOST_POINTS = 400
@@ -42,7 +44,7 @@ class DocileView(View):
             self.rule.addItem(title, name)
         self.table = FigureTable("KILE and LIR by field type", "numbers")
         self.plot = Plot("Recall", "Precision")
-        self.notes = Text(wrap=True)
+        self.notes = Text(wrap=True, size="small")
         self.plot.empty_text = "No predictions to plot."
         top = QHBoxLayout()
         middle = QHBoxLayout()
@@ -91,7 +93,7 @@ class DocileView(View):
         self.table.mark(self._listed)
         notes = measured.notes()
         hint = "The official ranking is by AP for KILE and by F1 for LIR. Click a figure or a point for its cases."
-        self.notes.say(" ".join(notes) or hint, "warning" if notes else "muted")
+        self.notes.say(f"⚠ {without_flags(' '.join(notes))}" if notes else hint, "warning" if notes else "muted")
         self._plot()
         if self._listed:
             self.relisted.emit(self._select(self._listed))
@@ -147,7 +149,7 @@ def _row_of(selection: Selection) -> Selection:
 
 
 def _name(selection: Selection) -> str:
-    return selection.field or str(selection.slice).upper()
+    return title_of(selection.field) if selection.field else str(selection.slice).upper()
 
 
 def _matrix(rows: dict[Selection, MatchCounts]) -> Matrix:
@@ -158,7 +160,7 @@ def _matrix(rows: dict[Selection, MatchCounts]) -> Matrix:
             Figure(figure_text(name, value), selection=replace(row, what=name), title=FIGURES[name], strong=is_task)
             for name, value in counts.figures.items()
         ]
-        lines.append(MatrixRow.of(row.field or _TITLES[str(row.slice)], figures, summary=is_task))
+        lines.append(MatrixRow.of(_TITLES[str(row.slice)] if is_task else _name(row), figures, summary=is_task))
     return Matrix(list(FIGURES.values()), lines, corner="Field type")
 
 

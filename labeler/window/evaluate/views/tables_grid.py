@@ -11,15 +11,17 @@ from evaluation.scoring.table_cases import Compared
 from evaluation.scoring.tables import LOOKS
 from labeler.window.editor.looks import column_tooltip
 from labeler.window.evaluate import looks
+from labeler.window.evaluate.titles import verdict_words
 from labeler.window.kit.list_model import ListModel, Role
 from labeler.window.kit.widgets import tooltip
-from labeler.window.look.theme import colour
+from labeler.window.look.theme import colour, surface
 from projects.pairing.row_pairing import RowPair, ScoredCell
 from schema.fields import FieldDef
 from schema.labels import Slot
 from schema.nesting.headings import column_headings, columns_by_level
 from schema.nesting.numbering import heads_objects
 from schema.nesting.outline import lists_above
+from schema.nesting.titles import title_of
 from schema.text import clean
 
 _NARROWEST = 80
@@ -78,13 +80,15 @@ class GridModel(ListModel[RowPair]):
             return None
         true, read = _texts(cell)
         verdict = "loose match" if cell.loose else cell.verdict
-        words = f"{name}, {item.title}: {verdict}. True: {true or 'none'}. Read: {read or 'none'}."
+        words = (
+            f"{title_of(name)}, {item.title}: {verdict_words(verdict)}. True: {true or 'none'}. Read: {read or 'none'}."
+        )
         return tooltip(words) if role == Role.ToolTipRole else words
 
     def _background(self, pair: RowPair, cell: ScoredCell | None) -> QColor | None:
         if cell and cell.verdict != "match":
-            return colour(looks.tone(_outcome(cell)), 55)
-        return colour("muted", 60) if self.compared and heads_objects(self.compared.table, pair.within) else None
+            return colour(looks.tone(_outcome(cell)), 40)
+        return surface("hover") if self.compared and heads_objects(self.compared.table, pair.within) else None
 
     def row_heading(self, row: int) -> str:
         pair = self.items[row]

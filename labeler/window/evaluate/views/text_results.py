@@ -62,11 +62,19 @@ def _values_read_figures(read: ValuesRead) -> list[Figure]:
     counts = read.counts
     share = counts["correct"] / read.tests if read.tests else None
     graded = Selection(verdicts=("correct", "wrong", "missing"))
-    figures = [Figure(f"{counts['correct']:,}/{read.tests:,}", "values read", graded, "Values read", share=share)]
+    figures = [
+        Figure(
+            f"{counts['correct']:,}/{read.tests:,}",
+            "graded values found in the text",
+            graded,
+            "Graded values",
+            share=share,
+        )
+    ]
     for verdict, caption in _FAILURES.items():
         outcome = verdict if counts[verdict] else None
         selection = Selection(verdicts=(verdict,))
-        figures.append(Figure(f"{counts[verdict]:,}", caption, selection, f"Values read: {caption}", outcome))
+        figures.append(Figure(f"{counts[verdict]:,}", caption, selection, f"Graded values: {caption}", outcome))
     if read.grader != PROGRAM:
         changed = f"{len(read.changed):,}/{read.regraded:,}"
         ungraded = Selection(verdicts=("ungraded",))

@@ -28,7 +28,7 @@ from schema.errors import Refusal
 from schema.runs import Run, Setup
 from schema.wording import plural
 
-_NO_MODEL = "To have a model grade or judge, add a vision setup under Setups."
+_NO_MODEL = "To have a model grade or judge, add a vision setup under New run > Setups."
 
 
 class TextView(View):

@@ -1,14 +1,14 @@
 """Failures by cause, and correct answers that are not exact by pattern."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
+    QFrame,
     QHeaderView,
     QSizePolicy,
-    QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTreeWidget,
@@ -19,11 +19,12 @@ from evaluation.metrics.causes.groups import Causes, Group, explain
 from evaluation.metrics.causes.metric import words_of
 from evaluation.metrics.causes.unguided import unguided_note
 from evaluation.scoring.scores import Scores
-from labeler.window.evaluate import looks
+from labeler.window.evaluate import titles
 from labeler.window.evaluate.view import View
 from labeler.window.kit.layouts import fill, row
 from labeler.window.kit.widgets import Text, button, tooltip
 from labeler.window.look import painting
+from labeler.window.look.sizes import GAP, TIGHT, font
 from labeler.window.look.theme import Tone, colour
 from labeler.window.session.session import Session
 from projects.document_words import read_words
@@ -46,11 +47,9 @@ class _Bars(QStyledItemDelegate):
     ) -> None:
         super().paint(painter, option, index)
         if share := index.data(_BAR):
-            room = QRectF(option.rect).adjusted(3, 4, -3, -4)
+            room = QRectF(option.rect).adjusted(0, TIGHT, -TIGHT, -TIGHT)
             room.setWidth(max(2, room.width() * share))
-            is_selected = option.state & QStyle.StateFlag.State_Selected
-            shade = QColor(255, 255, 255, 50) if is_selected else colour(index.parent().data(_TONE), 70)
-            painting.fill(painter, room, shade, 2)
+            painting.fill(painter, room, colour(index.parent().data(_TONE), 60), 2)
 
 
 class GroupTree(QTreeWidget):
@@ -63,28 +62,29 @@ class GroupTree(QTreeWidget):
         self.setHeaderHidden(True)
         self.setRootIsDecorated(False)
         self.setItemsExpandable(False)
-        self.setIndentation(8)
+        self.setIndentation(0)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setUniformRowHeights(True)
         self.setItemDelegateForColumn(0, _Bars(self))
-        self.setColumnWidth(0, 110)
+        self.setColumnWidth(0, 90)
         self.header().setStretchLastSection(False)
         for column in (1, 2):
             self.header().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
         self.currentItemChanged.connect(lambda: self.chosen.emit())
 
-    def add_section(self, title: str, groups: Sequence[Group], total: int, tone: Tone, *, fields: bool) -> None:
+    def add_section(
+        self, title: str, groups: Sequence[Group], total: int, tone: Tone, detail: Callable[[Group], str]
+    ) -> None:
         section = QTreeWidgetItem(self, [title])
         section.setFlags(Qt.ItemFlag.ItemIsEnabled)
-        section.setFont(0, looks.sized(self.font(), bold=True))
+        section.setFont(0, font(bold=True))
         section.setData(0, _TONE, tone)
         section.setFirstColumnSpanned(True)
-        section.setSizeHint(0, QSize(0, self.fontMetrics().height() + 8))  # and so every row's
+        section.setSizeHint(0, QSize(0, self.fontMetrics().height() + GAP))  # and so every row's
         for group in groups:
-            where = clean(group.where) if fields else ""
-            item = QTreeWidgetItem(section, [f"{len(group.cases):,} ×", clean(group.title), where])
+            item = QTreeWidgetItem(section, [f" {len(group.cases):,}", _title(group), detail(group)])
             item.setData(0, _GROUP, group.id)
             item.setData(0, _BAR, len(group.cases) / total)
-            item.setTextAlignment(0, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             item.setForeground(2, colour("muted"))
             for column in (1, 2):
                 item.setToolTip(column, tooltip(item.text(column)))
@@ -93,6 +93,16 @@ class GroupTree(QTreeWidget):
     def item_of(self, group: str) -> QTreeWidgetItem | None:
         items = self.findItems("", Qt.MatchFlag.MatchContains | Qt.MatchFlag.MatchRecursive)
         return next((item for item in items if item.data(0, _GROUP) == group), None)
+
+
+def _title(group: Group) -> str:
+    if group.words:
+        return f"{titles.heading(next(iter(group.fields)))}: {clean(group.words)}"
+    return titles.sentence(group.title)
+
+
+def _where(group: Group) -> str:
+    return ", ".join(f"{titles.heading(name)} {number:,}" for name, number in group.fields.most_common())
 
 
 class WhyView(View):
@@ -104,6 +114,7 @@ class WhyView(View):
         self.causes: Causes | None = None
         self._shown: tuple[Run, Scores] | None = None
         self._groups: dict[str, Group] = {}
+        self._examples: dict[str, str] = {}
         self._listed: str | None = None
         self.tree = GroupTree()
         self.note = Text("", "warning")
@@ -142,20 +153,22 @@ class WhyView(View):
         words = partial(words_of, self.session.project)
         earlier = self.causes
 
-        def work(monitor: Monitor) -> Causes:
+        def work(monitor: Monitor) -> tuple[Causes, dict[str, str]]:
             causes = explain(scores.schema, documents, words, earlier, monitor)
-            _ = causes.by_cause, causes.by_pattern  # grouped here, off the window's thread
-            return causes
+            _ = causes.by_cause  # grouped here, off the window's thread
+            return causes, {group.id: causes.example(group) for group in causes.by_pattern[:_MOST_PATTERNS]}
 
-        self.work(work, self._explained)
+        self.work(work, lambda found: self._explained(*found))
 
-    def _explained(self, causes: Causes) -> None:
-        self.causes = causes
+    def _explained(self, causes: Causes, examples: dict[str, str]) -> None:
+        self.causes, self._examples = causes, examples
         by_cause, by_pattern = causes.by_cause, causes.by_pattern
         self._groups = {group.id: group for group in (*by_cause, *by_pattern)}
         self._fill(by_cause, by_pattern)
         unread = len(causes.without_words)
-        self.note.setText(f"⚠ Without the page's words, causes are less sure for {plural(unread, 'document')}.")
+        self.note.setText(
+            f"⚠ The pages of {plural(unread, 'document')} aren't read yet, so their causes are less sure."
+        )
         self._unread.setVisible(bool(unread))
         note = unguided_note(self._shown[0], causes) if self._shown else ""
         self.unguided.setText(f"⚠ {clean(note)}")
@@ -175,17 +188,19 @@ class WhyView(View):
         inexact = sum(len(group.cases) for group in by_pattern)
         tree.clear()
         title = f"{plural(failures, 'failure')} by cause" if failures else "No value is wrong, missing or invented"
-        tree.add_section(title, by_cause, failures, "bad", fields=True)
+        tree.add_section(title, by_cause, failures, "bad", _where)
         if inexact:
             most = f" (the {_MOST_PATTERNS} most common)" if len(by_pattern) > _MOST_PATTERNS else ""
-            title = f"{inexact:,} correct but not exact, by pattern{most}"
-            tree.add_section(title, by_pattern[:_MOST_PATTERNS], inexact, "good", fields=False)
+            title = f"{inexact:,} correct, but written another way than the label{most}"
+            tree.add_section(
+                title, by_pattern[:_MOST_PATTERNS], inexact, "good", lambda group: self._examples[group.id]
+            )
         tree.doItemsLayout()
         tree.verticalScrollBar().setValue(scrolled)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.causes:
-            self._explained(self.causes)
+            self._explained(self.causes, self._examples)
         super().changeEvent(event)
 
     def _choose(self) -> None:
@@ -196,7 +211,7 @@ class WhyView(View):
 
     def _list(self, group: Group) -> None:
         self._listed = group.id
-        self.listed.emit(group.title, group.cases)
+        self.listed.emit(_title(group), group.cases)
 
     def _edit_schema(self) -> None:
         from labeler.window.schema_editor.dialog import open_editor
