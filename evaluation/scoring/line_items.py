@@ -1,6 +1,6 @@
 """Tables' cells as rows of the fields' matrix, so that one look takes in both."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -46,22 +46,31 @@ def total(tables: TableScores) -> Figure | None:
 def by_part(tables: TableScores, parts: Sequence[Part]) -> list[MatrixRow]:
     """Returns a row for all cells and one for each table's column, with the parts across."""
     rows = []
-    for line, (table, column) in {None: (None, None), **tables.lines()}.items():
+    for title, line, table, column in _lines(tables):
         cells = [part.cell(line, table, column) for part in parts]
-        rows.append(MatrixRow(line or LINE_ITEMS, cells, summary=line is None))
+        rows.append(MatrixRow(title, cells, summary=line is None))
     return rows
 
 
 def by_outcome(tables: TableScores) -> list[MatrixRow]:
     """Returns the same rows under the columns of `matrix.by_outcome`."""
     rows = []
-    for line, (table, column) in {None: (None, None), **tables.lines()}.items():
+    for title, line, table, column in _lines(tables):
         counts, selection = tables.cells(table, column), Selection(CELLS, line)
         match, wrong, missing, extra = ((_count(counts, verdict, selection),) for verdict in LOOKS)
         hits = Hits(*(counts[verdict] for verdict in LOOKS))
         shares = hits.cells(selection, _title(selection), VERDICTS)
-        rows.append(MatrixRow(line or LINE_ITEMS, [match, missing, wrong, (), extra, (), *shares], line is None))
+        rows.append(MatrixRow(title, [match, missing, wrong, (), extra, (), *shares], line is None))
     return rows
+
+
+def _lines(tables: TableScores) -> Iterator[tuple[str, str | None, str | None, str | None]]:
+    """Yields each row's title, line, table and column. A title names its table only if there are several."""
+    yield LINE_ITEMS, None, None, None
+    lines = tables.lines()
+    several = len({table for table, _ in lines.values()}) > 1
+    for line, (table, column) in lines.items():
+        yield line if several else column, line, table, column
 
 
 def _cell(counts: Mapping[str, int], selection: Selection) -> MatrixCell:

@@ -39,6 +39,8 @@ class MarkedText(QTextEdit):
         self._value = ""
         self._tone: Tone | None = None
         self.setAccessibleName(name)
+        self.setPlaceholderText("no value")
+        self.setProperty("plain", True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.document().setDocumentMargin(TIGHT / 2)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)

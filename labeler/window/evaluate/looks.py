@@ -21,7 +21,7 @@ _LOOKS: dict[CaseOutcome, tuple[str, Tone]] = {
 _LEFT_OUT: tuple[str, Tone] = ("○", "muted")
 _LIKE: dict[str, CaseOutcome] = {"missing": "missing", "invented": "invented", "extra": "invented", "error": "error"}
 """The outcome that a metric's failing verdict looks like. Any other looks wrong."""
-_ALL_RIGHT_SHADE = 0.08
+_ALL_RIGHT_SHADE = 0.1
 
 
 def sign(outcome: CaseOutcome) -> str:

@@ -208,9 +208,9 @@ class MatrixPane(View):
             return
         self.order.setText("Worst first" if self._worst_first else "Schema's order")
         ordered = arranging.worst_first(shown, self._ranks) if self._worst_first else shown.matrix
-        self.matrix.show_matrix(ordered, self._listed.selection, with_shares=True)
+        self.matrix.show_matrix(ordered, self._listed.selection, with_shares=by != "outcome")
         self.legend.explain(ordered, _RATIOS.get(by, "correct/printed"))
-        self.only.setText(f"Every one is under “{titles.heading(shown.only[0])}”" if shown.only else "")
+        self.only.setText(f"All documents: {titles.heading(shown.only[0])}" if shown.only else "")
 
     def _sliced(self, slicing: slices.Slicing) -> None:
         self._slicing = slicing
@@ -241,8 +241,8 @@ class MatrixPane(View):
 
 
 def _headline(scores: Scores) -> list[Figure]:
-    """Returns the shares, and then the counts of failures. Errors are there only if there are any."""
+    """Returns the fields' figures, with errors only if there are any, and then line items and documents."""
     correct, *counts, errors, complete = matrix.headline(scores)
     tables = arranging.scored_tables(scores)
     cells = line_items.total(tables) if tables else None
-    return [correct, *([cells] if cells else []), complete, *counts, *([errors] if errors.outcome else [])]
+    return [correct, *counts, *([errors] if errors.outcome else []), *([cells] if cells else []), complete]

@@ -40,6 +40,7 @@ _WIDEST_TITLE = 150
 """Where the figures need the rest."""
 _WIDEST_COLUMN = 190
 _LEAST_LINES = 8
+_DIGIT_SPACE = "\N{FIGURE SPACE}"
 
 
 class MatrixModel(ListModel[MatrixRow]):
@@ -99,6 +100,8 @@ class _Header(QHeaderView):
         painter.fillRect(rect, surface("panel"))
         title = self._cells.headerData(section, self.orientation())
         alignment = Qt.AlignmentFlag.AlignCenter
+        # The end of a nested name says the most.
+        cut = Qt.TextElideMode.ElideLeft if "›" in title else Qt.TextElideMode.ElideMiddle
         if self.orientation() == Qt.Orientation.Horizontal:
             painter.setFont(font("small"))
             painter.setPen(colour("muted"))
@@ -108,7 +111,7 @@ class _Header(QHeaderView):
             painter.setPen(colour("open") if row.note == arranging.FOLD else surface("text"))
             rect = rect.adjusted(0 if row.summary else GAP, 0, -TIGHT, 0)
             alignment = Qt.AlignmentFlag.AlignVCenter
-        title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, rect.width())
+        title = painter.fontMetrics().elidedText(title, cut, rect.width())
         painter.drawText(rect, alignment, title)
 
 
@@ -257,10 +260,11 @@ class MatrixView(QTableView):
 
     def _main_text(self, row: MatrixRow, column: int) -> str:
         main = row.cells[column][0]
-        part, _, whole = main.text.partition("/")
-        if self._with_shares and column == 0 and part.isdigit() and whole.isdigit() and int(whole):
-            return f"{percent(int(part) / int(whole))} · {main.text}"
-        return _mark_text(main) if main.outcome in MARKS else main.text.replace("-", "–")
+        text = _mark_text(main) if main.outcome in MARKS else main.text.replace("-", "–")
+        return f"{_percent(main):{_DIGIT_SPACE}>4}{_DIGIT_SPACE}{text}" if self._has_share(column) else text
+
+    def _has_share(self, column: int) -> bool:
+        return self._with_shares and column == 0
 
     def _widths(self, row: MatrixRow, column: int) -> list[int]:
         """Returns the width of each of a cell's figures, with the gap after it."""
@@ -282,7 +286,8 @@ class MatrixView(QTableView):
             top = box.bottom() - height - 3
             rects = [QRectF(box.left(), box.top() + 2, box.width(), top - box.top() - 2)]
         else:
-            left = box.center().x() - (main + sum(marks)) / 2 + main
+            is_flush = self._has_share(index.column())  # so that the shares stand under each other
+            left = (box.left() if is_flush else box.center().x() - (main + sum(marks)) / 2) + main
             top = box.center().y() - height / 2
             rects = [QRectF(left - main, box.top(), main, box.height())]
         for width in marks:
@@ -393,6 +398,14 @@ class MatrixView(QTableView):
             if now != before:
                 self._part = max(0, len(self.cells.figures(now)) - 1) if key == Qt.Key.Key_Left else 0
         self.viewport().update()
+
+
+def _percent(ratio: Figure) -> str:
+    """Returns nothing for a ratio that would say 100% beside invented values."""
+    part, _, whole = ratio.text.partition("/")
+    if not (part.isdigit() and whole.isdigit()) or (part == whole and ratio.share != 1):
+        return ""
+    return percent(int(part) / int(whole))
 
 
 def _mark_text(mark: Figure) -> str:

@@ -28,6 +28,11 @@ MATRIX = "Matrix"
 class _Holder(Scrolling):
     """Scrolls a view that needs more room than it has, rather than widening the window."""
 
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        for widget in (self.viewport(), view):
+            widget.setAutoFillBackground(False)
+
     def minimumSizeHint(self) -> QSize:
         return QSize(300, 90)
 
