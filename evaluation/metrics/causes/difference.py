@@ -80,18 +80,3 @@ def _stretches(side: _Keyed, alike: set[int]) -> tuple[DiffStretch, ...]:
         changed.update(range(start, side.ends[at]))
     runs = groupby(enumerate(side.text), key=lambda each: each[0] in changed)
     return tuple(DiffStretch("".join(character for _, character in run), is_changed) for is_changed, run in runs)
-
-
-def shortened(stretches: tuple[DiffStretch, ...], longest: int) -> list[DiffStretch]:
-    """Cuts the stretches to about so many characters. What is the same gives way first."""
-    if sum(len(each.text) for each in stretches) <= longest:
-        return list(stretches)
-    kept = []
-    for text, changed in stretches:
-        half = longest // (4 if changed else 8)
-        if len(text) > 2 * half + 1:
-            text = f"{text[:half]}…{text[-half:]}"
-        kept.append(DiffStretch(text, changed))
-        if sum(len(each.text) for each in kept) > longest and len(kept) < len(stretches):
-            return [*kept, DiffStretch("…", False)]
-    return kept

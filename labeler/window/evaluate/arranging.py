@@ -6,7 +6,7 @@ from typing import NamedTuple
 from evaluation.metrics.slices import ALL_DOCUMENTS, Sliced
 from evaluation.scoring import line_items, matrix
 from evaluation.scoring.cases import Selection
-from evaluation.scoring.figures import MARKS, Matrix, MatrixCell, MatrixRow
+from evaluation.scoring.figures import MARKS, Figure, Matrix, MatrixCell, MatrixRow
 from evaluation.scoring.line_items import CELLS, LINE_ITEMS, Part
 from evaluation.scoring.scores import Scores
 from evaluation.scoring.tables import TableScores
@@ -29,6 +29,14 @@ class Arranged(NamedTuple):
 def scored_tables(scores: Scores) -> TableScores | None:
     tables = scores.tables() if scores.schema.tables else None
     return tables if tables and tables.is_scored else None
+
+
+def headline(scores: Scores) -> list[Figure]:
+    """Returns the fields' figures, with errors only if there are any, and then line items and documents."""
+    correct, *counts, errors, complete = matrix.headline(scores)
+    tables = scored_tables(scores)
+    cells = line_items.total(tables) if tables else None
+    return [correct, *counts, *([errors] if errors.outcome else []), *([cells] if cells else []), complete]
 
 
 def by_type(scores: Scores) -> Arranged:

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QTextEdit
 
 from evaluation.metrics.causes.cause import Diagnosis
 from evaluation.metrics.causes.difference import DiffStretch, TextDifference, difference
+from evaluation.metrics.titles import sentence, verdict_words
 from evaluation.scoring.cases import Case
 from labeler.window.evaluate import looks
-from labeler.window.evaluate.titles import sentence, verdict_words
 from labeler.window.kit.layouts import Pane, row
 from labeler.window.kit.widgets import Text, button, tooltip
 from labeler.window.look.sizes import GAP, TIGHT, WIDE, font
@@ -26,7 +26,7 @@ _LONGEST_LARGE = 40
 _LONGEST_TIP = 2000
 _MOST_LINES = 4
 _NOT_MARKED = TextDifference((), ())
-_OUR_BOX = "The reader gave no box, so the dashed one is where Truthdesk found this value."
+_OUR_BOX = "The dashed box is Truthdesk's, as the reader gave none."
 Command = Callable[[], object]
 
 

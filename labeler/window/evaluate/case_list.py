@@ -9,10 +9,11 @@ from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
+from evaluation.metrics import titles
 from evaluation.scoring.cases import Case, CaseKey, CasesOnDemand
 from evaluation.scoring.field_cases import case
 from evaluation.scoring.scores import Scores
-from labeler.window.evaluate import looks, titles
+from labeler.window.evaluate import looks
 from labeler.window.kit.list_model import ListModel, Role
 from labeler.window.kit.table import ListTable
 from labeler.window.kit.widgets import tooltip

@@ -6,9 +6,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
+from evaluation.metrics import titles
 from evaluation.scoring.cases import Selection
 from evaluation.scoring.figures import MARKS, Figure, Matrix
-from labeler.window.evaluate import looks, titles
+from labeler.window.evaluate import looks
 from labeler.window.kit.layouts import fill, row
 from labeler.window.kit.widgets import Text, tooltip
 from labeler.window.look import painting

@@ -1,7 +1,7 @@
 """How outcomes look: each has a sign as well as a colour."""
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from evaluation.scoring.cases import Case, CaseOutcome
 from evaluation.scoring.figures import failure_shade
@@ -44,13 +44,6 @@ def heat(share: float) -> QColor:
     tint = colour("good" if share >= 1 else "bad")
     tint.setAlphaF(failure_shade(share) or _ALL_RIGHT_SHADE)
     return tint
-
-
-def sized(font: QFont, scale: float = 1, *, bold: bool = False) -> QFont:
-    result = QFont(font)
-    result.setPointSizeF(font.pointSizeF() * scale)
-    result.setBold(bold)
-    return result
 
 
 def pill(painter: QPainter, rect: QRectF, text: str, outcome: CaseOutcome) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QToolButton
 
 from evaluation.comparing.cautions import self_scoring_warning
-from evaluation.metrics import slices
+from evaluation.metrics import slices, titles
 from evaluation.scoring import line_items, matrix
 from evaluation.scoring.cases import Case, CaseKey, Selection
 from evaluation.scoring.field_cases import select_among
@@ -16,7 +16,7 @@ from evaluation.scoring.figures import Figure
 from evaluation.scoring.intervals import SMALL
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
 from evaluation.scoring.scores import Scores
-from labeler.window.evaluate import arranging, titles
+from labeler.window.evaluate import arranging
 from labeler.window.evaluate.case_list import with_new
 from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile, Legend, WarningLines
 from labeler.window.evaluate.matrix_view import MatrixView
@@ -225,7 +225,7 @@ class MatrixPane(View):
         self.nothing.setVisible(not is_scored)
         if scores is None or not is_scored:
             return
-        self.headline.show_figures(_headline(scores), listed)
+        self.headline.show_figures(arranging.headline(scores), listed)
         self._say_if_small(scores.document_counts().scored)
         self._show_matrix(scores)
         left_out = matrix.left_out(scores)
@@ -238,11 +238,3 @@ class MatrixPane(View):
         size = f"Small set: {plural(documents, 'document')}" if 0 < documents < SMALL else ""
         self.legend.remark.setText(" · ".join(filter(None, (size, "ranges are 95% intervals"))))
         self.legend.remark.setToolTip(tooltip(_SMALL) if size else "")
-
-
-def _headline(scores: Scores) -> list[Figure]:
-    """Returns the fields' figures, with errors only if there are any, and then line items and documents."""
-    correct, *counts, errors, complete = matrix.headline(scores)
-    tables = arranging.scored_tables(scores)
-    cells = line_items.total(tables) if tables else None
-    return [correct, *counts, *([errors] if errors.outcome else []), *([cells] if cells else []), complete]

@@ -25,10 +25,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from evaluation.metrics import titles
 from evaluation.scoring.cases import Selection
 from evaluation.scoring.figures import MARKS, Figure, Matrix, MatrixCell, MatrixRow
 from evaluation.scoring.intervals import percent
-from labeler.window.evaluate import arranging, looks, titles
+from labeler.window.evaluate import arranging, looks
 from labeler.window.kit.list_model import Index, ListModel, Role
 from labeler.window.kit.widgets import tooltip
 from labeler.window.look import painting

@@ -38,7 +38,7 @@ class NewRunDialog(FormDialog):
         self.readers = ReaderChoice(session, reader)
         self.about = Text("", "muted", wrap=True)
         self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.about.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.about.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self.reader = reader
         self.options: RunOptions | None = None
         self.name = QLineEdit()

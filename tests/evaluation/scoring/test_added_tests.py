@@ -57,7 +57,7 @@ def test_they_share_one_row_and_each_case_is_named(project, tmp_path):
     assert sum(cell["printed"] for cell in result["cells"]) == result["totals"]["printed"] == 2
     assert result["per_document"]["a"]["tests"] == ["Borrower", FEE, "Co-borrower"]
     assert result["per_document"]["a"]["complete"] is False
-    assert ["1 added test" in warning for warning in scores.warnings] == [True]
+    assert ["1 extra field" in warning for warning in scores.warnings] == [True]
 
 
 def test_a_reader_is_asked_for_each_documents_own(project):
@@ -78,7 +78,7 @@ def test_native_keeps_them_and_csv_says_that_it_does_not(project, tmp_path):
     with Project.open(tmp_path / "copy") as copy:
         assert copy.labels.get(1) == project.labels.get(1)
         assert "Co-borrower" in [event.name for event in copy.labels.history(1)]
-    assert any("3 added tests" in note for note in export_set(project, tmp_path / "truth.csv", "csv").notes)
+    assert any("3 extra fields" in note for note in export_set(project, tmp_path / "truth.csv", "csv").notes)
 
 
 @pytest.mark.parametrize("name", ["Lender", "BORROWER", " ", "x" * 301])

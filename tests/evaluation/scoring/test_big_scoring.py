@@ -108,7 +108,7 @@ def test_a_test_newer_than_the_run_is_left_out(project):
     project.labels.save(1, changes, "Ada")
     scores = score_run(project, RUN)
     assert (scores.documents[1].verdicts["Cashier"].outcome, scores.document_counts().unread) == ("unread", 0)
-    assert "Left out: 1 added test not asked." in matrix.matrix_text(scores)
+    assert "Left out: 1 extra field not asked." in matrix.matrix_text(scores)
     project.runs.store(project.runs.start("later", Setup(reader="text"), [1]).id, 1, Reading())
     assert score_run(project, "later").documents[1].verdicts["Cashier"].outcome == "missing"
 

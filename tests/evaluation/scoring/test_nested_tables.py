@@ -130,4 +130,4 @@ def test_a_document_that_only_a_table_keeps_from_being_complete_is_shown_at_that
     scores = score_run(scored_view(truth, {"a": {"shop": "Inn", "staff": ["Bo"]}}), ANSWERS)
     (key,) = select(scores, Selection("documents"))
     shown = case(scores, key)
-    assert (shown.slot, shown.why) == (Slot("staff"), "the table staff has failing cells")
+    assert (shown.slot, shown.why) == (Slot("staff"), "the table Staff has failing cells")

@@ -7,13 +7,13 @@ from typing import Any
 from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
 
 from evaluation.metrics.registry import measure
+from evaluation.metrics.titles import list_title
 from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import Counted, Figure, Matrix
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.arranging import totals_first
 from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile, Legend, WarningLines
 from labeler.window.evaluate.matrix_view import MatrixView
-from labeler.window.evaluate.titles import list_title
 from labeler.window.evaluate.view import View
 from labeler.window.kit.widgets import Hint, Text
 from labeler.window.look.sizes import TIGHT

@@ -6,12 +6,12 @@ from PySide6.QtCore import QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from evaluation.metrics.titles import verdict_words
 from evaluation.scoring.cases import CaseOutcome
 from evaluation.scoring.table_cases import Compared
 from evaluation.scoring.tables import LOOKS
 from labeler.window.editor.looks import column_tooltip
 from labeler.window.evaluate import looks
-from labeler.window.evaluate.titles import verdict_words
 from labeler.window.kit.list_model import ListModel, Role
 from labeler.window.kit.widgets import tooltip
 from labeler.window.look.theme import colour, surface

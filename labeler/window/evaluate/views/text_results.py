@@ -65,7 +65,7 @@ def _values_read_figures(read: ValuesRead) -> list[Figure]:
     figures = [
         Figure(
             f"{counts['correct']:,}/{read.tests:,}",
-            "graded values found in the text",
+            "graded values correct",
             graded,
             "Graded values",
             share=share,

@@ -48,20 +48,20 @@ class TextView(View):
         self.stop_button = button("Stop", self._stop, "What is done is kept")
         self.accuracy = FigureRow(FigureTile)
         self.others = FigureRow(FigureTile)
-        self.note = Text(wrap=True)
-        self.caveat = Text(diagnostics.CAVEAT, "muted", wrap=True)
+        self.note = Text(wrap=True, size="small")
+        self.caveat = Text(diagnostics.CAVEAT, "muted", wrap=True, size="small")
         self.reading = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.reading.setAccessibleName("The reading's text")
-        self.reading.setPlaceholderText("Click a figure. The text that was read of the shown document appears here.")
+        self.reading.setPlaceholderText("The reader's text of the document on the right appears here.")
         self.reading.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.reading.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.reading.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        grading = (Text("Grader"), self.graders, self.grade_button, self.stop_button)
-        judging = (Text("Judge"), self.judges, self.judge_button, button("Rubric…", self._edit_rubric))
+        grading = (Text("Graded by"), self.graders, self.grade_button, self.stop_button)
+        judging = (Text("Judged by"), self.judges, self.judge_button, button("Rubric…", self._edit_rubric))
         for figures in (self.accuracy, self.others):
             figures.chosen.connect(self._list)
         tiles = row(self.accuracy, None), row(self.others, None)
-        fill(self, row(*grading, None, *judging), self.note, *tiles, self.caveat, self.reading, stretch=self.reading)
+        fill(self, *tiles, self.caveat, self.reading, row(*grading, None, *judging), self.note, stretch=self.reading)
         self._show_controls()
 
     def show_run(self, run: Run, scores: Scores) -> None:
@@ -97,6 +97,8 @@ class TextView(View):
         self._show_controls()
         if self._listed and results.has_figure(self._listed):
             self.relisted.emit(results.select(self._listed))
+        elif self._listed is None and results.accuracy:
+            self._list(results.accuracy[0])
 
     def _show_figures(self) -> None:
         others = self._results.others

@@ -15,11 +15,11 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
+from evaluation.metrics import titles
 from evaluation.metrics.causes.groups import Causes, Group, explain
 from evaluation.metrics.causes.metric import words_of
 from evaluation.metrics.causes.unguided import unguided_note
 from evaluation.scoring.scores import Scores
-from labeler.window.evaluate import titles
 from labeler.window.evaluate.view import View
 from labeler.window.kit.layouts import fill, row
 from labeler.window.kit.widgets import Text, button, tooltip
@@ -37,19 +37,21 @@ _MOST_PATTERNS = 200
 _GROUP = Qt.ItemDataRole.UserRole
 _BAR = Qt.ItemDataRole.UserRole + 1
 _TONE = Qt.ItemDataRole.UserRole + 2
+_WIDEST = Qt.ItemDataRole.UserRole + 3
 
 
 class _Bars(QStyledItemDelegate):
-    """Each group's share of its section, behind its count."""
+    """Each group's share of its section, beside its count."""
 
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         super().paint(painter, option, index)
         if share := index.data(_BAR):
-            room = QRectF(option.rect).adjusted(0, TIGHT, -TIGHT, -TIGHT)
+            count = option.fontMetrics.horizontalAdvance(index.parent().data(_WIDEST)) + 2 * GAP
+            room = QRectF(option.rect).adjusted(count, GAP, -TIGHT, -GAP)
             room.setWidth(max(2, room.width() * share))
-            painting.fill(painter, room, colour(index.parent().data(_TONE), 60), 2)
+            painting.fill(painter, room, colour(index.parent().data(_TONE), 140), 2)
 
 
 class GroupTree(QTreeWidget):
@@ -66,7 +68,7 @@ class GroupTree(QTreeWidget):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setUniformRowHeights(True)
         self.setItemDelegateForColumn(0, _Bars(self))
-        self.setColumnWidth(0, 90)
+        self.setColumnWidth(0, 110)
         self.header().setStretchLastSection(False)
         for column in (1, 2):
             self.header().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
@@ -79,10 +81,11 @@ class GroupTree(QTreeWidget):
         section.setFlags(Qt.ItemFlag.ItemIsEnabled)
         section.setFont(0, font(bold=True))
         section.setData(0, _TONE, tone)
+        section.setData(0, _WIDEST, f"{max(total, 10):,}")
         section.setFirstColumnSpanned(True)
         section.setSizeHint(0, QSize(0, self.fontMetrics().height() + GAP))  # and so every row's
         for group in groups:
-            item = QTreeWidgetItem(section, [f" {len(group.cases):,}", _title(group), detail(group)])
+            item = QTreeWidgetItem(section, [f"{len(group.cases):,}", _title(group), detail(group)])
             item.setData(0, _GROUP, group.id)
             item.setData(0, _BAR, len(group.cases) / total)
             item.setForeground(2, colour("muted"))
@@ -102,7 +105,7 @@ def _title(group: Group) -> str:
 
 
 def _where(group: Group) -> str:
-    return ", ".join(f"{titles.heading(name)} {number:,}" for name, number in group.fields.most_common())
+    return ", ".join(f"{titles.heading(name)} ({number:,})" for name, number in group.fields.most_common())
 
 
 class WhyView(View):

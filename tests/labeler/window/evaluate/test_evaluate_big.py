@@ -14,6 +14,7 @@ from labeler.window.session import session
 from projects.project import Project
 from schema.labels import Label
 from tests.benchmarks.support.big_project import RUN, SCHEMA, make_project
+from tests.labeler.window.evaluate.driving import cell_at
 
 
 def test_a_big_project_is_scored_aside_and_keeps_the_place(person, tmp_path, monkeypatch):
@@ -67,18 +68,18 @@ def test_slices_are_made_aside_once_and_follow_edits_and_tags(person, panel, mon
     pane, threads, make = panel.views.matrix_pane, [], Slicing.__init__
     monkeypatch.setattr(Slicing, "__init__", lambda *given: (threads.append(current_thread()), make(*given))[1])
     person.choose(pane.across, "By tag")
-    person.wait(lambda: "(no tag)" in pane.matrix.cells.matrix.columns)
+    person.wait(lambda: pane.only.text() == "All documents: (no tag)")
     person.project.documents.set_tags(3, ["torn"])
     person.window.session.refresh()
     person.wait(lambda: "torn" in pane.matrix.cells.matrix.columns and not pane.is_working)
     assert main_thread() not in threads
     person.choose(pane.across, "By reason for absence")
-    person.wait(lambda: "not printed" in pane.matrix.cells.matrix.columns and not pane.is_working)
+    person.wait(lambda: pane.legend.ratio.text() == "rightly empty/absent" and not pane.is_working)
     threads.clear()
     person.project.labels.save(3, {"vendor": Label.absent("cut_off").checked_by("Ada")}, "Ada")
     person.window.session.refresh()
-    shown = pane.matrix.cells.matrix
-    assert shown.rows[0].cells[shown.columns.index("cut off")][0].text.endswith("/1") and not threads
+    assert pane.matrix.cells.figures(cell_at(pane.matrix, "All fields", "Cut off"))[0].text.endswith("/1")
+    assert not threads
 
 
 def test_a_view_that_is_left_stops_its_work_and_begins_again(person, panel):

@@ -1,5 +1,4 @@
 import pytest
-from PySide6.QtTest import QTest
 
 from evaluation.scoring.loading import score_run
 from projects.project import Project
@@ -7,7 +6,8 @@ from schema.answers import Answer, Reading
 from schema.labels import Label
 from schema.runs import Setup
 from tests.labeler.window.dialog_driver import answering, click
-from tests.labeler.window.person import LEFT, PLAIN, make_project, receipt_lines, write_pdf
+from tests.labeler.window.evaluate.driving import click_cell, pick, running
+from tests.labeler.window.person import make_project, receipt_lines, write_pdf
 
 
 @pytest.fixture
@@ -25,9 +25,8 @@ def panel(person, tmp_path):
     return person.window.evaluate
 
 
-def click_total(panel, part=0):
-    rect = panel.matrix.figure_rects(panel.matrix.cells.index(2, 0))[part]
-    QTest.mouseClick(panel.matrix.viewport(), LEFT, PLAIN, rect.center().toPoint())
+def click_total(panel, column="Correct"):
+    click_cell(panel.matrix, "Total", column)
 
 
 def test_a_cell_opens_its_failures_first_and_keys_step_through(person, panel):
@@ -41,14 +40,14 @@ def test_a_cell_opens_its_failures_first_and_keys_step_through(person, panel):
 
 
 def test_a_mark_is_reached_by_click_and_by_keys(person, panel):
-    click_total(panel, part=1)
+    click_total(panel, "Missing")
     assert (panel.case.outcome, panel.position.text()) == ("missing", "1 of 1")
     person.press("M", "Right", "Return")
     assert (panel.case.outcome, panel.position.text()) == ("wrong", "1 of 1")
 
 
 def test_mending_a_label_updates_the_numbers_and_keeps_the_place(person, panel):
-    click_total(panel, part=2)
+    click_total(panel, "Wrong")
     person.wait_for_words()
     person.click("4.50")
     if not person.saved("total").checked:
@@ -60,10 +59,11 @@ def test_mending_a_label_updates_the_numbers_and_keeps_the_place(person, panel):
 def test_finishing_and_running_again_overwrite_nothing(person, panel):
     bar = panel.run_bar
     assert panel.left_out.buttons[-1].text() == "1 checked document not read"
-    bar.readers.setCurrentText("text")
-    for button in (bar.finish_button, bar.start_button):
-        QTest.mouseClick(button, LEFT)
-        person.wait(lambda: bar.job is None)
+    click(bar, "Finish")
+    person.wait(lambda: bar.job is None)
+    with answering(running("text")):
+        pick(bar.new_menu, "Run a reader…")
+    person.wait(lambda: bar.job is None)
     assert [(run.name, run.state) for run in person.project.runs] == [("text", "complete"), ("text-2", "complete")]
     assert score_run(person.project, "text").counts().wrong == 1
     assert (bar.run.name, panel.scores.counts().printed) == ("text-2", 4)
@@ -71,16 +71,16 @@ def test_finishing_and_running_again_overwrite_nothing(person, panel):
 
 def test_delete_asks_first_and_leaves_the_labels(person, panel):
     with answering("Cancel"):
-        click(panel, "Delete")
+        pick(panel.run_bar.more_menu, "Delete run…")
     assert person.project.runs.names() == ["text"]
     with answering("Delete"):
-        click(panel, "Delete")
-    assert (person.project.runs.names(), panel.no_scores.title.text()) == ([], "No run yet")
+        pick(panel.run_bar.more_menu, "Delete run…")
+    assert not person.project.runs.names() and panel.no_run.isVisible() and not panel.run_bar.isVisible()
     assert person.saved("total", "r1").checked
 
 
 def test_a_case_opens_in_the_label_tab_at_its_field(person, panel):
-    click_total(panel, part=1)
+    click_total(panel, "Missing")
     click(panel, "Open in Label tab")
     assert person.tab.isVisible()
     assert (person.label_editor.document.name, person.label_editor.slot.name) == ("r2", "total")

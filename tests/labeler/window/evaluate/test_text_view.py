@@ -41,7 +41,7 @@ def agree(dialog):
 
 
 def test_a_figure_opens_its_page_with_the_text_as_it_came(person, view):
-    assert figures(view)[:2] == ["1/2 values read", "1 wrong"]
+    assert figures(view)[:2] == ["1/2 graded values correct", "1 wrong"]
     assert "0.500 numeric recall (diagnostic)" in figures(view)
     QTest.mouseClick(view.accuracy.buttons[1], LEFT)
     person.wait(lambda: view.reading.toPlainText() == "<b>Total</b> 4.80")
@@ -57,7 +57,7 @@ def test_a_model_grades_only_after_the_notice(person, view, server):
     with answering(agree):
         click(view, "Grade")
     person.wait(lambda: "0/2 changed on regrading" in figures(view))
-    assert (figures(view)[0], len(server.requests)) == ("2/2 values read", 4)
+    assert (figures(view)[0], len(server.requests)) == ("2/2 graded values correct", 4)
 
 
 def test_the_judge_takes_the_edited_rubric_and_can_be_stopped(person, view, server):

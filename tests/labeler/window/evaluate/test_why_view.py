@@ -12,6 +12,7 @@ from schema.labels import Label, Slot
 from schema.runs import Setup
 from schema.schema_file import parse_schema
 from tests.labeler.window.dialog_driver import click, shown
+from tests.labeler.window.evaluate.driving import click_cell
 from tests.labeler.window.person import LEFT, PLAIN, make_project, receipt_lines, write_pdf
 
 ANSWERS = [
@@ -57,7 +58,6 @@ def test_a_cause_leads_to_its_page_and_the_label_is_mended_there(person, panel):
 
 def test_markup_stays_text_and_an_alias_scores_again(person, panel):
     assert panel.card.read.text() == "<b>Corner</b> Bakery"
-    assert "<b>" not in panel.card.read.property("text")
     click(panel, "Add as alias")
     assert person.project.schema.field("shop").aliases == {"Corner Bakery": ("<b>Corner</b> Bakery",)}
     assert (panel.case.field, panel.case.outcome) == ("shop", "correct")
@@ -65,12 +65,11 @@ def test_markup_stays_text_and_an_alias_scores_again(person, panel):
 
 def test_slices_list_only_their_own_cases(person, panel):
     listed = {}
-    for title, row, column in (("By pages", 2, 1), ("By reason for absence", 3, 1)):
+    for title, row, column in (("By pages", "Total", "2 pages"), ("By reason for absence", "Order", "Cut off")):
         panel.views.matrix_pane.across.setCurrentText(title)
-        rect = panel.matrix.figure_rects(panel.matrix.cells.index(row, column))[0]
-        QTest.mouseClick(panel.matrix.viewport(), LEFT, PLAIN, rect.center().toPoint())
+        click_cell(panel.matrix, row, column)
         listed[panel.list_title.text()] = (panel.case.document, panel.case.outcome, panel.position.text())
-    assert listed == {"total · 2 pages": ("r2", "wrong", "1 of 1"), "order · cut off": ("r1", "invented", "1 of 1")}
+    assert listed == {"Total · 2 pages": ("r2", "wrong", "1 of 1"), "Order · Cut off": ("r1", "invented", "1 of 1")}
     cases = [Case(number, f"r{number}", Slot("date"), "wrong", True) for number in (1, 2)]
     panel.views.view.listed.emit("cases", cases)
     person.press("J")

@@ -1,10 +1,11 @@
 """The tour's legs through the Evaluate tab."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QTabWidget
 
 from tests.labeler.window.dialog_driver import click
+from tests.labeler.window.evaluate.driving import pick
+from tests.labeler.window.legs.comparing import inside_compare
 from tests.labeler.window.person import LEFT
 
 
@@ -17,13 +18,6 @@ def open_view(views, title):
         pick(views.more.menu(), title)
 
 
-def pick(menu, caption):
-    menu.popup(menu.parentWidget().mapToGlobal(menu.parentWidget().rect().center()))
-    entry = next(each for each in menu.actions() if each.text().partition("\t")[0] == caption)
-    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(entry).center())
-    menu.parentWidget().activateWindow()
-
-
 def evaluate(tour):
     tour.act("tab_Evaluate")
     panel = tour.window.evaluate
@@ -32,9 +26,7 @@ def evaluate(tour):
     def inside(title):
         view = panel.views.view
         if title == "Compare":
-            tour.tabs("Compare", view.tabs.tabBar(), skip=1)
-            QTest.keyClick(view.plot, Qt.Key.Key_Right)
-            tour.see("Compare: a point of the curve")
+            inside_compare(tour, view)
         elif title == "Text":
             tour.dialog("Rubric", lambda: click(view, "Rubric…"))
 

@@ -12,6 +12,7 @@ from schema.answers import Reading
 from schema.runs import Prices, Setup
 from tests.evaluation.loopback import Loopback, completion, failure
 from tests.labeler.window.dialog_driver import answering, choose, click, retype, shown
+from tests.labeler.window.evaluate.driving import pick, running
 from tests.labeler.window.person import LEFT, PLAIN
 
 
@@ -28,7 +29,7 @@ def total(value, **how):
 def offer(person, bar, setup):
     person.project.setups.save("mine", setup)
     person.window.session.refresh()
-    bar.readers.setCurrentText("mine")
+    bar.reader = "mine"
 
 
 def answer(person, caption, seen):
@@ -42,7 +43,7 @@ def answer(person, caption, seen):
 
 def run(person, bar, caption, *answers):
     with answering(*answers):
-        click(bar, caption)
+        pick(bar.new_menu, caption) if caption.endswith(("now", "…")) else click(bar, caption)
     person.wait(lambda: bar.job is None)
 
 
@@ -61,7 +62,7 @@ def click_row(table, row):
 
 
 def open_details(person, bar):
-    click(bar, "Details")
+    pick(bar.more_menu, "Details of the run")
     details = shown(person.qtbot, bar, RunDetails)
     person.wait(lambda: details.record)
     return details
@@ -70,15 +71,15 @@ def open_details(person, bar):
 def test_nothing_is_sent_before_approval_and_failures_run_again_alone(person, bar, tmp_path):
     with Loopback(failure(500, "<b>down</b>"), total("19.00")) as server:
         offer(person, bar, server.setup().but(prices=Prices(page=2)))
-        run(person, bar, "Run reader", answer(person, "Cancel", seen := []))
+        run(person, bar, "Run mine now", answer(person, "Cancel", seen := []))
         assert server.url in seen[0]
         assert seen[1] == "3 pages of 2 documents will be sent."
         assert (server.requests, person.project.runs.names()) == ([], [])
 
-        run(person, bar, "Run reader", answer(person, "Approve and send", []))
+        run(person, bar, "Run mine now", answer(person, "Approve and send", []))
         person.wait(lambda: "2.00 USD a page" in bar.facts.text())
         assert "1 error" in bar.facts.text()
-        assert "s a page (95th" in bar.facts.text()
+        assert "s a page (95% within" in bar.facts.text()
 
         details = open_details(person, bar)
         assert "openai" in tab(details, "Setup and versions").toPlainText()
@@ -120,13 +121,14 @@ def test_a_command_in_someone_elses_run_waits_for_approval(person, bar, tmp_path
 def test_repeats_show_in_the_matrix_and_a_change_leads_to_its_page(person, bar):
     def options(dialog):
         retype(dialog.name, "twice")
+        click(dialog, "Repeats and timing")
         retype(dialog.repeats, 2)
         retype(dialog.concurrency, 1)
         click(dialog, "Run")
 
     with Loopback(total("19.00"), total("29.00"), total("19.00"), total("92.00")) as server:
         offer(person, bar, server.setup())
-        run(person, bar, "Options…", options, answer(person, "Approve and send", seen := []))
+        run(person, bar, "Run a reader…", options, answer(person, "Approve and send", seen := []))
     panel = person.window.evaluate
     assert "each up to 2 times" in seen[1]
     assert (bar.run.name, panel.scores.counts().correct) == ("twice", 2)
@@ -142,6 +144,8 @@ def test_repeats_show_in_the_matrix_and_a_change_leads_to_its_page(person, bar):
 
 def test_measuring_sweeps_all_documents_at_the_chosen_levels(person, bar):
     def options(dialog):
+        choose(dialog.readers, "text")
+        click(dialog, "Repeats and timing")
         for box in (dialog.every, dialog.measure):
             QTest.keyClick(box, " ")
         retype(dialog.levels, "1, many")
@@ -150,17 +154,15 @@ def test_measuring_sweeps_all_documents_at_the_chosen_levels(person, bar):
         retype(dialog.levels, "1; 2")
         click(dialog, "Run")
 
-    choose(bar.readers, "text")
-    run(person, bar, "Options…", options)
+    run(person, bar, "Run a reader…", options)
     sweeps = rows(tab(open_details(person, bar), "Sweeps").findChild(ReadOnlyTable))
     assert [(row[0], row[5]) for row in sweeps] == [("1", "3"), ("2", "3")]
     assert all(float(row[3].replace(",", "")) > 0 for row in sweeps)
 
 
 def test_cached_work_is_named_and_not_timed(person, bar):
-    choose(bar.readers, "text")
-    for _ in range(2):
-        run(person, bar, "Run reader")
+    run(person, bar, "Run a reader…", running("text"))
+    run(person, bar, "Run text now")
     person.wait(lambda: "2 from the cache, not timed" in bar.facts.text())
     assert "s a page" not in bar.facts.text()
 
@@ -169,7 +171,7 @@ def test_cancel_keeps_what_was_read_and_finish_pays_only_for_the_rest(person, ba
     with Loopback(total("19.00"), total("29.00", delay=600), total("29.00")) as server:
         offer(person, bar, server.setup())
         with answering(answer(person, "Approve and send", [])):
-            click(bar, "Run reader")
+            pick(bar.new_menu, "Run mine now")
         person.wait(lambda: len(server.requests) == 2 and person.project.runs.get("mine").finished == 1)
         run(person, bar, "Cancel")
         assert "Incomplete: 1 of 2 read" in bar.facts.text()
@@ -182,10 +184,10 @@ def test_cancel_keeps_what_was_read_and_finish_pays_only_for_the_rest(person, ba
 
 def test_the_learned_reader_says_that_it_teaches_and_is_scored_in_folds(person, bar):
     said = set()
-    bar.readers.setCurrentIndex(bar.readers.findData("learned"))
-    click(bar, "Run reader")
-    bar.job.progressed.connect(lambda: said.add(bar.progress.format()))
+    with answering(running("learned")):
+        click(person.window.evaluate, "Run a reader…")
+    bar.job.progressed.connect(lambda: said.add(bar.doing.text().partition(":")[0]))
     person.wait(lambda: bar.job is None)
-    assert {"Teaching the folds: %v of %m", "Reading with learned: %v of %m"} <= said
+    assert {"Teaching the folds", "Reading with learned"} <= said
     person.wait(lambda: "scored in 5 folds" in bar.facts.text())
     assert "cache" not in bar.facts.text()

@@ -14,6 +14,7 @@ from labeler.window.setups.dialog import SetupsDialog
 from labeler.window.setups.prompts import PromptsDialog
 from schema.runs import Setup
 from tests.labeler.window.dialog_driver import answering, choose, click, retype, shown
+from tests.labeler.window.evaluate.driving import pick, running
 
 URL = "http://127.0.0.1:9/v1"
 VISION = Setup(reader="vision", options={"base_url": URL, "model": "small"})
@@ -47,7 +48,7 @@ def open_setups(qtbot, person, bar):
     def open_with(**setups):
         for name, setup in setups.items():
             person.project.setups.save(name, setup)
-        click(bar, "Setups…")
+        pick(bar.new_menu, "Setups…")
         return shown(qtbot, person.window, SetupsDialog)
 
     return open_with
@@ -74,7 +75,7 @@ def test_a_new_setup_is_saved_only_once_its_errors_are_mended(person, bar, open_
     click(dialog, "Save")
     saved = person.project.setups.all()["mine"]
     assert (saved.options, saved.dpi, saved.prices.page) == (VISION.options, 200, Decimal("0.01"))
-    assert bar.readers.chosen == "mine"
+    assert bar.reader == "mine"
     assert approval.pending(saved)
 
 
@@ -186,9 +187,16 @@ def test_only_a_command_that_the_person_typed_is_approved(person, open_setups):
 
 
 def test_running_a_reader_that_needs_settings_opens_a_setup_for_it(qtbot, person, bar):
-    choose(bar.readers, "command")
-    click(bar, "Run reader")
-    assert shown(qtbot, person.window, SetupsDialog).draft.reader == "command"
+    def make_a_setup(dialog):
+        running("command")(dialog)
+        setups = shown(qtbot, dialog, SetupsDialog)
+        fill(setups, {"options.command": "my-reader {}"})
+        click(setups, "Save")
+        assert (dialog.readers.chosen, dialog.name.text()) == ("my-command", "my-command")
+        click(dialog, "Cancel")
+
+    with answering(make_a_setup):
+        click(person.window.evaluate, "Run a reader…")
     assert not person.project.runs.names()
 
 

@@ -1,4 +1,4 @@
-"""What the window calls a matrix's rows, columns and lists. The terminal and JSON keep their own names."""
+"""What the window and the report call a matrix's rows, columns and lists. The terminal and JSON keep their names."""
 
 from evaluation.metrics.slices import ALL_DOCUMENTS
 from evaluation.scoring.matrix import ALL_TYPES
@@ -20,6 +20,12 @@ _OWN_WORDS = {
     "found lines all right": "found rows all correct",
     "extra lines": "invented rows",
     "row extra": "row invented",
+    "with a confidence correct": "correct, of those with a confidence",
+    "pass": "would pass",
+    "wrong, pass": "wrong but pass",
+    "clean from": "none wrong from",
+    "claimed": "mean confidence",
+    "share": "share correct",
     "row found": "row partly right",
 }
 
