@@ -24,6 +24,9 @@ class StatusJson(Shape):
     documents: int
     pages: int
     checked_documents: int
+    skipped_documents: int = 0
+    """There only if some are, as is the next."""
+    open_notes: int = 0
     classes: dict[str, int] = {}
     """How many documents each has. This and the next are there only if the schema has classes."""
     without_class: int = 0
@@ -54,12 +57,13 @@ def status_json(project: Project) -> dict[str, Any]:
     if classes := project.schema.classes:
         sizes = document_counts(project.database)
         by_class = {"classes": {name: sizes.get(name, 0) for name in classes}, "without_class": sizes.get(None, 0)}
+    waiting = {"skipped_documents": project.documents.skipped_count(), "open_notes": sum(project.notes.open_counts())}
     return StatusJson(
         documents=counts.documents,
         pages=project.documents.page_count(),
         checked_documents=counts.checked,
         runs=[RunStateJson(name=run.name, state=run.state) for run in project.runs],
-        **by_class,
+        **by_class | {key: count for key, count in waiting.items() if count},
     ).as_json()
 
 
@@ -67,6 +71,10 @@ def status_lines(project: Project) -> list[str]:
     """Returns the lines of counts, and then one for each run."""
     counts, pages = project.documents.counts(), project.documents.page_count()
     lines = [f"{plural(counts.documents, 'document')}, {plural(pages, 'page')}, {counts.checked:,} fully checked"]
+    if skipped := project.documents.skipped_count():
+        lines[0] += f", {skipped:,} skipped"
+    if waiting := sum(project.notes.open_counts()):
+        lines.append(f"Open under Review > Questions: {waiting:,}")
     if classes := project.schema.classes:
         sizes = document_counts(project.database)
         parts = [f"{name} {sizes.get(name, 0):,}" for name in classes]

@@ -54,7 +54,7 @@ class NoteLine(QAbstractButton):
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         layout.setTextOption(option)
         layout.beginLayout()
-        starts = []
+        starts: list[int] = []
         while len(starts) < most and (line := layout.createLine()).isValid():
             line.setLineWidth(width)
             starts.append(2 * line.textStart())  # Qt counts in UTF-16

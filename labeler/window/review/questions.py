@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QCheckBox, QHeaderView
 
 from labeler.window.by_field.task_bar import NextStep
 from labeler.window.kit.actions import Action, bind
-from labeler.window.kit.layouts import Rule, row
+from labeler.window.kit.layouts import Rule, column, row
 from labeler.window.kit.widgets import tool_button
-from labeler.window.look.sizes import WIDE
+from labeler.window.look.sizes import GAP, WIDE
 from labeler.window.notes.conversation import Conversation, NoteBox
 from labeler.window.notes.replies_file import load_replies, save_replies
 from labeler.window.notes.wording import kind_of, one_line, open_text, subject
@@ -99,7 +99,8 @@ class QuestionsView(QueueView):
         self._shown_uid = ""
         self.pane = EntryPane(session, crop_height=90)
         self.panes.append(self.pane)
-        self.conversation, self.box = Conversation(session), NoteBox("Your reply")
+        self.conversation = Conversation(session)
+        self.box: NoteBox = NoteBox("Your reply")
         self.box.setPlaceholderText("Write a reply")
         self.box.sent.connect(self.reply)
         self.resolved = QCheckBox("Show the resolved")
@@ -113,10 +114,10 @@ class QuestionsView(QueueView):
         self._replies = tool_button(caption, self.action(name), flat=True)
         self.bar.add(self.resolved, self._replies, self._open)
         buttons = row(self._take_up, None, self._resolve, reply)
-        self.lay_out(self.pane, Rule(), self.conversation, self.box, buttons, sizes=[420, 480, 440])
-        details = self.pane.parentWidget().layout()
-        details.setStretchFactor(self.pane, 0)
-        details.setStretchFactor(self.conversation, 1)
+        details = column(
+            self.pane, Rule(), self.conversation, self.box, buttons, stretch=self.conversation, spacing=GAP
+        )
+        self.lay_out(details, sizes=[420, 480, 440])
         session.labels_changed.connect(self.reload_if_shown)
 
     def _switch_list(self) -> None:

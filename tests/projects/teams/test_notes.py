@@ -3,9 +3,11 @@
 import pytest
 
 from evaluation.testsets.content import fingerprint
+from evaluation.testsets.freezing import freeze
 from projects.covered import CoveredProject
 from projects.formats.exporting import export_set
 from projects.formats.storing.importing import import_set
+from projects.overview import status_json
 from projects.project import Project
 from projects.store.documents import Filter
 from projects.store.notes.guidelines import GENERAL
@@ -52,6 +54,7 @@ def test_a_skipped_document_is_not_to_do_until_it_is_taken_up_or_finished(projec
     team.put(project, "ann", total="9.00")
     assert (status(project), project.documents.skipped_count()) == ("skipped", 1)
     assert project.documents.ids(Filter(statuses=("skipped",))) == [1]
+    assert {"skipped_documents": 1, "open_notes": 1}.items() <= status_json(project).items()
     assert project.documents.ids(Filter(type="photo")) == [1, 2]
     project.notes.resolve(project.notes.open()[0], "bob")
     assert (status(project), project.notes.open()) == ("skipped", [])
@@ -171,7 +174,9 @@ def test_only_an_export_of_everything_has_them_and_it_imports_twice_as_once(proj
     project.notes.skip(2, "SECRET", "ann")
     project.guidelines.save({GENERAL: "SECRET", Slot("items", "", "price"): "Net"})
     export_set(project, tmp_path / "checked", "native")
-    assert not [file for file in (tmp_path / "checked").glob("*.*") if "SECRET" in file.read_text("utf-8")]
+    freeze(project, tmp_path / "frozen", "v1", history=True)
+    written = [*(tmp_path / "checked").glob("*.*"), *(tmp_path / "frozen").glob("*.*")]
+    assert not [file for file in written if b"SECRET" in file.read_bytes()]
     for _ in range(2):
         export_set(project, tmp_path / "all", "native", everything=True, force=True)
         import_set(tmp_path / "copy", tmp_path / "all", "native")
