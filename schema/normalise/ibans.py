@@ -34,9 +34,7 @@ def problem(number: str) -> str:
     if len(number) != len(layout):
         return f"An IBAN of {number[:2]} has {len(layout)} characters, and this has {len(number)}."
     # The national checks are left out, since they go by lists of banks, which age.
-    return (
-        "" if iban.is_valid(number, check_country=False) else "Its check digits don't match, so a character is wrong."
-    )
+    return "" if iban.is_valid(number, check_country=False) else "Its check digits don't hold, so a character is wrong."
 
 
 def find(text: str) -> Iterator[tuple[int, int, str]]:

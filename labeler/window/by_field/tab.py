@@ -9,7 +9,6 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QSplitter, QStackedWidget, QToolButton, QWidget
 
 from labeler.window.by_field.checking import Checking
-from labeler.window.by_field.details import Details, breakable
 from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.grid import TileGrid
 from labeler.window.by_field.items import EXTRA_FIELDS, TileItem, targets
@@ -27,6 +26,7 @@ from labeler.window.editor.reading_buttons import (
     other_reading_hint,
 )
 from labeler.window.kit.actions import Action, bind, bound_action
+from labeler.window.kit.details import Details, breakable
 from labeler.window.kit.layouts import Pane, fill, row
 from labeler.window.kit.tab_order import TabsInOrder
 from labeler.window.kit.widgets import Text, announce, tool_button

@@ -13,13 +13,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from labeler.window.by_field.details import Details, breakable
 from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.task_bar import NothingToJudge, TaskBar, offer_on_right_click
 from labeler.window.canvas.crop import first_page
 from labeler.window.editor.looks import absence_rule, provenance, value_text
 from labeler.window.editor.value_box import ValueBox
 from labeler.window.kit.actions import Action, bind, bound_action
+from labeler.window.kit.details import Details, breakable
 from labeler.window.kit.jobs import Job
 from labeler.window.kit.layouts import Pane, fill, row
 from labeler.window.kit.widgets import Text, announce, tool_button
@@ -389,6 +389,7 @@ class AuditView(QWidget):
         if (state := self._shown()) and state.label:
             self.typing = state.suspect
             self.box.setText(state.label.value or "")
+            self._answers.setEnabled(False)
             self.box.show()
             self.box.setFocus()
             self.box.selectAll()
@@ -398,6 +399,7 @@ class AuditView(QWidget):
         if self.box.hasFocus():
             self.list.setFocus()
         self.typing = None
+        self._answers.setEnabled(True)
         self.box.hide()
         self.hints_changed.emit()
 

@@ -8,11 +8,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from labeler.window.by_field.details import breakable
 from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.canvas.crop import first_page
 from labeler.window.editor.looks import LabelLook, value_text
 from labeler.window.kit.cards import Card, CardList
+from labeler.window.kit.details import breakable
 from labeler.window.kit.widgets import Text
 from labeler.window.look.painting import fill, ring
 from labeler.window.look.sizes import APART, GAP, WIDE

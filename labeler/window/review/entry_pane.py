@@ -5,9 +5,9 @@ from collections.abc import Collection
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from labeler.window.by_field.details import Details, breakable
 from labeler.window.canvas.crop import Crop
 from labeler.window.editor.looks import printed_note, provenance, value_text
+from labeler.window.kit.details import Details, breakable
 from labeler.window.kit.layouts import fill, row
 from labeler.window.kit.widgets import Text
 from labeler.window.look.sizes import GAP

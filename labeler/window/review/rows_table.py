@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
 
-from labeler.window.by_field.details import breakable
+from labeler.window.kit.details import breakable
 from labeler.window.look.sizes import WIDE, font
 from labeler.window.look.theme import colour
 

@@ -1,4 +1,4 @@
-"""What is said of a label beside its picture. A value is never cut short where it is checked."""
+"""Texts that are shown whole, however long they are."""
 
 import re
 
