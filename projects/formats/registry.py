@@ -115,7 +115,7 @@ _GOLD_OUT_LACKS = (
     "history"
 )
 _SHEET_IN = "A row for each document, with a column for its name and one for each field."
-_CSV_OUT = "A row for each document. Line items go into a second file beside it, with a row for each."
+_CSV_OUT = "A row for each document. Line items go into a second file beside it."
 _XLSX_OUT = "An Excel workbook with a row for each document, and a further sheet for the line items."
 _GOLD_IN = "A JSON file for each document, with its true values in the shape of your JSON Schema."
 _GOLD_OUT = "A folder with a JSON file for each document, line items included, and their JSON Schema."

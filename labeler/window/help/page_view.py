@@ -52,8 +52,8 @@ class PageView(QTextBrowser):
             cursor = QTextCursor(self.document())
             while not (cursor := self.document().find(word, cursor)).isNull():
                 mark = QTextEdit.ExtraSelection()
-                mark.cursor = cursor  # type: ignore[attr-defined]
-                mark.format.setBackground(colour("open", 70))  # type: ignore[attr-defined]
+                mark.cursor = cursor
+                mark.format.setBackground(colour("open", 70))
                 marks.append(mark)
         self.setExtraSelections(marks)
 

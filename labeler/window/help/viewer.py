@@ -73,7 +73,9 @@ class ManualViewer(Dialog):
         self._search("")
 
     def _contents(self) -> QTreeWidget:
-        tree = QTreeWidget(headerHidden=True, indentation=WIDE + 2)
+        tree = QTreeWidget()
+        tree.setHeaderHidden(True)
+        tree.setIndentation(WIDE + 2)
         tree.setAccessibleName("Contents")
         for page in self._pages:
             top = QTreeWidgetItem(tree, [page.title])

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPlainTextEdit,
     QProgressBar,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -34,6 +35,7 @@ from schema.errors import Refusal
 Browse = Literal["File…", "Folder…", "Save as…"]
 _FLAG = re.compile(r" \((?:see )?--[a-z][^()]*\)")
 _MARGIN = WIDE + TIGHT
+_LINES_AT_A_GLANCE = 12
 
 
 def without_flags(text: str) -> str:
@@ -72,6 +74,7 @@ class PathBox(QWidget):
         self.line = QLineEdit(text, placeholderText=hint)
         self.line.textChanged.connect(self.changed)
         self.setFocusProxy(self.line)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._files = f"{files};;All files (*)" if files else ""
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
@@ -275,6 +278,20 @@ class ReportDialog(Dialog):
     def add_button(self, caption: str, run: Callable[[], object]) -> None:
         self._buttons.addButton(button(caption, run), QDialogButtonBox.ButtonRole.ActionRole)
 
+    def fold(self) -> None:
+        """Shows just the summary, until the person asks for the details."""
+        size, showing = self.size(), button("Show the details", lambda: unfold())
+
+        def unfold() -> None:
+            self.details.show()
+            self.details.setFocus()
+            showing.hide()
+            self.resize(size)
+
+        self._buttons.addButton(showing, QDialogButtonBox.ButtonRole.ActionRole)
+        self.details.hide()
+        self.resize(size.width(), self.heightForWidth(size.width()))
+
 
 def report(window: Any, title: str, summary: str, details: str, *buttons: tuple[str, Callable[[], object]]) -> None:
     """Shows the summary in the status bar, and opens a dialog only if there are details."""
@@ -284,4 +301,6 @@ def report(window: Any, title: str, summary: str, details: str, *buttons: tuple[
         dialog = ReportDialog(window, title, summary, without_flags(details))
         for caption, run in buttons:
             dialog.add_button(caption, run)
+        if details.count("\n") >= _LINES_AT_A_GLANCE:
+            dialog.fold()
         dialog.show()

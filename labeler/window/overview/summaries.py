@@ -31,9 +31,11 @@ class Summary(NamedTuple):
 
 def documents(state: ProjectState) -> Summary:
     schema = state.schema
-    parts = {"Fields": schema.fields, "Tables": schema.tables}
-    names = {what: [title_of(each.name) for each in found] for what, found in parts.items()}
-    names["Classes"] = list(map(title_of, schema.classes))
+    names = {
+        "Fields": [title_of(field.name) for field in schema.fields],
+        "Tables": [title_of(table.name) for table in schema.tables],
+        "Classes": [title_of(name) for name in schema.classes],
+    }
     facts = [
         Fact(f"{what} ({len(found):,})", some(found, 2), tip=some(found, 40)) for what, found in names.items() if found
     ]
@@ -152,6 +154,6 @@ def safety(state: ProjectState, examined: Examined | None) -> Summary:
 
 def _first(facts: list[Fact], what: str) -> list[Fact]:
     if len(facts) <= _SHOWN:
-        return facts
+        return facts.copy()
     shown, rest = facts[: _SHOWN - 1], facts[_SHOWN - 1 :]
     return [*shown, Fact(f"and {len(rest):,} more {what}", tip=some([each.what for each in rest], 40))]

@@ -30,7 +30,7 @@ _AGAIN_MS = 30_000
 
 
 class ProjectTab(Scrolling):
-    key_hints = "Tab: next button     Space: press it     Ctrl+I: add documents     Ctrl+E: edit the schema     ?: keys"
+    key_hints = "Ctrl+I: add documents     Ctrl+E: edit the schema     Ctrl+Shift+E: export labels     ?: keys"
 
     def __init__(self, session: Session, window: Host) -> None:
         super().__init__()

@@ -88,11 +88,13 @@ class ExportSetDialog(ExportDialog):
 
     def _chosen(self) -> None:
         self.suggest("export", self.format.chosen.suffix)
+        self.rows.setRowVisible(self.everything, self.format.chosen.takes_unchecked)
         self.leaving.list(self.format.chosen.parts(self.everything.isChecked()))
 
     def submit(self) -> None:
         out, format = self.out.required("where to write"), self.format.currentData()
-        force, everything = os.path.lexists(out), self.everything.isChecked()
+        force = os.path.lexists(out)
+        everything = self.everything.isChecked() and self.format.chosen.takes_unchecked
         options = self.options.values
         self.format.chosen.options(options)  # refuses before the question about replacing
         if self.may_write(out):

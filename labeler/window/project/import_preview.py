@@ -105,6 +105,7 @@ class ImportPreview(QWidget):
         self.summary = Text(wrap=True)
         self.columns, self.rows = ColumnTable(), _Table("First rows")
         self.rows.horizontalHeader().setMaximumSectionSize(180)
+        self.rows.horizontalHeader().setStretchLastSection(True)
         self.remarks = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.remarks.setAccessibleName("Remarks")
         self._progress = QProgressBar(textVisible=False)
@@ -171,10 +172,20 @@ class ImportPreview(QWidget):
             self.rows.hide()
             self.remarks.hide()
             return
-        names, remarks = preview.names, preview.remarks()
+        remarks = preview.remarks()
         self.summary.say(preview.summary())
-        rows = [(document, *(cells.get(name, "") for name in names)) for document, cells in preview.rows]
-        self.rows.fill(["First documents", *map(title_of, names)], rows)
+        self.rows.fill(*_first_rows(preview))
         self.rows.resizeColumnsToContents()
         self.remarks.setPlainText(without_flags("\n\n".join(remarks)))
         self.remarks.setVisible(bool(remarks))
+
+
+def _first_rows(preview: "ImportForecast") -> tuple[list[str], list[tuple[str, ...]]]:
+    """Returns headings and rows: a column for each field, unless the documents have few fields in common."""
+    names = preview.names
+    filled = sum(name in cells for _, cells in preview.rows for name in names)
+    if 2 * filled >= len(names) * len(preview.rows):
+        rows = [(document, *(cells.get(name, "") for name in names)) for document, cells in preview.rows]
+        return ["First documents", *map(title_of, names)], rows
+    values = [" · ".join(f"{title_of(name)}: {text}" for name, text in cells.items()) for _, cells in preview.rows]
+    return ["First documents", "Values"], [(row[0], text) for row, text in zip(preview.rows, values, strict=True)]

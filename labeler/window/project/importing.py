@@ -273,6 +273,7 @@ class EvaluateJsonDialog(ImportSetDialog):
         super().__init__(window, "Evaluate my JSON", _ABOUT_JSON)
         self.format.choose("json")
         self.rows.setRowVisible(self.format.note, False)
+        self.into.setCurrentIndex(self.into.count() - 1)
         self.source.line.setPlaceholderText("The folder that holds it all")
 
     def _would_score_nothing(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from labeler.window.kit.actions import in_own_keys, key_name
 from labeler.window.kit.dialog import Dialog
@@ -57,9 +57,12 @@ class KeysDialog(Dialog):
                 self.listed.update(found)
         if not self.listed:
             columns[0].append(Text("No key here does that.", "muted"))
-        holder = row(spacing=WIDE)
+        holder = QWidget()
+        across = QHBoxLayout(holder)
+        across.setContentsMargins(0, 0, 0, 0)
+        across.setSpacing(WIDE)
         for panels in columns:
-            holder.layout().addWidget(column(*panels, None, spacing=WIDE), 1)  # type: ignore[union-attr, call-arg]
+            across.addWidget(column(*panels, None, spacing=WIDE), 1)
         self._area.setWidget(holder)
 
 

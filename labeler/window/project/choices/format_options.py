@@ -61,7 +61,8 @@ def _control(name: str, member: FieldInfo, value: Any, changed: Changed) -> QWid
     """Returns the control for a setting. One whose type has none is typed, as on the command line."""
     hint = member.description or ""
     if member.annotation in (Path, Path | None):
-        box = PathBox(_browse_button(name, member), text=str(value or ""), hint=hint)
+        also: tuple[Browse, ...] = ("Folder…",) if name == "json_schema" else ()  # with one for each class
+        box = PathBox(_browse_button(name, member), *also, text=str(value or ""), hint=hint)
         box.changed.connect(lambda: changed(box.path))
         return box
     if member.annotation is bool:
