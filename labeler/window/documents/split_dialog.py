@@ -51,7 +51,7 @@ class SplitDialog(FormDialog):
         self.summary.setMinimumHeight(self.every.sizeHint().height())
         both = row(left, right, stretch=left, spacing=WIDE)
         self.rows.addRow(column(both, Paragraph(stays, "muted"), stretch=both, spacing=GAP))
-        self.resize(1240, 700)
+        self.resize(1240, 660)
         self.pages.changed.connect(self._deal)
         self.pages.selectionModel().currentChanged.connect(lambda: self.preview.show_part_at(self.pages.page))
         self.preview.page_wanted.connect(self.pages.go_to)

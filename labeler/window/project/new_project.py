@@ -20,9 +20,9 @@ from projects.adding import find_files
 from projects.formats.gold.dropping import DroppedSet, dropped_set
 from projects.formats.gold.layout import (
     ANSWER_FOLDERS,
-    GOLD_FOLDERS,
     SCHEMAS_FOLDER,
     document_folders,
+    gold_folder,
     schemas_near,
     subfolders,
 )
@@ -58,11 +58,9 @@ def survey(paths: Sequence[Path], monitor: Monitor) -> Survey:
 def _set_around(folder: Path) -> DroppedSet | None:
     """Returns the labelled set of which this is the folder of documents, gold, schemas or answers."""
     folder = folder.resolve()
-    others = subfolders(folder.parent, (SCHEMAS_FOLDER, *ANSWER_FOLDERS))
-    for gold in subfolders(folder.parent, GOLD_FOLDERS):
-        if folder in (*document_folders(gold), *others):
-            return dropped_set([folder.parent])
-    return None
+    gold = gold_folder(folder.parent)
+    own = (*document_folders(gold), *subfolders(folder.parent, (SCHEMAS_FOLDER, *ANSWER_FOLDERS)))
+    return dropped_set([folder.parent]) if gold != folder.parent and folder in own else None
 
 
 class NewProjectDialog(FormDialog):

@@ -7,9 +7,6 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit
 
 from labeler.window.kit.forms import FormDialog, PathBox
-from labeler.window.kit.layouts import Panel, fill
-from labeler.window.kit.widgets import Text
-from labeler.window.look.sizes import GAP, WIDE
 from projects.formats.schema_sources import ReadSchema, read_schema
 from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, TableDef
@@ -44,14 +41,11 @@ class SchemaChoice(QObject):
         self.file = PathBox(
             "File…", "Folder…", hint="A file, or a folder with one for each class", files="Schemas (*.json *.toml)"
         )
-        self.preview = Text(wrap=True)
-        self._panel = Panel()
-        fill(self._panel, self.preview).setContentsMargins(WIDE, GAP, WIDE, GAP)
         self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.notes.setFixedHeight(_NOTE_LINES * self.notes.fontMetrics().lineSpacing())
         dialog.add("Fields", self.names)
         dialog.add("Schema file", self.file)
-        dialog.rows.addRow("", self._panel)
+        self.preview = dialog.explain()
         dialog.add("Notes", self.notes)
         self.names.currentIndexChanged.connect(self._show)
         self.file.changed.connect(self._show)
@@ -82,7 +76,7 @@ class SchemaChoice(QObject):
     def _show(self) -> None:
         try:
             self.shown, notes = self._read()
-            self.preview.say(_outline(self.shown))
+            self.preview.say(_outline(self.shown), "muted")
         except Refusal as refusal:
             self.shown, notes = None, ()
             self.preview.say(str(refusal), "bad" if self.file.path else "muted")
@@ -93,7 +87,7 @@ class SchemaChoice(QObject):
     def _show_rows(self) -> None:
         rows = self._dialog.rows
         rows.setRowVisible(self.names, self._is_offered)
-        rows.setRowVisible(self._panel, self._is_offered)
+        rows.setRowVisible(self.preview, self._is_offered)
         rows.setRowVisible(self.file, self._is_offered and self.names.currentData() is None)
         rows.setRowVisible(self.notes, self._is_offered and bool(self.notes.toPlainText()))
 

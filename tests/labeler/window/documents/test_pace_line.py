@@ -2,8 +2,7 @@ from dataclasses import replace
 
 from PySide6.QtTest import QTest
 
-from labeler.window.documents.pace_line import PACE_ACTIONS, PaceLine, PacePopup, duration
-from labeler.window.documents.suggestion_watch import SuggestionWatch
+from labeler.window.documents.pace_line import PaceLine, PacePopup, duration
 from projects.editing.suggestions import Suggestion, Suggestions
 from projects.pace.record import PaceRecord, Tally
 from schema.labels import Label
@@ -18,8 +17,6 @@ def open_one(person, tmp_path):
 
 def test_accepting_and_overruling_are_counted(person, tmp_path):
     record, editor = open_one(person, tmp_path), person.label_editor
-    if not editor.findChild(SuggestionWatch):
-        SuggestionWatch(editor)
     offered = {"shop": "Corner Bakery", "date": "2020-01-01"}
     fields = {name: (Suggestion(label=Label(value=value, origin="accepted")),) for name, value in offered.items()}
     editor.show_labels(replace(editor.labels, suggestions=Suggestions(fields=fields)))
@@ -31,14 +28,14 @@ def test_accepting_and_overruling_are_counted(person, tmp_path):
 def test_the_popup_turns_it_off_and_the_action_on_again(person, tmp_path):
     record = open_one(person, tmp_path)
     record.note("visit", Tally(9, 12))
-    line = PaceLine(person.window.session)
-    person.window.statusBar().addWidget(line)
+    line = person.window.findChild(PaceLine)
+    person.window.session.documents_changed.emit()
     person.wait(line.isVisible)
     assert line.text() == "75% accepted"
     QTest.mouseClick(line, LEFT)
     click(line.findChild(PacePopup), "Turn off")
     assert not (line.isVisible() or record.is_on)
-    PACE_ACTIONS[0].run(person.window)
+    person.window.trigger("switch_pace")
     assert record.is_on
 
 

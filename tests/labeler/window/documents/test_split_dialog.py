@@ -2,13 +2,11 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
-from labeler.window.documents.actions import SPLIT_ACTIONS
 from labeler.window.documents.split_dialog import SplitDialog
+from labeler.window.kit.actions import bound_action, can_run
 from schema.labels import Label
 from tests.labeler.window.dialog_driver import answering, click, shown
 from tests.labeler.window.person import LEFT, make_project, receipt_lines, write_pdf
-
-SPLIT, UNDO = SPLIT_ACTIONS
 
 
 @pytest.fixture
@@ -18,7 +16,7 @@ def ada(person, tmp_path):
 
 
 def ask(person):
-    SPLIT.run(person.tab)
+    bound_action(person.tab, "split_document").trigger()
     return shown(person.qtbot, person.window, SplitDialog)
 
 
@@ -49,9 +47,10 @@ def test_clicks_and_keys_cut_and_the_first_part_opens_with_its_labels(ada):
     assert names(ada) == ["batch-p1-2", "batch-p3-4", "batch-p5"]
     assert ada.saved("shop").places
     assert not ada.saved("order").checked
-    assert UNDO.is_enabled(ada.tab)
+    undo = bound_action(ada.tab, "undo_split")
+    assert can_run(undo)
     with answering("Undo the split"):
-        UNDO.run(ada.tab)
+        undo.trigger()
     assert (names(ada), ada.label_editor.document.name, ada.saved("order").checked) == (["batch"], "batch", True)
 
 

@@ -1,6 +1,5 @@
 """The tour's leg through adding folders and splitting a document."""
 
-from labeler.window.documents.actions import SPLIT_ACTIONS
 from labeler.window.project.adding import add_paths, new_project
 from projects.adding import add_files
 from tests.labeler.window.person import receipt_lines, write_pdf
@@ -21,4 +20,4 @@ def adding(tour):
         dialog.pages.toggle_cut(3)
         tour.see("Split the document: cut", dialog)
 
-    tour.dialog("Split the document", lambda: SPLIT_ACTIONS[0].run(person.tab), cut)
+    tour.dialog("Split the document", "split_document", cut)
