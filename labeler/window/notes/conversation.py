@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 
+from labeler.window.kit.details import breakable
 from labeler.window.kit.layouts import Rule, Scrolling, column, row
 from labeler.window.kit.preferences import Preferences
 from labeler.window.kit.widgets import Text, button, confirm
@@ -73,11 +74,8 @@ class Conversation(Scrolling):
         holder.setAutoFillBackground(False)
 
     def _entry(self, note: Note) -> QWidget:
-        text = Text(note.text, wrap=True)
-        text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        text = Text(breakable(note.text), wrap=True)
         text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        text.setWordWrap(True)
         head: list[QWidget | None] = [Text(note.who[:40], bold=True), Text(when(note), "muted", size="small"), None]
         if note.kind != "skip" and person(note.who) == person(Preferences().name):
             erase = button("", partial(self._erase, note), "Delete what you wrote", icon="trash-2")

@@ -206,7 +206,7 @@ def measure_window(folder, size):
         "step": driver.step(KEY.Key_D),
         "step to one to do, half the list away": driver.far_to_do(),
         "filter by status": driver.filter(documents.status, "To do", size - size // 2),
-        "filter by type": driver.filter(documents.group, "photo", size // 2),
+        "filter by type": driver.filter(documents.group, "Photo", size // 2),
         "filter by tag": driver.filter(documents.group, "# batch-0", size // 10),
         "filter by rare tag": driver.filter(documents.group, "# faded", size // 997),
         "search, rare": driver.search(f"R{driver.left_off:06}"),
