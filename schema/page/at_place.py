@@ -12,7 +12,7 @@ from schema.page.direction import has_right_to_left
 from schema.page.flows import Flow, flow_of, row_flow, words_above
 from schema.page.layout import text_of
 from schema.page.picking import covered_by, words_in
-from schema.text import clean
+from schema.text import clean, has_digit
 from schema.words import PageWords, Word
 
 _LEAST_SHARED = 0.45
@@ -115,4 +115,12 @@ def caption_boxes(page: PageWords | None, boxes: Sequence[Box], turn: int = 0) -
     above = words_above(page, indices[0])
     if not _WORD.search(text_of(page, above)):
         return before
-    return [*before, Box.union(page.words[index].box for index in above)]
+    over = Box.union(page.words[index].box for index in above)
+    return [over] if end and _is_another_value(row, start, end) else [*before, over]
+
+
+def _is_another_value(row: Flow, start: int, end: int) -> bool:
+    """Returns whether what stands before a value is that of the next column, under a caption of its own."""
+    own_caption = row.above(start)
+    is_captioned = bool(_WORD.search(own_caption)) and not has_digit(own_caption)
+    return is_captioned and has_digit(row.text[start:end]) and row.text[end : end + 1] == "\t"

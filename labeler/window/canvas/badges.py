@@ -27,6 +27,8 @@ class Badged(NamedTuple):
     column: Hashable = None
     """Equal for the rows of one table."""
     current: bool = False
+    room: Box | None = None
+    """Where it should stay, if that is less than all the room."""
 
 
 def place_badges(
@@ -38,7 +40,7 @@ def place_badges(
     """
     lay = _transposed if sideways else Box._make
     placer = _Placer(map(lay, printed), lay(paper), lay(room), sideways)
-    wanted = [each._replace(boxes=[lay(box) for box in each.boxes]) for each in wanted]
+    wanted = [each._replace(boxes=list(map(lay, each.boxes)), room=lay(each.room or room)) for each in wanted]
     placed: dict[int, Box] = {}
     for column in dict.fromkeys(each.column for each in wanted if each.column is not None):
         placed |= placer.in_column({index: each for index, each in enumerate(wanted) if each.column == column})
@@ -71,8 +73,9 @@ class _Placer:
         """Returns a badge's extent along the lines and across them. Its own text always runs level."""
         return (TALLEST, width) if self._sideways else (width, min(max(line, LOWEST), TALLEST))
 
-    def _is_in_room(self, spot: Box) -> bool:
-        return self._room.contains(spot.left, spot.top) and self._room.contains(spot.right, spot.bottom)
+    def _is_in_room(self, spot: Box, room: Box | None = None) -> bool:
+        room = room or self._room
+        return room.contains(spot.left, spot.top) and room.contains(spot.right, spot.bottom)
 
     def beside(self, wanted: Badged) -> Box:
         box = wanted.boxes[0]
@@ -82,7 +85,7 @@ class _Placer:
 
         def costed(spot: Box, lines: int) -> tuple[float, Box]:
             away = round(max(0, -spot.shared_width(box)))
-            return away + abs(lines) * off_level + (0 if self._is_in_room(spot) else _OUT_OF_ROOM), spot
+            return away + abs(lines) * off_level + (0 if self._is_in_room(spot, wanted.room) else _OUT_OF_ROOM), spot
 
         spots = self._free_spots(box.left - _CLEAR - width, box.right + _CLEAR, level, width, height)
         cost, best = min(costed(spot, 0) for spot in spots)

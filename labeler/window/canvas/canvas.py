@@ -10,7 +10,7 @@ from PySide6.QtGui import QFocusEvent, QFontMetricsF, QKeyEvent, QMouseEvent, QP
 from labeler.window.canvas.badges import Badged, place_badges
 from labeler.window.canvas.grips import Grip, grip_at
 from labeler.window.canvas.marks import Mark, badge_width, outline, paint_badge, paint_marks, reach
-from labeler.window.canvas.page_view import MARGIN, PageView, rect_of
+from labeler.window.canvas.page_view import MARGIN, PageView, box_of, rect_of
 from labeler.window.look.painting import fill, ring
 from labeler.window.look.sizes import font
 from labeler.window.look.theme import colour
@@ -128,15 +128,17 @@ class Canvas(PageView):
 
     def _wanting_badges(self, boxes: Sequence[Box]) -> list[Badged]:
         metrics = QFontMetricsF(self._badge_font)
+        view = box_of(QRectF(self.viewport().rect()).translated(-self.origin))
         rows = defaultdict(list)
         for mark, box in zip(self.marks, boxes, strict=True):
             rows[mark.row].append(box)
         return [
             Badged(
                 rows[mark.row] if mark.row else [box],
-                badge_width(mark.badge, metrics),
+                badge_width(mark.badge, metrics, self.stage.width()),
                 mark.row[0] if mark.row else None,
                 mark.in_current_row,
+                view if mark.key is None and view.overlap(box) else None,  # a remark is there to be read
             )
             for mark, box in zip(self.marks, boxes, strict=True)
             if mark.badge
@@ -175,7 +177,7 @@ class Canvas(PageView):
         current_on_top = sorted(drawn, key=lambda each: each[0].current)
         if held:
             current_on_top = [(mark, held.get(mark, rect)) for mark, rect in current_on_top]
-        paint_marks(painter, current_on_top)
+        paint_marks(painter, current_on_top, (WHOLE_PAGE, self._overview) if self._overview else None)
         for (mark, rect), badge in zip(drawn, self.badges(), strict=True):
             if badge:
                 paint_badge(painter, mark, rect, badge)

@@ -185,7 +185,7 @@ class Crop(QWidget):
             painter.drawImage(rect_of(self.picture[0]), self.picture[1])
             painter.resetTransform()
         marks = (Mark(place.box, self._tone, current=place in self._current) for place in self.places)
-        paint_marks(painter, ((mark, transform.mapRect(rect_of(mark.box))) for mark in marks))
+        paint_marks(painter, ((mark, transform.mapRect(rect_of(mark.box))) for mark in marks), self.picture)
 
 
 def _paint_tear(painter: QPainter, x: int, height: int) -> None:

@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, product
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPainterPath, QPen
 
 from labeler.window.canvas.badges import TALLEST
 from labeler.window.canvas.page_view import PAPER
@@ -16,10 +16,13 @@ from schema.geometry import Box
 HANDLE = 5
 GAP = 2
 """Pixels between a box and the line drawn round it, so that the line stays off the ink."""
-_LONGEST_BADGE = 150
+_LONGEST_BADGE = 280
 _BADGE_PADDING = 7
 _TINY = 9
 """A line round print that is lower than this would blur it, so a tint stands in."""
+_DARK = 110
+_HALO = 200
+"""The opacity of the paper that is laid under a strong line on dark paper."""
 _NEAR = 14
 """A badge that is further from its box gets a line to it."""
 
@@ -56,33 +59,43 @@ def reach(mark: Mark) -> float:
     return 3 * GAP if mark.outer else GAP
 
 
-def badge_width(text: str, metrics: QFontMetricsF) -> float:
-    return min(_LONGEST_BADGE, max(TALLEST, round(metrics.horizontalAdvance(text)) + _BADGE_PADDING))
+def badge_width(text: str, metrics: QFontMetricsF, view_width: float) -> float:
+    return min(_LONGEST_BADGE, view_width // 2, max(TALLEST, round(metrics.horizontalAdvance(text)) + _BADGE_PADDING))
 
 
-def paint_marks(painter: QPainter, marks: Iterable[tuple[Mark, QRectF]]) -> None:
-    """Paints the marks. Boxes of one value share an outline, so that no line runs through its text."""
+def paint_marks(
+    painter: QPainter, marks: Iterable[tuple[Mark, QRectF]], picture: tuple[Box, QImage] | None = None
+) -> None:
+    """Paints the marks. Boxes of one value share an outline, so that no line runs through its text.
+
+    `picture` is what lies under them, after the part of the page that it shows.
+    """
     for _, group in groupby(marks, key=lambda each: (each[0].key, each[0].tone, each[0].line, each[0].current)):
         together = list(group)
         mark, path = together[0][0], QPainterPath()
         path.setFillRule(Qt.FillRule.WindingFill)
         for _, rect in together:
             path.addRect(_drawn_round(mark, rect))
-        _paint_outline(painter, mark, path.simplified(), is_tiny=together[0][1].height() < _TINY)
+        on_dark = picture is not None and (mark.current or mark.key is None) and _is_dark_round(mark.box, *picture)
+        _paint_outline(painter, mark, path.simplified(), is_tiny=together[0][1].height() < _TINY, on_dark=on_dark)
         if mark.movable and len(together) == 1:
             _paint_handles(painter, mark, outline(outline(together[0][1])))
 
 
-def _paint_outline(painter: QPainter, mark: Mark, path: QPainterPath, *, is_tiny: bool) -> None:
+def _paint_outline(painter: QPainter, mark: Mark, path: QPainterPath, *, is_tiny: bool, on_dark: bool) -> None:
     width, strength, tint = _weight(mark)
     if is_tiny and mark.key is not None and not mark.current:
         painter.fillPath(path, colour(mark.tone, 2 * tint + 8, on_paper=True))
         return
     if not mark.outer:
         painter.fillPath(path, colour(mark.tone, tint, on_paper=True))
-    backing = QColor(PAPER)  # keeps it visible on dark print
-    backing.setAlpha(strength // 2)
-    painter.strokePath(path, QPen(backing, width))
+    is_strong = mark.current or mark.key is None
+    if on_dark or not is_strong:
+        backing = QColor(PAPER)  # keeps it visible on dark paper
+        backing.setAlpha(_HALO if is_strong else strength // 2)
+        painter.strokePath(path, QPen(backing, width + 2 * is_strong))
+    else:  # so that a digit under the line stays as dark as it was
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Multiply)
     is_current_value = mark.current and mark.key is not None
     pen = QPen(
         colour(mark.tone, strength, on_paper=True), width, Qt.PenStyle.SolidLine if is_current_value else mark.line
@@ -90,6 +103,18 @@ def _paint_outline(painter: QPainter, mark: Mark, path: QPainterPath, *, is_tiny
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     painter.strokePath(path, pen)
+    painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
+
+
+def _is_dark_round(box: Box, clip: Box, picture: QImage) -> bool:
+    """Returns whether the paper round a box is dark, as a banner is. A neighbour's ink touches only part of it."""
+    lightness = []
+    for x, y in product((box.left, box.centre[0], box.right), (box.top, box.bottom)):
+        across = (x - clip.left) / (clip.width or 1) * picture.width()
+        down = (y - clip.top) / (clip.height or 1) * picture.height() + (GAP if y > box.top else -GAP)
+        if picture.valid(int(across), int(down)):
+            lightness.append(picture.pixelColor(int(across), int(down)).lightness())
+    return bool(lightness) and max(lightness) < _DARK
 
 
 def _weight(mark: Mark) -> tuple[int, int, int]:
@@ -129,6 +154,8 @@ def paint_badge(painter: QPainter, mark: Mark, rect: QRectF, badge: QRectF) -> N
     if not mark.row and not rect.adjusted(-_NEAR, -_NEAR, _NEAR, _NEAR).intersects(badge):
         painter.setPen(QPen(colour(mark.tone, 130, on_paper=True), 1, Qt.PenStyle.DotLine))
         painter.drawPolyline(_leader(outline(rect), badge))
+    if mark.stands_out:
+        fill(painter, badge.adjusted(-1, -1, 1, 1), PAPER, radius + 1)
     fill(painter, badge, ink if mark.stands_out else PAPER, radius)
     if mark.line == Qt.PenStyle.SolidLine:
         fill(painter, badge, colour(mark.tone, 40, on_paper=True), radius)

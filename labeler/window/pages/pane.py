@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from labeler.window.canvas.canvas import Canvas
@@ -16,8 +16,6 @@ from labeler.window.pages.finder import Finder
 from labeler.window.pages.strip import WIDTH, PageStrip
 from schema.documents import Document
 
-_NARROWEST_WITH_STRIP = 520
-"""In a narrower pane the page needs the room, unless the person asks for the thumbnails there."""
 _PREFERENCE = "thumbnails"
 
 
@@ -65,8 +63,8 @@ class PagePane(QWidget):
         self.finder = Finder(editor, self)
         self.find_bar = FindBar(self.finder, partial(bound_action, view))
         self.strip = PageStrip(editor, self.finder)
-        self._wants_strip: bool | None = False if Preferences().text(_PREFERENCE) == "hidden" else None
-        """None leaves it to the room that there is."""
+        # A view that stays on one field is short of room, so it starts without thumbnails and remembers nothing.
+        self._wants_strip = editor.moves_on and Preferences().text(_PREFERENCE) != "hidden"
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(0)
@@ -103,13 +101,13 @@ class PagePane(QWidget):
             self.start_finding()
 
     def toggle_strip(self) -> None:
-        self._wants_strip = self.strip.isHidden()
-        Preferences().set(_PREFERENCE, "shown" if self._wants_strip else "hidden")
+        self._wants_strip = not self._wants_strip
+        if self.editor.moves_on:
+            Preferences().set(_PREFERENCE, "shown" if self._wants_strip else "hidden")
         self._refresh()
 
     def _has_strip(self, document: Document | None) -> bool:
-        has_room = self.width() >= _NARROWEST_WITH_STRIP
-        return _is_long(document) and (has_room if self._wants_strip is None else self._wants_strip)
+        return self._wants_strip and _is_long(document)
 
     def _narrowing(self, document: Document) -> int:
         return WIDTH * (self._has_strip(document) - (not self.strip.isHidden()))
@@ -131,9 +129,6 @@ class PagePane(QWidget):
         page, finder = self.editor.page, self.finder
         hits = [place.box for hit in finder.hits.get(page, ()) for place in hit]
         self._canvas.show_hits(hits, [place.box for place in finder.current if place.page == page])
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._refresh()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Has Esc on the page close the find bar, unless it has a mode to end first."""

@@ -6,6 +6,9 @@ from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtTest import QTest
 
 from labeler.window.session import words as session_words
+from schema.geometry import Box
+from schema.page.at_place import caption_boxes
+from schema.words import PageWords, Word
 from tests.labeler.window.person import LEFT, PLAIN, make_project, receipt_lines, write_pdf
 
 RIGHT = Qt.MouseButton.RightButton
@@ -132,3 +135,13 @@ def test_the_crop_and_the_zoom_show_the_caption_with_the_value_still_large(perso
     for word in ("Payable", "12.50"):
         assert QRectF(crop.rect()).contains(in_crop(ada, word)) and in_crop(ada, word).height() >= 15
         assert QRectF(canvas.viewport().rect()).contains(canvas.rect_for(ada.word(word).box))
+
+
+def test_under_headings_the_caption_is_above_and_not_the_next_columns_value():
+    texts = (("Date", "Payment"), ("16-April-2026", "Amex"))
+    words = [
+        Word(text, Box(0.1 + x / 2, 0.1 + y / 40, 0.25 + x / 2, 0.12 + y / 40), 2 * y + x)
+        for y, line in enumerate(texts)
+        for x, text in enumerate(line)
+    ]
+    assert caption_boxes(PageWords(1, tuple(words)), [words[3].box]) == [words[1].box]
