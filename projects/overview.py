@@ -53,17 +53,18 @@ class WordsJson(Shape):
 
 def status_json(project: Project) -> dict[str, Any]:
     counts = project.documents.counts()
-    by_class: dict[str, Any] = {}
+    optional: dict[str, Any] = {}
     if classes := project.schema.classes:
         sizes = document_counts(project.database)
-        by_class = {"classes": {name: sizes.get(name, 0) for name in classes}, "without_class": sizes.get(None, 0)}
+        optional = {"classes": {name: sizes.get(name, 0) for name in classes}, "without_class": sizes.get(None, 0)}
     waiting = {"skipped_documents": project.documents.skipped_count(), "open_notes": sum(project.notes.open_counts())}
+    optional |= {key: count for key, count in waiting.items() if count}
     return StatusJson(
         documents=counts.documents,
         pages=project.documents.page_count(),
         checked_documents=counts.checked,
         runs=[RunStateJson(name=run.name, state=run.state) for run in project.runs],
-        **by_class | {key: count for key, count in waiting.items() if count},
+        **optional,
     ).as_json()
 
 
