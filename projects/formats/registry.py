@@ -52,6 +52,8 @@ class Format(NamedTuple):
     """An export tells which item each row of an inner list belongs to."""
     about: str = ""
     """What it is, and when to choose it."""
+    everything_adds: str = ""
+    """What an export of everything holds beyond the checked labels, if anything."""
 
     @property
     def is_folder(self) -> bool:
@@ -99,6 +101,7 @@ _NATIVE = Format(
     holds=_ALL_OF_IT,
     takes_unchecked=True,
     nests=True,
+    everything_adds="unchecked labels, notes and guidelines",
     about="A folder with the documents and all their labels, line items and boxes, for moving them between projects.",
 )
 _AZURE_LACKS = "absent and inferred values, values with no place, further printings, tags, checks, history"
@@ -117,7 +120,7 @@ _GOLD_OUT_LACKS = (
 _SHEET_IN = "A row for each document, with a column for its name and one for each field."
 _CSV_OUT = "A row for each document. Line items go into a second file beside it."
 _XLSX_OUT = "An Excel workbook with a row for each document, and a further sheet for the line items."
-_GOLD_IN = "A JSON file for each document, with its true values in the shape of your JSON Schema."
+_GOLD_IN = "A JSON file of true values for each document."
 _GOLD_OUT = "A folder with a JSON file for each document, line items included, and their JSON Schema."
 _DONUT = Format(
     "Donut",
@@ -176,6 +179,7 @@ EXPORTS = {
         ".jsonl",
         "the documents, values, absent values, checks, history",
         holds=(*_VALUES, Disclosure.WORDS),
+        everything_adds="unfinished documents, without tags",
         about="Every word with its box and its field, for training a model that tags words.",
     ),
     "label-studio": Format(
@@ -185,6 +189,7 @@ EXPORTS = {
         "table grids, page turns, tags, checks, history",
         holds=_PAGES,
         takes_unchecked=True,
+        everything_adds="labels that nobody has checked",
     ),
     "azure": _AZURE_OUT,
     "fott": _AZURE_OUT._replace(title="FOTT labels"),
@@ -193,6 +198,7 @@ EXPORTS = {
         "docile.exporting",
         cannot_carry="unchecked labels and places, table grids, page turns, checks, history",
         holds=(*_PAGES, Disclosure.WORDS, Disclosure.TAGS),
+        everything_adds="unfinished documents",
     ),
     "donut": _DONUT,
     "imagefolder": _DONUT._replace(title="Hugging Face imagefolder"),

@@ -1,4 +1,4 @@
-"""The Help menu's ways into the manual. Each loads its window when it is first used."""
+"""The Help menu's ways into the manual. Their windows are loaded when they are first used."""
 
 from typing import Any
 
@@ -13,14 +13,8 @@ _PAGE_OF_TAB = {
 }
 
 
-def _show(window: Any, page: str) -> None:
-    from labeler.window.help.viewer import show_manual
-
-    show_manual(window, page)
-
-
 def _manual(window: Any) -> None:
-    _show(window, _PAGE_OF_TAB[window.workspace.current_tab] if window.workspace else "")
+    window.show_manual(_PAGE_OF_TAB[window.workspace.current_tab] if window.workspace else "")
 
 
 def _about(window: Any) -> None:
@@ -30,7 +24,7 @@ def _about(window: Any) -> None:
 
 
 def _page_action(id: str, title: str, page: str) -> Action:
-    return Action(id, title, "Help", lambda window: _show(window, page))
+    return Action(id, title, "Help", lambda window: window.show_manual(page))
 
 
 HELP_ACTIONS = (

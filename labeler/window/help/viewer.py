@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
     QTreeWidget,
     QTreeWidgetItem,
-    QWidget,
 )
 
 from labeler.window.help.page_view import PageView
@@ -26,19 +25,18 @@ from labeler.window.kit.widgets import Text, button, tooltip
 from labeler.window.look.icons import icon
 from labeler.window.look.sizes import GAP, WIDE, font
 from labeler.window.look.theme import colour, surface
-from resources import manual_folder
 from schema.wording import plural
 
 _TARGET = Qt.ItemDataRole.UserRole
 
 
 class ManualViewer(Dialog):
-    """Stays open beside the window, so that a tutorial can be followed."""
+    """A window with no parent, so that it can go behind the main one and its dialogs while a tutorial is followed."""
 
-    def __init__(self, parent: QWidget, folder: Path) -> None:
-        super().__init__(parent)
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
         self.setWindowTitle("Truthdesk manual")
-        self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
+        self.setWindowFlag(Qt.WindowType.WindowMinMaxButtonsHint)
         self.resize(1160, 680)
         self.folder = folder.resolve()
         self._pages = read_pages(self.folder)
@@ -49,7 +47,7 @@ class ManualViewer(Dialog):
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the manual")
         self.search.addAction(icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition)
-        self.note = Text("", "muted", wrap=True)
+        self.note = Text(wrap=True)
         self.contents = self._contents()
         self.results = QListWidget()
         self.results.setItemDelegate(_ResultLines(self.results))
@@ -80,10 +78,13 @@ class ManualViewer(Dialog):
         for page in self._pages:
             top = QTreeWidgetItem(tree, [page.title])
             top.setData(0, _TARGET, (str(page.path), ""))
+            top.setSizeHint(0, QSize(0, self.fontMetrics().height() + GAP))
             top.setToolTip(0, tooltip(page.title))
             for section in page.sections:
                 if section.level == 2:
-                    QTreeWidgetItem(top, [section.title]).setData(0, _TARGET, (str(page.path), section.anchor))
+                    item = QTreeWidgetItem(top, [section.title])
+                    item.setData(0, _TARGET, (str(page.path), section.anchor))
+                    item.setSizeHint(0, top.sizeHint(0))
         return tree
 
     def open_page(self, name: str = "") -> None:
@@ -184,11 +185,3 @@ class _ResultLines(QStyledItemDelegate):
             painter.drawText(rect, 0, metrics.elidedText(text, Qt.TextElideMode.ElideRight, rect.width()))
             rect.translate(0, metrics.height())
         painter.restore()
-
-
-def show_manual(window: QWidget, name: str = "") -> None:
-    viewer = window.findChild(ManualViewer) or ManualViewer(window, manual_folder())
-    viewer.show()
-    viewer.raise_()
-    viewer.activateWindow()
-    viewer.open_page(name)

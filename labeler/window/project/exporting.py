@@ -77,7 +77,7 @@ class ExportSetDialog(ExportDialog):
     def __init__(self, window: Host, project: Project) -> None:
         super().__init__(window, project, "Export labels", about=_what_goes_out(project))
         self.format = FormatChoice(self, registry.EXPORTS)
-        self.everything = QCheckBox("Also export labels that nobody has checked")
+        self.everything = QCheckBox()
         self.add("Write to", self.out)
         self.rows.addRow("", self.everything)
         self.options = FormatOptions(self, self.format)
@@ -88,13 +88,15 @@ class ExportSetDialog(ExportDialog):
 
     def _chosen(self) -> None:
         self.suggest("export", self.format.chosen.suffix)
-        self.rows.setRowVisible(self.everything, self.format.chosen.takes_unchecked)
+        more = self.format.chosen.everything_adds
+        self.everything.setText(f"Also export {more}")
+        self.rows.setRowVisible(self.everything, bool(more))
         self.leaving.list(self.format.chosen.parts(self.everything.isChecked()))
 
     def submit(self) -> None:
         out, format = self.out.required("where to write"), self.format.currentData()
         force = os.path.lexists(out)
-        everything = self.everything.isChecked() and self.format.chosen.takes_unchecked
+        everything = self.everything.isChecked() and not self.everything.isHidden()
         options = self.options.values
         self.format.chosen.options(options)  # refuses before the question about replacing
         if self.may_write(out):
@@ -131,6 +133,7 @@ class ExportAnswersDialog(ExportDialog):
         for choice in (self.run, self.format):
             choice.currentTextChanged.connect(lambda: self.suggest(self.run.currentText(), self.format.currentData()))
         self.run.addItems(project.runs.names()[::-1])
+        self.run.setCurrentText(window.shown_run)
         self.leaving.list((Disclosure.NAMES, Disclosure.ANSWERS))
 
     def submit(self) -> None:
@@ -165,6 +168,7 @@ class ExportOutcomesDialog(ExportDialog):
         for choice in (self.run, self.format):
             choice.currentTextChanged.connect(self._chosen)
         self.run.addItems(project.runs.names()[::-1])
+        self.run.setCurrentText(window.shown_run)
         self.leaving.list((Disclosure.NAMES, Disclosure.CHECKED, Disclosure.ANSWERS))
 
     def _chosen(self) -> None:

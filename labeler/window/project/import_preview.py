@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from projects.formats.tabular.columns import Column
 
 PAUSE_MILLISECONDS = 350
+_WIDEST_COLUMN = 180
 
 
 class ImportOutlook(NamedTuple):
@@ -104,7 +105,6 @@ class ImportPreview(QWidget):
         self._pause.timeout.connect(self._start)
         self.summary = Text(wrap=True)
         self.columns, self.rows = ColumnTable(), _Table("First rows")
-        self.rows.horizontalHeader().setMaximumSectionSize(180)
         self.rows.horizontalHeader().setStretchLastSection(True)
         self.remarks = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.remarks.setAccessibleName("Remarks")
@@ -175,7 +175,9 @@ class ImportPreview(QWidget):
         remarks = preview.remarks()
         self.summary.say(preview.summary())
         self.rows.fill(*_first_rows(preview))
-        self.rows.resizeColumnsToContents()
+        for column in range(self.rows.columnCount() - 1):
+            self.rows.resizeColumnToContents(column)
+            self.rows.setColumnWidth(column, min(self.rows.columnWidth(column), _WIDEST_COLUMN))
         self.remarks.setPlainText(without_flags("\n\n".join(remarks)))
         self.remarks.setVisible(bool(remarks))
 

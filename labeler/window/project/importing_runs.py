@@ -205,7 +205,7 @@ class ImportRunDialog(FormDialog):
 
     def _stored(self, reports: list[RunReport]) -> None:
         self._session.refresh()
-        self._window.show_tab("Evaluate")
+        self._window.show_run(reports[-1].run.name)
         outcome = RunReports(reports)
         if len(reports) == 1:
             report(self._window, self.windowTitle(), outcome.summary(), outcome.details())

@@ -21,6 +21,14 @@ class Host(QMainWindow):
     def current_document_id(self) -> int | None:
         raise NotImplementedError
 
+    @property
+    def shown_run(self) -> str:
+        """The name of the run that the Evaluate tab shows, or nothing for the newest."""
+        raise NotImplementedError
+
+    def show_run(self, name: str) -> None:
+        raise NotImplementedError
+
     def open_project(self, folder: str | Path) -> bool:
         """Opens it in place of the open one, and returns whether that worked."""
         raise NotImplementedError

@@ -28,10 +28,12 @@ from labeler.window.shell.welcome import Welcome
 from labeler.window.shell.workspace import TABS, Workspace
 from projects.project import Project
 from projects.system.paths import home
+from resources import manual_folder
 from schema.errors import Refusal
 
 if TYPE_CHECKING:
     from labeler.window.evaluate.panel import EvaluatePanel
+    from labeler.window.help.viewer import ManualViewer
 
 _USUAL_SIZE = QSize(1500, 950)
 
@@ -75,6 +77,7 @@ class MainWindow(Host):
         super().__init__()
         self.workspace: Workspace | None = None
         self._memory: Memory | None = None
+        self.manual: ManualViewer | None = None
         self.status = StatusBar()
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
@@ -101,6 +104,15 @@ class MainWindow(Host):
     def current_document_id(self) -> int | None:
         document = self.workspace.label.view.label_editor.document if self.workspace else None
         return document.id if document else None
+
+    @property
+    def shown_run(self) -> str:
+        return self.evaluate.place()["run"] if self.workspace and "Evaluate" in self.workspace.tabs else ""
+
+    def show_run(self, name: str) -> None:
+        if self.workspace:
+            self.workspace.show_tab("Evaluate")
+            self.evaluate.go_to({**self.evaluate.place(), "run": name})
 
     def say(self, text: str) -> None:
         self.status.say(text)
@@ -254,6 +266,16 @@ class MainWindow(Host):
         has_page = any(view.isVisible() for view in self.findChildren(DocumentView))
         KeysDialog(self, GESTURES if has_page else ()).open()
 
+    def show_manual(self, page: str) -> None:
+        from labeler.window.help.viewer import ManualViewer
+
+        self.manual = self.manual or ManualViewer(manual_folder())
+        self.manual.setWindowState(self.manual.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.manual.show()
+        self.manual.raise_()
+        self.manual.activateWindow()
+        self.manual.open_page(page)
+
     def open_log(self) -> None:
         from labeler.window.shell.failures import open_log
 
@@ -282,6 +304,8 @@ class MainWindow(Host):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._end_session()
+        if self.manual:
+            self.manual.close()
         self.preferences.set("geometry", self.saveGeometry())
 
 

@@ -285,3 +285,14 @@ def test_a_csv_export_tells_of_its_apostrophes_and_its_preview_names_no_flags(qt
 def test_a_suggested_name_suits_every_system(window, project, ask):
     project.runs.start("a: b?", Setup(reader="text"), [1])
     assert ask("export_answers").out.path.name == "project-a_ b_.jsonl"
+
+
+def test_an_imported_run_is_shown_and_is_the_one_offered_for_export(qtbot, window, project, ask, finish, tmp_path):
+    for name in ("old", "new"):
+        (tmp_path / f"{name}.jsonl").write_text(ANSWERS)
+        dialog = ask("import_run")
+        retype(dialog.source.line, tmp_path / f"{name}.jsonl")
+        finish(dialog, "Import")
+        assert window.evaluate.isVisible() and window.evaluate.run_bar.run.name == name
+    window.show_run("old")
+    assert ask("export_outcomes").run.currentText() == "old"

@@ -47,7 +47,7 @@ def test_freezing_verifying_comparing_and_scoring(qtbot, tmp_path):
     window.workspace.show_tab("Evaluate")
     panel = window.evaluate
     qtbot.waitUntil(lambda: panel.scores is not None, timeout=60_000)
-    view = panel.views.show_tab("Versions")
+    view = panel.views.show_tab("Test sets")
     choose(view.version, view.version.itemText(1))
     qtbot.waitUntil(lambda: "Against v1" in view.cited.text(), timeout=60_000)
     assert ("19.00", "18.00") in [(each.true, each.read) for each in panel.listing.items]

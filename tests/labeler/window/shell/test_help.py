@@ -10,7 +10,6 @@ from PySide6.QtTest import QTest
 from labeler.window.help.pages import read_pages
 from labeler.window.help.viewer import ManualViewer
 from resources import manual_folder
-from tests.labeler.window.dialog_driver import shown
 from tests.labeler.window.person import LEFT, make_project
 
 FILLER = "Some words.\n\n" * 80
@@ -26,8 +25,10 @@ def viewer(person, qtbot, tmp_path):
         f"# Ant\n\n## Its `Ctrl+S` key\n\n{FILLER}## Its `Ctrl+S` key\n\nHill.\n\n{FILLER}"
     )
     QImage(4000, 100, QImage.Format.Format_RGB32).save(str(tmp_path / "wide.png"))
-    ManualViewer(person.window, tmp_path).show()
-    viewer = shown(qtbot, person.window, ManualViewer)
+    qtbot.addWidget(viewer := ManualViewer(tmp_path))
+    viewer.show()
+    viewer.activateWindow()
+    person.wait(viewer.isActiveWindow)
     viewer.open_page()
     return viewer
 
@@ -61,7 +62,7 @@ def test_a_search_finds_a_table_s_words_on_a_page_whose_picture_fits(viewer, per
     assert "Nothing found" in viewer.note.text()
 
 
-def test_each_entry_of_the_help_menu_opens_its_page(person, qtbot, tmp_path):
+def test_each_entry_of_the_help_menu_opens_its_page(person, tmp_path):
     person.window.open_project(make_project(tmp_path / "p", []))
     person.window.show_tab("Review")
     pages = {
@@ -72,7 +73,9 @@ def test_each_entry_of_the_help_menu_opens_its_page(person, qtbot, tmp_path):
     }
     for action, name in pages.items():
         person.window.trigger(action)
-        assert shown(qtbot, person.window, ManualViewer).page.path.stem == name
+        assert person.window.manual.isVisible() and person.window.manual.page.path.stem == name
+    person.window.close()
+    assert not person.window.manual.isVisible()
 
 
 def test_every_anchor_that_the_manual_links_to_is_one_that_the_viewer_knows():

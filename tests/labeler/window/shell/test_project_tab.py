@@ -78,7 +78,10 @@ def test_packages_are_out_until_they_are_merged(ada, tmp_path):
     ada.window.open_project(tmp_path / "out" / "cy")
     ada.window.show_tab("Project")
     card = says(ada, "Team", "A work package of p")
-    assert [each.text() for each in card.findChildren(QPushButton) if each.isVisible()] == ["Pack to send back…", "More"]
+    assert [each.text() for each in card.findChildren(QPushButton) if each.isVisible()] == [
+        "Pack to send back…",
+        "More",
+    ]
 
 
 def test_the_last_check_of_the_project_s_health_is_shown(ada):
