@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from importlib.metadata import version
 from importlib.resources import files
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from schema.model import now
+from schema.nesting.titles import title_of
 
 
 def save_page(
@@ -19,6 +20,7 @@ def save_page(
     styles: Sequence[str] = (),
     scripts: Sequence[str] = (),
     images: str = "data:",
+    filters: Mapping[str, Callable[..., str]] | None = None,
     **context: Any,
 ) -> None:
     """Writes the page piece by piece. Names are of files in `resources/reports`; data goes through `tojson`."""
@@ -32,7 +34,7 @@ def save_page(
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters |= {"number": "{:,}".format, "moment": _moment}
+    environment.filters |= {"number": "{:,}".format, "moment": _moment, "titled": title_of, **(filters or {})}
     style, script = _joined(["base.css", *styles]), _joined(["base.js", *scripts])
     policy = (
         f"default-src 'none'; img-src {images}; style-src {_allowed(style)}; script-src {_allowed(script)}; "

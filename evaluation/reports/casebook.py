@@ -9,12 +9,14 @@ from typing import Any, NamedTuple, TypeVar
 
 from evaluation.comparing import Standing
 from evaluation.metrics.causes.difference import DiffStretch, TextDifference, difference
+from evaluation.metrics.titles import list_title, verdict_words
 from evaluation.reports.failure_crops import Boxed, crop_failures
 from evaluation.scoring.cases import Case, CaseKey, CasesOnDemand
 from evaluation.scoring.figures import Figure
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.labels import Label, Place, Slot
+from schema.nesting.titles import title_of
 from schema.wording import plural
 
 T = TypeVar("T")
@@ -120,7 +122,7 @@ class Casebook:
 
     def _add_list(self, figure: Figure, run: str, topic: str, total: int) -> _List:
         self._monitor.stop_if_cancelled()
-        self._lists.append(_List(run, topic, figure.title, total, []))
+        self._lists.append(_List(run, topic, list_title(figure.title), total, []))
         return self._lists[-1]
 
     def _want(self, listed: _List, document: int, keys: Callable[[], Iterable[T]], entry: Callable[[T], Entry]) -> None:
@@ -203,8 +205,8 @@ def _case_json(entry: Entry) -> dict[str, Any]:
         marked = {"true": _alternating(marks.true), "read": _alternating(marks.read)}
         as_written = all("".join(marked[side]).split() == sides[side].split() for side in sides)
         sides |= marked if as_written else {"taken": marked}
-    told = {"field": case.field, "verdict": case.verdict, "failed": case.failed, "cause": entry.cause}
-    whole = {"document": case.document, **told, "why": _cut(case.why), **sides}
+    told = {"field": title_of(case.field), "verdict": verdict_words(case.verdict), "failed": case.failed}
+    whole = {"document": case.document, **told, "cause": entry.cause, "why": _cut(case.why), **sides}
     return {key: value for key, value in whole.items() if value}
 
 

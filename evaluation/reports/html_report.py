@@ -9,18 +9,21 @@ from evaluation.comparing import compare_runs
 from evaluation.html.page import save_page
 from evaluation.metrics.boxes import metric
 from evaluation.metrics.text import diagnostics, judge
+from evaluation.metrics.titles import heading, in_own_words
 from evaluation.metrics.values import confidence
 from evaluation.reports import metric_parts, ranking
 from evaluation.reports.casebook import Casebook, most_listed
 from evaluation.reports.run_part import CountedPart, RunPart, run_parts
 from evaluation.reports.scoreboard import Scoreboard
 from evaluation.reports.set_name import test_set_name
-from evaluation.scoring.figures import MARKS
-from evaluation.scoring.intervals import SMALL
+from evaluation.scoring.figures import MARKS, failure_shade
+from evaluation.scoring.intervals import percent
 from evaluation.scoring.tables import TableScores
 from projects.system.progress import Monitor
 from projects.truth_and_answers import TruthAndAnswers
 from schema.wording import plural
+
+_SHADE_STEP = 3
 
 
 def html_report(
@@ -46,7 +49,7 @@ def html_report(
     for scoreboard in scoreboards:
         scoreboard.list_cases(book)
     sections: dict[str, Any] = {
-        "ranks": ranking.ranks(comparison, parts, book),
+        "opening": ranking.opening(comparison, parts, book),
         "pairs": ranking.pairs(comparison, parts, book),
         "boxed": {name: CountedPart(name, "values boxed", each, book) for name, each in boxed.items()},
         "confidences": {name: _confidence_part(part, book) for name, part in parts.items()},
@@ -62,20 +65,26 @@ def html_report(
         "report.html",
         styles=["report.css"],
         scripts=["report.js"],
+        filters={"heading": heading, "own_words": in_own_words, "shade": _shade, "percent": percent},
         project=project.name,
         test_set=test_set,
         comparison=comparison,
         parts=list(parts.values()),
         cells=cells,
-        scoreboards=scoreboards,
+        scoreboards=[each for each in scoreboards if each.has_grades],
+        ungraded=[each for each in scoreboards if not each.has_grades],
         illustrated=illustrated,
         notes=notes,
-        marks=MARKS,
-        small=SMALL,
+        marks=MARKS | {"missing": "−", "wrong": "×"},
         caveats={"diagnostics": diagnostics.CAVEAT, "opinions": judge.CAVEAT},
         **sections,
     )
     return notes
+
+
+def _shade(share: float) -> str:
+    """Returns the class with the window's tint. The page's policy allows no style of an element's own."""
+    return "all" if share >= 1 else f"failed-{round(failure_shade(share) * 100 / _SHADE_STEP) * _SHADE_STEP}"
 
 
 def _confidence_part(part: RunPart, book: Casebook) -> CountedPart:

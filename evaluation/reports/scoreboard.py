@@ -15,7 +15,8 @@ from evaluation.scoring.intervals import Share, clustered_share
 from projects.store.queries.scoreboards import LogEntry, ScoreboardLog
 from projects.truth_and_answers import TruthAndAnswers
 from schema.errors import Refusal
-from schema.wording import plural, some
+from schema.nesting.titles import title_of
+from schema.wording import listed, plural
 
 MOST_LOGGED = 50
 
@@ -82,6 +83,10 @@ class Scoreboard:
         """The lines, the best first: by count, not share, so that failing on hard pages or skipping them never pays."""
         return sorted(self.lines, key=lambda each: -each.passed)
 
+    @property
+    def has_grades(self) -> bool:
+        return any(line.cases for line in self.lines)
+
     def list_cases(self, book: Casebook) -> None:
         passed = [each.passed for each in self.ranked]
         for line in self.ranked:
@@ -89,7 +94,7 @@ class Scoreboard:
             figures = []
             for what, cases in columns.items():
                 text = f"{line.passed:,}/{len(cases):,}" if what == self.passing else f"{len(cases):,}"
-                title = f"{self.title.lower()} · {'all tests' if what == self.passing else what}"
+                title = f"{self.title.lower()} · {'all graded values' if what == self.passing else what}"
                 figure = Figure(text, what, title=title)
                 figures.append(book.link(figure, line.name, self.title.lower(), cases))
             self.rows.append(ScoreboardRow(passed.index(line.passed) + 1, line, figures))
@@ -125,14 +130,17 @@ class Scoreboard:
         best = lines[0]
         level = [each.name for each in lines if each.passed == best.passed]
         if len(level) > 1:
-            return f"{some(level)} share first place, each with {plural(best.passed, 'value')} graded “{self.passing}”."
+            return (
+                f"{listed(level)} share first place, each with {plural(best.passed, 'value')} graded “{self.passing}”."
+            )
         verb = "leads, with" if len(lines) > 1 else "has"
         return f"{best.name} {verb} {best.passed:,} of {plural(len(best.cases), 'value')} graded “{self.passing}”."
 
     def _weak_spot(self, line: ScoreboardLine) -> Iterator[str]:
         failures = line.failures
         for name, number in failures.most_common(1):
-            yield f"{line.name} fails most often on {name}: {number:,} of its {plural(failures.total(), 'failure')}."
+            of_all = plural(failures.total(), "failure")
+            yield f"{line.name} fails most often on {title_of(name)}: {number:,} of its {of_all}."
 
 
 def _with_changes(entries: Iterable[LogEntry]) -> list[Logged]:
@@ -151,7 +159,7 @@ def _uneven_grading(lines: Sequence[ScoreboardLine]) -> Iterator[str]:
     graded = [{key: number for key, (_, number) in line.by_document.items()} for line in lines]
     if any(each != graded[0] for each in graded):
         counts = ", ".join(f"{line.name} {len(line.cases):,}" for line in lines)
-        yield f"The runs were not graded on the same tests ({counts}). The order is by the number passed."
+        yield f"The runs were not graded on the same values ({counts}). The order is by the number passed."
 
 
 def _fastest_and_cheapest(lines: Sequence[ScoreboardLine]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from evaluation.testsets.content import SetContent
 from projects.system.progress import Monitor
 from schema.fields import FieldDef, Schema
 from schema.labels import Label, Slot, TableLabel, person
+from schema.nesting.titles import title_of
 
 _ORIGINS = {
     "typed": "typed by a person",
@@ -42,7 +43,7 @@ def origin_text(label: Label | TableLabel) -> str:
 def data_card(content: SetContent, monitor: Monitor) -> DataCard:
     tally = _Tally()
     for done, member in enumerate(content.members):
-        monitor.report(done, len(content.members), "Counting the tests")
+        monitor.report(done, len(content.members), "Counting the labels")
         for slot, label in member.truth.walk():
             tally.add(slot, label)
     types = Counter(each.document.type.replace("_", " ").replace("pdf", "PDF") for each in content.members)
@@ -82,12 +83,12 @@ class _Tally:
         self.boxless += label.state == "found" and not label.places
 
     def counts(self) -> dict[str, int]:
-        tests = self.origins.total()
+        labels = self.origins.total()
         return {
-            "Tests": tests,
-            "of fields": tests - self.cells,
-            "of table cells": self.cells,
-            "added to one document": self.extra,
+            "Labels": labels,
+            "of fields": labels - self.cells,
+            "of cells in line items": self.cells,
+            "of extra fields": self.extra,
             "absent": sum(each["absent"] for each in self.states.values()),
             "with a checked place": self.placed,
             "checked by two people or more": self.checked_twice,
@@ -96,9 +97,12 @@ class _Tally:
 
 def _field_rows(schema: Schema, states: defaultdict[tuple[str, str], Counter[str]]) -> list[FieldRow]:
     """Returns a row for each field and column of the schema, with its labels counted by state."""
-    rows = [_row(field.name, field, states[field.name, ""]) for field in schema.fields]
+    rows = [_row(title_of(field.name), field, states[field.name, ""]) for field in schema.fields]
     for table in schema.tables:
-        rows += [_row(f"{table.name}.{each.name}", each, states[table.name, each.name]) for each in table.columns]
+        rows += [
+            _row(f"{title_of(table.name)} › {title_of(each.name)}", each, states[table.name, each.name])
+            for each in table.columns
+        ]
     return rows
 
 

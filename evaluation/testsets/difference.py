@@ -239,7 +239,7 @@ def _in_words(label: Label) -> str:
     if label.was_amount:
         text += " (was an amount)"
     if label.test:
-        text += f", a test of kind {label.test.kind}"
+        text += f", an extra field of kind {label.test.kind}"
     return text
 
 

@@ -33,8 +33,12 @@ class LeftOut(NamedTuple):
             (self.unchecked, "label", "Left out {} that nobody has checked"),
             (self.awaiting_second_check, "label", "Left out {} still without the second check that the project needs"),
             (self.awaiting_class, "label", "Left out {} in documents whose class does not count as checked yet"),
-            (self.unlabelled, "field", "No test for {} that nobody labelled in the set's documents"),
-            (self.unlabelled_cells, "cell", "No test for {} that nobody has labelled since a column was added"),
+            (self.unlabelled, "field", "Nothing is scored for {} that nobody labelled in the set's documents"),
+            (
+                self.unlabelled_cells,
+                "cell",
+                "Nothing is scored for {} that nobody labelled since a column was added",
+            ),
             (
                 self.unchecked_places,
                 "label",

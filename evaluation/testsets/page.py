@@ -22,6 +22,7 @@ from schema.errors import Refusal
 from schema.fields import Schema, TableDef
 from schema.labels import Check, Label, TableLabel
 from schema.nesting.numbering import row_numbers
+from schema.nesting.titles import title_of
 from schema.wording import plural, some
 
 _PAGE_SECONDS = 60
@@ -49,7 +50,7 @@ def write_page(
         with Workers(background=True) as workers:
             drawn = workers.map(
                 pictures.draw_pages,
-                (_DocumentTests(content.schema, member, phrases) for member in content.members),
+                (_DocumentLabels(content.schema, member, phrases) for member in content.members),
                 monitor,
                 "Drawing pages",
                 arguments=lambda each: _drawing(project, each, folder / PICTURES),
@@ -85,15 +86,15 @@ def write_page(
     return [f"{PAGE} has no pictures of {plural(len(failed), 'document')}: {some(failed)}."] if failed else []
 
 
-def _drawing(project: Project, tests: "_DocumentTests", folder: Path) -> tuple[Any, ...]:
+def _drawing(project: Project, labels: "_DocumentLabels", folder: Path) -> tuple[Any, ...]:
     """Returns the arguments of `draw_pages` for one document."""
-    document = tests.member.document
+    document = labels.member.document
     source, framer = project.source(document), Framer(project, document)
     turns = [framer.whole_page(number).turn for number in source.page_numbers]
-    return source, turns, tests.places, folder / document.hash[:20]
+    return source, turns, labels.places, folder / document.hash[:20]
 
 
-class _DocumentTests:
+class _DocumentLabels:
     """One document's labels. Fields have the numbers that they have in the window, and cells are numbered on."""
 
     def __init__(self, schema: Schema, member: Member, phrases: dict[str, int]) -> None:
@@ -104,7 +105,7 @@ class _DocumentTests:
         truth = member.truth
         fields = truth.field_defs(truth.own_schema(schema))
         self._fields = [
-            self._test(number, field.name, truth.fields[field.name])
+            self._label(number, title_of(field.name), truth.fields[field.name])
             for number, field in enumerate(fields, 1)
             if field.name in truth.fields
         ]
@@ -120,12 +121,12 @@ class _DocumentTests:
         document = self.member.document
         return {
             "name": document.name,
-            "type": document.type,
+            "type": title_of(document.type),
             "split": self.member.split,
             "tags": sorted(document.tags),
             "file": file,
             "pages": pages,
-            "tests": self._fields,
+            "labels": self._fields,
             "tables": self._tables,
         }
 
@@ -134,10 +135,11 @@ class _DocumentTests:
         for at, row in zip(row_numbers(table, label.rows), label.rows, strict=True):
             for column in table.columns:
                 if cell := row.cells.get(column.name):
-                    cells.append(self._test(next(numbers), f"row {at} · {column.name}", cell))
-        return {"name": table.name, "about": f"{plural(len(label.rows), 'row')}; {_checked(label)}", "tests": cells}
+                    cells.append(self._label(next(numbers), f"Row {at} · {title_of(column.name)}", cell))
+        about = f"{plural(len(label.rows), 'row')}; {_checked(label)}"
+        return {"name": title_of(table.name), "about": about, "labels": cells}
 
-    def _test(self, number: int, name: str, label: Label) -> list[Any]:
+    def _label(self, number: int, name: str, label: Label) -> list[Any]:
         """Returns [number, name, value, printed, remark, checks, origin, place checked], and notes its places."""
         badged = set()
         for place in label.places:

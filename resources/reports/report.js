@@ -65,4 +65,7 @@ document.addEventListener("click", (event) => {
 document.addEventListener("keydown", (event) => event.key === "Escape" && opener && choose(null));
 close.addEventListener("click", () => choose(null));
 more.addEventListener("click", () => showMore());
-addEventListener("beforeprint", () => opener && showMore(Infinity));
+addEventListener("beforeprint", () => {
+  for (const each of document.querySelectorAll("details")) each.open = true;
+  if (opener) showMore(Infinity);
+});

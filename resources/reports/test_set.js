@@ -1,7 +1,7 @@
 // Only one document is in the page at a time, and only its neighbours in the list, however large the set is.
 const NEIGHBOURS = 100;
 const byId = (id) => document.getElementById(id);
-const testsOf = (each) => [...each.tests, ...each.tables.flatMap((table) => table.tests)];
+const labelsOf = (each) => [...each.labels, ...each.tables.flatMap((table) => table.labels)];
 let matching = data.documents;
 let at = 0;
 
@@ -38,7 +38,7 @@ function pageFigure(page, index, shown, checked) {
   return element("figure", "page", drawn, element("figcaption", "muted", caption));
 }
 
-function testRow([number, name, value, printed, remark, checks, origin]) {
+function labelRow([number, name, value, printed, remark, checks, origin]) {
   const small = (text) => text && element("small", "", text);
   const button = element("button", "", String(number));
   button.setAttribute("aria-label", `Show box ${number}`);
@@ -63,27 +63,27 @@ function point(number, tag) {
 }
 
 function documentParts(shown) {
-  const table = (tests) => element("table", "", element("tbody", "", ...tests.map(testRow)));
-  const checked = new Set(testsOf(shown).filter((test) => test[7]).map((test) => test[0]));
+  const table = (labels) => element("table", "", element("tbody", "", ...labels.map(labelRow)));
+  const checked = new Set(labelsOf(shown).filter((label) => label[7]).map((label) => label[0]));
   const file = element("a", "", "the file itself");
   file.href = shown.file;
   file.download = "";
-  const about = [shown.type.replace("_", " "), ...shown.tags].join(" · ");
+  const about = [shown.type, ...shown.tags].join(" · ");
   const pages = shown.pages.map((page, index) => pageFigure(page, index, shown, checked));
   const tables = shown.tables.flatMap((each) => [
     element("h3", "", element("bdi", "", each.name), " ", element("small", "", each.about)),
-    table(each.tests),
+    table(each.labels),
   ]);
   return element(
     "div",
     "document",
-    element("div", "", ...(pages.length ? pages : [element("p", "warning", "Its pages could not be drawn.")])),
+    element("div", "", ...(pages.length ? pages : [element("p", "warning", "⚠ Its pages could not be drawn.")])),
     element(
       "div",
       "answers",
       element("h3", "", element("bdi", "", shown.name)),
       element("p", "muted", `${about} · `, file),
-      table(shown.tests),
+      table(shown.labels),
       ...tables,
     ),
   );
@@ -109,8 +109,8 @@ function go(index) {
 }
 
 function searchText(each) {
-  const tests = testsOf(each).flatMap((test) => [test[2], test[3], data.phrases[test[5]]]);
-  return (each.text ??= [each.name, each.type, ...each.tags, ...tests].join("\n").toLowerCase());
+  const labels = labelsOf(each).flatMap((label) => [label[2], label[3], data.phrases[label[5]]]);
+  return (each.text ??= [each.name, each.type, ...each.tags, ...labels].join("\n").toLowerCase());
 }
 
 function filter() {

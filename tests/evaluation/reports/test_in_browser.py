@@ -21,7 +21,7 @@ def browser(tmp_path):
 def test_figures_open_their_cases_and_markup_stays_text(browser, project, tmp_path):
     out = write_report(project, [], tmp_path / "report.html").path
     browser.open(out)
-    assert browser.texts("#ranking tbody th") == ["good", RUN]
+    assert browser.texts("#ranking thead th")[1:3] == ["good", RUN]
     assert FIELD in browser.texts("#run-2 tbody th")
 
     browser.click("#run-2 .matrix tbody tr:nth-child(2) button.wrong")

@@ -3,15 +3,17 @@ import csv
 import io
 import re
 from collections import Counter
+from importlib.resources import files
 from itertools import product
 
 import pytest
 from click.testing import CliRunner
+from evaluation.metrics.titles import heading
 from PIL import Image
 
 from evaluation.html.crops import Framer, make_pictures
 from evaluation.metrics.causes.cause import TITLES
-from evaluation.reports import casebook, failure_crops, set_name
+from evaluation.reports import casebook, failure_crops, html_report, set_name
 from evaluation.reports.field_index import FieldIndex
 from evaluation.reports.writing import write_report
 from evaluation.scoring import table_cases
@@ -21,11 +23,13 @@ from evaluation.scoring.loading import score_run
 from evaluation.scoring.outcomes import FAILURES
 from labeler import api
 from labeler.cli import main
+from projects.project import Project
 from projects.store.queries.scoreboards import ScoreboardLog
 from projects.system.progress import Cancelled, Monitor
 from schema.answers import Reading
 from schema.errors import Refusal
 from schema.labels import Label
+from tests.evaluation.comparing.sets import add_run, make_set
 from tests.evaluation.reports.sample import OTHER, RUN, TOTAL, data_of
 
 GRADER = "a program, from the reading's text"
@@ -44,7 +48,7 @@ def test_every_figure_lists_as_many_cases_as_it_counts(project):
     project.runs.store(project.runs.get("good").id, 3, Reading(error="It broke."))
     page = page_of(project)
     lists = data_of(page)["lists"]
-    figures = re.findall(r'data-cases="(\d+)"[^>]*>[-x+!]?(?:\d+/)?(\d+)[ <]', page)
+    figures = re.findall(r'data-cases="(\d+)"[^>]*>[−×+!]?(?:\d+/)?(\d+)[ <]', page)
     assert len(figures) > 60
     for number, count in figures:
         listed = lists[int(number)]
@@ -54,8 +58,25 @@ def test_every_figure_lists_as_many_cases_as_it_counts(project):
     assert "diagnostic" in page and "Key points" in page and "too few documents" in page
 
 
+def test_the_page_opens_with_the_answer_and_has_no_empty_scoreboard(tmp_path):
+    with Project.open(make_set(tmp_path, 25)) as project:
+        add_run(project, "nearly", "x" + "." * 24)
+        add_run(project, "all", "." * 25)
+        page, alone = page_of(project), page_of(project, "nearly")
+    assert re.search(r"</h1>\s*<section[^>]*>\s*<p[^>]*>all ranks first, but its lead over nearly", page)
+    assert "nearly reads 24 of 25 values correctly and completes 24 of 25 documents." in alone
+    assert 'id="board-' not in page and 'id="differences"' not in alone
+    shades = {text: shade for shade, text in re.findall(r'<td class="([^"]+)">\s*<button[^>]*>(2\d/25)', page)}
+    assert shades == {"25/25": "all", "24/25": "failed-9"}
+
+
+def test_every_shade_has_its_style():
+    style = (files("resources") / "reports" / "report.css").read_text(encoding="utf-8")
+    assert all(f".{html_report._shade(share / 1000)} {{" in style for share in range(1001))
+
+
 def test_a_failure_has_its_cause_its_differing_characters_and_both_boxes(project):
-    cases = [each for each in data_of(page_of(project, RUN))["cases"] if each.get("cause") and each["field"] == "total"]
+    cases = [each for each in data_of(page_of(project, RUN))["cases"] if each.get("cause") and each["field"] == "Total"]
     misread, elsewhere = cases[:2]
     assert (misread["cause"], misread["read"][:2]) == ("misread in the right place", ["1", "8"])
     assert [[box[0] for box in crop["boxes"]] for crop in misread["crops"]] == [["true", "read"]]
@@ -93,7 +114,7 @@ def test_a_large_report_counts_all_and_lists_all_failures_but_few_other_cases(pr
     lists = data_of(page)["lists"]
     assert [each["total"] for each in lists] == [each["total"] for each in whole]
     longer = {each["title"] for each in lists if len(each["cases"]) > 1}
-    assert "all failures" in longer and longer <= {"all failures", *TITLES.values()}
+    assert "All failures" in longer and longer <= set(map(heading, ("all failures", *TITLES.values())))
     assert "Only the first 1 cases" in page and "go on to 1,000" in page
 
 

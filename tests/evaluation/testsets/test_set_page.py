@@ -9,8 +9,8 @@ def test_the_page_shows_boxes_and_answers_from_disk_and_markup_stays_text(browse
     browser.open(original / "v1" / "index.html")
     browser.click("#next")
     browser.click("#next")
-    assert browser.texts(".answers h3 bdi") == [DOCUMENT, "items"]
-    assert browser.texts(".answers th") == ["total", FIELD, "row 1 · item"]
+    assert browser.texts(".answers h3 bdi") == [DOCUMENT, "Items"]
+    assert browser.texts(".answers th") == ["Total", FIELD, "Row 1 · Item"]
     assert browser.texts(".answers .own") == ["19.00", "<script>", "Bread"]
     assert "checked by Ada" in browser.texts(".answers tr")[0]
     assert browser.texts("#card .own") == [HOSTILE, HOSTILE]
