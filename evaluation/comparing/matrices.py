@@ -10,15 +10,17 @@ from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.counted import RIGHT
 from evaluation.comparing.paired import PairedDifference
 from evaluation.comparing.pairs import RunPair, interval_words
+from evaluation.comparing.review import last_clean
 from evaluation.comparing.standings import Standing
 from evaluation.scoring.cases import Case, CaseOutcome, Selection
 from evaluation.scoring.field_cases import WORDS
 from evaluation.scoring.figures import Figure, Matrix, MatrixRow
-from evaluation.scoring.intervals import Share
+from evaluation.scoring.intervals import Share, percent
 from evaluation.scoring.outcomes import LEFT_OUT
 from schema.wording import plural
 
 _NONE = "–"
+_IF_ANY = ("Cells invented", "Errors")
 
 
 class _Measure(NamedTuple):
@@ -52,10 +54,14 @@ def ranking(comparison: Comparison) -> Matrix:
 def ranking_rule(comparison: Comparison) -> str:
     """Returns a line that says how to read the ranking."""
     fields = "complete documents" if any(each.counts.complete for each in comparison.standings) else "correct values"
-    documents = plural(comparison.shared, "document")
+    said = [f"On {plural(comparison.shared, 'document')}."]
     if comparison.has_fields and comparison.has_tables:
-        return f"On {documents}. To rank higher, a run must be no worse on fields ({fields}) and on line items (cells)."
-    return f"On {documents}, ranked by {fields if comparison.has_fields else 'correct cells'}."
+        said.append(f"To rank higher, a run must be no worse on fields ({fields}) and on line items (cells).")
+    else:
+        said.append(f"Ranked by {fields if comparison.has_fields else 'correct cells'}.")
+    if any(each.counts.errors for each in comparison.standings):
+        said.append("An error counts against its run.")
+    return " ".join(said)
 
 
 def head_to_head(comparison: Comparison, pair: RunPair) -> Matrix:
@@ -94,7 +100,7 @@ def _measures(comparison: Comparison, standings: Sequence[Standing]) -> dict[str
     columns = {}
     for title in by_run[0]:
         figures, merits = zip(*(each[title] for each in by_run), strict=True)
-        if any(each.selection for each in figures) and (title != "Errors" or any(merits)):
+        if any(each.selection for each in figures) and (title not in _IF_ANY or any(merits)):
             columns[title] = with_best(figures, merits)
     return columns
 
@@ -153,7 +159,7 @@ def _field_changes(pair: RunPair) -> Iterator[MatrixRow]:
     fixed, broke = pair.fixed.by_field, pair.broke.by_field
     yield _change_row("Complete documents", documents, len(pair.fixed.documents), len(pair.broke.documents))
     yield _change_row("All values", values, fixed.total(), broke.total())
-    for name in sorted(fixed | broke, key=lambda name: -broke[name]):
+    for name in sorted(fixed | broke, key=lambda name: (-broke[name], -fixed[name])):
         yield _change_row(field_title(name), replace(values, field=name), fixed[name], broke[name])
 
 
@@ -171,6 +177,21 @@ def _change_row(title: str, selection: Selection, fixed: int, broke: int) -> Mat
         count(broke, replace(selection, verdicts=("broke",)), "wrong"),
     ]
     return MatrixRow.of(title, figures, summary=selection.field is None)
+
+
+def review(standings: Sequence[Standing]) -> Matrix:
+    """Returns two points of each run's review curve: the last at which no error passes, and its end."""
+    rows = []
+    for standing in standings:
+        figures = []
+        for point in (last_clean(standing.review), standing.review[-1]):
+            if point is None:
+                figures += [Figure(_NONE), Figure(_NONE)]
+                continue
+            passed = Selection("passed", run=standing.name, cutoff=point.confidence)
+            figures += [Figure(percent(point.share), "of documents", passed), Figure(f"{point.confidence:g}")]
+        rows.append(MatrixRow.of(standing.name, [*figures, count(standing.review[-1].errors, passed, "wrong")]))
+    return Matrix(["Pass with no error", "at confidence", "Pass at most", "at confidence", "with errors"], rows)
 
 
 def of_document(comparison: Comparison, key: int) -> Matrix:

@@ -1,10 +1,11 @@
 """Which run is best, in words: one sentence that names every run that is level, and then by how much."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from copy import copy
 
 from evaluation.comparing.cells import CELLS
 from evaluation.comparing.pairs import RunPair
-from evaluation.comparing.standings import Lead, Standing
+from evaluation.comparing.standings import Lead, Standing, ranked
 from schema.wording import listed
 
 PairOf = Callable[[str, str], RunPair]
@@ -24,6 +25,11 @@ def verdict(standings: Sequence[Standing], pair: PairOf) -> str:
     return f"{best.name} ranks first, ahead of {beaten} by more than chance."
 
 
+def verdict_on_two(two: RunPair, pair: PairOf) -> str:
+    """Returns the verdict as if there were no other runs."""
+    return verdict(ranked([copy(two.after), copy(two.before)]), pair)
+
+
 def margin(standings: Sequence[Standing], pair: PairOf) -> str:
     """Returns by how much the first place is won or traded, and what the order hides. Level runs have no margin."""
     leaders = _leaders(standings)
@@ -33,7 +39,7 @@ def margin(standings: Sequence[Standing], pair: PairOf) -> str:
     on_tables = max(leaders, key=lambda each: each.table_merit)
     if not Lead.of(on_fields, on_tables).is_mixed:
         return ""
-    fields = f"{on_fields.name} {next(_field_leads(on_fields, on_tables), 'is ahead on fields')}"
+    fields = f"{on_fields.name} {_field_lead(on_fields, on_tables)}"
     tables = f"{on_tables.name} {_table_lead(on_tables, on_fields)}"
     is_clear = pair(on_tables.name, on_fields.name).is_clear, pair(on_fields.name, on_tables.name).is_clear
     return f"{fields}, and {tables}. {_CHANCE[is_clear]}"
@@ -65,10 +71,10 @@ def _shared_first(leaders: Sequence[Standing], *, is_all: bool) -> str:
 
 def _won(pair: RunPair) -> str:
     best, second, lead = pair.after, pair.before, pair.lead
-    leads = list(_field_leads(best, second)) if lead.fields > 0 else []
+    leads = [_field_lead(best, second)] if lead.fields > 0 else []
     if lead.tables > 0:
         leads.append(_table_lead(best, second))
-    said = f"Beside {second.name}, it {listed(leads or ['is ahead on fields'])}."
+    said = f"Compared with {second.name}, it {listed(leads)}."
     if pair.correct.low > 0 and not pair.is_clear:
         said += " Its lead in correct values, taken alone, is more than chance."
     if best.counts.invented > second.counts.invented:
@@ -76,15 +82,16 @@ def _won(pair: RunPair) -> str:
     return said
 
 
-def _field_leads(run: Standing, other: Standing) -> Iterator[str]:
-    """Yields each count of the fields on which the run is ahead, the one that ranks it first."""
+def _field_lead(run: Standing, other: Standing) -> str:
+    """Returns the count that puts the run ahead on fields."""
     own, its = run.counts, other.counts
     if own.complete > its.complete:
-        yield f"completes more documents ({own.complete:,} against {its.complete:,})"
+        return f"completes more documents ({own.complete:,} against {its.complete:,})"
+    if own.invented < its.invented and (own.complete or own.correct <= its.correct):
+        return f"invents fewer values ({own.invented:,} against {its.invented:,})"
     if own.correct > its.correct:
-        yield f"reads more values correctly ({own.correct:,} against {its.correct:,})"
-    if own.invented < its.invented:
-        yield f"invents fewer values ({own.invented:,} against {its.invented:,})"
+        return f"reads more values correctly ({own.correct:,} against {its.correct:,})"
+    return f"rightly leaves more values empty ({own.correct_absent:,} against {its.correct_absent:,})"
 
 
 def _table_lead(run: Standing, other: Standing) -> str:

@@ -69,7 +69,7 @@ def _alone(comparison: Comparison) -> str:
 
 def _rest(found: Differences) -> str:
     smaller = len(found.differing[MOST_DIFFERENCES:])
-    counts = {f"{smaller:,} more that differ": smaller, f"{len(found.same):,} with no difference": len(found.same)}
+    counts = {plural(smaller, "more difference"): smaller, f"{len(found.same):,} with no difference": len(found.same)}
     return listed([words for words, number in counts.items() if number])
 
 

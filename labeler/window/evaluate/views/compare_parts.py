@@ -9,6 +9,7 @@ from labeler.window.kit.layouts import Rule, Scrolling, fill, row
 from labeler.window.kit.widgets import Text, button
 from labeler.window.look.icons import icon
 from labeler.window.look.sizes import font
+from schema.wording import plural
 
 FIRST_SHOWN = 5
 
@@ -64,7 +65,7 @@ class DifferenceTable(QWidget):
             unfolder.setVisible(bool(more))
             if unfolder.isChecked():
                 rows += more
-        self.smaller.setText(f"{len(smaller):,} more that differ")
+        self.smaller.setText(plural(len(smaller), "more difference"))
         self.same.setText(f"{len(found.same):,} with no difference")
         self.table.show_matrix(found.matrix(rows))
         self.table.setVisible(bool(rows))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from evaluation.comparing import Comparer, Comparison, matrices
 from evaluation.comparing.cases import has_runs_of, list_title, select
-from evaluation.comparing.comparison import review_sentence
+from evaluation.comparing.verdict import verdict_on_two
 from evaluation.comparing.differences import KINDS, Differences, differences, where
 from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import Matrix
@@ -29,6 +29,7 @@ from schema.runs import Run
 from schema.text import clean
 
 _PLOT_HEIGHT = 240
+_HOW_TO_PASS = "A document passes if its least sure answer reaches a threshold. Click a point to see what passes."
 MOST_KEPT = 40_000
 """Of documents times runs. A larger comparison is let go when the view is left: 200,000 take 130 MB."""
 
@@ -42,6 +43,7 @@ class _Overview(NamedTuple):
 class _TwoRuns(NamedTuple):
     before: str
     after: str
+    verdict: str
     head_to_head: Matrix
     changes: Matrix
 
@@ -72,11 +74,11 @@ class CompareView(View):
         self.after = NameDropDown("The later run", 22)
         self.head_to_head = FigureTable("The two runs side by side", "numbers", whole=True)
         self.changes = FigureTable("What was fixed and broke", whole=True)
-        self.same_run = Text("Choose two different runs.", "muted")
+        self.pair_verdict = Text(wrap=True, bold=True)
         self.document = FigureTable("This document by run", "words", whole=True)
         self.no_document = Text("Click a number to open a document.", "muted")
         self.plot = Plot("Documents that pass without review", "Errors that pass", y_counts=True)
-        self.review = Text(wrap=True)
+        self.review = FigureTable("What passes without review", "numbers", whole=True)
         self.hint = Hint("Comparing…", "")
         self._body = QStackedWidget()
         self._lay_out()
@@ -99,17 +101,18 @@ class CompareView(View):
     @property
     def _tables(self) -> list[FigureTable]:
         places = (each.table for each in self.places.values())
-        return [self.ranking, *places, self.head_to_head, self.changes, self.document]
+        return [self.ranking, *places, self.head_to_head, self.changes, self.document, self.review]
 
     def _lay_out(self) -> None:
         swap = button("Swap", lambda: self._choose_pair(self.after.currentText(), self.before.currentText()))
         choice = row(Text("From"), self.before, Text("to"), self.after, swap, None)
         self.plot.setFixedHeight(_PLOT_HEIGHT)
-        pair = column(choice, self.same_run, self.head_to_head, self.changes, spacing=GAP)
+        pair = column(choice, self.pair_verdict, self.head_to_head, self.changes, spacing=GAP)
         self.two_runs = Fold("Two runs", "Any two side by side, and what one fixed and broke", pair)
         answers = column(self.no_document, self.document)
         self.this_document = Fold("This document", "Every run's answers for the open page", answers)
-        curve = column(self.plot, self.review)
+        how = Text(_HOW_TO_PASS, "muted", wrap=True, size="small")
+        curve = column(how, self.plot, self.review)
         self.review_curve = Fold("Review curve", "How many documents could pass without review", curve)
         answer = column(self.verdict, self.margin, self.warnings)
         folds = column(self.two_runs, self.this_document, self.review_curve)
@@ -120,7 +123,7 @@ class CompareView(View):
         layout = fill(inside, answer, self._ranked, self._where, folds, None)
         layout.setSpacing(GAP)
         layout.setContentsMargins(TIGHT, 0, TIGHT, GAP)
-        for each in (answer, self.rule, heading, choice, curve, self.no_document, self.same_run):
+        for each in (answer, self.rule, heading, choice, how, self.no_document, self.pair_verdict):
             each.setContentsMargins(PAD, 0, PAD, 0)
         self.runs.setContentsMargins(TIGHT + PAD, TIGHT, GAP, 0)
         self.surface = Surface(inside)
@@ -265,7 +268,7 @@ class CompareView(View):
                 box.addItems(names)
             box.setCurrentIndex(names.index(name))
         is_two = two.before != two.after
-        self.same_run.setVisible(not is_two)
+        self.pair_verdict.setText(clean(two.verdict))
         self.head_to_head.show_matrix(two.head_to_head)
         self.head_to_head.setVisible(is_two and len(names) > 2)  # or it stands in the ranking's place
         self.changes.show_matrix(two.changes)
@@ -286,8 +289,7 @@ class CompareView(View):
         rated = [each for each in comparison.standings if each.review]
         curves = {each.name: [(point.share, point.errors) for point in each.review] for each in rated}
         self.plot.show_curves(curves, self._run_name)
-        how = "A document passes if its least sure answer reaches a threshold. Click a point to see what passes."
-        self.review.setText("\n".join([how, *(clean(review_sentence(each)) for each in rated)]))
+        self.review.show_matrix(matrices.review(rated))
         self.review_curve.setVisible(bool(rated))
 
     def _choose_point(self, name: str, index: int) -> None:
@@ -306,7 +308,8 @@ def _two_runs(comparison: Comparison, chosen: tuple[str, str] | None) -> _TwoRun
     best = [each.name for each in comparison.standings[:2]]
     before, after = chosen if chosen and set(chosen) <= set(comparison.names) else (best[-1], best[0])
     pair = comparison.pair(before, after)
-    return _TwoRuns(before, after, matrices.head_to_head(comparison, pair), matrices.changes(pair))
+    verdict = "Choose two different runs." if before == after else verdict_on_two(pair, comparison.pair)
+    return _TwoRuns(before, after, verdict, matrices.head_to_head(comparison, pair), matrices.changes(pair))
 
 
 def _first_selection(comparison: Comparison) -> Selection:

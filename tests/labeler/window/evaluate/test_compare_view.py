@@ -67,13 +67,14 @@ def test_two_runs_show_what_broke_and_follow_a_mended_label(person, view):
     person.window.session.write(lambda project: project.labels.save(4, mended, "Ada"))
     person.wait(lambda: texts(view.changes)[0] == ["Complete documents", "4", "0"])
     person.choose(view.after, "old")
-    person.wait(view.same_run.isVisible)
+    person.wait(lambda: "two different runs" in view.pair_verdict.text())
 
 
 def test_a_point_of_the_review_curve_lists_what_passes(person, view):
     unfold(person, view, view.review_curve)
     QTest.mouseClick(view.plot, LEFT, PLAIN, view.plot.position("new", 2).toPoint())
     assert listed(person, "confidence 0.6") == [("d4", "wrong"), ("d1", "complete"), ("d2", "complete")]
+    assert texts(view.review) == [["new", "50%", "0.8", "100%", "0.4", "1"]]
 
 
 def test_a_field_that_is_left_out_is_not_ticked_as_correct(person, view):
@@ -131,6 +132,8 @@ def test_a_name_sets_its_run_beside_the_first_and_the_keys_scroll_to_a_figure(pe
     click(six.ranking, 5, 0)
     person.wait(lambda: six.head_to_head.figures)
     assert six.head_to_head.headings[2] == "worst"
+    assert six.pair_verdict.text().endswith("ranks first, but its lead over worst may be chance.")
+    assert [each.rank for each in six.comparison.standings] == [1, 1, 1, 1, 1, 6]
     person.wait(lambda: six.ranking.viewport().visibleRegion().isEmpty())
     six.ranking.setFocus()
     person.press("Up", "Right", "Return")
