@@ -4,6 +4,7 @@ import io
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from evaluation.html.page import data_uri
@@ -15,6 +16,7 @@ from projects.truth_and_answers import TruthAndAnswers
 from schema.documents import Document
 from schema.geometry import WHOLE_PAGE, Box
 from schema.labels import Place
+from schema.page.at_place import caption_boxes
 
 _LARGEST = (640, 800)
 _PIXELS_PER_POINT = 2
@@ -54,6 +56,7 @@ class Framer:
         self._document = document
         self._source = project.source(document)
         self._turns: dict[int, int] = {}
+        self._words = lru_cache(2)(partial(cached_words, self._source))
 
     def whole_page(self, page: int = 1) -> PageCrop:
         return self._crop(page, WHOLE_PAGE)
@@ -64,9 +67,14 @@ class Framer:
         for group in groups:
             page = next((each.page for each in group if each.page in self._source.page_numbers), None)
             if page is not None:
-                box = Box.union(each.box for each in group if each.page == page)
+                boxes = [each.box for each in group if each.page == page]
+                box = Box.union([*boxes, *self._caption(page, boxes)])
                 self._add_span(spans, page, box.turned(self._turn(page)))
         return [self._crop(page, self._with_surroundings(page, box)) for page, box in spans]
+
+    def _caption(self, page: int, boxes: Sequence[Box]) -> list[Box]:
+        words = self._words(page)
+        return caption_boxes(words, boxes, self._turn(page))[:1] if words else []
 
     def _add_span(self, spans: list[tuple[int, Box]], page: int, box: Box) -> None:
         """Joins the box to the first span that is close to it, or else adds it as a span of its own."""
@@ -81,7 +89,7 @@ class Framer:
     def _with_surroundings(self, page: int, box: Box) -> Box:
         width, height = self._shape(page)
         box = box.padded(_MARGINS[0], _MARGINS[1] * width / height)
-        # A value's caption is mostly to its left.
+        # Where the words are not known, a value's caption is mostly to its left.
         left = max(0.0, min(box.left, min(box.right, 1) - _LEAST_WIDTH))
         right = max(box.right, left + _LEAST_WIDTH)
         down = _STEPS * math.ceil(height / width)
@@ -105,7 +113,7 @@ class Framer:
 
     def _turn(self, page: int) -> int:
         if page not in self._turns:
-            words = cached_words(self._source, page)
+            words = self._words(page)
             self._turns[page] = words.turn if words else self._source.page(page).turn
         return self._turns[page]
 

@@ -1,12 +1,17 @@
 """The cases behind a score against a version. Each carries the frozen value, since the project's may have changed."""
 
+from collections.abc import Sequence
+
+from evaluation.scoring import line_items
 from evaluation.scoring.cases import Case, CasesOnDemand, Pointer, Selection, shortened
 from evaluation.scoring.field_cases import case, select
 from evaluation.scoring.scores import Scores
 
 
-def version_cases(scores: Scores, selection: Selection, run: str, version: str) -> CasesOnDemand:
+def version_cases(scores: Scores, selection: Selection, run: str, version: str) -> Sequence[Case]:
     """Returns the selected cases, with the run's boxes and, for a failure, those of the frozen label."""
+    if selection.what == line_items.CELLS:
+        return line_items.select_cells(scores.schema, scores.documents.values(), selection)
     keys = select(scores, selection)
     return CasesOnDemand(
         len(keys), lambda at: _against_version(case(scores, keys[at]), run, version), lambda at: keys[at].document

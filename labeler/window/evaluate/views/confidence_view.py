@@ -4,36 +4,46 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QDoubleSpinBox
+from PySide6.QtWidgets import QDoubleSpinBox, QVBoxLayout
 
 from evaluation.metrics.values.confidence import WRONG_PASSING, Confidences, Options
-from evaluation.scoring.figures import Counted, Figure
+from evaluation.scoring.figures import Counted, Figure, Matrix
 from evaluation.scoring.scores import Scores
-from labeler.window.evaluate.figure_table import FigureTable
 from labeler.window.evaluate.views.counts_view import CountsView
+from labeler.window.kit.choice import NameDropDown
+from labeler.window.kit.layouts import row
 from labeler.window.kit.widgets import Text
 from labeler.window.session.session import Session
 from projects.system.progress import Monitor
 from schema.runs import Run
 
+_REMARKS = (
+    "Calibration error is how far the reader's confidence lies from the share that it has right. 0 is best.",
+    "A reader's confidence can be trusted where its mean is close to the share that is correct.",
+)
+
 
 class ConfidenceView(CountsView):
     metric_name = "confidence"
-    nothing = "No confidences"
+    nothing = "This run gives no confidences"
     failures = Figure("", selection=WRONG_PASSING, title="wrong values that would pass")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.matrix.setAccessibleName("What would pass, by field")
-        self.bins = FigureTable("Values by confidence", "numbers")
         self.threshold = QDoubleSpinBox(decimals=3, minimum=0, maximum=1, singleStep=0.01, value=Options().threshold)
         self.threshold.setAccessibleName("Confidence at which a value passes")
         self.threshold.setKeyboardTracking(False)
-        self.middle.addWidget(self.bins, 1)
-        self.foot.addWidget(Text("Pass at", "muted"))
-        self.foot.addWidget(self.threshold)
-        self.bins.chosen.connect(self.choose)
+        self.down = NameDropDown("What runs down the table")
+        self.down.addItems(["By field", "By confidence"])
+        self.remark = Text("", "muted", wrap=True, size="small")
+        question = row(Text("If values pass without review from a confidence of"), self.threshold, None, self.down)
+        outer = self.layout()
+        assert isinstance(outer, QVBoxLayout)
+        outer.insertWidget(0, question)
+        outer.insertWidget(2, self.remark)
         self.threshold.valueChanged.connect(lambda: self.count())
+        self.down.activated.connect(lambda: self.result and self.show_result(self.result))
 
     def options(self, run: Run) -> dict[str, Any]:
         return {"threshold": self.threshold.value()}
@@ -41,8 +51,9 @@ class ConfidenceView(CountsView):
     def count_scores(self, scores: Scores) -> Callable[[Monitor], Counted]:
         return partial(Confidences, scores, self.threshold.value())
 
+    def matrix_of(self, result: Counted) -> Matrix:
+        return result.bins() if self.down.currentIndex() and isinstance(result, Confidences) else result.matrix()
+
     def show_result(self, result: Counted) -> None:
         super().show_result(result)
-        if isinstance(result, Confidences):
-            self.bins.show_matrix(result.bins())
-            self.bins.mark(self._listed.selection)
+        self.remark.setText("" if result.why_empty else _REMARKS[self.down.currentIndex()])

@@ -1,9 +1,11 @@
-"""Versions: the run's matrix against a frozen test set."""
+"""Test sets: the run's matrix against a frozen test set."""
 
 from functools import partial
 from typing import Any
 
-from evaluation.scoring import matrix
+from PySide6.QtWidgets import QMenu, QToolButton
+
+from evaluation.metrics.titles import list_title
 from evaluation.scoring.figures import Figure
 from evaluation.scoring.loading import score_run
 from evaluation.scoring.scores import Scores
@@ -11,7 +13,8 @@ from evaluation.testsets.against import Citation, version_view
 from evaluation.testsets.cases import version_cases
 from evaluation.testsets.content import SHORT_HASH
 from evaluation.testsets.versions import Version, find_set, versions
-from labeler.window.evaluate.figures import FigureRow, FigureTile, WarningLines
+from labeler.window.evaluate import arranging
+from labeler.window.evaluate.figures import FigureRow, FigureTile, Legend, WarningLines
 from labeler.window.evaluate.matrix_pane import ALL_FAILURES
 from labeler.window.evaluate.matrix_view import MatrixView
 from labeler.window.evaluate.view import View
@@ -26,7 +29,10 @@ from schema.errors import Refusal
 from schema.runs import Run
 from schema.wording import plural
 
-_NO_VERSION = "No frozen version yet", "Press Freeze to fix today's checked labels as a test set that scores can cite."
+_NO_SET = (
+    "No test set yet",
+    "A test set is a frozen copy of today's checked labels. Scores against it stay comparable while labelling goes on.",
+)
 
 
 class VersionsView(View):
@@ -37,23 +43,29 @@ class VersionsView(View):
         self._scored: tuple[Scores, Citation] | None = None
         self._asked: object = None
         self._listed = ALL_FAILURES
-        self.version = NameDropDown("Version")
+        self.version = NameDropDown("Test set")
         self.split = NameDropDown("Split")
         for each in (self.version, self.split):
             each.setMaximumWidth(200)
         self.headline = FigureRow(FigureTile)
-        self.matrix = MatrixView()
+        self.matrix = MatrixView(folds=True)
+        self.legend = Legend()
         self.hint = Hint("", "")
-        self.cited = Text("", "muted", wrap=True)
+        self.cited = Text("", "muted", wrap=True, size="small")
         self.warnings = WarningLines()
-        self._actions = row(
-            button("Its page", self._open_page, "Open the set's own page in the browser"),
-            button("Differences…", self._open_diff, "Compare two versions"),
-            button("More…", self._open_more, "Compare runs on it, write a report, or use another set"),
-        )
-        freeze = button("Freeze…", lambda: dialogs.freeze_set(self._window))
-        self._numbers = column(self.warnings, self.headline, self.matrix, self.cited, None, stretch=self.matrix)
-        fill(self, row(self.version, self.split, None, self._actions, freeze), self._numbers, self.hint)
+        self._no_set = Hint(*_NO_SET, ("Freeze a test set…", self._freeze))
+        self.more = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.more.setText("More")
+        self.more.setAccessibleName("More about test sets")
+        menu = QMenu(self.more)
+        menu.addAction("Open its page in the browser", self._open_page)
+        menu.addAction("Compare runs on it, or write a report…", self._open_score)
+        menu.addAction("Compare two test sets…", self._open_diff)
+        self.more.setMenu(menu)
+        freeze = button("Freeze a new one…", self._freeze)
+        self._choice = row(Text("Scored against", "muted"), self.version, self.split, None, freeze, self.more)
+        self._numbers = column(self.headline, self.matrix, self.legend, self.cited, self.warnings, stretch=self.matrix)
+        fill(self, self._choice, self._numbers, self.hint, self._no_set)
         for source in (self.headline, self.matrix):
             source.chosen.connect(self.choose)
         self.version.activated.connect(self._version_chosen)
@@ -70,11 +82,10 @@ class VersionsView(View):
     def show_run(self, run: Run, scores: Scores) -> None:
         self._run = run
         known = versions(self.session.project)[::-1]
-        for each in (self.version, self._actions):
-            each.setVisible(bool(known))
+        self._choice.setVisible(bool(known))
+        self._no_set.setVisible(not known)
         if not known:
-            self.split.hide()
-            self._say(*_NO_VERSION)
+            self._say("", "")
         elif known == self._versions:
             self._score()
         else:
@@ -110,20 +121,22 @@ class VersionsView(View):
             try:
                 frozen = find_set(project, version.name, monitor)
                 with version_view(project, frozen, split, [run.name], monitor) as view:
-                    return score_run(view, run.name), view.citation
+                    scores = score_run(view, run.name)
+                    scores.tables()  # counted here, and not on the window's thread
+                    return scores, view.citation
             except Refusal as refusal:
                 return refusal
 
-        self._say("Verifying and scoring…", "")
+        self._say("Scoring against the test set…", "")
         self.work(score, self._show)
 
     def _show(self, result: tuple[Scores, Citation] | Refusal) -> None:
         if isinstance(result, Refusal):
-            self._say("This version can't be used", str(result))
+            self._say("This test set can't be used", str(result))
             return
         self._scored = scores, citation = result
         size = plural(citation.documents, "document")
-        cited = f"Against {citation.name}, verified: {size}, hash {citation.hash[:SHORT_HASH]}."
+        cited = f"Against {citation.name}: {size}, unchanged since it was frozen (hash {citation.hash[:SHORT_HASH]})."
         if self._run and self._run.repeats > 1:
             cited += " These counts are of the first repeat."
         self.cited.setText(cited)
@@ -137,30 +150,34 @@ class VersionsView(View):
         self._listed = figure
         if self._scored and self._run and figure.selection:
             scores, citation = self._scored
-            self.headline.show_figures(matrix.headline(scores), figure.selection)
-            self.matrix.show_matrix(matrix.by_type(scores), figure.selection)
-            run, title = self._run.name, f"{citation.name} · {figure.title}"
+            self.headline.show_figures(arranging.headline(scores), figure.selection)
+            shown = arranging.worst_first(arranging.by_type(scores), {})
+            self.matrix.show_matrix(shown, figure.selection, with_shares=True)
+            self.legend.explain(shown, "correct/printed")
+            run, title = self._run.name, f"{citation.name} · {list_title(figure.title)}"
             find = partial(version_cases, scores, figure.selection, run, citation.name)
             self.work(lambda _: find(), partial(self.listed.emit, title), at_once=len(scores.documents) <= AT_ONCE)
 
     def _say(self, title: str, text: str) -> None:
         self._scored = None
-        self.hint.title.setText(title)
-        self.hint.text.setText(text)
+        self.hint.say(title, text)
         self._numbers.hide()
-        self.hint.show()
+        self.hint.setVisible(bool(title))
         self.listed.emit("", [])
+
+    def _freeze(self) -> None:
+        dialogs.freeze_set(self._window)
 
     def _open_page(self) -> None:
         if self.session.project.covered:
-            self.session.refused.emit("The set's page shows every label. Hand in your blind sample first.")
+            self.session.refused.emit("The test set's page shows every label. Hand in your blind sample first.")
         else:
             dialogs.open_page(self._chosen.folder(self.session.project))
 
     def _open_diff(self) -> None:
         dialogs.DiffDialog(self.window(), self.session.project).open()
 
-    def _open_more(self) -> None:
+    def _open_score(self) -> None:
         dialog = dialogs.ScoreDialog(self.window(), self.session.project)
         dialog.set.setCurrentText(self._chosen.name)
         dialog.split.setText(self.split.currentData() or "")
