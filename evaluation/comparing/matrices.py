@@ -137,9 +137,13 @@ def _expenses(standings: Sequence[Standing]) -> dict[str, list[Figure]]:
 
 
 def with_best(figures: Iterable[Figure], merits: Sequence[int]) -> list[Figure]:
-    """Returns the figures with the best ones in bold, unless all are level."""
+    """Returns the figures with the best ones in bold and not in red, unless all are level."""
     best = max(merits) if len(set(merits)) > 1 else None
-    return [figure._replace(strong=merit == best) for figure, merit in zip(figures, merits, strict=True)]
+    return [_as_best(figure) if merit == best else figure for figure, merit in zip(figures, merits, strict=True)]
+
+
+def _as_best(figure: Figure) -> Figure:
+    return figure._replace(strong=True, share=figure.share if figure.share == 1 else None, outcome=None)
 
 
 def changes(pair: RunPair) -> Matrix:

@@ -57,10 +57,11 @@ def left_out_of(project: Project, monitor: Monitor) -> LeftOut:
     schema, documents = project.schema, list(project.documents)
     for done, document in enumerate(documents):
         monitor.report(done, len(documents), "Finding what is left out")
-        if document.progress.status == "unlabelled":
+        status = document.progress.status
+        whole = Truth() if status == "unlabelled" else project.labels.get(document.id, in_class=True)
+        if status in ("unlabelled", "skipped") and not whole.entries:
             left_out.unlabelled_documents.append(document.name)
             continue
-        whole = project.labels.get(document.id, in_class=True)
         kept = frozen_part(whole, schema)
         _note_labels(left_out, document.name, whole, kept, schema)
         if kept.entries:

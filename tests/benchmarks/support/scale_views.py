@@ -94,8 +94,8 @@ def click_biggest_figure(view):
     if tiles := [each for each in view.findChildren(FigureTile) if each.isVisible()]:
         click(tiles[0])
     elif tables := [each for each in view.findChildren(FigureTable) if each.isVisible()]:
-        at = tables[-1].visualRect(tables[-1].model().index(0, tables[-1].columnCount() - 1)).center()
-        QTest.mouseClick(tables[-1].viewport(), Qt.MouseButton.LeftButton, pos=at)
+        at = tables[0].visualRect(tables[0].model().index(0, tables[0].columnCount() - 1)).center()
+        QTest.mouseClick(tables[0].viewport(), Qt.MouseButton.LeftButton, pos=at)
 
 
 class Tour:

@@ -8,11 +8,11 @@ from itertools import product
 
 import pytest
 from click.testing import CliRunner
-from evaluation.metrics.titles import heading
 from PIL import Image
 
 from evaluation.html.crops import Framer, make_pictures
 from evaluation.metrics.causes.cause import TITLES
+from evaluation.metrics.titles import heading
 from evaluation.reports import casebook, failure_crops, html_report, set_name
 from evaluation.reports.field_index import FieldIndex
 from evaluation.reports.writing import write_report

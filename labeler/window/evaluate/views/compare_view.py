@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QStackedWidget
 
 from evaluation.comparing import Comparer, Comparison, matrices
 from evaluation.comparing.cases import has_runs_of, list_title, select
-from evaluation.comparing.verdict import verdict_on_two
 from evaluation.comparing.differences import KINDS, Differences, differences, where
+from evaluation.comparing.verdict import verdict_on_two
 from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import Matrix
 from evaluation.scoring.scores import Scores
@@ -122,16 +122,14 @@ class CompareView(View):
         inside = Pane()
         layout = fill(inside, answer, self._ranked, self._where, folds, None)
         layout.setSpacing(GAP)
-        layout.setContentsMargins(TIGHT, 0, TIGHT, GAP)
+        layout.setContentsMargins(0, 0, TIGHT, GAP)
         for each in (answer, self.rule, heading, choice, how, self.no_document, self.pair_verdict):
             each.setContentsMargins(PAD, 0, PAD, 0)
-        self.runs.setContentsMargins(TIGHT + PAD, TIGHT, GAP, 0)
+        self.runs.setContentsMargins(PAD, 0, 0, 0)
         self.surface = Surface(inside)
         self._body.addWidget(self.hint)
         self._body.addWidget(self.surface)
-        pane = Pane()
-        fill(pane, self.runs, self._body, stretch=self._body)
-        fill(self, pane)
+        fill(self, self.runs, self._body, stretch=self._body)
 
     def show_run(self, run: Run, scores: Scores) -> None:
         self._shown = (run.name, scores) if run.repeats == 1 else None

@@ -55,12 +55,12 @@ class VersionsView(View):
         self.warnings = WarningLines()
         self._no_set = Hint(*_NO_SET, ("Freeze a test set…", self._freeze))
         self.more = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.more.setText("More")
-        self.more.setAccessibleName("More about test sets")
+        self.more.setText("This set")
+        self.more.setAccessibleName("What to do with this test set")
         menu = QMenu(self.more)
         menu.addAction("Open its page in the browser", self._open_page)
         menu.addAction("Compare runs on it, or write a report…", self._open_score)
-        menu.addAction("Compare two test sets…", self._open_diff)
+        menu.addAction("Compare it with another set…", self._open_diff)
         self.more.setMenu(menu)
         freeze = button("Freeze a new one…", self._freeze)
         self._choice = row(Text("Scored against", "muted"), self.version, self.split, None, freeze, self.more)
@@ -175,7 +175,7 @@ class VersionsView(View):
             dialogs.open_page(self._chosen.folder(self.session.project))
 
     def _open_diff(self) -> None:
-        dialogs.DiffDialog(self.window(), self.session.project).open()
+        dialogs.diff_sets(self._window, self._chosen.name)
 
     def _open_score(self) -> None:
         dialog = dialogs.ScoreDialog(self.window(), self.session.project)

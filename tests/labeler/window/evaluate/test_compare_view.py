@@ -148,6 +148,13 @@ def test_what_is_the_same_unfolds(person, tmp_path):
     assert [row[0] for row in texts(place.table)][2:] == ["Items: rows found", "Items › What"]
 
 
+def test_confidence_switches_to_its_bins(person, view):
+    confidence = person.window.evaluate.views.show_tab("Confidence")
+    person.wait(lambda: confidence.result)
+    person.choose(confidence.down, "By confidence")
+    assert [row.title for row in confidence.matrix.cells.matrix.rows][-1] == "0.9 to 1"
+
+
 def test_no_letters_are_marked_where_there_is_no_value(person, view):
     card = person.window.evaluate.card
     found = Case(
@@ -161,9 +168,9 @@ def test_no_letters_are_marked_where_there_is_no_value(person, view):
         outcome="incomplete",
         label=Label(value="Blue Cafe"),
     )
-    card.show_case(found, "old")
+    card.show_case(found)
     assert not card.true.stretches and not card.read.stretches
-    card.show_case(found._replace(read="Blue Cape", answer=Answer(value="Blue Cape")), "old")
+    card.show_case(found._replace(read="Blue Cape", answer=Answer(value="Blue Cape")))
     assert card.true.stretches
 
 
