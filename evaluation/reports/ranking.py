@@ -100,7 +100,7 @@ def _keys_of(standing: Standing, part: RunPart) -> Mapping[Selection, list[CaseK
         if is_judged(document):
             found["documents", None, ()].append(CaseKey(key, None))
         for name in counted_names(document):
-            verdicts = ("invented",) if document.verdicts[name].outcome == "invented" else ()
+            verdicts: tuple[str, ...] = ("invented",) if document.verdicts[name].outcome == "invented" else ()
             if verdicts or is_printed(document, name):
                 for field in (None, document.row(name)):
                     found["values", field, verdicts].append(CaseKey(key, name))

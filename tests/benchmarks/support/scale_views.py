@@ -155,7 +155,7 @@ class Tour:
 
     def view(self, title):
         views = self._views()
-        yield title, partial(click_tab, views.bar, title)
+        yield title, partial(views.show_tab, title)  # its tab may be hidden
         yield from self._in_view(views.view)
 
     def another_run(self):

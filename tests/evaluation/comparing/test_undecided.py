@@ -68,4 +68,4 @@ def test_a_report_counts_an_undecided_answer_as_not_right(folder, tmp_path, name
     api.report(folder, tmp_path / name)
     text = (tmp_path / name).read_text()
     assert "sure ranks first" in text
-    assert "3/4" in text.partition("rows found")[2]
+    assert "3/4" in text.lower().partition("rows found")[2]

@@ -30,7 +30,7 @@ from schema.answers import Reading
 from schema.errors import Refusal
 from schema.labels import Label
 from tests.evaluation.comparing.sets import add_run, make_set
-from tests.evaluation.reports.sample import OTHER, RUN, TOTAL, data_of
+from tests.evaluation.reports.sample import FIELD, OTHER, RUN, TOTAL, data_of
 
 GRADER = "a program, from the reading's text"
 
@@ -48,12 +48,12 @@ def test_every_figure_lists_as_many_cases_as_it_counts(project):
     project.runs.store(project.runs.get("good").id, 3, Reading(error="It broke."))
     page = page_of(project)
     lists = data_of(page)["lists"]
-    figures = re.findall(r'data-cases="(\d+)"[^>]*>[−×+!]?(?:\d+/)?(\d+)[ <]', page)
+    figures = re.findall(r'data-cases="(\d+)"[^>]*>[−×+!]?(?:\d+/)?(\d+)(?! more| fewer)[ <]', page)
     assert len(figures) > 60
     for number, count in figures:
         listed = lists[int(number)]
         # A cell's list also holds its errors, and numeric recall's has a case for each value.
-        with_errors = listed["run"] == "good" and listed["title"].endswith(("all types", "photo", "image"))
+        with_errors = listed["run"] == "good" and listed["title"].startswith(("Total", FIELD, "All fields"))
         assert listed["total"] == int(count) or (with_errors and listed["total"] > int(count)), listed
     assert "diagnostic" in page and "Key points" in page and "too few documents" in page
 

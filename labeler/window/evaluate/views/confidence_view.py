@@ -43,7 +43,11 @@ class ConfidenceView(CountsView):
         outer.insertWidget(0, question)
         outer.insertWidget(2, self.remark)
         self.threshold.valueChanged.connect(lambda: self.count())
-        self.down.activated.connect(lambda: self.result and self.show_result(self.result))
+        self.down.activated.connect(self._turn)
+
+    def _turn(self) -> None:
+        if self.result:
+            self.show_result(self.result)
 
     def options(self, run: Run) -> dict[str, Any]:
         return {"threshold": self.threshold.value()}
