@@ -1,5 +1,7 @@
+import pkgutil
 import re
 import sys
+from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 from types import ModuleType
@@ -8,7 +10,9 @@ import pymupdf
 import pytest
 
 from evaluation.metrics.registry import METRICS
-from labeler import api
+from labeler import api, window
+from labeler.window.kit.actions import Action
+from labeler.window.shell.menus import MENUS
 from projects.formats.registry import EXPORTS, IMPORTS, Format
 from projects.project import Project
 from schema.runs import Setup
@@ -37,6 +41,35 @@ def resolves(page, link):
 def test_every_relative_link_and_anchor_resolves(page):
     links = re.findall(r"\]\((?!\w+:)([^)]+)\)", prose(page))
     assert [link for link in links if not resolves(page, link)] == []
+
+
+def test_the_contents_and_the_readme_list_every_page():
+    pages = {page.name for page in PAGES[2:]} - {"README.md"}
+    for listing in (ROOT / "README.md", ROOT / "docs" / "README.md"):
+        assert pages - set(re.findall(r"([\w-]+\.md)\)", prose(listing))) == set()
+
+
+def test_the_manual_needs_nothing_outside_its_folder_and_shows_every_picture():
+    """Only that folder is installed."""
+    text = "".join(map(prose, PAGES[2:]))
+    assert "](../" not in text
+    assert set(re.findall(r"\]\(pictures/(.+?)\)", text)) == {file.name for file in (ROOT / "docs/pictures").iterdir()}
+
+
+def menu_paths():
+    for module in pkgutil.walk_packages(window.__path__, f"{window.__name__}."):
+        for declared in vars(import_module(module.name)).values():
+            for action in declared if isinstance(declared, tuple | list) else ():
+                if isinstance(action, Action):
+                    yield action.menu.replace("/", " > ")
+                    yield f"{action.menu.replace('/', ' > ')} > {action.title}"
+
+
+def test_every_menu_path_is_in_the_window():
+    text = " ".join(" ".join(map(prose, PAGES)).split())
+    named = set(re.findall(rf"\*\*((?:{'|'.join(MENUS)}) > .+?)\*\*", text))
+    assert len(named) > 12
+    assert named - set(menu_paths()) == set()
 
 
 def test_the_examples_of_a_reader_a_metric_and_a_format_work(tmp_path, monkeypatch):

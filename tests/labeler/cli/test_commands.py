@@ -118,7 +118,7 @@ def test_refusals_and_wrong_usage_go_to_standard_error(bill, line, status):
 
 @pytest.mark.parametrize("name", main.commands)
 def test_every_command_and_option_is_documented(name):
-    sections = (ROOT / "docs" / "commands.md").read_text("utf-8").split("\n## ")
+    sections = (ROOT / "docs" / "commands.md").read_text("utf-8").split("\n### ")
     (section,) = [each for each in sections if re.match(rf"`truthdesk {name}[ `]", each)]
     for option in main.commands[name].params:
         if isinstance(option, click.Option) and not option.hidden:
