@@ -63,7 +63,7 @@ def slot_title(slot: Slot) -> str:
 def suggested_by(suggestion: Suggestion) -> str:
     sources = suggestion.label.sources
     if sources == (_LEARNED,):
-        return "Suggested from the documents checked so far"
+        return "Suggested from checked documents"
     if sources == (_RULES,):
         return "Suggested from the page's wording"
     return f"Suggested by {readers_text(suggestion.label)}"

@@ -304,5 +304,5 @@ def _suggestion_note(labels: DocumentLabels, slot: Slot, suggestion: Suggestion)
     parts.append(f"{source}.")
     options = labels.suggestions.fields.get(slot.name, ())
     if len(options) > 1:
-        parts.append(f"S shows the next ({options.index(suggestion) + 1} of {len(options)}).")
+        parts.append(f"S: next ({options.index(suggestion) + 1} of {len(options)}).")
     return " ".join(parts)
