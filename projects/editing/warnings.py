@@ -117,7 +117,7 @@ def _other_reading(schema: Schema, field: FieldDef, value: Value, said: str) -> 
     if not (free.ambiguous and may_match(free, value)):
         return ""
     return (
-        f"Its box reads “{said}”, which is {in_words(normalise(schema, field, said))} the way this document is written."
+        f"Its box reads “{said}”, which is {in_words(normalise(schema, field, said))} in this document's locale."
     )
 
 

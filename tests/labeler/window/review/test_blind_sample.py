@@ -250,7 +250,7 @@ def search(ada, text):
 SHOWN_AT = {
     "the_document": ["The document", "Its history"],
     "by_field": ["Check by field: All"],
-    "evaluate": [f"Evaluate: {title}" for title in ("Matrix", "Tables", "Boxes", "Versions")],
+    "evaluate": [f"Evaluate: {title}" for title in ("Matrix", "Tables", "Boxes", "Test sets")],
     "replies": ["Replies"],
     "differences": ["Differences"],
     "report": ["Report"],
@@ -278,7 +278,7 @@ def test_the_cover_follows_the_name_and_leaves_nothing_behind(ada, tmp_path, mon
     ada.press("Ctrl+3")
     searcher.tabs("Review", ada.window.workspace.tab("Review").bar)
     ada.press("Ctrl+4", "Shift+F6")
-    searcher.see("Versions")
+    searcher.see("Test sets")
     searcher.act("evaluate.details")
     ada.return_to_window()
     assert searcher.found and len(ada.window.evaluate.scores.documents) == 5
@@ -289,15 +289,14 @@ def test_the_cover_follows_the_name_and_leaves_nothing_behind(ada, tmp_path, mon
     searcher.note("At once")
     assert not searcher.found and not list(ada.tab.documents.rows.ids)
     assert not [each for each in QApplication.topLevelWidgets() if isinstance(each, QDialog) and each.isVisible()]
-    assert ada.window.evaluate.isVisible() and ada.window.evaluate.views.title == "Versions"
+    assert ada.window.evaluate.isVisible() and ada.window.evaluate.views.title == "Test sets"
     assert not ada.window.evaluate.left_out.buttons
 
 
 def test_a_run_goes_on_and_reads_the_covered_documents_when_the_sample_changes(ada):
     ada.press("Ctrl+4")
     panel = ada.window.evaluate
-    readers = panel.run_bar.readers
-    readers.setCurrentIndex(readers.findData("text"))
+    panel.run_bar.reader = "text"
     ada.press("Ctrl+R")
     with Project.open(ada.project.folder) as project:
         blind.choose(project, "Ada", blind.SamplePlan(size=4))
