@@ -94,9 +94,9 @@ def test_history_shows_a_changed_suggestion_as_the_persons_own(person, qtbot, tm
     events = shown(qtbot, ada.window, HistoryDialog).events
     rows = map(events.topLevelItem, range(events.topLevelItemCount()))
     assert [[row.text(column) for column in (1, 2, 5, 6)] for row in rows] == [
-        ["Ada", "date", "✓ 2026-04-30", "typed"],
-        ["Ada", "date", "✓ 2026-03-13", "accepted rules"],
-        ["Ada", "shop", "✓ Corner Bakery Ltd", "typed"],
+        ["Ada", "Date", "✓ 2026-04-30", "Typed. Checked by Ada."],
+        ["Ada", "Date", "✓ 2026-03-13", "Suggested by Truthdesk. Checked by Ada."],
+        ["Ada", "Shop", "✓ Corner Bakery Ltd", "Typed. Checked by Ada."],
     ]
     assert ada.saved("shop").places and ada.saved("shop").source is None
 
