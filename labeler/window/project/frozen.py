@@ -37,9 +37,7 @@ from schema.nesting.titles import title_of
 
 class FreezeDialog(ExportDialog):
     def __init__(self, window: Host, project: Project) -> None:
-        about = (
-            "Copies the checked labels and their documents into a folder that never changes, so scores stay comparable."
-        )
+        about = "Copies the checked labels and their documents into a folder that never changes."
         super().__init__(window, project, "Freeze a test set", "Freeze", about)
         self.name = QLineEdit()
         self.licence = QLineEdit(placeholderText="Such as CC BY 4.0")
@@ -63,7 +61,7 @@ class FreezeDialog(ExportDialog):
         self.add("Splits", self.split)
         self.add("Random seed", self.seed)
         self.add("Keep in one split", self.group_by)
-        self.add("Name the checkers", self.checkers)
+        self.add("Show checkers", self.checkers)
         self.add("History", self.history)
         self.add("When done", self.show_page)
         self.checkers.currentIndexChanged.connect(self._list_contents)
@@ -79,7 +77,7 @@ class FreezeDialog(ExportDialog):
 
     def _split_typed(self) -> None:
         for each in (self.seed, self.group_by):
-            each.setEnabled(bool(self.split.text().strip()))
+            self.rows.setRowVisible(each, bool(self.split.text().strip()))
 
     def submit(self) -> None:
         out = self.out.required("where to write")

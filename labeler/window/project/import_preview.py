@@ -87,7 +87,7 @@ class ColumnTable(_Table):
         box.setAccessibleName(f"Our field for {heading}")
         box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         for target in ("", *targets):
-            box.addItem(target or LEFT_OUT, target)
+            box.addItem(title_of(target) or LEFT_OUT, target)
         box.activated.connect(lambda: self.chosen.emit(heading, box.currentData()))
         self.setCellWidget(row, 2, box)
         return box

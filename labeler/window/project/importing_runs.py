@@ -24,6 +24,7 @@ from projects.formats.reports import RunReport, RunReports
 from projects.project import Project
 from projects.system.progress import Monitor
 from schema.errors import Refusal
+from schema.nesting.titles import title_of
 from schema.wording import plural, some
 
 _TYPING_PAUSE_MS = 250
@@ -175,7 +176,7 @@ class ImportRunDialog(FormDialog):
             self.gaps.say(str(refusal), "bad")
             return
         self.table.show_pairs(pairs)
-        if unanswered := survey.unanswered(pairs):
+        if unanswered := list(map(title_of, survey.unanswered(pairs))):
             self.gaps.say(f"⚠ Nothing maps to {some(unanswered, 8)}: where printed, they score as missing.", "warning")
         else:
             self.gaps.say("Every field and column of the schema is mapped.", "good")

@@ -16,6 +16,7 @@ from labeler.window.kit.list_model import Index
 from labeler.window.kit.widgets import tooltip
 from projects.formats.answers.mapping import Pairs, targets
 from projects.formats.answers.survey import Survey, TheirField
+from schema.nesting.titles import title_of
 
 LEFT_OUT = "(left out)"
 OURS = 3
@@ -61,7 +62,7 @@ class MappingTable(QTableWidget):
         self.pairs = pairs
         for row, field in enumerate(self.fields):
             if item := self.item(row, OURS):
-                item.setText(f"▾ {pairs[field.name] or LEFT_OUT}")
+                item.setText(f"▾ {title_of(pairs[field.name]) or LEFT_OUT}")
 
     def options(self, row: int) -> list[str]:
         return self._survey.options(self.fields[row]) if self._survey else []
@@ -87,8 +88,8 @@ class _Chooser(QStyledItemDelegate):
         name, box = self._table.fields[index.row()].name, QComboBox(parent)
         box.setAccessibleName(f"Our field for {name}")
         box.addItem(LEFT_OUT, "")
-        for title in self._table.options(index.row()):
-            box.addItem(title, title)
+        for target in self._table.options(index.row()):
+            box.addItem(title_of(target), target)
         box.setCurrentIndex(box.findData(self._table.pairs[name]))
 
         def activated() -> None:

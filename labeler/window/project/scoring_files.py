@@ -37,7 +37,7 @@ class ScoreFilesDialog(FormDialog):
         self.truth = PathBox("File…", "Folder…", hint="Gold JSON, or a table with a row a document", files=truths)
         self.answers = PathBox("File…", "Folder…", hint="JSON, or a folder with one for each reader", files=_ANSWERS)
         self.later = PathBox("File…", "Folder…", hint="Optional: later answers", files=_ANSWERS)
-        self.root = QLineEdit(placeholderText="Optional: the member of each answer that holds them, such as data")
+        self.root = QLineEdit(placeholderText="Optional: the JSON key that holds them, such as data")
         self.documents_locale = QLineEdit(placeholderText="Optional: how dates and amounts are written, such as de-DE")
         self.shown = QComboBox()
         self.shown.addItems(list(_METRICS))

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
-from labeler.window.kit.forms import FormDialog, ReportDialog
+from labeler.window.kit.forms import FormDialog, ReportDialog, report
 from labeler.window.project.adding import PasswordDialog, add_paths
 from labeler.window.schema_editor.dialog import SchemaEditor
 from projects.adding import add_files
@@ -210,6 +210,14 @@ def test_folders_of_json_are_scored_and_compared_with_no_project(qtbot, window, 
     assert scored("outcomes", tmp_path / "rows.jsonl").startswith("1 of 1 printed values correct")
     rows = map(json.loads, (tmp_path / "rows.jsonl").read_text().splitlines())
     assert [row["field"] for row in rows if row["outcome"] == "correct"] == ["total"]
+
+
+def test_a_long_report_shows_its_summary_until_the_details_are_asked_for(qtbot, window):
+    report(window, "Import", "Imported.", "A remark.\n" * 30)
+    dialog = shown(qtbot, window, ReportDialog)
+    assert not dialog.details.isVisible() and dialog.height() < 200
+    click(dialog, "Show the details")
+    assert dialog.details.isVisible() and dialog.height() > 200
 
 
 def test_cancel_stops_a_dialog_s_work_and_keeps_it_open(qtbot, window):

@@ -26,7 +26,7 @@ def test_a_mapping_is_previewed_edited_and_remembered(qtbot, tmp_path):
     qtbot.waitUntil(table.isVisible)
     assert dialog.format.currentData() == "textract"
     assert "1 of 2 documents" in dialog.matches.text()
-    assert "company, date, address" in dialog.gaps.text()
+    assert "Company, Date, Address" in dialog.gaps.text()
     assert [table.item(1, column).text() for column in range(3)] == ["RECEIVER_NAME", "<b>Shop", "2"]
 
     cell = table.visualItemRect(table.item(1, OURS)).center()
@@ -35,7 +35,7 @@ def test_a_mapping_is_previewed_edited_and_remembered(qtbot, tmp_path):
     qtbot.waitUntil(choices.isVisible)
     QTest.keyClick(choices, Qt.Key.Key_Down)
     QTest.keyClick(choices, Qt.Key.Key_Return)
-    assert "company" not in dialog.gaps.text()
+    assert "Company" not in dialog.gaps.text()
 
     with qtbot.waitSignal(dialog.accepted, timeout=60_000):
         click(dialog, "Import")
