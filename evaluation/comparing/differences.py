@@ -30,6 +30,8 @@ class Differences(NamedTuple):
     """The largest difference first."""
     same: list[MatrixRow]
     """Every run has the same count here."""
+    largest: int = 0
+    """The gap between the best run's count and the worst's, in the first row that differs."""
 
     def matrix(self, rows: Sequence[MatrixRow]) -> Matrix:
         return Matrix(self.runs, list(rows), corner=self.title)
@@ -58,17 +60,18 @@ def differences(comparison: Comparison) -> list[Differences]:
 def where(found: Sequence[Differences]) -> str:
     """Returns a sentence that names the field and the column with the largest difference, or a few of one kind."""
     kinds = [each for each in found if each.differing and each.title in KINDS[:2]]
+    kinds = [each for each in kinds if each.largest > 1] or kinds  # a gap of one is no news beside a larger
     if not kinds:
         return ""
     rows = [each.differing[0] for each in kinds] if len(kinds) > 1 else kinds[0].differing
-    return f"The runs differ most in {listed([f'“{row.title}”' for row in rows[:_NAMED]])}."
+    return f"The largest differences include {listed([f'“{row.title}”' for row in rows[:_NAMED]])}."
 
 
 def _sorted(title: str, standings: Sequence[Standing], places: Sequence[_Place]) -> Differences:
     in_order = sorted(places, key=lambda place: (place.is_sum, -place.spread))
     differing = [place.row for place in in_order if place.spread]
     same = [place.row for place in places if not place.spread]
-    return Differences(title, [each.name for each in standings], differing, same)
+    return Differences(title, [each.name for each in standings], differing, same, in_order[0].spread)
 
 
 def _place(title: str, figures: Iterable[Figure], merits: Sequence[int], *, is_sum: bool = False) -> _Place:

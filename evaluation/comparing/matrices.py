@@ -56,7 +56,8 @@ def ranking_rule(comparison: Comparison) -> str:
     fields = "complete documents" if any(each.counts.complete for each in comparison.standings) else "correct values"
     said = [f"On {plural(comparison.shared, 'document')}."]
     if comparison.has_fields and comparison.has_tables:
-        said.append(f"To rank higher, a run must be no worse on fields ({fields}) and on line items (cells).")
+        lines = "line items (cells correct, counting invented ones as failures)"
+        said.append(f"To rank higher, a run must be no worse on fields ({fields}) and on {lines}.")
     else:
         said.append(f"Ranked by {fields if comparison.has_fields else 'correct cells'}.")
     if any(each.counts.errors for each in comparison.standings):

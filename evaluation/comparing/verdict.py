@@ -65,8 +65,11 @@ def _shared_first(leaders: Sequence[Standing], *, is_all: bool) -> str:
     best_tables = max(each.table_merit for each in leaders)
     on_fields = [each.name for each in leaders if each.field_merit == best_fields]
     on_tables = [each.name for each in leaders if each.table_merit == best_tables]
-    better = f"{'are' if len(on_fields) > 1 else 'is'} {'better' if len(leaders) == 2 else 'best'}"
-    return f"{names} share first place: {listed(on_fields)} {better} on fields, and {listed(on_tables)} on line items."
+    if len(leaders) == 2:
+        return f"{on_fields[0]} is better on fields, and {on_tables[0]} on line items, so they share first place."
+    verb = "are" if len(on_fields) > 1 else "is"
+    best = f"{listed(on_fields)} {verb} best on fields, and {listed(on_tables)} on line items"
+    return f"{names} share first place: {best}."
 
 
 def _won(pair: RunPair) -> str:

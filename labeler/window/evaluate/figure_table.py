@@ -233,7 +233,7 @@ class _Painter(QStyledItemDelegate):
         figure = table.figures[row][column]
         cell = QRectF(option.rect).adjusted(1, 1, -1, -1)
         painter.save()
-        if figure.share is None and not figure.interval:  # leads the eye across the row
+        if figure.share is None:  # leads the eye across the row
             painter.fillRect(option.rect.left(), option.rect.bottom(), option.rect.width(), 1, surface("hover"))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if figure.share is not None:

@@ -147,7 +147,7 @@ def test_a_report_ranks_by_tables_too(either, tmp_path, name):
 
 
 def test_every_report_names_a_trade(both, tmp_path):
-    said = "traded is better on fields, and old on line items."
+    said = "traded is better on fields, and old on line items"
     for name in ("r.html", "r.md"):
         api.report(both, tmp_path / name, ["old", "traded"])
         assert said in (tmp_path / name).read_text()

@@ -92,6 +92,7 @@ class CompareView(View):
         self.this_document.opened.connect(lambda: self.show_document(self._document))
         self.ranking.title_chosen.connect(self._hold_against_best)
         self.runs.changed.connect(self._compare)
+        self.runs.changed.connect(lambda: self.surface.verticalScrollBar().setValue(0))
         self.plot.point_chosen.connect(self._choose_point)
 
     @property

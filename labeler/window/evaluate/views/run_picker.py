@@ -1,5 +1,6 @@
 """A tick for each run, in as many lines as they need."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
@@ -11,7 +12,7 @@ from labeler.window.kit.widgets import Text, button, tooltip
 from labeler.window.look.sizes import WIDE
 from schema.text import clean
 
-_WIDEST_NAME = 230
+_WIDEST_NAME = 185
 _MOST_SHOWN = 10
 
 
@@ -30,7 +31,6 @@ class RunPicker(QWidget):
         for each in (self.older, self.all_or_none):
             each.setFlat(True)
         self._lines = fill(self)
-        self._lines.setSpacing(0)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     @property
@@ -45,15 +45,23 @@ class RunPicker(QWidget):
         for box in old.values():
             box.hide()
             box.deleteLater()
+        self._name_boxes()
         self._lay_out()
+
+    def _name_boxes(self) -> None:
+        """Shortens long names, but for those that would then look alike."""
+        metrics, middle = self.fontMetrics(), Qt.TextElideMode.ElideMiddle
+        short = {name: metrics.elidedText(clean(name), middle, _WIDEST_NAME) for name in self.boxes}
+        alike = Counter(short.values())
+        for name, box in self.boxes.items():
+            box.setText((short[name] if alike[short[name]] == 1 else clean(name)).replace("&", "&&"))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
             self._lay_out()
 
     def _box(self, name: str) -> QCheckBox:
-        shown = self.fontMetrics().elidedText(clean(name), Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)
-        box = QCheckBox(shown.replace("&", "&&"), self)
+        box = QCheckBox(self)
         box.setChecked(True)
         box.setAccessibleName(f"Compare {clean(name)}")
         box.setToolTip(tooltip(name))
