@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 from PySide6.QtWidgets import QApplication, QLabel
 
 from evaluation.runs.running import run_reader
@@ -54,7 +54,7 @@ def save(name, widget):
     file = PICTURES / f"{name}.png"
     widget.grab().save(str(file))
     with Image.open(file) as picture:
-        small = with_a_palette(picture.convert("RGB"))
+        small = with_a_palette(ImageOps.expand(picture.convert("RGB"), 1, "silver"))
     small.save(file, optimize=True)
     print(f"{file.name}: {file.stat().st_size // 1000} kB")
 

@@ -27,6 +27,9 @@ def follow(line):
             return python("-m", "labeler", "status", project)
         case ["truthdesk", *arguments]:
             return python("-m", "labeler", *arguments, status=int(line.endswith("# exits with 1")))
+        case ["cd", folder]:
+            os.chdir(folder)
+            return ""
         case ["cp", "-r", source, target]:
             shutil.copytree(source, target)
             return ""
@@ -49,4 +52,4 @@ def test_every_command_works_and_prints_what_the_page_shows(tmp_path, monkeypatc
             python("-c", block)
         elif language == "output":
             assert without_figures(block) in without_figures(printed)
-    assert Path("report.html").is_file()
+    assert (tmp_path / "report.html").is_file()
