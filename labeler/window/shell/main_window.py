@@ -107,7 +107,7 @@ class MainWindow(Host):
 
     @property
     def shown_run(self) -> str:
-        return self.evaluate.place()["run"] if self.workspace and "Evaluate" in self.workspace.tabs else ""
+        return str(self.evaluate.place()["run"]) if self.workspace and "Evaluate" in self.workspace.tabs else ""
 
     def show_run(self, name: str) -> None:
         if self.workspace:
