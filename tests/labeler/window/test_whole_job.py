@@ -1,12 +1,11 @@
 import csv
 
-from PySide6.QtTest import QTest
-
 from labeler.window.kit.forms import FormDialog
 from projects.suggest.learning.service import OFF
 from schema.schema_file import schema_toml
-from tests.labeler.window.dialog_driver import choose, click, drop, retype, shown
-from tests.labeler.window.person import LEFT, SCHEMA, receipt_lines, write_pdf
+from tests.labeler.window.dialog_driver import answering, choose, click, drop, retype, shown
+from tests.labeler.window.evaluate.driving import click_cell
+from tests.labeler.window.person import SCHEMA, receipt_lines, write_pdf
 
 
 def test_from_a_folder_of_receipts_to_the_failing_field_and_an_export(person, qtbot, tmp_path):
@@ -39,13 +38,13 @@ def test_from_a_folder_of_receipts_to_the_failing_field_and_an_export(person, qt
 
     ada.press("Ctrl+4")
     panel = window.evaluate
-    click(panel, "Run reader")
+    with answering("Run"):
+        click(panel, "Run a reader…")
     ada.wait(lambda: panel.scores and panel.scores.document_counts().scored == 2 and not window.session.jobs)
     counts = panel.scores.counts()
     assert (counts.correct, counts.wrong, counts.correct_absent) == (5, 1, 2)
 
-    red_cell = panel.matrix.model().index(2, 0)
-    QTest.mouseClick(panel.matrix.viewport(), LEFT, pos=panel.matrix.visualRect(red_cell).center())
+    click_cell(panel.matrix, "Total", "Wrong")
     assert (ada.label_editor.document.name, ada.label_editor.slot.name, ada.label_editor.page) == ("r2", "total", 2)
     canvas = ada.view.canvas
     assert canvas.viewport().rect().contains(canvas.rect_for(ada.label_editor.label.places[0].box).toRect())

@@ -8,6 +8,7 @@ from schema.labels import Label, Row, TableLabel
 from schema.runs import Setup
 from schema.schema_file import parse_schema
 from tests.labeler.window.dialog_driver import click, shown
+from tests.labeler.window.evaluate.driving import click_cell
 from tests.labeler.window.person import LEFT, PLAIN, make_project, receipt_lines, write_pdf
 
 SCHEMA = parse_schema("""
@@ -43,15 +44,10 @@ def panel(ada):
     return ada.window.evaluate
 
 
-def click_loose(matrix, row):
-    index = matrix.cells.index(row, matrix.cells.columnCount() - 1)
-    QTest.mouseClick(matrix.viewport(), LEFT, PLAIN, matrix.figure_rects(index)[0].center().toPoint())
-
-
 def test_a_loose_match_is_counted_apart_and_its_card_names_the_rule(panel):
     assert [each.text() for each in panel.headline.buttons[:2]] == ["1/3 printed values correct", "1 loose match"]
-    click_loose(panel.matrix, 1)
-    assert (panel.list_title.text(), panel.position.text()) == ("total · loose matches", "1 of 1")
+    click_cell(panel.matrix, "Total", "Loose")
+    assert (panel.list_title.text(), panel.position.text()) == ("Total · Loose matches", "1 of 1")
     assert panel.card.why.text() == "It counts as correct only because it is within the tolerance of 0.05."
     assert not panel.card.accept_button.isVisible()
 

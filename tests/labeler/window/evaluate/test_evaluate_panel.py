@@ -39,7 +39,7 @@ def test_a_cell_opens_its_failures_first_and_keys_step_through(person, panel):
     assert (panel.card.true.text(), panel.card.read.text()) == ("39.00", "4.50")
 
 
-def test_a_mark_is_reached_by_click_and_by_keys(person, panel):
+def test_a_kind_of_failure_is_reached_by_click_and_by_keys(person, panel):
     click_total(panel, "Missing")
     assert (panel.case.outcome, panel.position.text()) == ("missing", "1 of 1")
     person.press("M", "Right", "Return")

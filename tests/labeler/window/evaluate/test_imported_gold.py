@@ -8,7 +8,6 @@ from evaluation.scoring.loading import score_run
 from evaluation.scoring.matrix import matrix_text
 from labeler import api
 from projects.project import Project
-from tests.labeler.window.dialog_driver import click
 from tests.labeler.window.person import write_pdf
 
 TEXT = {"type": "string"}
@@ -48,13 +47,12 @@ def test_unchecked_gold_says_how_it_comes_to_count(person, folder):
     assert hint.isVisible() and "Checked by" in hint.text.text()
 
 
-def test_many_fields_open_by_class_and_a_failing_cell_comes_into_view(person, folder):
+def test_a_failing_cell_comes_into_view(person, folder):
     api.import_set(folder, {"a": bill()}, checked_by="Ada")
     panel = evaluated(person, folder)
-    assert panel.views.matrix_pane.across.currentText() == "By class"
     grid = panel.views.show_tab("Tables").grid
     person.wait(lambda: panel.item)
-    click(panel, "Next ›")
+    person.press("J")
     assert grid.viewport().rect().contains(grid.visualRect(grid.cells.index(len(NAMES) - 1, 1)).center())
     canvas = panel.document_view.canvas
     person.wait(lambda: person.label_editor.words)

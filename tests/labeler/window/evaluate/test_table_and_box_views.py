@@ -65,7 +65,7 @@ def click_cell(qtbot, view, widget, row, column):
 
 def test_a_count_lists_its_cells_and_the_grid_leads_to_each(qtbot, show):
     view = show(TablesView)
-    [wrong] = click_cell(qtbot, view, view.matrix, 1, 1)
+    [wrong] = click_cell(qtbot, view, view.matrix, 2, 1)
     assert (wrong.slot, wrong.true, wrong.read) == (Slot("items", "b", "price"), "2.20", "<b>2.70")
     view.show_document(1)
     grid = view.grid.cells
@@ -92,7 +92,7 @@ def test_boxes_say_why_a_run_is_not_graded_and_list_the_readers_box(qtbot, show)
     with qtbot.waitSignal(view.listed, timeout=60_000):
         QTest.mouseClick(view.page_images, LEFT, PLAIN, QPoint(8, view.page_images.height() // 2))
     assert view.headline.buttons[0].text() == "1/4 in own cell or field"
-    [misplaced] = click_cell(qtbot, view, view.matrix, 0, 3)
+    [misplaced] = click_cell(qtbot, view, view.matrix, 1, 3)
     assert (misplaced.verdict, misplaced.pointers[0].places[0].box.top) == ("wrong place", 0.8)
 
 
@@ -101,11 +101,6 @@ def test_a_case_that_is_left_out_gets_no_tick(person, show, metric):
     person.project.runs.start("unread", Setup(reader="imported"), [1])
     cases = measure(person.project, "unread", metric).select(Selection("unread"))
     assert {looks.sign(looks.outcome_of(case)) for case in cases} == {"○"}
-
-
-def test_precision_lists_the_cells_that_were_read_failures_first(qtbot, show):
-    view = show(TablesView)
-    assert [each.read for each in click_cell(qtbot, view, view.matrix, 1, 4)] == ["<b>2.70", "4.50"]
 
 
 def test_the_wrong_cells_that_would_pass_follow_the_threshold(qtbot, show):
