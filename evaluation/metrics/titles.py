@@ -36,7 +36,8 @@ def in_own_words(words: str) -> str:
 
 def heading(name: str) -> str:
     """Returns the title of a row or a column."""
-    return sentence(title_of(in_own_words(clean(name))))
+    title = title_of(in_own_words(clean(name)))
+    return sentence(title) if title.partition(" ")[0].islower() else title
 
 
 def verdict_words(verdict: str) -> str:

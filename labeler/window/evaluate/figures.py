@@ -206,17 +206,20 @@ class Legend(QWidget):
         self.ratio = Text("", "muted", size="small")
         self.marks = Text("", "bad", size="small")
         all_right = row(_Tints(1), Text("all right", "muted", size="small"), spacing=TIGHT)
-        failed = row(_Tints(0.9, 0.5, 0), Text("few to all failed", "muted", size="small"), spacing=TIGHT)
+        failed = row(_Tints(0.9, 0.5, 0), Text("more failed", "muted", size="small"), spacing=TIGHT)
         self._tints = row(all_right, failed, spacing=WIDE)
         self.remark = Text("", "muted", size="small")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         fill(self, row(self.ratio, self.marks, self._tints, None, self.remark, spacing=WIDE))
 
     def explain(self, matrix: Matrix, ratio: str = "") -> None:
-        figures = [each for line in matrix.rows for cell in line.cells for each in cell]
-        drawn = [outcome for outcome in MARKS if any(each.outcome == outcome for each in figures)]
-        self.ratio.setText(ratio)
+        """A count that has a column of its own is explained by its heading."""
+        cells = [cell for line in matrix.rows for cell in line.cells if cell]
+        marked = {mark.outcome for cell in cells for mark in cell[1:]}
+        drawn = [outcome for outcome in MARKS if outcome in marked]
+        has_dash = any(cell[0].text == "-" for cell in cells)
+        self.ratio.setText(f"{ratio}, or – if none is" if ratio and has_dash else ratio)
         self.marks.setText("   ".join(f"{looks.sign(each)} {each}" for each in drawn))
         for text in (self.ratio, self.marks):
             text.setVisible(bool(text.text()))
-        self._tints.setVisible(any(each.share is not None for each in figures))
+        self._tints.setVisible(any(cell[0].share is not None for cell in cells))

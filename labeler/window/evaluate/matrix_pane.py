@@ -236,5 +236,5 @@ class MatrixPane(View):
 
     def _say_if_small(self, documents: int) -> None:
         size = f"Small set: {plural(documents, 'document')}" if 0 < documents < SMALL else ""
-        self.legend.remark.setText(" · ".join(filter(None, (size, "ranges are 95% intervals"))))
+        self.legend.remark.setText(" · ".join(filter(None, (size, "ranges: 95% intervals"))))
         self.legend.remark.setToolTip(tooltip(_SMALL) if size else "")

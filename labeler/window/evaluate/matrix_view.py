@@ -42,6 +42,17 @@ _WIDEST_TITLE = 150
 _WIDEST_COLUMN = 190
 _LEAST_LINES = 8
 _DIGIT_SPACE = "\N{FIGURE SPACE}"
+_MEANINGS = {
+    "exact": "Correct, and also written just as in the label.",
+    "loose": "Correct only by a tolerance, a looser rule or an accepted value.",
+    "complete": "Every required field and table is right, and nothing is invented.",
+    "missing": "There is a value, but the reader gave none.",
+    "wrong": "The reader gave another value.",
+    "invented": "There is no value, but the reader gave one.",
+    "error": "The reader failed on the whole document.",
+    "precision": "The share of the reader's values that are correct.",
+    "recall": "The share of the true values that the reader has right.",
+}
 
 
 class MatrixModel(ListModel[MatrixRow]):
@@ -80,7 +91,9 @@ class MatrixModel(ListModel[MatrixRow]):
         if section >= count:  # a header can ask while the matrix is being replaced
             return None
         if role == Role.ToolTipRole:
-            return tooltip(super().headerData(section, orientation))
+            is_column = orientation == Qt.Orientation.Horizontal
+            name = self.matrix.columns[section] if is_column else self.items[section].title
+            return tooltip(super().headerData(section, orientation), _MEANINGS.get(name, ""))
         return super().headerData(section, orientation, role)
 
 
@@ -262,7 +275,7 @@ class MatrixView(QTableView):
     def _main_text(self, row: MatrixRow, column: int) -> str:
         main = row.cells[column][0]
         text = _mark_text(main) if main.outcome in MARKS else main.text.replace("-", "–")
-        return f"{_percent(main):{_DIGIT_SPACE}>4}{_DIGIT_SPACE}{text}" if self._has_share(column) else text
+        return f" {_percent(main):{_DIGIT_SPACE}>4}{_DIGIT_SPACE}{text}" if self._has_share(column) else text
 
     def _has_share(self, column: int) -> bool:
         return self._with_shares and column == 0

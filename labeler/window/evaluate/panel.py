@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QWidget
 
@@ -41,6 +41,8 @@ _NO_ANSWERS = "No answers yet", "The matrix fills in as documents are read. If t
 
 
 class EvaluatePanel(TabsInOrder):
+    hints_changed = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -77,6 +79,7 @@ class EvaluatePanel(TabsInOrder):
         self._lay_out()
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
+        self._body.currentChanged.connect(self.hints_changed)
         self.views.listed.connect(self._listed)
         self.views.relisted.connect(self._relisted)
         self.views.switched.connect(self._show_listing)
@@ -154,6 +157,8 @@ class EvaluatePanel(TabsInOrder):
 
     @property
     def key_hints(self) -> str:
+        if self._body.currentWidget() is not self._sides:
+            return ""
         return "Click a number: its cases     J, K: next, previous case     M: matrix     F6: next view     O: open"
 
     @property

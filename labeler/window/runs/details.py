@@ -78,7 +78,7 @@ class RunDetails(Dialog):
 
     def _add_tabs(self, record: RunRecord) -> None:
         summary = record.summary
-        self.tabs.addTab(pages.plain_text("Setup and versions", record_text.run_text(summary)), "Setup and versions")
+        self.tabs.addTab(pages.facts_page("Setup and versions", record_text.run_facts(summary)), "Setup and versions")
         if summary.prompt:
             self.tabs.addTab(pages.plain_text("Prompt", record_text.prompt_text(summary)), "Prompt")
         self.requests = RequestsPage(self._session.project, record) if record.requests else None

@@ -1,13 +1,14 @@
 """The tabs of a run's details."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from typing import Self
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
+from PySide6.QtGui import QFontDatabase, QTextCharFormat, QTextCursor, QTextTableFormat
+from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTextEdit, QWidget
 
 from evaluation.runs.figures import significant
 from evaluation.runs.repeats import RepeatChange
@@ -16,9 +17,12 @@ from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.layouts import column
 from labeler.window.kit.table import Columns, ReadOnlyTable
 from labeler.window.kit.widgets import Hint, Text
+from labeler.window.look.sizes import TIGHT, WIDE, font
+from labeler.window.look.theme import colour
 from labeler.window.runs import record_text
 from projects.project import Project
 from schema.answers import Reply
+from schema.nesting.titles import title_of
 from schema.runs import Request
 
 _NO_REPLY = Reply()
@@ -38,6 +42,30 @@ class RunRecord:
         requests = project.runs.requests(summary.run.id, raw=False)
         documents = project.documents.many(sorted({each.document_id for each in requests}))
         return cls(summary, requests, {each.id: each.name for each in documents})
+
+
+def facts_page(name: str, sections: Mapping[str, Mapping[str, str]]) -> QTextEdit:
+    """Returns the facts as one table, from which any part can be copied."""
+    page = QTextEdit(readOnly=True, tabChangesFocus=True)
+    page.setAccessibleName(name)
+    page.document().setDocumentMargin(WIDE)
+    grid = QTextTableFormat()
+    grid.setBorder(0)
+    grid.setCellPadding(TIGHT / 2)
+    table = page.textCursor().insertTable(sum(len(facts) + 1 for facts in sections.values()), 2, grid)
+    heading, caption = QTextCharFormat(), QTextCharFormat()
+    heading.setFont(font(bold=True))
+    caption.setForeground(colour("muted"))
+    rows = count()
+    for title, facts in sections.items():
+        at = next(rows)
+        table.mergeCells(at, 0, 1, 2)
+        table.cellAt(at, 0).firstCursorPosition().insertText(f"\n{title}" if at else title, heading)
+        for (key, value), at in zip(facts.items(), rows, strict=False):
+            table.cellAt(at, 0).firstCursorPosition().insertText(f"{key}    ", caption)
+            table.cellAt(at, 1).firstCursorPosition().insertText(value)
+    page.moveCursor(QTextCursor.MoveOperation.Start)
+    return page
 
 
 def plain_text(name: str, text: str = "") -> QPlainTextEdit:
@@ -128,7 +156,7 @@ def repeats_page(record: RunRecord, show_change: Callable[[RepeatChange], object
     if not summary.changes:
         return column(counts, Hint("No answer changed between repeats", "Answers are compared after normalising."))
     values = {f"Repeat {each.number}": partial(_value, each.number - 1) for each in summary.repeats}
-    names: Columns = {"Document": lambda each: each.document, "Field": lambda each: each.field}
+    names: Columns = {"Document": lambda each: each.document, "Field": lambda each: title_of(each.field)}
     changes = ReadOnlyTable("Fields that changed", {**names, **values}, summary.changes)
     changes.picked.connect(show_change)
     return column(

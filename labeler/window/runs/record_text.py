@@ -1,24 +1,27 @@
-"""A run's record and a request's, as plain text."""
+"""A run's record and a request's, in words."""
 
 import json
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from evaluation.runs.figures import phase, significant, tokens_in_words
 from evaluation.runs.run_summary import RunSummary
 from schema.answers import Reply
+from schema.nesting.titles import title_of
 from schema.runs import Request, Run
 
 _LONGEST_REPLY = 100_000
 
 
-def run_text(summary: RunSummary) -> str:
+def run_facts(summary: RunSummary) -> dict[str, dict[str, str]]:
     run, timing = summary.run, summary.timing
     setup = run.setup.model_dump(mode="json")
     options, prices = setup.pop("options"), setup.pop("prices") or {}
+    priced = {f"price_of_{name}": each for name, each in prices.items() if name != "currency"}
     facts = {
         "State": f"{run.state}, {run.finished:,} of {run.planned:,} documents read",
-        "Started": run.started,
+        "Started": f"{datetime.fromisoformat(run.started).astimezone():%Y-%m-%d %H:%M:%S}",
         "Machine": run.record.get("machine"),
         "Requests": f"{timing.requests:,}",
         "At once": run.concurrency,
@@ -29,9 +32,7 @@ def run_text(summary: RunSummary) -> str:
     return _sections(
         {
             "Run": facts,
-            "Setup": setup
-            | options
-            | {f"price of {name}": each for name, each in prices.items() if name != "currency"},
+            "Setup": {title_of(name): each for name, each in (setup | options | priced).items()},
             "Packages": summary.packages,
             "Models": summary.models,
             **{f"Resumed at {later['at']}": _without(later, "at") for later in run.record.get("resumed", [])},
@@ -62,7 +63,7 @@ def request_text(run: Run, request: Request) -> str:
             f"{raw[:_LONGEST_REPLY]}\n\n(The first {_LONGEST_REPLY:,} of {len(raw):,} characters. The export has all.)"
         )
     complaints = f"\n\nStandard error\n{reply.stderr}" if reply.stderr else ""
-    return f"{_pairs(facts, '')}\n\nRaw reply\n{raw}{complaints}"
+    return f"{_pairs(facts)}\n\nRaw reply\n{raw}{complaints}"
 
 
 def round_name(run: Run, request: Request) -> str:
@@ -84,14 +85,18 @@ def _without(values: Mapping[str, Any], key: str) -> dict[str, Any]:
     return {name: value for name, value in values.items() if name != key}
 
 
-def _sections(sections: Mapping[str, Mapping[str, Any]]) -> str:
-    return "\n\n".join(f"{title}\n{_pairs(values, '  ')}" for title, values in sections.items() if values)
+def _sections(sections: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, str]]:
+    return {title: _given(values) for title, values in sections.items() if values}
 
 
-def _pairs(values: Mapping[str, Any], indent: str) -> str:
-    shown = {name: value for name, value in values.items() if value is not None}
+def _given(values: Mapping[str, Any]) -> dict[str, str]:
+    return {name: _plain(value) for name, value in values.items() if value is not None}
+
+
+def _pairs(values: Mapping[str, Any]) -> str:
+    shown = _given(values)
     width = max(map(len, shown), default=0) + 2
-    return "\n".join(f"{indent}{name:<{width}}{_plain(value)}" for name, value in shown.items())
+    return "\n".join(f"{name:<{width}}{value}" for name, value in shown.items())
 
 
 def _plain(value: Any) -> str:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.layouts import Scrolling
 from labeler.window.kit.widgets import Hint, Text, button, confirm
-from labeler.window.look.sizes import WIDE
+from labeler.window.look.sizes import TIGHT, WIDE
 from labeler.window.session.session import Session
 from labeler.window.setups.draft import SetupDraft, SetupDrafts
 from labeler.window.setups.editor import SetupEditor
@@ -39,6 +39,7 @@ class SetupsDialog(Dialog):
         self.message = Text("", "bad", wrap=True)
         self._copy, self._delete = button("Copy", self.copy, icon="copy"), button("Delete", self.delete, icon="trash-2")
         tools = QHBoxLayout()
+        tools.setSpacing(TIGHT)
         for each in (button("New", self.add, icon="plus"), self._copy, self._delete):
             tools.addWidget(each)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)

@@ -86,9 +86,12 @@ class SetupEditor(QWidget):
         self.edited.emit()
 
     def _add_options(self, reader: Reader) -> None:
-        options = self._draft.options
+        options, is_basic = self._draft.options, False
         for name, member in members(reader.Options, first=_FIRST).items():
             key = f"options.{name}"
+            if is_basic and name not in _FIRST:
+                self._add_heading("Fine-tuning: the defaults suit most models")
+            is_basic = name in _FIRST
             if name == "prompt":
                 choice = PromptChoice(self._session, self._drafts, self._draft, member.default)
                 choice.edited.connect(self.edited)

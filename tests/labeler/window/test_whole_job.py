@@ -33,7 +33,9 @@ def test_from_a_folder_of_receipts_to_the_failing_field_and_an_export(person, qt
         ada.press(*["PgDown"] * (page - 1))
         ada.wait_for_words()
         ada.click(total)
-        ada.press("N", "Ctrl+Return")
+        ada.press("N")
+        ada.wait_for_words()
+        ada.press("Ctrl+Return")
     assert window.workspace.progress.text() == "2 of 2 checked"
 
     ada.press("Ctrl+4")

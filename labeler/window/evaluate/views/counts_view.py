@@ -62,9 +62,9 @@ class CountsView(View):
         column.addWidget(self.legend)
         column.addWidget(self.warnings)
         self._pages = QStackedLayout()
+        outer.addLayout(self._pages, 1)  # first, or a page would flash up as a window of its own
         self._pages.addWidget(self.hint)
         self._pages.addWidget(numbers)
-        outer.addLayout(self._pages, 1)
         outer.addLayout(self.foot)
         for layout in (column, outer):
             layout.setContentsMargins(0, 0, 0, 0)

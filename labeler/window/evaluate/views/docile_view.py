@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout
 
 from evaluation.metrics.docile.boxes import TASKS
@@ -12,6 +13,7 @@ from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import Figure, Matrix, MatrixRow
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.figure_table import FigureTable
+from labeler.window.evaluate.figures import WarningLines
 from labeler.window.evaluate.view import View
 from labeler.window.evaluate.views.plot import Plot
 from labeler.window.kit.choice import NameDropDown
@@ -22,6 +24,7 @@ from projects.system.progress import Monitor
 from schema.nesting.titles import title_of
 from schema.runs import Run
 
+_PLOT_LINES = 13
 _MOST_POINTS = 400
 _TITLES = {"kile": "KILE: fields", "lir": "LIR: line items"}
 _CURVE = "curve"
@@ -44,7 +47,8 @@ class DocileView(View):
             self.rule.addItem(title, name)
         self.table = FigureTable("KILE and LIR by field type", "numbers")
         self.plot = Plot("Recall", "Precision")
-        self.notes = Text(wrap=True, size="small")
+        self.notes = Text("", "muted", size="small")
+        self.warnings = WarningLines()
         self.plot.empty_text = "No predictions to plot."
         top = QHBoxLayout()
         middle = QHBoxLayout()
@@ -53,11 +57,14 @@ class DocileView(View):
             top.addWidget(widget)
         top.addStretch()
         middle.addWidget(self.table, 9)
-        middle.addWidget(self.plot, 4)
+        middle.addWidget(self.plot, 4, Qt.AlignmentFlag.AlignTop)
+        self.plot.setFixedHeight(_PLOT_LINES * self.fontMetrics().height())
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(top)
         column.addLayout(middle, 1)
         column.addWidget(self.notes)
+        column.addWidget(self.warnings)
+        self.warnings.hide()
         self.rule.currentIndexChanged.connect(self._measure)
         self.same_text.toggled.connect(self._measure)
         self.table.chosen.connect(self._figure_chosen)
@@ -91,9 +98,9 @@ class DocileView(View):
         self._rows = _rows(measured)
         self.table.show_matrix(_matrix(self._rows))
         self.table.mark(self._listed)
-        notes = measured.notes()
+        self.warnings.show_warnings(map(without_flags, measured.notes()))
         hint = "The official ranking is by AP for KILE and by F1 for LIR. Click a figure or a point for its cases."
-        self.notes.say(f"⚠ {without_flags(' '.join(notes))}" if notes else hint, "warning" if notes else "muted")
+        self.notes.say(hint, "muted")
         self._plot()
         if self._listed:
             self.relisted.emit(self._select(self._listed))

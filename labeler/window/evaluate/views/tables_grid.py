@@ -62,7 +62,7 @@ class GridModel(ListModel[RowPair]):
         used = {name for pair in compared.pairs for name in pair.cells}
         self.columns = [column for column in columns_by_level(compared.table) if column.name in used]
         headings = column_headings(compared.table)
-        self.replace(compared.pairs, [headings[column.name] for column in self.columns])
+        self.replace(compared.pairs, [title_of(headings[column.name]) for column in self.columns])
 
     def heading_tooltip(self, column: int) -> str:
         return column_tooltip(self.columns[column])

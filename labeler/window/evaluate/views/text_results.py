@@ -62,15 +62,8 @@ def _values_read_figures(read: ValuesRead) -> list[Figure]:
     counts = read.counts
     share = counts["correct"] / read.tests if read.tests else None
     graded = Selection(verdicts=("correct", "wrong", "missing"))
-    figures = [
-        Figure(
-            f"{counts['correct']:,}/{read.tests:,}",
-            "graded values correct",
-            graded,
-            "Graded values",
-            share=share,
-        )
-    ]
+    ratio = f"{counts['correct']:,}/{read.tests:,}"
+    figures = [Figure(ratio, "graded values correct", graded, "Graded values", share=share)]
     for verdict, caption in _FAILURES.items():
         outcome = verdict if counts[verdict] else None
         selection = Selection(verdicts=(verdict,))

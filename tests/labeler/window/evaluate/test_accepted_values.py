@@ -78,7 +78,7 @@ def test_a_cell_accepts_an_answer_from_the_tables_view(ada, panel):
     ada.wait(lambda: view.result and panel.card.read.text() == "Loaf")
     click(panel, "Accept it too")
     ada.wait(lambda: view.result.cells().get("loose") == 1)
-    click_loose(view.matrix, 0)
+    click_cell(view.matrix, "All cells", "Loose")
     assert panel.card.why.text() == "Row 1. It counts as correct only because it is one of the label's accepted values."
     assert ada.saved("items", "r1").checked
 

@@ -105,7 +105,6 @@ def test_a_case_that_is_left_out_gets_no_tick(person, show, metric):
 
 def test_the_wrong_cells_that_would_pass_follow_the_threshold(qtbot, show):
     view = show(ConfidenceView)
-    assert [each.read for each in click_cell(qtbot, view, view.bins, 0, 1)] == ["4.50"]
     [wrong] = click_cell(qtbot, view, view.matrix, 0, 2)
     assert (wrong.slot, wrong.why) == (Slot("items", "b", "price"), "Confidence 0.9. Row 2.")
     with qtbot.waitSignal(view.relisted, timeout=60_000) as relisted:

@@ -48,7 +48,7 @@ def test_a_figure_opens_its_page_with_the_text_as_it_came(person, view):
 
 
 def test_a_model_grades_only_after_the_notice(person, view, server):
-    choose(view.graders, "model")
+    person.choose(view.graders, "model")
     person.wait(lambda: "2 not graded" in figures(view))
     assert server.url in view.note.text()
     with answering("Cancel"):

@@ -137,7 +137,7 @@ def test_repeats_show_in_the_matrix_and_a_change_leads_to_its_page(person, bar):
     choose(bar.repeats, "Repeat 1")
     counts, changes = tab(open_details(person, bar), "Repeats").findChildren(ReadOnlyTable)
     assert [row[1] for row in rows(counts)] == ["2 of 2", "1 of 2"]
-    assert rows(changes) == [["r2", "total", "29.00", "92.00"]]
+    assert rows(changes) == [["r2", "Total", "29.00", "92.00"]]
     click_row(changes, 0)
     assert (person.label_editor.document.name, panel.case.field) == ("r2", "total")
 
