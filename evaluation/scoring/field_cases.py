@@ -221,7 +221,7 @@ def _remark(schema: Schema, document: DocumentScore, name: str) -> str:
     if answer.wrong_shape and outcome in FAILURES:
         return WRONG_SHAPE
     if outcome in ("missing", "correct_absent") and answer.reason:
-        return f"Its reason: {answer.reason}"
+        return f"The reader's reason: {answer.reason}"
     field = schema.field(name) or document.extra_fields.get(name)
     if field and outcome in ("wrong", "undecided"):
         return _how_it_was_taken(schema, document, field, answer)

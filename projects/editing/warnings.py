@@ -116,9 +116,7 @@ def _other_reading(schema: Schema, field: FieldDef, value: Value, said: str) -> 
     free = read(own_rules(field), said)
     if not (free.ambiguous and may_match(free, value)):
         return ""
-    return (
-        f"Its box reads “{said}”, which is {in_words(normalise(schema, field, said))} in this document's locale."
-    )
+    return f"Its box reads “{said}”, which is {in_words(normalise(schema, field, said))} in this document's locale."
 
 
 def _difference(value: str, said: str) -> str:

@@ -188,7 +188,7 @@ class CaseCard(Pane):
 def _as_printed(label: Label | None) -> str:
     if label is None or not label.printed or label.printed == label.value:
         return ""
-    return f"{'Inferred from' if label.state == 'inferred' else 'Printed as'} {label.printed}"
+    return f"{'The label is inferred from' if label.state == 'inferred' else 'The page prints'} {label.printed}"
 
 
 def _say(label: Text, text: str, tone: Tone | None = None, longest: int = _LONGEST_SHOWN) -> None:

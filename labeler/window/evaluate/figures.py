@@ -218,7 +218,7 @@ class Legend(QWidget):
         marked = {mark.outcome for cell in cells for mark in cell[1:]}
         drawn = [outcome for outcome in MARKS if outcome in marked]
         has_dash = any(cell[0].text == "-" for cell in cells)
-        self.ratio.setText(f"{ratio}, or – if none is" if ratio and has_dash else ratio)
+        self.ratio.setText(f"{ratio} (– none)" if ratio and has_dash else ratio)
         self.marks.setText("   ".join(f"{looks.sign(each)} {each}" for each in drawn))
         for text in (self.ratio, self.marks):
             text.setVisible(bool(text.text()))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QToolButton
 
@@ -29,7 +29,6 @@ from labeler.window.look.sizes import font
 from labeler.window.session.session import Session
 from projects.system.progress import Monitor
 from schema.runs import Run
-from schema.wording import plural
 
 ALL_FAILURES = Figure("", selection=Selection(verdicts=(*FAILURES, "error")), title="All fields · Failures")
 _ACROSS = {"type": "type", "tag": "tag", "pages": "pages", "reason for absence": "reason", "outcome": "outcome"}
@@ -66,7 +65,8 @@ class MatrixPane(View):
         """How many documents the run had read when the rows were ranked."""
         self._worst_first = True
         self.matrix = MatrixView(folds=True)
-        self.order = QToolButton(autoRaise=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.order = QToolButton(autoRaise=True)
+        self.order.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.order.setFont(font("small"))
         self.order.setIcon(icon("arrow-up-down", "muted"))
         self.order.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -188,7 +188,7 @@ class MatrixPane(View):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         if not event.spontaneous():
-            self._rank_anew()
+            QTimer.singleShot(0, self, self._rank_anew)  # once the scores have caught up with other tabs' edits
 
     def _documents_changed(self) -> None:
         if self.across.currentData() in ("tag", "pages"):  # which the scores don't tell
@@ -235,6 +235,6 @@ class MatrixPane(View):
         self._show_warnings(self._own_labels)
 
     def _say_if_small(self, documents: int) -> None:
-        size = f"Small set: {plural(documents, 'document')}" if 0 < documents < SMALL else ""
-        self.legend.remark.setText(" · ".join(filter(None, (size, "ranges: 95% intervals"))))
+        size = "Small set" if 0 < documents < SMALL else ""
+        self.legend.remark.setText(" · ".join(filter(None, (size, "ranges are 95% intervals"))))
         self.legend.remark.setToolTip(tooltip(_SMALL) if size else "")

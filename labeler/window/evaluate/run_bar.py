@@ -44,6 +44,7 @@ class RunBar(Pane):
         self.wanted: str | None = None
         """The run that the person chose or started. Until then, the newest is shown."""
         self._has_unread = False
+        self._reading = ""
         self.runs = NameDropDown("Run", 24)
         self.repeats = QComboBox()
         self.reader = USUAL_READER
@@ -96,6 +97,7 @@ class RunBar(Pane):
         self._fill_runs([run.name for run in runs])
         if _started(self.run) != _started(earlier):
             self._fill_repeats()
+        self.facts.is_reading = bool(self.job and self.run and self.run.name == self._reading)
         self.facts.show_run(self.run)
         self._show_controls()
 
@@ -217,7 +219,7 @@ class RunBar(Pane):
             return False
 
     def _work(self, name: str, work: Callable[[Monitor], object]) -> None:
-        self.wanted = name
+        self.wanted = self._reading = name
         self.progress.setRange(0, 0)
         self.doing.setText("Starting…")
         self.job = self._session.start(f"Run {name}", work)
@@ -234,6 +236,7 @@ class RunBar(Pane):
 
     def _ended(self) -> None:
         self.job = None
+        self.facts.is_reading = False
         self.facts.show_run(self.run, has_read=True)
         self._show_controls()
         self.changed.emit()

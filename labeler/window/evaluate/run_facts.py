@@ -7,13 +7,13 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from evaluation.readers.learned import FOLDS, LearnedReader
-from evaluation.readers.registry import READERS
 from evaluation.runs.figures import Timing, significant
 from evaluation.runs.run_summary import timing
 from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.widgets import Text
 from labeler.window.look.theme import colour
 from labeler.window.session.session import Session
+from projects.formats.answers.storing import IMPORTED
 from schema.runs import Run
 from schema.wording import plural
 
@@ -31,6 +31,8 @@ class RunFacts(Text):
         self._run: Run | None = None
         self._timing: Timing | None = None
         self._is_stale = False
+        self.is_reading = False
+        """The bar shows the run's progress, so being incomplete is no warning."""
         self._job = LatestJob(self)
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._add_up)
@@ -71,11 +73,11 @@ class RunFacts(Text):
 
     def _say(self) -> None:
         run = self._run
-        parts = [_state(run), _origin(run)] if run else []
+        parts = ["Reading" if self.is_reading else _state(run), _origin(run)] if run else []
         if run and self._timing:
             parts += _figures(run, self._timing)
         troubled = run is not None and (run.state != "complete" or run.errors + run.later_errors > 0)
-        self.say(_BETWEEN.join(parts), "warning" if troubled else "muted")
+        self.say(_BETWEEN.join(parts), "warning" if troubled and not self.is_reading else "muted")
         self.explain_on_hover()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -101,7 +103,7 @@ def _state(run: Run) -> str:
 
 def _origin(run: Run) -> str:
     day = QLocale.c().toString(QDateTime.fromString(run.started, Qt.DateFormat.ISODate).toLocalTime(), "d MMM yyyy")
-    return f"by {run.setup.reader}, {day}" if run.setup.reader in READERS else f"imported {day}"
+    return f"imported {day}" if run.setup.reader == IMPORTED else f"by {run.setup.reader}, {day}"
 
 
 def _figures(run: Run, found: Timing) -> list[str]:

@@ -65,7 +65,8 @@ class ViewTabs(QWidget):
         self._looked_into: Run | None = None
         self._looking = JobsInTurn(self)
         self._why_not: dict[str, str] = {}
-        self.more = QToolButton(autoRaise=True, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.more = QToolButton(autoRaise=True)
+        self.more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.more.setText("More")
         self.more.setToolTip("Views that have nothing to show for this run")
         self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)

@@ -36,9 +36,9 @@ class NewRunDialog(FormDialog):
         super().__init__(parent, "Run a reader", "Run")
         self._project = project = session.project
         self.readers = ReaderChoice(session, reader)
-        self.about = Text("", "muted", wrap=True)
-        self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.about.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        self.description = Text("", "muted", wrap=True)
+        self.description.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.description.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self.reader = reader
         self.options: RunOptions | None = None
         self.name = QLineEdit()
@@ -64,7 +64,7 @@ class NewRunDialog(FormDialog):
     def _lay_out(self) -> None:
         setups = button("Setups…", self.readers.edit_setups, "Your own endpoints, commands and prices", icon="settings")
         self.rows.addRow("Reader", row(self.readers, setups, stretch=self.readers))
-        self.rows.addRow("", self.about)
+        self.rows.addRow("", self.description)
         self.add("Name of the run", self.name)
         self.add("Documents", self.every)
         self._more = button("Repeats and timing", self._show_more, icon="chevron-down")
@@ -88,7 +88,7 @@ class NewRunDialog(FormDialog):
         if self.readers.currentIndex() < 0:  # it is being filled
             return
         missing = not_installed(self._project, self.readers.chosen)
-        self.about.say(f"⚠ {missing}" if missing else self.readers.description, "warning" if missing else "muted")
+        self.description.say(f"⚠ {missing}" if missing else self.readers.description, "warning" if missing else "muted")
         if not self.name.isModified():
             self.name.setText(free_name(self.readers.chosen, self._project.runs.names()))
 

@@ -42,6 +42,7 @@ def test_from_a_folder_of_receipts_to_the_failing_field_and_an_export(person, qt
     panel = window.evaluate
     with answering("Run"):
         click(panel, "Run a reader…")
+    ada.return_to_window()
     ada.wait(lambda: panel.scores and panel.scores.document_counts().scored == 2 and not window.session.jobs)
     counts = panel.scores.counts()
     assert (counts.correct, counts.wrong, counts.correct_absent) == (5, 1, 2)

@@ -61,7 +61,7 @@ def test_a_row_stays_in_its_place_while_its_label_is_mended(person, panel):
     assert panel.scores.counts("field_59").wrong == 0 and row_titles(panel.matrix)[1] == "Field 59"
     for title in ("Label", "Evaluate"):
         person.window.show_tab(title)
-    assert row_titles(panel.matrix)[1] == "Field 50"
+    person.wait(lambda: row_titles(panel.matrix)[1] == "Field 50")
 
 
 def test_line_items_list_the_cells_that_they_count_in_every_layout(person, panel):
