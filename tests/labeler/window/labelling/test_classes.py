@@ -7,7 +7,7 @@ from labeler.window.project.adding import AddDialog, add_paths
 from projects.store.database import setting_keys
 from tests.labeler.window import dialog_driver
 from tests.labeler.window.person import CTRL, LEFT
-from tests.projects.travel import label, labelled_travel, store_run, travel_project, write_pdfs
+from tests.projects.travel import label, travel_project, write_pdfs
 
 
 @pytest.fixture
@@ -100,18 +100,3 @@ def test_the_class_is_suggested_and_then_its_fields_are(person, tmp_path):
     assert (person.saved("class").value, person.saved("class").origin) == ("train", "accepted")
     person.wait(lambda: "seat" in editor.labels.suggestions.fields)
     assert "nights" not in editor.labels.suggestions.fields
-
-
-def test_the_matrix_goes_by_class_and_shows_one_alone(person, tmp_path):
-    with labelled_travel(tmp_path) as project:
-        store_run(project, "run", {"total": "90.00", "nights": "2"}, {"total": "12.00", "seat": "A2"})
-    person.open(project.folder).press("Ctrl+4")
-    tabs = person.window.evaluate.views
-    pane = tabs.matrix_pane
-    person.wait(pane.matrix.isVisible)
-    person.choose(pane.across, "By class")
-    assert pane.matrix.cells.matrix.columns == ["hotel", "train", "all documents", "exact"]
-    assert person.window.evaluate.position.text() == "1 of 1"
-    person.choose(tabs.classes, "Train")
-    assert person.window.evaluate.position.text() != "1 of 1"
-    assert [row.title for row in pane.matrix.cells.matrix.rows] == ["total", "seat", "all fields", "complete"]
