@@ -81,8 +81,8 @@ class TableScores:
         self._answered: Counter[str] = Counter()
         self._unknown: Counter[str] = Counter()
         self._unasked: Counter[str] = Counter()
-        self._failed = 0
-        self._unpaired_tables = 0
+        self.failed = 0
+        """How many documents have a table that could not be scored."""
         self.size = 0
         """How many documents it counts."""
         for document in self.documents:
@@ -106,15 +106,13 @@ class TableScores:
             self._count_table(verdicts, document.subject.type, step)
         if letters := "".join(each.cells for each in document.tables if each.state == "scored"):
             self._by_matches[sum(map(letters.count, _MATCHING)), sum(map(letters.count, _TRUE))] += step
-        self._failed += step * any(each.error is not None for each in document.tables)
+        self.failed += step * any(each.error is not None for each in document.tables)
 
     def _count_table(self, verdicts: TableVerdicts, type: str, step: int) -> None:
         name = verdicts.table.name
         self._answered[name] += step * verdicts.is_answered
         for reason, number in left_out_of(verdicts).items():
             self.left_out[reason] += step * number
-        if verdicts.state == "unpaired":
-            self._unpaired_tables += step
         if verdicts.state == "not_asked":
             self._unasked[name] += step
         if verdicts.state != "error":
@@ -130,7 +128,7 @@ class TableScores:
     @property
     def errors(self) -> list[Case]:
         """One for each document in which a table could not be scored."""
-        return list(filter(None, map(error_case, self.documents))) if self._failed else []
+        return list(filter(None, map(error_case, self.documents))) if self.failed else []
 
     @property
     def unasked(self) -> set[str]:
@@ -261,7 +259,7 @@ class TableScores:
     @property
     def why_empty(self) -> str:
         """What to do if nothing was scored."""
-        if self.is_scored or self._failed:
+        if self.is_scored or self.failed:
             return ""
         if not self.schema.tables:
             return "The schema has no table. Add one to score line items."
@@ -272,7 +270,8 @@ class TableScores:
         return "No table is checked yet. Label a document's rows, or say that it has none, and check the table."
 
     @property
-    def warnings(self) -> list[str]:
+    def counted_warnings(self) -> list[str]:
+        """Those that need no look at the documents, and so cost nothing after an edit."""
         warnings = [
             f"The run has nothing under the name {name}, which counts as no rows. The reader may not read tables."
             for name in +self._scored
@@ -284,6 +283,11 @@ class TableScores:
             warnings.append(f"Left out {plural(cells, 'cell')} that nobody has labelled since a column was added.")
         if unknown := sorted(+self._unknown):
             warnings.append(f"Not scored, as the schema has no such table or column: {some(unknown)}.")
+        return warnings
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = self.counted_warnings
         if self.undecided:
             cases = self.select(Selection("undecided"))
             warnings.append(undecided_warning("cell", [f"{each.document} ({each.read})" for each in cases]))
@@ -292,7 +296,7 @@ class TableScores:
     def _unpaired(self) -> list[str]:
         return [
             f"{document.subject.name} counts as an error. {each.error}"
-            for document in (self.documents if self._unpaired_tables else ())
+            for document in (self.documents if self.failed else ())
             for each in document.tables
             if each.state == "unpaired"
         ]

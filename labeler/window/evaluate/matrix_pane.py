@@ -16,6 +16,7 @@ from evaluation.scoring.figures import Figure
 from evaluation.scoring.intervals import SMALL
 from evaluation.scoring.outcomes import FAILURES, DocumentScore
 from evaluation.scoring.scores import Scores
+from evaluation.scoring.tables import TableScores
 from labeler.window.evaluate import arranging
 from labeler.window.evaluate.case_list import with_new
 from labeler.window.evaluate.figures import FigureButton, FigureRow, FigureTile, Legend, WarningLines
@@ -29,12 +30,13 @@ from labeler.window.look.sizes import font
 from labeler.window.session.session import Session
 from projects.system.progress import Monitor
 from schema.runs import Run
+from schema.wording import plural
 
 ALL_FAILURES = Figure("", selection=Selection(verdicts=(*FAILURES, "error")), title="All fields · Failures")
 _ACROSS = {"type": "type", "tag": "tag", "pages": "pages", "reason for absence": "reason", "outcome": "outcome"}
 _UNSLICED = {"type": arranging.by_type, "outcome": arranging.by_outcome}
 _RATIOS = {"reason": "rightly empty/absent", "outcome": ""}
-_NONE_LEFT_OUT = "Every label is checked, so none is left out."
+_NONE_LEFT_OUT = "No field is left out."
 _NONE_CHECKED = (
     "Only checked labels count. Check some in the Label tab, on documents of this run. "
     "If you imported labels that someone has checked, import them again with that name under Checked by."
@@ -128,7 +130,7 @@ class MatrixPane(View):
         if self._scores:
             warnings += self._scores.warnings
             if tables := arranging.scored_tables(self._scores):
-                warnings += tables.warnings
+                warnings += _table_warnings(tables, self._scores.document_counts().errors)
         self.warnings.show_warnings(warnings)
 
     def choose(self, figure: Figure) -> None:
@@ -238,3 +240,13 @@ class MatrixPane(View):
         size = "Small set" if 0 < documents < SMALL else ""
         self.legend.remark.setText(" · ".join(filter(None, (size, "ranges are 95% intervals"))))
         self.legend.remark.setToolTip(tooltip(_SMALL) if size else "")
+
+
+def _table_warnings(tables: TableScores, errors: int) -> list[str]:
+    """Counts what the Tables view names. `errors` are the documents that the matrix shows as errors already."""
+    warnings = tables.counted_warnings
+    if tables.undecided:
+        warnings.append(f"Left out {plural(tables.undecided, 'cell')} that can be read two ways. Tables lists them.")
+    if tables.failed > errors:
+        warnings.append(f"The line items of {plural(tables.failed, 'document')} could not be scored. Tables says why.")
+    return warnings
