@@ -64,8 +64,8 @@ def test_the_first_of_13000_dropped_files_shows_long_before_adding_ends(person, 
     dialog = shown(qtbot, person.window, FormDialog)
     retype(dialog.location.line, tmp_path)
     click(dialog, "Create")
+    person.wait(lambda: person.window.workspace and person.tab.view.canvas.painted)
     person.return_to_window()
-    person.wait(lambda: person.view.canvas.painted)
     assert person.label_editor.document.name == "scan1"
     assert person.project.documents.counts().documents < FILES / 4
 

@@ -95,14 +95,21 @@ class Person:
             owner = other.documents.named(document) if document else self.label_editor.document
             return other.labels.get(owner.id).entries.get(name)
 
+    @property
+    def focus(self):
+        """The widget that gets the keys. QTest crashes if it is given none."""
+        if QApplication.focusWidget() is None:
+            self.wait(QApplication.focusWidget)
+        return QApplication.focusWidget()
+
     def press(self, *keys):
         for key in keys:
             combination = QKeySequence(key)[0]
-            QTest.keyClick(QApplication.focusWidget(), combination.key(), combination.keyboardModifiers())
+            QTest.keyClick(self.focus, combination.key(), combination.keyboardModifiers())
 
     def type(self, text):
         for character in text:
-            QTest.keyClicks(QApplication.focusWidget(), character)
+            QTest.keyClicks(self.focus, character)
 
     def choose(self, box, text):
         QTest.mouseClick(box, LEFT)

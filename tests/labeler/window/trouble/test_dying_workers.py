@@ -36,7 +36,7 @@ def test_ocr_dies_and_labelling_goes_on(person, tmp_path, kill_workers_until):
     page.save(tmp_path / "scan.png")
     folder = make_project(tmp_path / "project", [tmp_path / "scan.png", write_pdf(tmp_path / "next.pdf", ["Next"])])
     person.window.open_project(folder)
-    kill_workers_until(lambda: "No words: The worker process crashed" in texts(person.view))
+    kill_workers_until(lambda: "could not be read: The worker process crashed" in texts(person.view))
     person.wait(lambda: person.view.canvas.painted)
     enter(person, 3, "9.00")
     assert person.saved("total").value == "9.00"

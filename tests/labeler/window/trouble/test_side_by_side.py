@@ -52,7 +52,7 @@ def test_a_field_renamed_under_the_window(ada):
         other.schemas.change(other.schema.but(fields=fields), "Bo", Renames({"total": "sum"}))
     enter(ada, 3, "7.00")
     assert "Not saved: the schema has no field named total" in message(ada)
-    assert "sum" in listed(ada, 3)
+    assert "Sum" in listed(ada, 3)
     assert not any("7.00" in listed(ada, number) for number in (1, 2, 3, 4))
     ada.press("Esc")
     assert ada.project.labels.get(1).entries == {}
@@ -105,11 +105,11 @@ def test_edits_get_their_turn_beside_a_long_import(ada, folder):
 def test_a_type_and_tags_that_were_refused_do_not_look_saved(person, folder, monkeypatch):
     monkeypatch.setattr(connections, "BUSY_SECONDS", 0.2)
     ada = person.open(folder)
-    header, before = ada.tab.header, ada.label_editor.document.type
+    header, before = ada.tab.header, "Digital PDF"
     with Project.open(folder) as other, other.database.transaction():
         ada.press("Ctrl+T")
         ada.type("urgent")
         ada.press("Return")
         assert "Not saved" in message(ada) and header.tags.text() == ""
-        ada.choose(header.type, "photo")
+        ada.choose(header.type, "Photo")
         assert "Not saved" in message(ada) and header.type.currentText() == before
