@@ -8,6 +8,7 @@ from projects.editing import gestures
 from projects.editing.correcting import is_correction, keeps_its_place, match_within
 from schema.fields import FieldDef
 from schema.labels import Label, Place
+from schema.nesting.titles import title_of
 from schema.normalise import Value
 from schema.page.picking import Found
 from schema.page.searching import PageSearch, TypedMatch
@@ -199,6 +200,11 @@ class Typing(QObject):
         if self.is_unfinished and self.completion and not even_unfinished:
             ways = f"→ completes it to {self.completion.printed}, and Shift+Enter keeps it as it is."
             self._editor.session.said.emit(f"“{self.text}” is not a whole value. {ways}")
+            return False
+        field = self._editor.field
+        if field and field.choices and not (self.value.fits or even_unfinished):
+            ways = "Click one of them, or press Shift+Enter to keep it as it is."
+            self._editor.session.said.emit(f"⚠ “{self.text}” is none of the choices of {title_of(field.name)}. {ways}")
             return False
         if inferred or self.infers:
             label = gestures.inferred(label, True)

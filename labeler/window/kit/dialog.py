@@ -1,8 +1,8 @@
 """What every dialog does alike."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QIcon, QShowEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDialog
 
 from labeler.window.kit.tab_order import move_focus
 
@@ -16,9 +16,6 @@ class Dialog(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
             self.resize(self.size().boundedTo(self.screen().availableSize() - _FRAME))
-        for box in self.findChildren(QDialogButtonBox):
-            for button in box.buttons():
-                button.setIcon(QIcon())  # Fusion gives only some a picture, and that is dark on dark
         super().showEvent(event)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:

@@ -107,10 +107,8 @@ class DocumentHeader(Pane):
         self.show_document(self._document)  # what was refused must not look saved
 
 
-_DATES = {"DMY": "31/12/2026", "MDY": "12/31/2026", "YMD": "2026/12/31"}
-
-
-_AMOUNTS = {".": "1,234.50", ",": "1.234,50"}
+_DATES = {"DMY": "day first", "MDY": "month first", "YMD": "year first"}
+_AMOUNTS = {".": "decimal point", ",": "decimal comma"}
 
 
 class LocaleLine(ClickableLine):
@@ -119,12 +117,12 @@ class LocaleLine(ClickableLine):
         locale = schema.locale
         parts = (
             locale_title(locale.tag) if locale.tag else "",
-            _example(_DATES, locale.date_order, schema.date_order) or "date order not settled",
-            _example(_AMOUNTS, locale.decimal_mark, schema.decimal_mark) or "decimal mark not settled",
+            _example(_DATES, locale.date_order, schema.date_order) or "date order unclear",
+            _example(_AMOUNTS, locale.decimal_mark, schema.decimal_mark) or "decimal mark unclear",
             locale.currency,
         )
-        source = "Set to" if tag else "Read as"
-        self.say(f"{source} {' · '.join(filter(None, parts))}", "muted")
+        source = "Locale set" if tag else "Locale"
+        self.say(f"{source}: {' · '.join(filter(None, parts))}", "muted")
         self.explain_on_hover(*locale.evidence, in_own_keys("Click, or press Ctrl+L, to set the locale."))
 
 

@@ -44,13 +44,17 @@ from schema.values.readings import in_words
 _LONGEST_PARENT = 30
 _MOST_PARTIES = 4
 _LONGEST_HELP = 300
-_CROP_HEIGHT = 88
+_CROP_HEIGHT, _LOWEST_CROP = 92, 52
 _OF_CLASS = "What kind of document is this?"
 
 
 class FieldCard(QWidget):
-    def __init__(self, editor: LabelEditor, typing: Typing, action: Callable[[str], QAction], *, compact: bool) -> None:
+    def __init__(
+        self, editor: LabelEditor, typing: Typing, action: Callable[[str], QAction], notes: QWidget | None
+    ) -> None:
+        """Without the strip of `notes` it is compact, to stand under a page."""
         super().__init__()
+        self._compact = compact = notes is None
         self._editor, self._typing = editor, typing
         self._between_notes = "     " if compact else "\n"
         self.title, self.state = Line(bold=True), Text(size="small")
@@ -58,7 +62,7 @@ class FieldCard(QWidget):
         self.help = Text(wrap=True, size="small")
         self.accepted, self.dispute = Text(wrap=True, size="small"), Text(wrap=True, size="small")
         self.crop = Crop(editor.session.pictures, editor.session.words)
-        self.crop.setFixedHeight(_CROP_HEIGHT)
+        self.crop.setMinimumHeight(_LOWEST_CROP)
         self.value = ValueBox()
         self.value.setFont(font("large"))
         self.value.typed.connect(lambda text, mending: typing.type(text, mending=mending))
@@ -69,16 +73,20 @@ class FieldCard(QWidget):
         self.choices = ChoicePicker(typing.pick_choice)
         for text in (self.note, self.help, self.accepted, self.dispute):
             text.setMinimumWidth(1)
-        # The usual notes fit in a steady height, so that the list below doesn't move under the mouse.
-        notes = column(self.readings, self.choices, self.accepted, self.note, self.dispute, self.help, None, spacing=1)
-        notes.setMinimumHeight((1 if compact else 3) * self.note.fontMetrics().lineSpacing() + 3)
+        said = column(self.accepted, self.note, self.readings, self.dispute, self.help, None, spacing=1)
+        said.setMinimumHeight((1 if compact else 3) * self.note.fontMetrics().lineSpacing() + 3)
         heading = row(self.title, self.state, stretch=self.title)
         value, buttons = row(self.value, self.unit), self._buttons(action)
-        editing = [row(value, buttons, stretch=value)] if compact else [value, buttons]
-        layout = fill(self, heading, self.crop, *editing, notes)
+        if notes:
+            parts = [heading, notes, self.crop, value, self.choices, buttons, said]
+        else:
+            parts = [heading, self.crop, row(value, buttons, stretch=value), self.choices, said]
+        layout = fill(self, *parts, stretch=self.crop)
+        self._steady_height = sum(each.sizeHint().height() + TIGHT + 1 for each in (heading, buttons))
+        self._steady_height += said.minimumHeight() + _CROP_HEIGHT + 3 * TIGHT + GAP + 2
         layout.setContentsMargins(WIDE, GAP, WIDE, TIGHT)
         layout.setSpacing(TIGHT + 1)
-        for widget in (self.crop, self.help, self.buttons["type"]):
+        for widget in (self.crop, self.help):
             widget.setVisible(not compact)
 
     def _buttons(self, action: Callable[[str], QAction]) -> QWidget:
@@ -104,6 +112,9 @@ class FieldCard(QWidget):
         shown = editor.shown
         self.choices.offer(() if editor.is_at_class else choices_of(editor.field), shown.value if shown else None)
         self.buttons["not_printed"].setText(self._absent_caption(slot))
+        says_the_same = table is not None and not slot.row and bool(table.stored) and not table.proposed
+        self.buttons["not_printed"].setVisible(not says_the_same)
+        self.buttons["type"].setVisible(not self._compact and (table is None or table.is_plain or bool(slot.row)))
         self.unit.say(unit_text(self._typing.label() or editor.shown, editor.field), "muted")
         self.unit.setVisible(bool(self.unit.text()))
         self._show_accepted(editor.label)
@@ -117,6 +128,12 @@ class FieldCard(QWidget):
         self.title.setToolTip(tooltip(".".join(filter(None, (slot.name, slot.column)))))
         self.note.setVisible(bool(self.note.text()) and not readings)
         self.help.setText(shorten(self.help.text(), _LONGEST_HELP, placeholder="…"))
+        self._keep_steady()
+
+    def _keep_steady(self) -> None:
+        """Has the crop make room for choices and notes, so that the buttons and the list don't move under the mouse."""
+        if not self._compact:
+            self.setMinimumHeight(self._steady_height + self.value.height())
 
     def _show_accepted(self, label: Label | None) -> None:
         self.accepted.setVisible(bool(label and label.also))
@@ -225,6 +242,8 @@ class FieldCard(QWidget):
         completes = f"→ completes it to {completion.printed}" if completion else ""
         if typing.is_unfinished:
             return f"{completes}{which}", "open"
+        if field.choices and not value.fits:
+            return "⚠ That is none of the choices. Shift+Enter stores it anyway.", "warning"
         if value.ambiguous:
             return f"Enter asks which: {in_words(value)}. {completes}", "open"
         inferred = " as inferred" if typing.infers else ""

@@ -28,14 +28,14 @@ class SidePane(Pane):
         super().__init__()
         action = partial(bound_action, view)
         self._editor = editor
-        self.card = FieldCard(editor, typing, action, compact=compact)
         self.notes = None if compact else NotesStrip(editor, view)
+        self.card = FieldCard(editor, typing, action, self.notes)
         self.fields = FieldList(editor)
         self.rows = None if compact else TablePanel(editor, action)
         self.finish = None if compact else FinishBar(editor, action)
         self._no_fields = Text(_NO_FIELDS, "muted", wrap=True, keys=True)
         self._no_fields.setMargin(WIDE)
-        below = (self.fields,) if compact else (self.notes, Rule(), self.fields, self.rows, Rule(), self.finish)
+        below = (self.fields,) if compact else (Rule(), self.fields, self.rows, Rule(), self.finish)
         self.column = fill(self, self._no_fields, self.card, *below)
         self.column.setSpacing(0)
         if self.rows:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QComboBox, QPlainTextEdit
+from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit
 
 from labeler.window.kit.forms import FormDialog, PathBox
 from projects.formats.schema_sources import ReadSchema, read_schema
@@ -46,6 +46,10 @@ class SchemaChoice(QObject):
         dialog.add("Fields", self.names)
         dialog.add("Schema file", self.file)
         self.preview = dialog.explain()
+        self.needs_rows = QCheckBox("A document is finished only with its line items")
+        self.needs_rows.setChecked(True)
+        self._asks_for_rows = offers_own
+        dialog.add("Line items", self.needs_rows)
         dialog.add("Notes", self.notes)
         self.names.currentIndexChanged.connect(self._show)
         self.file.changed.connect(self._show)
@@ -65,7 +69,15 @@ class SchemaChoice(QObject):
         self._show_rows()
 
     def load(self) -> Schema:
-        return self._read().schema
+        schema = self._read().schema
+        if self._offers_rows and self.needs_rows.isChecked():
+            return schema.but(tables=tuple(table.but(needs_label=True) for table in schema.tables))
+        return schema
+
+    @property
+    def _offers_rows(self) -> bool:
+        """Whether it asks about line items. A schema of the person's own says that itself."""
+        return self._asks_for_rows and self.names.currentData() in _USUAL
 
     def _read(self) -> ReadSchema:
         source = self.names.currentData() or self.file.path
@@ -88,6 +100,7 @@ class SchemaChoice(QObject):
         rows = self._dialog.rows
         rows.setRowVisible(self.names, self._is_offered)
         rows.setRowVisible(self.preview, self._is_offered)
+        rows.setRowVisible(self.needs_rows, self._is_offered and self._offers_rows)
         rows.setRowVisible(self.file, self._is_offered and self.names.currentData() is None)
         rows.setRowVisible(self.notes, self._is_offered and bool(self.notes.toPlainText()))
 

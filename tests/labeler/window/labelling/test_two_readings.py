@@ -54,14 +54,14 @@ def typed(ada, number, text, *keys):
 @pytest.mark.parametrize(
     ("lines", "header", "date"),
     [
-        (AMERICAN, "English (United States) · 12/31/2026 · 1,234.50 · USD", "2019-05-12"),
-        (GERMAN, "German (Germany) · 31/12/2026 · 1.234,50 · EUR", "2019-12-05"),
+        (AMERICAN, "English (United States) · month first · decimal point · USD", "2019-05-12"),
+        (GERMAN, "German (Germany) · day first · decimal comma · EUR", "2019-12-05"),
     ],
 )
 def test_a_document_is_picked_in_its_own_locale_without_a_warning(opened, lines, header, date):
     ada = opened(lines)
-    ada.wait(lambda: "not settled" not in ada.tab.header.locale_line.text())
-    assert ada.tab.header.locale_line.text() == f"Read as {header}"
+    ada.wait(lambda: "unclear" not in ada.tab.header.locale_line.text())
+    assert ada.tab.header.locale_line.text() == f"Locale: {header}"
     ada.click("2019")
     ada.press("3")
     ada.click("459")
@@ -72,7 +72,7 @@ def test_a_document_is_picked_in_its_own_locale_without_a_warning(opened, lines,
 
 def test_no_key_checks_a_two_way_pick_until_a_reading_is_chosen(opened):
     ada = opened(UNSETTLED)
-    assert "date order not settled · decimal mark not settled" in ada.tab.header.locale_line.text()
+    assert "date order unclear · decimal mark unclear" in ada.tab.header.locale_line.text()
     ada.click("2019")
     assert offered(ada.view.card) == ["L: 5 December 2019", "P: 12 May 2019"]
     ada.press("Return", "Shift+V", "Ctrl+Return")
@@ -96,7 +96,7 @@ def test_a_two_way_suggestion_shows_no_confidence_and_setting_the_locale_settles
     dialog = shown(qtbot, ada.window, LocaleDialog)
     QTest.keyClicks(dialog.focusWidget(), "en-US\r")
     ada.wait(lambda: ada.label_editor.shown and ada.label_editor.shown.value == "2019-05-12")
-    assert ada.tab.header.locale_line.text().startswith("Set to English (United States)")
+    assert ada.tab.header.locale_line.text().startswith("Locale set: English (United States)")
     assert offered(ada.view.card) == []
 
 

@@ -1,7 +1,7 @@
 """A person who knows no key can label, choose and finish, and sees every value whole."""
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -121,3 +121,26 @@ def test_a_wide_table_lies_across_the_window(person, tmp_path):
     grid = ada.view.rows.grid
     assert grid.width() > 2 * ada.view.side.width()
     assert not grid.horizontalScrollBar().isVisible()
+
+
+def test_enter_checks_no_text_that_is_none_of_the_choices(ada):
+    ada.press("2", "E")
+    ada.type("Latte")
+    ada.press("Return")
+    assert ada.saved("paid_by") is None
+    ada.press("Shift+Return")
+    assert ada.saved("paid_by").value == "Latte"
+
+
+def test_choices_and_a_note_move_neither_the_buttons_nor_the_list(ada):
+    def places():
+        QApplication.processEvents()
+        return [each.mapToGlobal(QPoint()) for each in (ada.view.card.buttons["accept"], ada.view.fields)]
+
+    before = places()
+    ada.press("2")
+    assert places() == before
+    ada.window.session.act(lambda who: ada.project.notes.start(1, "note", "See the back", who, Slot("shop_address")))
+    ada.press("1")
+    assert ada.view.side.notes.isVisible()
+    assert places() == before
