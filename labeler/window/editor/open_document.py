@@ -55,6 +55,8 @@ class OpenDocument(QObject):
         self._warnings: dict[Slot, str] | None = None
         self._unfinished: set[str] = set()
         """The tables whose suggested rows are partly accepted."""
+        self._dismissed: dict[int, frozenset[str]] = {}
+        """The suggested rows that were deleted in other documents, so that they don't come back."""
         self._ahead: Sequence[Document] = ()
         session.labels_changed.connect(self._labels_changed)
         session.documents_changed.connect(self.reload)
@@ -116,11 +118,14 @@ class OpenDocument(QObject):
 
     def open(self, document: Document | None, at: str | Slot = "", remarks: Sequence[Remark] = ()) -> None:
         self.leaving.emit()
+        if self.document and self.labels.dismissed:
+            self._dismissed[self.document.id] = self.labels.dismissed
+        dismissed = self._dismissed.pop(document.id, frozenset()) if document else frozenset[str]()
         self.document = document
         self.remarks = remarks
         self.page = 1
         self.slot = None
-        self.labels = DocumentLabels(self.session.schema, Truth())
+        self.labels = DocumentLabels(self.session.schema, Truth(), dismissed=dismissed)
         self._load_truth()
         wanted = Slot(at) if isinstance(at, str) else at
         slot = wanted if wanted in self.labels.slots else self.labels.next_open(None)

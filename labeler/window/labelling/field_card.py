@@ -239,6 +239,8 @@ class FieldCard(QWidget):
         which = ""
         if typing.chosen is not None and len(typing.matches) > 1:
             which = f" (match {typing.chosen + 1} of {len(typing.matches)})"
+        if typing.places and (document := self._editor.document) and len(document.pages) > 1:
+            which = f", found on page {typing.places[0].page}{which}"
         completes = f"→ completes it to {completion.printed}" if completion else ""
         if typing.is_unfinished:
             return f"{completes}{which}", "open"

@@ -137,3 +137,17 @@ def test_a_sum_waits_for_the_suggested_rows(person, tmp_path):
     assert (rows(ada), ada.label_editor.warnings) == ([ITEMS[0]], {})
     ada.press("Shift+N")
     assert Slot("total") in ada.label_editor.warnings
+
+
+def test_a_deleted_suggested_row_stays_away_when_the_document_opens_again(person, tmp_path):
+    ada = till(person, tmp_path, "learned")
+    suggested(ada)
+    ada.press("Tab", "X")
+    document = ada.label_editor.document
+    ada.view.clear()
+    ada.tab.open(document.id)
+    suggested(ada)
+    assert [row.cells["what"].value for row in ada.label_editor.labels.tables["items"].proposed.values()] == [
+        "Butter",
+        "Honey",
+    ]
