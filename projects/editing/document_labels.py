@@ -25,7 +25,7 @@ class DocumentLabels:
     choices: Mapping[str, int] = field(default_factory=dict)
     """Which of a field's suggestions the person has turned to."""
     dismissed: frozenset[str] = frozenset()
-    """Proposed rows that the person doesn't want."""
+    """The ids of proposed rows that the person doesn't want, and the names of tables for which they want none."""
     turns: tuple[int, ...] = ()
     """Each page's, since rows are ordered down the upright page."""
     salt: str = field(default_factory=lambda: uuid4().hex[:8])

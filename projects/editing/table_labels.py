@@ -61,7 +61,7 @@ class TableLabels:
         """The proposed rows by id. An id follows from where the row lies, so a row proposed again is the same."""
         if self.label and self.label.checks:
             return {}
-        if not self.proposal:
+        if not self.proposal or self.definition.name in self.dismissed:
             return {}
         if self.weighed:
             return whole_proposals.without(self.proposal, {*self.dismissed, *self._stored_as})

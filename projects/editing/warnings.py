@@ -6,9 +6,10 @@ from itertools import accumulate, chain, groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from projects.editing.correcting import mends_misreading
 from schema.fields import FieldDef, Schema, TableDef
 from schema.geometry import Box
-from schema.labels import Label, Place, Row, Truth, pages_of, printings
+from schema.labels import Label, Place, Row, Truth, first_printing, pages_of, printings
 from schema.nesting.titles import title_of
 from schema.normalise import Value, find_spans, normalise, own_rules, read
 from schema.normalise.spelt_out import spelt_out
@@ -87,9 +88,19 @@ def label_warnings(
     if both := (readings or ReadingChoices(schema, Truth())).to_choose(field, label):
         written = label.value if value.ambiguous else label.printed
         found.append(f"“{written}” could mean {' or '.join(map(in_words, both))}.")
-    if warning := box_warning(schema, field, label, pages):
+    if not _is_mended_text(field, label, pages) and (warning := box_warning(schema, field, label, pages)):
         found.append(warning)
     return found
+
+
+def _is_mended_text(field: FieldDef, label: Label, pages: Sequence[PageWords]) -> bool:
+    """Returns whether a person typed this text over OCR's near miss, and checked it with its box."""
+    if field.kind != "text" or label.origin != "typed" or not (label.value and label.place_checked):
+        return False
+    by_number = {page.page: page for page in pages if page.is_scanned}
+    places = first_printing(label.places)
+    said = " ".join(_boxed(by_number[place.page], place.box).text for place in places if place.page in by_number)
+    return mends_misreading(label.value, field, Label(value=said)) if said else False
 
 
 def box_warning(schema: Schema, field: FieldDef, label: Label, pages: Sequence[PageWords]) -> str:

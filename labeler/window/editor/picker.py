@@ -63,12 +63,14 @@ class Picker(QObject):
         super().__init__(editor)
         self._editor, self._typing = editor, typing
         self._last_picked: Slot | None = None
+        self._filled_row_at: Slot | None = None
+        """The cell whose pick has just filled its row."""
         self._early_click: _EarlyClick | None = None
         editor.leaving.connect(self._forget_last)
         editor.session.words.arrived.connect(self._click_late)
 
     def _forget_last(self) -> None:
-        self._last_picked = None
+        self._last_picked = self._filled_row_at = None
         self._forget_click()
 
     def _forget_click(self) -> None:
@@ -183,6 +185,8 @@ class Picker(QObject):
 
     def _pick(self, words: PageWords, indices: list[int], adds: bool, point: tuple[float, float] | None = None) -> None:
         # A pick moves on, so Shift adds to the field that was picked last.
+        if not adds and self._editor.slot and self._begins_next_row(self._editor.slot, words, indices):
+            self._editor.begin_item(self._editor.slot, "")
         editor, labels = self._editor, self._editor.labels
         slot = self._last_picked if adds and self._last_picked else editor.slot
         if slot is None or (field := labels.field(slot)) is None:
@@ -191,6 +195,20 @@ class Picker(QObject):
             self._add(slot, field, old, words, indices)
         else:
             self._take(slot, field, pick(labels.schema, field, words, indices, point))
+
+    def _begins_next_row(self, slot: Slot, words: PageWords, indices: list[int]) -> bool:
+        """Returns whether a pick lies under the start of a row that has just been filled, and so replaces nothing."""
+        table, last = self._editor.table, self._editor.label
+        if not (table and last and last.places) or table.definition.lists or slot != self._filled_row_at:
+            return False
+        own = [place.box.turned(words.turn) for place in table.row(slot.row).places if place.page == words.page]
+        if not own:
+            return words.page > last.places[0].page
+        picked = Box.union([words.words[index].box for index in indices]).turned(words.turn)
+        is_in_its_column = (
+            picked.left < (column := last.places[0].box.turned(words.turn)).right and picked.right > column.left
+        )
+        return picked.centre[1] > Box.union(own).bottom and not is_in_its_column
 
     def _add(self, slot: Slot, field: FieldDef, old: Label, words: PageWords, indices: list[int]) -> None:
         editor, schema, title = self._editor, self._editor.labels.schema, title_of(field.name)
@@ -215,8 +233,12 @@ class Picker(QObject):
             return
         # A value that doesn't fit its kind, or that reads two ways, stays current. A row asks when it is checked.
         needs_a_look = not found.fits or (not slot.row and editor.labels.to_choose(slot))
-        if editor.moves_on and not needs_a_look and editor.fill_next(slot):
+        if not editor.moves_on or needs_a_look:
+            return
+        if editor.fill_next(slot):
             self._last_picked = slot
+        elif slot.row:
+            self._filled_row_at = slot
 
     def _read(self, reader: Callable[..., Any], box: Box, then: Callable[[Any], object]) -> None:
         """Has a worker look at part of the page, and goes on if the person is still there."""

@@ -120,7 +120,10 @@ def add_item(editor: LabelEditor, name: str, list_name: str | None = None) -> No
     """Begins a row after the current item, or after the last one. Without a list, it is in the current cell's."""
     table = editor.labels.tables[name]
     slot = editor.slot if editor.slot and editor.table is table else Slot(name)
-    editor.begin_item(slot, current_list(editor, table) if list_name is None else list_name)
+    list_name = current_list(editor, table) if list_name is None else list_name
+    if table.label and table.label.checks:  # the rows that were turned down must not come back as it opens again
+        editor.labels = replace(editor.labels, dismissed=editor.labels.dismissed | {name})
+    editor.begin_item(slot, list_name)
 
 
 def add_outer_item(editor: LabelEditor, name: str) -> None:
@@ -146,6 +149,13 @@ def delete_row(editor: LabelEditor) -> None:
     if item and len(gone) > 1:
         beneath = plural(len(gone) - 1, "row")
         editor.session.said.emit(f"⚠ {item.number} was deleted with the {beneath} beneath it. Ctrl+Z undoes that.")
+
+
+def drop_suggested_rows(editor: LabelEditor, name: str) -> None:
+    """Dismisses all of a table's proposed rows, and those to come, for a person who would rather pick them."""
+    editor.show_labels(replace(editor.labels, dismissed=editor.labels.dismissed | {name}))
+    editor.select(Slot(name))
+    editor.session.said.emit("No rows are suggested here now. Click each row's values, or press G to draw the table.")
 
 
 def _rows_without(table: TableLabels, row_id: str, item: NumberedItem | None) -> Sequence[Row]:

@@ -5,12 +5,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.looks import slot_title
 from projects.editing import gestures
-from projects.editing.correcting import is_correction, keeps_its_place, match_within
+from projects.editing.correcting import is_correction, keeps_its_place, match_for_row, match_within, mends_misreading
 from schema.fields import FieldDef
 from schema.labels import Label, Place
 from schema.nesting.titles import title_of
 from schema.normalise import Value
-from schema.page.picking import Found
+from schema.page.picking import Found, words_in
 from schema.page.searching import PageSearch, TypedMatch
 from schema.text import clean
 from schema.values.stored import NO_VALUE, value_of
@@ -124,7 +124,20 @@ class Typing(QObject):
                 return None
             if self._mending:
                 return self._match_within(old)
+        if editor.shown and self._is_misread(field):
+            return self._match_within(editor.shown)
+        if (table := editor.table) and editor.slot and self.matches:
+            return match_for_row(table.row(editor.slot.row), table.rows, self.matches, editor.labels.turns)
         return 0 if self.matches else None
+
+    def _is_misread(self, field: FieldDef) -> bool:
+        """Returns whether the text corrects what OCR read in the box that is shown."""
+        shown, words = self._editor.shown, self._editor.session.words
+        if not (self.text and shown and shown.places and (document := self._editor.document)):
+            return False
+        page = words.of_page(document, shown.places[0].page)
+        is_from_ocr = page is not None and page.may_misread(words_in(page, shown.places[0].box))
+        return is_from_ocr and mends_misreading(self.text, field, shown)
 
     def _match_within(self, old: Label) -> int | None:
         part = match_within(old, self.matches) if self.value.text != old.value else None
@@ -188,6 +201,7 @@ class Typing(QObject):
     def _old_places(self, text: str) -> tuple[Place, ...]:
         editor = self._editor
         misread = not self.matches and editor.shown and is_correction(text, editor.shown)
+        misread = misread or (editor.field and self._is_misread(editor.field))
         old = editor.shown if self._mending or misread else editor.label
         in_full = next((match.places for match in self.matches if match.in_full), ())
         old_places = old.places if old else ()

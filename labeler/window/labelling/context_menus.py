@@ -19,9 +19,9 @@ _FIELD: _Groups = (
 _CELL: _Groups = (
     ("accept", "type", "choices", "box_only", "zoom_to_field", "note"),
     ("add_row", "add_outer", "move_up", "move_down", "no_rows"),
-    ("clear", "delete_row"),
+    ("clear", "delete_row", "drop_rows"),
 )
-_TABLE: _Groups = (("accept", "no_rows"), ("add_row", "draw_grid"), ("note", "history"), ("clear",))
+_TABLE: _Groups = (("accept", "no_rows"), ("add_row", "draw_grid", "drop_rows"), ("note", "history"), ("clear",))
 _PAGE: _Groups = (
     ("add_extra_field", "draw_grid", "afresh", "find"),
     ("fit", "fit_width", "turn_right", "turn_left"),

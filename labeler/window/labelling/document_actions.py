@@ -48,6 +48,11 @@ def _has_table(view: DocumentView) -> bool:
     return view.rows is not None and bool(view.rows.table_name)
 
 
+def _has_suggested_rows(view: DocumentView) -> bool:
+    table = view.label_editor.labels.tables.get(view.rows.table_name) if view.rows else None
+    return table is not None and bool(table.proposed)
+
+
 def _has_outline(view: DocumentView) -> bool:
     table = view.label_editor.labels.tables.get(view.rows.table_name) if view.rows else None
     return table is not None and bool(table.definition.lists)
@@ -186,6 +191,13 @@ ONE_FIELD_ACTIONS = (
 )
 
 _SUGGESTION_ACTIONS = (
+    _table(
+        "drop_rows",
+        "Drop all suggested rows",
+        lambda v: row_edits.drop_suggested_rows(v.label_editor, v.rows.table_name),
+        enabled=_has_suggested_rows,
+        icon="list-x",
+    ),
     Action(
         "runner_up", "Next suggestion", "Label", lambda v: v.suggesting.cycle(1), ("S",), 0, _has_field, icon="sparkles"
     ),

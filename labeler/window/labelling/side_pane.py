@@ -31,7 +31,7 @@ class SidePane(Pane):
         self.notes = None if compact else NotesStrip(editor, view)
         self.card = FieldCard(editor, typing, action, self.notes)
         self.fields = FieldList(editor)
-        self.rows = None if compact else TablePanel(editor, action)
+        self.rows = None if compact else TablePanel(editor, view)
         self.finish = None if compact else FinishBar(editor, action)
         self._no_fields = Text(_NO_FIELDS, "muted", wrap=True, keys=True)
         self._no_fields.setMargin(WIDE)

@@ -1,11 +1,10 @@
 """A table's rows, under the fields."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QAction, QColor, QFont
+from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -14,11 +13,13 @@ from PySide6.QtWidgets import (
     QTableView,
     QToolButton,
     QVBoxLayout,
+    QWidget,
 )
 
 from labeler.window.editor import row_edits
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.looks import cell_alignment, column_tooltip, slot_look, slot_text, value_text
+from labeler.window.kit.actions import nearest_actions
 from labeler.window.kit.layouts import Pane, Rule
 from labeler.window.kit.list_model import Index, ListModel, Role
 from labeler.window.kit.widgets import Line, tool_button, tooltip
@@ -37,6 +38,7 @@ _NARROWEST_TEXT = 100
 _CELL_MARGINS = 10
 _LONGEST_IN_HEADING = 9
 _CAPTIONS = {
+    "drop_rows": ("Drop suggested", "Drop suggested"),
     "add_row": ("Add row", "Add"),
     "delete_row": ("Delete row", "Remove"),
 }
@@ -184,7 +186,8 @@ class _Cells(ListModel[Row]):
 class TablePanel(Pane):
     """Shows the table that the person is in, or was in last."""
 
-    def __init__(self, editor: LabelEditor, action: Callable[[str], QAction]) -> None:
+    def __init__(self, editor: LabelEditor, view: QWidget) -> None:
+        """`view` has the actions."""
         super().__init__()
         self._editor, self._cells = editor, _Cells(editor)
         self.table_name = ""
@@ -216,7 +219,8 @@ class TablePanel(Pane):
         self.add.setMenu(QMenu(self.add))
         self.add.menu().aboutToShow.connect(self._list_levels)
         heading.addWidget(self.add)
-        self.buttons = {name: tool_button(caption, action(name), flat=True) for name, (caption, _) in _CAPTIONS.items()}
+        actions = {each.objectName(): each for each in nearest_actions(view, _CAPTIONS)}
+        self.buttons = {name: tool_button(_CAPTIONS[name][0], each, flat=True) for name, each in actions.items()}
         for button in self.buttons.values():
             button.setFont(font("small"))
             heading.addWidget(button)
@@ -241,8 +245,10 @@ class TablePanel(Pane):
         self.buttons["add_row"].setVisible(not table.definition.lists)
         self.grid.horizontalHeader().setVisible(not table.is_plain)
         self.grid.setShowGrid(not table.is_plain)
-        for name, (for_rows, for_values) in _CAPTIONS.items():
-            self.buttons[name].setText(for_values if table.is_plain else for_rows)
+        for name, button in self.buttons.items():
+            button.setText(_CAPTIONS[name][table.is_plain])
+        if "drop_rows" in self.buttons:
+            self.buttons["drop_rows"].setVisible(bool(table.proposed))
 
     def refresh(self) -> None:
         editor, cells = self._editor, self._cells
@@ -258,6 +264,7 @@ class TablePanel(Pane):
             cells.show_table(table)
             self._fit_columns()
             self.grid.verticalScrollBar().setValue(position)
+        self.buttons["delete_row"].setEnabled(bool(editor.slot and editor.slot.row))
         self._unfold_current_row()
         if table and (slot := editor.slot) and slot.name == self.table_name:
             self._scroll_to(table, slot)

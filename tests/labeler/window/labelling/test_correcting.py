@@ -2,8 +2,11 @@ from dataclasses import replace
 
 import pytest
 
+from projects.editing.correcting import mends_misreading
 from projects.editing.suggestions import Suggestion, Suggestions
 from schema.fields import FieldDef, Schema
+from schema.labels import Label
+from schema.words import PageWords
 from tests.labeler.window.person import make_project, write_pdf
 
 SCHEMA = Schema(
@@ -89,3 +92,24 @@ def test_a_letter_typed_without_e_never_turns_a_checked_value_into_a_checked_abs
     assert (ada.saved("payment").reason, ada.saved("payment").checked) == ("cut_off", False)
     ada.press("Ctrl+Z")
     assert (ada.saved("payment").value, ada.saved("payment").checked) == ("card", True)
+
+
+def test_mending_what_ocr_misread_keeps_the_box_though_the_text_is_printed_elsewhere(person, tmp_path, monkeypatch):
+    lines = ["Old Nauy", "Thank you", "Visit Old Navy online"]
+    ada = person.open(make_project(tmp_path / "project", [write_pdf(tmp_path / "a.pdf", lines)], SCHEMA))
+    monkeypatch.setattr(PageWords, "is_scanned", True)
+    ada.drag_over("Old", "Nauy")
+    picked = ada.saved("shop")
+    ada.press("Ctrl+Z")
+    suggest(ada, "shop", picked)
+    typed(ada, "1", "Old Navy")
+    assert (ada.saved("shop").value, ada.saved("shop").places) == ("Old Navy", picked.places)
+    assert not ada.label_editor.warnings
+
+
+@pytest.mark.parametrize(
+    ("kind", "read", "text", "mends"),
+    [("money", "10,501", "10,50", True), ("money", "13.50", "13.80", False), ("text", "Old Nauy", "Old Mill", False)],
+)
+def test_a_like_amount_is_another_amount(kind, read, text, mends):
+    assert mends_misreading(text, FieldDef(name="a", kind=kind), Label(value=read)) == mends

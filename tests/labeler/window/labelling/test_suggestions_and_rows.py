@@ -5,7 +5,8 @@ from schema.answers import Answer, Reading
 from schema.labels import Slot
 from schema.runs import Setup
 from schema.schema_file import parse_schema
-from tests.labeler.window.person import make_project, receipt_lines, write_pdf
+from tests.labeler.window.dialog_driver import click
+from tests.labeler.window.person import CTRL, make_project, receipt_lines, write_pdf
 
 WITH_ITEMS = parse_schema("""
 field = [{ name = "total", kind = "money" }]
@@ -151,3 +152,25 @@ def test_a_deleted_suggested_row_stays_away_when_the_document_opens_again(person
         "Butter",
         "Honey",
     ]
+
+
+def test_rows_are_picked_one_after_another_once_the_suggested_ones_are_dropped(person, tmp_path):
+    ada = till(person, tmp_path, "learned")
+    suggested(ada)
+    click(ada.view.rows, "Drop suggested")
+    for text in ("Bread", "3.20", "4.50", "Butter", "3.20"):  # a slip in the last column is mended in its cell
+        ada.click(text, CTRL)
+    ada.wait(lambda: not ada.label_editor.awaits_suggestions)
+    assert (rows(ada), ada.label_editor.table.proposed) == (list(ITEMS[:2]), {})
+
+
+def test_a_typed_cell_gets_the_printing_on_its_own_row(person, tmp_path):
+    file = write_pdf(tmp_path / "a.pdf", ["Tea 2.00", "Bun 2.00", "Jam 2.00"])
+    ada = person.open(make_project(tmp_path / "project", [file], WITH_ITEMS))
+    ada.press("2")
+    ada.click("Bun")
+    ada.press("E")
+    ada.type("2.00")
+    ada.press("Return")
+    what, amount = (cell.places[0].box for cell in ada.saved("items").rows[0].cells.values())
+    assert what.top < amount.centre[1] < what.bottom
