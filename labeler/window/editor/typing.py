@@ -200,8 +200,8 @@ class Typing(QObject):
 
     def _old_places(self, text: str) -> tuple[Place, ...]:
         editor = self._editor
-        misread = not self.matches and editor.shown and is_correction(text, editor.shown)
-        misread = misread or (editor.field and self._is_misread(editor.field))
+        is_nowhere = not self.matches and editor.shown and is_correction(text, editor.shown)
+        misread = is_nowhere or (editor.field and self._is_misread(editor.field))
         old = editor.shown if self._mending or misread else editor.label
         in_full = next((match.places for match in self.matches if match.in_full), ())
         old_places = old.places if old else ()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
 from labeler.window.kit.actions import below, context_menu, in_own_keys, nearest_actions
 from labeler.window.kit.layouts import Pane, Rule, fill, row
-from labeler.window.kit.widgets import ClickableLine, DropDown, Line, icon_button, tool_button
+from labeler.window.kit.widgets import ClickableLine, DropDown, Line, icon_button, tool_button, tooltip
 from labeler.window.labelling.dialogs.locale_choices import locale_title
 from labeler.window.labelling.source_button import SourceButton
 from labeler.window.look.icons import icon
@@ -46,7 +46,6 @@ class DocumentHeader(Pane):
         for small in (self.type, self.tags, self.locale_line, self.sources):
             small.setFont(font("small"))
         self.tags.addAction(icon("tag", "muted"), QLineEdit.ActionPosition.LeadingPosition)
-        self.tags.setToolTip("Tags, with commas between them")
         self.tags.setMaximumWidth(120)
 
     def add_tools(self, view: QWidget) -> None:
@@ -91,10 +90,16 @@ class DocumentHeader(Pane):
             self.type.setCurrentText(title_of(document.type))
             if not self.tags.isModified():
                 self.tags.setText(", ".join(document.tags))
+                self.tags.setCursorPosition(len(self.tags.text()) if self.tags.hasFocus() else 0)
+                self.tags.setToolTip(tooltip(self.tags.text(), "Tags, with commas between them"))
 
     def _save_type(self, index: int) -> None:
         if document := self._document:
             self._write(lambda project: project.documents.set_type(document.id, DOCUMENT_TYPES[index]))
+
+    def edit_tags(self) -> None:
+        self.tags.setFocus()
+        self.tags.end(False)
 
     def save_tags(self) -> None:
         if (document := self._document) and self.tags.isModified():

@@ -35,7 +35,7 @@ ACTIONS = (
     Action("previous_document", "Previous document", "Go", lambda tab: tab.step(-1), ("A",), icon="chevron-up"),
     Action("next_to_do", "Next document to do", "Go", lambda tab: tab.next_to_do(), ("Shift+D",)),
     Action("search", "Search documents", "Go", lambda tab: tab.search(), ("Ctrl+F",)),
-    Action("tags", "Edit the tags", "Edit", lambda tab: tab.header.tags.setFocus(), ("Ctrl+T",), 1, _is_shown),
+    Action("tags", "Edit the tags", "Edit", lambda tab: tab.header.edit_tags(), ("Ctrl+T",), 1, _is_shown),
     Action("type", "Change the type", "Edit", lambda tab: tab.header.type.showPopup(), ("Ctrl+Shift+T",), 1, _is_shown),
     Action("history", "Show the history…", "Edit", lambda tab: tab.show_history(), ("H",), 1, _is_shown, "history"),
     Action(
