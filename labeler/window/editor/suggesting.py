@@ -1,6 +1,6 @@
 """Keeps the open document's suggestions fresh, and has the next document's ready."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -10,10 +10,12 @@ from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.editor.typing import Typing
 from labeler.window.session.suggester import SuggestionRequest
 from projects.editing.suggestions import Suggestions, keeping_shown
+from projects.editing.table_labels import TableLabels
 from projects.suggest.learning.service import OFF
 from schema.documents import Document
-from schema.labels import Slot
+from schema.labels import Row, Slot
 from schema.locale.evidence import FIRST_PAGES
+from schema.per_row import per_row
 
 _LONG_PAGES = 12
 """A longer document gets suggestions at a glance first: 0.3 s for 300 pages, where reading them all takes 13."""
@@ -23,9 +25,15 @@ def _is_long(document: Document) -> bool:
     return len(document.pages) > _LONG_PAGES
 
 
+def _shapes(rows: Iterable[Row]) -> set[Hashable]:
+    """Returns which boxes each row has in which columns."""
+    return set(per_row(rows, lambda row: frozenset((column, cell.places) for column, cell in row.cells.items())))
+
+
 class Suggesting(QObject):
     def __init__(self, editor: LabelEditor, typing: Typing) -> None:
         super().__init__(editor)
+        self._rows_asked_with: dict[str, set[Hashable]] = {}
         self._editor, self._typing = editor, typing
         self._request: SuggestionRequest | None = None
         self._early = False
@@ -128,8 +136,17 @@ class Suggesting(QObject):
             self._ask()
 
     def _edited(self, names: list[str]) -> None:
-        if not self._editor.labels.tables.keys().isdisjoint(names):
+        tables = self._editor.labels.tables
+        if any(self._has_learned_from(tables[name]) for name in names if name in tables):
             self._ask(even_if_checked=True)
+
+    def _has_learned_from(self, table: TableLabels) -> bool:
+        """Returns False while rows are taken as they were suggested, so that the rest stay as the person read them."""
+        if not table.proposed:
+            return True
+        known = self._rows_asked_with.get(table.definition.name, set())
+        stored = _shapes(table.stored.values())
+        return not known <= stored <= known | _shapes(table.proposal or ())
 
     def _ask_in_table(self) -> None:
         """Asks for rows once someone enters an unlabelled table, since a checked document gets no suggestions."""
@@ -145,6 +162,7 @@ class Suggesting(QObject):
         wanted = even_if_checked or (document is not None and document.progress.status != "checked")
         editor.awaits_suggestions = wanted and suggester.source != OFF
         self._request, self._new_pages = None, 0
+        self._rows_asked_with = {name: _shapes(table.rows) for name, table in editor.labels.truth.tables.items()}
         if not (document and editor.awaits_suggestions):
             return
         if is_first and _is_long(document):
@@ -171,13 +189,20 @@ class Suggesting(QObject):
         before = self._target()
         if editor.slot and editor.labels.suggestion(editor.slot) and not self._gives_way():
             new = self._keeping_current(new, editor.slot)
+        table = editor.table
         editor.show_labels(replace(editor.labels, suggestions=new))
+        if table and table.stored and table.proposed and editor.table:
+            self._tell_of_changed_rows(table, editor.table)
         if self._is_untouched and self._typing.text is None:
             self._go_to_first()
         if before != self._target() and self._typing.text is None:
             editor.target_changed.emit()
             if not self._has_news:  # the person may be searching another page
                 editor.show_places(editor.shown_places)
+
+    def _tell_of_changed_rows(self, before: TableLabels, now: TableLabels) -> None:
+        if now.proposed and _shapes(before.proposed.values()) != _shapes(now.proposed.values()):
+            self._editor.session.said.emit("The other suggested rows have changed to follow yours. Read them again.")
 
     def _go_to_first(self) -> None:
         """Goes to a field that readers differ on, if there is one. Later suggestions never move the person."""

@@ -397,7 +397,7 @@ ACTIONS = (
     ),
     _action(
         "accept_too",
-        "Accept this answer too",
+        "Accept it too",
         lambda p: p.page.accept_too(),
         group=1,
         enabled=lambda p: p.page.may_accept,

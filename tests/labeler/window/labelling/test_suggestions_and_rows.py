@@ -174,3 +174,12 @@ def test_a_typed_cell_gets_the_printing_on_its_own_row(person, tmp_path):
     ada.press("Return")
     what, amount = (cell.places[0].box for cell in ada.saved("items").rows[0].cells.values())
     assert what.top < amount.centre[1] < what.bottom
+
+
+def test_accepting_a_row_leaves_the_others_as_they_were_read_and_correcting_one_teaches(person, tmp_path):
+    ada = till(person, tmp_path, "learned")
+    suggested(ada)
+    ada.press("Return", "Return")
+    assert (len(rows(ada)), ada.label_editor.awaits_suggestions) == (1, False)
+    ada.press("Right", "N")
+    assert ada.label_editor.awaits_suggestions
