@@ -53,13 +53,14 @@ def ranking(comparison: Comparison) -> Matrix:
 
 def ranking_rule(comparison: Comparison) -> str:
     """Returns a line that says how to read the ranking."""
-    fields = "complete documents" if any(each.counts.complete for each in comparison.standings) else "correct values"
+    is_any_complete = any(each.counts.complete for each in comparison.standings)
+    fields = "complete documents" if is_any_complete else "values correct or rightly empty"
+    cells = "cells correct, counting invented ones as failures"
     said = [f"On {plural(comparison.shared, 'document')}."]
     if comparison.has_fields and comparison.has_tables:
-        lines = "line items (cells correct, counting invented ones as failures)"
-        said.append(f"To rank higher, a run must be no worse on fields ({fields}) and on {lines}.")
+        said.append(f"To rank higher, a run must be no worse on fields ({fields}) and on line items ({cells}).")
     else:
-        said.append(f"Ranked by {fields if comparison.has_fields else 'correct cells'}.")
+        said.append(f"Ranked by {fields if comparison.has_fields else cells}.")
     if any(each.counts.errors for each in comparison.standings):
         said.append("An error counts against its run.")
     return " ".join(said)

@@ -1,10 +1,11 @@
 """Two runs on the same documents: what the second fixed, what it broke, and whether it is better."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from evaluation.comparing.cells import CELLS, ROWS, TableScope, count_in, counted_tables
+from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS, ScopeCounts, TableScope, count_in, counted_tables
 from evaluation.comparing.changes import Changes
 from evaluation.comparing.changes_json import changes_json
 from evaluation.comparing.paired import FEWEST_DIFFERING, PairedDifference, difference
@@ -65,21 +66,39 @@ class RunPair:
     @property
     def is_clear(self) -> bool:
         """Whether the later run's lead on fields or on tables is more than chance."""
-        lead = self.lead
-        return (lead.fields > 0 and self._is_clear_on_fields) or (lead.tables > 0 and self._is_clear_on_tables)
+        return self.is_clear_on_fields or self.is_clear_on_tables
 
     @property
-    def _is_clear_on_fields(self) -> bool:
-        """Only the count that decides the order is tested."""
-        if self.complete.net:
-            return self.complete.low > 0
-        if self.after.counts.complete and self.invented.net:
-            return self.invented.high < 0
-        return self.correct.low > 0
+    def is_clear_on_fields(self) -> bool:
+        return self.lead.fields > 0 and self._field_edge.low > 0
 
     @property
-    def _is_clear_on_tables(self) -> bool:
-        return self.cells.low > 0 if self.cells.net > 0 else self.extra_cells.high < 0
+    def is_clear_on_tables(self) -> bool:
+        return self.lead.tables > 0 and self._table_edge.low > 0
+
+    @cached_property
+    def _field_edge(self) -> PairedDifference:
+        """The difference in the first count of `field_merit` in which the runs differ, which decides their order."""
+        if self.after.counts.complete != self.before.counts.complete:
+            return self.complete
+        both = zip(self.before.document_counts, self.after.document_counts, strict=True)
+        steps = [(new.correct - old.correct, new.correct_absent - old.correct_absent) for old, new in both]
+        correct, empty = ([step[at] for step in steps] for at in (0, 1))
+        in_order = (empty, correct) if self.after.counts.complete else ([sum(step) for step in steps], empty)
+        return difference(next((each for each in in_order if sum(each)), []))
+
+    @cached_property
+    def _table_edge(self) -> PairedDifference:
+        """The same for `table_merit`. An extra cell costs as much of a matching one as the share that matches."""
+        if self.after.cell_merit != self.before.cell_merit:
+            cost = float(self.after.cell_merit + self.before.cell_merit) / 2
+            steps = ((new.right - old.right, new.extra - old.extra) for old, new in self._table_counts(CELLS))
+            return difference(right - round(cost * extra) for right, extra in steps)
+        whole = self._table_difference(WHOLE_ROWS)
+        if whole.net or self.rows.net:
+            return whole if whole.net else self.rows
+        errors = [bool(old.errors) - bool(new.errors) for old, new in self._table_counts(CELLS)]
+        return difference(errors if sum(errors) else (old.extra - new.extra for old, new in self._table_counts(CELLS)))
 
     @property
     def verdict(self) -> str:
@@ -135,9 +154,11 @@ class RunPair:
         )
 
     def _table_difference(self, scope: TableScope, count: str = "right") -> PairedDifference:
+        return difference(getattr(new, count) - getattr(old, count) for old, new in self._table_counts(scope))
+
+    def _table_counts(self, scope: TableScope) -> Iterator[tuple[ScopeCounts, ScopeCounts]]:
         both = ((old.tables, new.tables) for old, new in self._both if counted_tables(new))
-        counts = ((count_in(old, scope), count_in(new, scope)) for old, new in both)
-        return difference(getattr(new, count) - getattr(old, count) for old, new in counts)
+        return ((count_in(old, scope), count_in(new, scope)) for old, new in both)
 
     def _difference(self, count: str, among: str) -> PairedDifference:
         both = zip(self.before.document_counts, self.after.document_counts, strict=True)

@@ -119,12 +119,17 @@ class Standing:
             return 0, counts.correct + counts.correct_absent, counts.correct_absent
         return counts.complete, counts.correct_absent, counts.correct
 
+    @property
+    def cell_merit(self) -> Fraction:
+        """The share of the cells that match, among the true and the extra ones."""
+        cells = self.tables.count(CELLS)
+        return Fraction(cells.right, cells.true + cells.extra or 1)
+
     @cached_property
     def table_merit(self) -> tuple[Fraction | int, ...]:
         """What ranks it on tables, the higher the better."""
         cells, rows, whole = map(self.tables.count, (CELLS, ROWS, WHOLE_ROWS))
-        right = Fraction(cells.right, cells.true + cells.extra or 1)
-        return right, whole.right, rows.right, -self.tables.errors, -cells.extra
+        return self.cell_merit, whole.right, rows.right, -self.tables.errors, -cells.extra
 
     @cached_property
     def complete(self) -> Share:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 
-from evaluation.comparing.cells import CELLS
+from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS
 from evaluation.comparing.pairs import RunPair
 from evaluation.comparing.standings import Lead, Standing, ranked
 from schema.wording import listed
@@ -78,10 +78,17 @@ def _won(pair: RunPair) -> str:
     if lead.tables > 0:
         leads.append(_table_lead(best, second))
     said = f"Compared with {second.name}, it {listed(leads)}."
+    if len(leads) > 1 and pair.is_clear_on_fields != pair.is_clear_on_tables:
+        said += f" {_CHANCE[pair.is_clear_on_fields, pair.is_clear_on_tables]}"
     if pair.correct.low > 0 and not pair.is_clear:
         said += " Its lead in correct values, taken alone, is more than chance."
     if best.counts.invented > second.counts.invented:
         said += f" It invents more values: {best.counts.invented:,} against {second.counts.invented:,}."
+    if pair.correct.high < 0:
+        said += f" It reads fewer values correctly: {best.counts.correct:,} against {second.counts.correct:,}."
+    own, its = best.tables.count(CELLS).extra, second.tables.count(CELLS).extra
+    if own > its:
+        said += f" It invents more cells: {own:,} against {its:,}."
     return said
 
 
@@ -90,17 +97,23 @@ def _field_lead(run: Standing, other: Standing) -> str:
     own, its = run.counts, other.counts
     if own.complete > its.complete:
         return f"completes more documents ({own.complete:,} against {its.complete:,})"
-    if own.invented < its.invented and (own.complete or own.correct <= its.correct):
-        return f"invents fewer values ({own.invented:,} against {its.invented:,})"
-    if own.correct > its.correct:
+    if own.correct > its.correct and not (own.complete and own.correct_absent > its.correct_absent):
         return f"reads more values correctly ({own.correct:,} against {its.correct:,})"
+    if its.invented - own.invented == own.correct_absent - its.correct_absent:  # an error is neither
+        return f"invents fewer values ({own.invented:,} against {its.invented:,})"
     return f"rightly leaves more values empty ({own.correct_absent:,} against {its.correct_absent:,})"
 
 
 def _table_lead(run: Standing, other: Standing) -> str:
+    """Returns the count that puts the run ahead on line items."""
     own, its = run.tables.count(CELLS), other.tables.count(CELLS)
-    if own.right > its.right:
+    if run.cell_merit == other.cell_merit:
+        for scope, words in ((WHOLE_ROWS, "has more rows all correct"), (ROWS, "finds more rows")):
+            own_rows, its_rows = run.tables.count(scope).right, other.tables.count(scope).right
+            if own_rows != its_rows:
+                return f"{words} ({own_rows:,} against {its_rows:,})"
+        if run.tables.errors != other.tables.errors:
+            return f"has fewer errors ({run.tables.errors:,} against {other.tables.errors:,})"
+    elif own.right > its.right:
         return f"matches more cells ({own.right:,} against {its.right:,})"
-    if own.extra < its.extra:
-        return f"invents fewer cells ({own.extra:,} against {its.extra:,})"
-    return "is ahead on whole rows"
+    return f"invents fewer cells ({own.extra:,} against {its.extra:,})"

@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from evaluation.comparing import compare_runs, matrices
 from evaluation.comparing.cases import select
 from evaluation.comparing.differences import differences
@@ -52,3 +54,30 @@ def test_each_figure_lists_what_it_counts(tmp_path):
             gap = abs(int(first.text.split("/")[0]) - int(second.text.split("/")[0]))
             cases = select(comparison, net.selection) if net.selection else []
             assert abs(sum(1 if case.failed else -1 for case in cases)) == gap, row.title
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "margin"),
+    [
+        (".!!!!!!!!x", ".++++++++!", None),
+        ("+" * 9 + "xx", "x" * 9 + "!!", "reads more values correctly (9 against 0)"),
+        (".x" + "!" * 8, "." + "!" * 9, "rightly leaves more values empty (2 against 1)"),
+    ],
+)
+def test_a_count_that_does_not_decide_the_order_makes_no_lead_sure(tmp_path, a, b, margin):
+    comparison = compared(tmp_path, a=a, b=b)
+    assert comparison.verdict == "a ranks first, but its lead over b may be chance."
+    assert not margin or margin in comparison.margin
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "is_sure"),
+    [("+" * 10 + "..", "x" * 10 + "--", False), ("." * 8, "+" * 8, True), ("." * 8, "x" * 8, True)],
+)
+def test_invented_cells_count_against_a_lead_in_matching_ones(tmp_path, a, b, is_sure):
+    with Project.open(make_table_set(tmp_path, len(a), fields=False)) as project:
+        for name, tables in (("a", a), ("b", b)):
+            add_table_run(project, name, "." * len(a), tables)
+        comparison = compare_runs(project)
+        assert comparison.verdict.startswith("a ranks first")
+        assert comparison.verdict.endswith("by more than chance.") == is_sure
