@@ -120,6 +120,7 @@ def split_document(folder: Path, name: str, pages: str | None, every: int | None
     document = document_named(project, name)
     if undo:
         click.echo(f"{splitting.join_again(project, document).name} is whole again, and its parts are removed.")
+        click.echo("What was labelled in a part comes back if you split at the same pages again.")
         return
     with progress() as monitor:
         parts = parts_asked(len(document.pages), pages, every)

@@ -9,6 +9,7 @@ from projects.pace.record import LATEST_DOCUMENTS, PaceRecord, Tally
 from projects.project import Project
 from projects.store.queries import pace as queries
 from projects.store.queries.pace import WorkStep
+from projects.store.schemas import SCHEMA_ACTIONS
 from schema.labels import person
 
 BREAK_SECONDS = 300
@@ -17,9 +18,8 @@ FEWEST_SECONDS = 30
 FEWEST_SUGGESTIONS = 10
 
 _IN_BULK = {"import", "merge", "recover", "generate", "split", "set class"}
-_OF_SCHEMA = {"change columns", "follow schema", "remove from schema", "adopt test", "upgrade"}
 _OF_REVIEW = {"second check", "reject", "blind check", "mend", "uphold", "accept answer"}
-_NOT_LABELLING = _IN_BULK | _OF_SCHEMA | _OF_REVIEW
+_NOT_LABELLING = _IN_BULK | SCHEMA_ACTIONS | _OF_REVIEW
 
 
 class Pace(NamedTuple):

@@ -19,7 +19,8 @@ NO_PLACE = "it has no box to say which part it is from"
 ACROSS = "it lies across a cut"
 REPEATED = "it is printed in several parts"
 CLASS = "the parts may be of different classes"
-SOME_ROWS = "a row lies across a cut, or has no box"
+UNSEEN_PLACE = "nobody has checked the box that says which part it is from"
+SOME_ROWS = "a row lies across a cut, or has no checked box"
 
 
 class DealtPart(NamedTuple):
@@ -70,6 +71,10 @@ class _Dealer:
     def _parts_of(self, places: Iterable[Place]) -> set[int]:
         return {self._part_of.get(place.page, _LEFT_OUT) for place in places}
 
+    def _is_placed(self, label: Label) -> bool:
+        """Whether its box settles its part. An import's boxes are guesses, and another part may print the same."""
+        return label.place_checked or len(self.parts) == 1
+
     def _give(self, index: int, name: str, entry: Entry, doubt: str = "") -> None:
         self.parts[index].entries[name] = entry
         if doubt:
@@ -92,7 +97,7 @@ class _Dealer:
 
     def deal_field(self, name: str, label: Label) -> None:
         if label.places:
-            shares = self._shares(label)
+            shares = self._shares(label, is_placed=self._is_placed(label))
         else:
             # What is printed nowhere in the file is not printed in a part of it either.
             holds = label.reason == "not_printed" and self._knows_main
@@ -103,13 +108,17 @@ class _Dealer:
         if not shares:
             self.left_behind.append(name)
 
-    def _shares(self, label: Label) -> dict[int, _Share]:
+    def _shares(self, label: Label, *, is_placed: bool) -> dict[int, _Share]:
         """Deals a label that has places: to each part with a whole printing, or else to the one where it starts."""
         touched = self._parts_of(label.places)
         if touched == {_LEFT_OUT}:
             return {}
         if len(touched) == 1:
-            return {index: _Share(self._moved(label, index, label.places)) for index in touched}
+            (index,) = touched
+            moved = self._moved(label, index, label.places)
+            if label.checks and not is_placed:
+                return {index: _Share(moved.but(checks=()), UNSEEN_PLACE)}
+            return {index: _Share(moved)}
         whole: dict[int, list[Place]] = defaultdict(list)
         for printing in printings(label.places) if label.state == "found" else ():
             index, *others = self._parts_of(printing)
@@ -154,6 +163,8 @@ class _Dealer:
         for row, own, before, after in zip(rows, touched, above, below, strict=True):
             is_sure = len(own) == 1 or (not own and len(before) == 1 and before == after)
             home = min((own or before or after or {self._main}), key=lambda index: (index == _LEFT_OUT, index))
+            if own and self._has_only_guessed_places(row):
+                is_sure = False
             if not own and not is_sure and home == _LEFT_OUT:
                 home = self._main
             if definition and definition.lists:
@@ -165,11 +176,15 @@ class _Dealer:
                 dealt[index].append(row.but(cells=cells))
         return dealt, unsure
 
+    def _has_only_guessed_places(self, row: Row) -> bool:
+        checked = [cell for cell in row.cells.values() if cell.checks]
+        return bool(checked) and not any(map(self._is_placed, checked))
+
     def _cells(self, row: Row, home: int, is_sure: bool) -> dict[int, dict[str, Label]]:
         """Returns a row's cells by part. Those with no box stay with the row's start."""
         cells: dict[int, dict[str, Label]] = defaultdict(dict)
         for column, cell in row.cells.items():
-            shares = self._shares(cell) if cell.places else {home: _Share(cell)}
+            shares = self._shares(cell, is_placed=is_sure) if cell.places else {home: _Share(cell)}
             for index, share in (shares or {_LEFT_OUT: _Share(cell)}).items():
                 cells[index][column] = share.label if is_sure else share.label.but(checks=())
         return cells or {home: {}}

@@ -14,6 +14,7 @@ from projects.splitting.dealing import DealtPart, deal
 from projects.splitting.parts import Pages, pages_text, part_name, require_parts
 from projects.store.database import setting_keys
 from projects.store.queries import splits
+from projects.store.schemas import SCHEMA_ACTIONS
 from projects.system.progress import Monitor
 from projects.system.workers import TASK_FAILURES, Workers
 from schema.documents import Document
@@ -63,12 +64,16 @@ def require_splittable(project: Project, document: Document) -> None:
         raise Refusal(f"{document.name} has only one page.")
     if project.database.setting(setting_keys.PACKAGE):
         raise Refusal("A work package can't split a document. Ask whoever sent it to do that in the project.")
+    _require_no_blind_work(project, document)
+    if disagreements(project.whole, document_id=document.id):
+        raise Refusal(f"{document.name} has a rejection or a disagreement. Settle that in the Review tab first.")
+
+
+def _require_no_blind_work(project: Project, document: Document) -> None:
     if document.id in project.covered:
         raise Refusal(f"{document.name} is in your blind sample. Hand it in first.")
     if drafts := [each for each in project.whole.opinions.of(document.id) if each.is_draft]:
-        raise Refusal(f"{drafts[0].who} is labelling {document.name} blind. It can be split once that is handed in.")
-    if disagreements(project.whole, document_id=document.id):
-        raise Refusal(f"{document.name} has a rejection or a disagreement. Settle that in the Review tab first.")
+        raise Refusal(f"{drafts[0].who} is labelling {document.name} blind. Wait until that is handed in.")
 
 
 def what_stays(project: Project, document: Document) -> list[str]:
@@ -144,8 +149,10 @@ def _replace(
     report = SplitReport(original, [], dealt.parts, what_stays(project, original), [])
     if dealt.left_behind:
         report.notes.append(f"On pages that were left out, and only in the original: {some(dealt.left_behind)}.")
+    people = _people_of(project, original.id)
     for share, draft in zip(dealt.parts, drafts, strict=True):
         part = _insert(project, original, share.pages, draft)
+        splits.note_earlier_people(project.database, part.id, people)
         if own := _save_labels(project, part, share.entries, who):
             report.kept_own.append(f"{part.name} was in the project before, and keeps its own {some(own)}.")
         report.parts.append(project.documents.get(part.id))
@@ -154,6 +161,13 @@ def _replace(
     threads.deal_threads(project, original.id, dealt.parts, ids)
     project.documents.remove(original.id)
     return report
+
+
+def _people_of(project: Project, document_id: int) -> set[str]:
+    """Returns all who have worked on a document, and so must not get its pages in a blind sample."""
+    names = splits.earlier_people(project.database, document_id)
+    names |= {each.who for each in (*project.labels.history(document_id), *project.opinions.of(document_id))}
+    return names | {check.by for _, label in project.labels.get(document_id).walk() for check in label.checks}
 
 
 def _insert(project: Project, original: Document, pages: Pages, draft: _Draft) -> Document:
@@ -175,16 +189,18 @@ def _insert(project: Project, original: Document, pages: Pages, draft: _Draft) -
 
 def _save_labels(project: Project, part: Document, entries: dict[str, Entry], who: str) -> list[str]:
     """Stores a part's labels. One that was cut before keeps those that people edited in it, and returns their names."""
-    last_actions = {event.name: event.action for event in project.labels.history(part.id)}
+    by_people = (event for event in project.labels.history(part.id) if event.action not in SCHEMA_ACTIONS)
+    last_actions = {event.name: event.action for event in by_people}
     edited = [name for name, action in last_actions.items() if action != SPLIT]
-    changes = {name: entries.get(name) for name in {**last_actions, **entries} if name not in edited}
+    names = {**project.labels.get(part.id).entries, **entries}
+    changes = {name: entries.get(name) for name in names if name not in edited}
     project.labels.save(part.id, changes, who, SPLIT)
     return edited
 
 
 def join_again(project: Project, part: Document) -> Document:
     """Brings back the document that a part was cut from, as it was, and removes all its parts."""
-    project = project.whole
+    viewed, project = project, project.whole
     database = project.database
     with database.transaction():
         original = splits.original_of(database, part.id)
@@ -192,6 +208,8 @@ def join_again(project: Project, part: Document) -> Document:
             raise Refusal(f"{part.name} was not split from another document in this project.")
         splits.bring_back(database, original.id)
         for part_id in splits.parts_of(database, original.id):
+            _require_no_blind_work(viewed, project.documents.get(part_id))
+            splits.note_earlier_people(database, original.id, _people_of(project, part_id))
             threads.gather_threads(project, part_id, original.id)
             project.documents.remove(part_id)
     return project.documents.get(original.id)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from projects.store.changes import LogEnds, documents_changed_since, log_ends
 from projects.store.classes import IN_CLASS
+from projects.store.database import setting_keys
 from projects.store.database.connections import Database
 
 # The names are gathered in SQL, so that documents which fared alike give the same text.
@@ -16,7 +17,8 @@ SELECT id,
                    SELECT json_group_array(json_extract(value, '$.by')) FROM json_each(body, '$.checks')
                    WHERE coalesce(json_extract(value, '$.value'), 1)))))
         FROM labels JOIN fields ON fields.id = field_id WHERE document_id = documents.id AND {IN_CLASS}),
-       (SELECT json_group_array(DISTINCT who) FROM history WHERE document_id = documents.id)
+       (SELECT json_group_array(DISTINCT who) FROM history WHERE document_id = documents.id),
+       coalesce((SELECT value FROM settings WHERE key = '{setting_keys.EARLIER_PEOPLE_PREFIX}' || documents.id), '[]')
 FROM documents WHERE checked_once AND status != 'removed' AND {{which}}
 """
 
@@ -27,6 +29,7 @@ class Contributors(NamedTuple):
     checks: tuple[tuple[int, tuple[str, ...]], ...]
     """Each checked label's field id, and who checked its value."""
     editors: tuple[str, ...]
+    """With those who worked on its pages before a split, or before one was undone."""
 
 
 class People:
@@ -39,7 +42,7 @@ class People:
         self._schema_id = 0
         """Another schema may have moved fields between classes."""
         self._by_document: dict[int, Contributors] = {}
-        self._alike: dict[tuple[str, str], Contributors] = {}
+        self._alike: dict[tuple[str, str, str], Contributors] = {}
 
     def by_document(self) -> Mapping[int, Contributors]:
         """Returns the contributors of each document that has a checked label. What is returned never changes."""
@@ -78,13 +81,14 @@ class People:
         else:
             query = _PEOPLE.format(which="id IN (SELECT value FROM json_each(?))")
             rows = iter(self._database.execute(query, [json.dumps(ids)]))
-        return {document_id: self._shared(checks, editors) for document_id, checks, editors in rows}
+        return {document_id: self._shared(*people) for document_id, *people in rows}
 
-    def _shared(self, checks: str, editors: str) -> Contributors:
-        if (checks, editors) not in self._alike:
+    def _shared(self, checks: str, editors: str, earlier: str) -> Contributors:
+        key = checks, editors, earlier
+        if key not in self._alike:
             checked = tuple((field_id, tuple(names)) for field_id, names in json.loads(checks) if names)
-            self._alike.setdefault((checks, editors), Contributors(checked, tuple(json.loads(editors))))
-        return self._alike[checks, editors]
+            self._alike.setdefault(key, Contributors(checked, (*json.loads(editors), *json.loads(earlier))))
+        return self._alike[key]
 
 
 class _Without(People):

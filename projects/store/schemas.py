@@ -11,7 +11,7 @@ from projects.store import summaries
 from projects.store.asked import Addition, Additions
 from projects.store.database import setting_keys
 from projects.store.database.connections import Database
-from projects.store.labels import CHANGE_COLUMNS, FOLLOW_SCHEMA, Labels, entry_of
+from projects.store.labels import CHANGE_COLUMNS, FOLLOW_SCHEMA, UPGRADE, Labels, entry_of
 from projects.store.opinions import Opinions
 from projects.store.runs import Runs
 from schema.errors import Refusal, explain
@@ -24,6 +24,8 @@ from schema.values.carrying import Definition, carried, is_read_alike
 from schema.values.renames import Renames, rekeyed
 
 NO_RENAMES = Renames()
+SCHEMA_ACTIONS = frozenset({CHANGE_COLUMNS, FOLLOW_SCHEMA, UPGRADE, "remove from schema", "adopt test"})
+"""The history's words for a label that changed with the schema or the format, and not by a person's choice."""
 FollowColumns = Callable[[str, Mapping[str, str]], None]
 """Gets a table whose columns change, and the new name of each that stays."""
 

@@ -1,6 +1,7 @@
 """Merging work packages back into their project."""
 
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -11,6 +12,7 @@ from projects.project import Project
 from projects.safety.steps import backed_up
 from projects.store.database.files import make_fleeting
 from projects.store.detail_log import Details
+from projects.store.queries import splits
 from projects.system.progress import Monitor
 from projects.teams.details import merge_details
 from projects.teams.gaps import signs_of_missing_work
@@ -130,13 +132,23 @@ def _merge_package(
 
 
 def _note_removed_documents(project: Project, package: Package, removed_here: set[str], counts: PackageCounts) -> None:
-    if skipped := [document.name for document in package.documents if document.hash in removed_here]:
-        counts.notes.append(
-            f"Not merged, as removed from the project: {some(skipped)}. Add them again, then merge again."
-        )
+    by_reason = defaultdict(list)
+    for document in package.documents:
+        if document.hash in removed_here:
+            by_reason[_why_removed(project, document)].append(document.name)
+    counts.notes += [f"Not merged, as {why}: {some(names)}. {remedy}" for (why, remedy), names in by_reason.items()]
     removed_there = map(project.documents.with_hash, package.removed)
     if kept := [document.name for document in removed_there if document]:
         counts.notes.append(f"Removed from the package, and left as they are here: {some(kept)}.")
+
+
+def _why_removed(project: Project, document: Document) -> tuple[str, str]:
+    """Returns why a package's document is not in the project, and how to get the work on it."""
+    if splits.parts_of_file(project.database, document.hash):
+        return "split since", "Undo the split, merge again, and split again."
+    if splits.original_of_file(project.database, document.hash):
+        return "the split was undone since", "Split at the same pages again, then merge again."
+    return "removed from the project", "Add them again, then merge again."
 
 
 def _copy_file(source: Path, project: Project, document: Document, aside: Path) -> None:

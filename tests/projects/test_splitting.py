@@ -13,6 +13,7 @@ from projects.covered import CoveredProject
 from projects.pages import images
 from projects.pages.words import cached_words, page_words
 from projects.project import Project
+from projects.review import blind
 from projects.safety.doctor import examine
 from projects.splitting import splitting
 from projects.splitting.dealing import deal
@@ -20,10 +21,12 @@ from projects.splitting.parts import parts_asked, parts_at, require_parts
 from projects.splitting.splitting import join_again, split_document
 from projects.system.progress import Cancelled, Monitor
 from schema.errors import Refusal
+from schema.fields import FieldDef
 from schema.geometry import Box, Grid
 from schema.labels import ExtraField, Label, Place, Row, Slot, TableLabel, Truth, last_page
 from schema.opinions import Opinion
 from schema.schema_file import parse_schema
+from tests.projects.teams import team
 
 SCHEMA = parse_schema("""
 class_field = "kind"
@@ -68,6 +71,16 @@ def test_a_value_across_a_cut_loses_its_checks_and_a_repeated_one_keeps_them():
     assert [part["shop"].checked for part in dealt(shop=found(at(1), at(3, 1)))] == [True, True]
     places_unseen = Label(value="a", places=(at(1), at(3, 1))).checked_by("Ada", place=False)
     assert [part["shop"].checked for part in dealt(shop=places_unseen)] == [False, False]
+
+
+def test_a_box_that_nobody_checked_does_not_carry_a_check_into_a_part():
+    total = Label(value="a", places=(at(3),)).checked_by("Ada", place=False)
+    items = TableLabel(rows=[Row(cells={"what": total})]).checked_by("Ada", place=False)
+    _, second = dealt(total=total, items=items)
+    assert not (second["total"].checks or second["items"].checks or second["items"].rows[0].checked)
+    (only,) = dealt([(2, 3)], total=total, items=items)
+    assert only["total"].checked
+    assert only["items"].checked
 
 
 def test_what_has_no_box_goes_to_the_part_that_was_being_labelled():
@@ -260,6 +273,37 @@ def test_open_review_work_and_blind_samples_are_refused(project):
     project.opinions.add(Opinion(document_id=1, name="shop", kind="rejection", who="Bob", against=found(at(1))))
     with pytest.raises(Refusal, match="Settle"):
         split(project)
+
+
+def test_nobody_labels_blind_what_they_worked_on_before_a_split_or_in_a_part(project):
+    def drawn(who):
+        blind.choose(project, who, blind.SamplePlan(9))
+        return sorted(blind.sample(project, who).to_do)
+
+    project.labels.save(1, {"shop": found(at(2))}, "Cy")
+    first, second = split(project).parts
+    assert (drawn("Cy"), drawn("Di")) == ([], [first.id, second.id])
+    with pytest.raises(Refusal, match="blind sample"):
+        join_again(CoveredProject(project, [second.id]), first)
+    project.labels.save(first.id, {"shop": found(at(1))}, "Di")
+    join_again(project, first)
+    assert (drawn("Di"), drawn("Ed")) == ([], [1])
+
+
+def test_a_merge_says_how_to_get_the_work_of_a_package_that_was_out(project):
+    (whole,) = team.hand_out(project, "ann")
+    whole.labels.save(1, {"total": found(at(3))}, "ann")
+    first, second = split(project).parts
+    (halves,) = team.hand_out(project, "bob", out="later")
+    assert "Undo the split, merge again" in team.bring(project, whole).packages[0].notes[0]
+    team.rename(project, "total", "sum")
+    as_code = (*project.schema.fields[:2], FieldDef(name="sum", kind="code"))
+    project.schemas.change(project.schema.but(fields=as_code), "x")
+    join_again(project, first)
+    assert "Split at the same pages again" in team.bring(project, halves).packages[0].notes[0]
+    team.bring(project, whole)
+    assert not split(project).kept_own
+    assert project.labels.get(second.id).fields["sum"].places == (at(1),)
 
 
 def test_a_locked_pdf_and_pages_that_look_alike(tmp_path):

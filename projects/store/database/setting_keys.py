@@ -53,6 +53,14 @@ def split_into(document_id: int) -> str:
     return f"split into/{document_id}"
 
 
+EARLIER_PEOPLE_PREFIX = "earlier people/"
+
+
+def earlier_people(document_id: int) -> str:
+    """Returns the key of the names of those who worked on this document's pages in its original, or in its parts."""
+    return f"{EARLIER_PEOPLE_PREFIX}{document_id}"
+
+
 KEPT_LABELS = "kept/"
 
 

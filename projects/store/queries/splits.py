@@ -1,7 +1,7 @@
 """Which documents were cut from which."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from projects.store import summaries
@@ -43,10 +43,26 @@ def parts_of(database: Database, document_id: int) -> list[int]:
     return found
 
 
+def original_of_file(database: Database, digest: str) -> Original | None:
+    """Returns the document in the project that stands for the removed part with this hash."""
+    original = original_of(database, database.value("SELECT id FROM documents WHERE hash = ?", [digest]))
+    is_back = original and database.value("SELECT status != 'removed' FROM documents WHERE id = ?", [original.id])
+    return original if is_back else None
+
+
 def parts_of_file(database: Database, digest: str) -> list[int]:
     """Returns the parts that stand in the project for the removed document with this hash."""
     document_id = database.value("SELECT id FROM documents WHERE hash = ? AND status = 'removed'", [digest])
     return [] if document_id is None else parts_of(database, document_id)
+
+
+def earlier_people(database: Database, document_id: int) -> set[str]:
+    return set(json.loads(database.setting(setting_keys.earlier_people(document_id)) or "[]"))
+
+
+def note_earlier_people(database: Database, document_id: int, names: Iterable[str]) -> None:
+    every = sorted(earlier_people(database, document_id).union(names))
+    database.set_setting(setting_keys.earlier_people(document_id), json.dumps(every))
 
 
 def bring_back(database: Database, document_id: int) -> None:
