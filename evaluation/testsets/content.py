@@ -94,7 +94,7 @@ def counted_content(project: Project, monitor: Monitor, aliases: Aliases | None 
     for done, document in enumerate(labelled):
         monitor.report(done, len(labelled), "Reading the labels")
         truth = frozen_part(project.labels.get(document.id), schema)
-        if truth.entries:
+        if is_begun(document, truth, schema):
             truth = aliases.in_truth(truth) if aliases else truth
             members.append(Member.of(document, truth, project.set_words.get(document.id)))
     return SetContent(schema, members)
@@ -106,7 +106,7 @@ def fingerprint(project: Project, monitor: Monitor) -> Fingerprint:
     for done, (key, whole) in enumerate(project.labels.all(checked_only=True)):
         monitor.report(done, len(labelled), "Hashing the labels")
         truth = frozen_part(whole, schema)
-        if truth.entries and (document := labelled.get(key)):
+        if (document := labelled.get(key)) and is_begun(document, truth, schema):
             hashes.append((document.hash, digest(_essence(document, truth, project.set_words.get(key), None))))
             tests += len(truth.fields) + sum(len(row.cells) for table in truth.tables.values() for row in table.rows)
     return Fingerprint(_truth_hash(schema, hashes), len(hashes), tests)
@@ -114,6 +114,13 @@ def fingerprint(project: Project, monitor: Monitor) -> Fingerprint:
 
 def _labelled(project: Project) -> dict[int, Document]:
     return {each.id: each for each in project.documents if each.progress.status != "unlabelled"}
+
+
+def is_begun(document: Document, truth: Truth, schema: Schema) -> bool:
+    """Whether these labels begin the document. A class alone doesn't, which a skipped one's status can't tell."""
+    if document.progress.status == "skipped" and not document.progress.checked:
+        return bool(truth.entries.keys() - {schema.class_field})
+    return bool(truth.entries)
 
 
 def frozen_part(truth: Truth, schema: Schema) -> Truth:

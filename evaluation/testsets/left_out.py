@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from evaluation.testsets.content import frozen_part
+from evaluation.testsets.content import frozen_part, is_begun
 from projects.project import Project
 from projects.system.progress import Monitor
 from schema.fields import Schema
@@ -59,7 +59,7 @@ def left_out_of(project: Project, monitor: Monitor) -> LeftOut:
         monitor.report(done, len(documents), "Finding what is left out")
         status = document.progress.status
         whole = Truth() if status == "unlabelled" else project.labels.get(document.id, in_class=True)
-        if status in ("unlabelled", "skipped") and not whole.entries:
+        if status in ("unlabelled", "skipped") and not is_begun(document, whole, schema):
             left_out.unlabelled_documents.append(document.name)
             continue
         kept = frozen_part(whole, schema)

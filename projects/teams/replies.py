@@ -1,9 +1,11 @@
 """A small file that takes replies and today's guidelines back to people who are still at work in their packages."""
 
+from hashlib import shake_256
+from operator import xor
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from projects.formats.files import read_text
 from projects.outputs import refuse_protected
@@ -11,7 +13,7 @@ from projects.privacy.contents import Disclosure
 from projects.project import Project
 from projects.store.database import setting_keys
 from projects.store.notes.guidelines import GENERAL, LONGEST_GUIDELINE
-from projects.store.notes.note import Note, Thread
+from projects.store.notes.note import Note, Thread, new_uid
 from projects.system.writing import written_aside
 from projects.teams.packages.package import PackageOrigin
 from schema.errors import Refusal
@@ -28,11 +30,40 @@ class _Guideline(Model):
     text: str = Field(max_length=LONGEST_GUIDELINE)
 
 
+class _Notes(Model):
+    notes: list[Note]
+
+
+class _Seal(NamedTuple):
+    """Makes a thread unreadable without its uid, a random number that only the packages which hold it know.
+
+    One file goes to everyone, and a question often quotes a value that a blind person must not see.
+    """
+
+    salt: str
+    uid: str
+
+    @property
+    def label(self) -> str:
+        return shake_256(f"label/{self.salt}/{self.uid}".encode()).hexdigest(16)
+
+    def close(self, notes: list[Note]) -> str:
+        return self._masked(_Notes(notes=notes).to_json().encode()).hex()
+
+    def open(self, sealed: str) -> list[Note]:
+        return _Notes.model_validate_json(self._masked(bytes.fromhex(sealed))).notes
+
+    def _masked(self, data: bytes) -> bytes:
+        return bytes(map(xor, data, shake_256(f"mask/{self.salt}/{self.uid}".encode()).digest(len(data))))
+
+
 class _Replies(Model):
     format: Literal["truthdesk-replies"]
     project: str
     at: str
-    notes: list[Note]
+    threads: dict[str, str]
+    """Each one's notes, sealed, by its label. See `_Seal`."""
+    salt: str
     guidelines: list[_Guideline]
 
 
@@ -41,11 +72,14 @@ def write_replies(project: Project, out: Path) -> int:
     project = project.whole
     threads = [each for each in (*project.notes.open(), *project.notes.resolved()) if each.later or not each.is_open]
     ids = project.schemas.field_ids()
+    salt = new_uid()
+    seals = {_Seal(salt, thread.uid): thread for thread in threads}
     replies = _Replies(
         format="truthdesk-replies",
         project=project.database.project_id,
         at=now(),
-        notes=[note for thread in threads for note in _without_their_subject(thread)],
+        threads={seal.label: seal.close(_without_their_subject(thread)) for seal, thread in seals.items()},
+        salt=salt,
         guidelines=[
             _Guideline(field_id=ids.get(about.name), column=about.column, text=text)
             for about, text in project.guidelines.all().items()
@@ -75,7 +109,9 @@ def read_replies(package: Project, path: Path) -> int:
     package = package.whole
     try:
         replies = _Replies.model_validate_json(read_text(path))
-    except ValidationError:
+        seals = (_Seal(replies.salt, uid) for uid in package.notes.thread_uids())
+        own = [seal.open(replies.threads[seal.label]) for seal in seals if seal.label in replies.threads]
+    except ValueError:
         raise Refusal(
             f"{path.name} holds no replies. Choose the file that the reviewer saved under Questions."
         ) from None
@@ -84,8 +120,7 @@ def read_replies(package: Project, path: Path) -> int:
     if origin is None or origin.project != replies.project:
         raise Refusal(f"{path.name} is for the work packages of another project.")
     with package.database.transaction():
-        own = package.notes.thread_uids()
-        with_news = {note.thread for note in replies.notes if note.thread in own and package.notes.add(note)}
+        with_news = {note.thread for notes in own for note in notes if package.notes.add(note)}
         if replies.at > origin.at:  # both by the project's clock
             _replace_guidelines(package, origin, replies.guidelines)
     return len(with_news)

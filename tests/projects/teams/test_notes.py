@@ -2,8 +2,9 @@
 
 import pytest
 
-from evaluation.testsets.content import fingerprint
+from evaluation.testsets.content import counted_content, fingerprint
 from evaluation.testsets.freezing import freeze
+from evaluation.testsets.left_out import left_out_of
 from projects.covered import CoveredProject
 from projects.formats.exporting import export_set
 from projects.formats.storing.importing import import_set
@@ -11,6 +12,7 @@ from projects.overview import status_json
 from projects.project import Project
 from projects.store.documents import Filter
 from projects.store.notes.guidelines import GENERAL
+from projects.sub_folders import with_classes
 from projects.system.progress import Monitor
 from projects.teams.merging import merge
 from projects.teams.packages.splitting import split
@@ -130,6 +132,8 @@ def test_replies_reach_a_package_that_is_still_out_and_no_other(project, tmp_pat
     project.guidelines.save({Slot("sum"): "With tax."})
     file = tmp_path / "replies.json"
     assert write_replies(project, file) == 2
+    secrets = ("9.00", "Torn", "Do what you can", *project.notes.thread_uids())
+    assert not any(secret in file.read_text() for secret in secrets)
     assert [read_replies(each, file) for each in (ann, ann, bob)] == [2, 0, 0]
     assert (said(ann), ann.notes.of(1)[0].slot, status(ann, 2)) == ([["Is it 9.00?", "Yes"]], TOTAL, "unlabelled")
     assert (said(bob), bob.guidelines.all()) == ([], {TOTAL: "With tax."})
@@ -186,3 +190,19 @@ def test_only_an_export_of_everything_has_them_and_it_imports_twice_as_once(proj
         copy.guidelines.save({GENERAL: "Ours"})
         assert "keeps its own" in " ".join(import_set(copy, tmp_path / "all", "native").notes)
         assert copy.guidelines.all()[GENERAL] == "Ours"
+
+
+def test_skipping_puts_no_document_with_only_a_class_into_a_test_set(project):
+    project.schemas.change(with_classes(project.schema, ["bill"]), "x")
+    for document in (1, 2):
+        team.put(project, "ann", document, **{"class": Label(value="bill")})
+    team.put(project, "ann", 1, total="9.00")
+
+    def frozen():
+        members = counted_content(project, Monitor()).members
+        return fingerprint(project, Monitor()), len(members), left_out_of(project, Monitor())
+
+    before = frozen()
+    for document in (1, 2):
+        project.notes.skip(document, "Torn", "ann")
+    assert frozen() == before
