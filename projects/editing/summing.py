@@ -1,5 +1,6 @@
 """Adding a further printed amount to a label, such as a second tax. The label is then their inferred sum."""
 
+import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple
@@ -21,6 +22,7 @@ Outcome = Literal["added", "added_equal", "printed_again", "taken_out", "two_way
 """With the last two, the label is as it was."""
 
 _NEIGHBOURING_ROWS = 2
+_WORD_AFTER = re.compile(r"\s?([^\W\d]+)")
 
 
 class Summed(NamedTuple):
@@ -65,15 +67,15 @@ def summed(schema: Schema, field: FieldDef, old: Label, page: PageWords, indices
         return None
     new = [term for term in terms if not touch(term.places, old.places)]
     pointed = tuple(term.value.text for term in new or terms)
+    its_units = {own.unit, *(term.value.unit for term in (*parts, *new))}
+    if not all(units.agree(term.value.unit, unit) for term in new or terms for unit in its_units):
+        return Summed(old, "other_unit", pointed)
     if not new:
         return _toggled(field, old, terms[0], parts) if len(terms) == 1 else None
     if len(new) == 1 and new[0].value.key == own.key:
         return _with_equal(schema, field, old, page, new[0])
     if old.two_ways or any(term.value.ambiguous for term in new):
         return Summed(old, "two_ways", pointed)
-    its_units = {own.unit, *(term.value.unit for term in (*parts, *new))}
-    if not all(units.agree(term.value.unit, unit) for term in new for unit in its_units):
-        return Summed(old, "other_unit", pointed)
     return Summed(_with_terms(field, old, new), "added", pointed)
 
 
@@ -88,9 +90,16 @@ def _amounts_on(schema: Schema, field: FieldDef, page: PageWords, row: TextRow) 
     for start, end, value in flow.spans(schema, field):
         if value.fits:
             found = found_in(flow, start, end, value)
-            with_unit = value._replace(unit=value.unit or amounts.currency_beside(flow.text, start, end))
+            with_unit = value._replace(unit=value.unit or _unit_beside(field, flow.text, start, end))
             on_row.append((_Term(with_unit, found.printed, found.places), set(flow.indices_in(start, end))))
     return on_row
+
+
+def _unit_beside(field: FieldDef, text: str, start: int, end: int) -> str:
+    after = _WORD_AFTER.match(text, end)
+    if field.kind != "money" and after and units.is_measure(after[1]):
+        return after[1]
+    return amounts.currency_beside(text, start, end)
 
 
 def _rows_of(page: PageWords, indices: Sequence[int]) -> list[tuple[int, TextRow]]:
