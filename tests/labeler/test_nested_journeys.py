@@ -227,8 +227,8 @@ def test_a_trade_says_why_fewer_correct_values_lead_on_fields(tmp_path):
     schema["properties"]["shop"] = {"type": "string"}
     gold = {"a": {"shop": "Mill", "town": "Ely", "notes": ["x"]}, "b": {"shop": "Inn", "town": "Rye", "notes": ["y"]}}
     runs = {"whole": replaced(gold, {"Ely": "", "Rye": "", "x": "z"}), "most": replaced(gold, {"Inn": "Pub"})}
-    said = "worse on tables than most. Complete documents count first on fields: 2 against 1."
-    assert api.compare_files(schema, gold, runs)["summary"].endswith(said)
+    said = "whole completes more documents (2 against 1), and most matches more cells (2 against 1)."
+    assert said in api.compare_files(schema, gold, runs)["summary"]
 
 
 def test_a_row_goes_on_starting_an_inner_list_whose_columns_keep_their_names():

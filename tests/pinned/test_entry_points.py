@@ -138,7 +138,7 @@ def test_every_action_of_the_file_menu_finds_its_function(monkeypatch):
 
 def test_every_view_of_evaluate_and_review_is_a_widget():
     views = {title: path for module in _modules_defining("VIEWS") for title, path in module.VIEWS.items()}
-    assert {"Compare", "Tables", "Boxes", "Text", "DocILE", "Versions"} <= set(views)
+    assert {"Compare", "Tables", "Boxes", "Text", "DocILE", "Test sets"} <= set(views)
     assert {"Start", "Suspects", "Second check", "Blind", "Disagreements", "Agreement"} <= set(views)
     for title, path in views.items():
         assert issubclass(resolve_name(path), QWidget), title

@@ -54,6 +54,8 @@ def documents(t):
     t.run("suggest p")
     t.run("suggest p nowhere", exits=1)
     t.run("scripts folder")
+    t.run("split-document p r1 --every 1", exits=1)
+    t.run("split-document p r1 --undo", exits=1)
 
 
 def runs(t):

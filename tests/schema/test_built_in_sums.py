@@ -104,13 +104,13 @@ def test_rounding_is_to_the_coin_of_the_documents_currency(tag, amounts, holds):
 def test_the_warning_names_the_nearest_way():
     found = sum_warnings(RECEIPT, labelled("10.00 0.80 12.90"), pages_of("Tip 2.00"))
     assert {each.text for each in found} == {
-        "subtotal 10.00 + tax 0.80 + “Tip” 2.00 = 12.80, but total is 12.90: 0.10 more."
+        "The amounts don't add up. Subtotal 10.00 + Tax 0.80 + “Tip” 2.00 = 12.80, but Total is 12.90: 0.10 more."
     }
 
 
 def test_a_part_is_marked_even_if_the_nearest_way_lacks_it():
     found = {each.name: each.text for each in sum_warnings(RECEIPT, labelled("10.00 8.80 10.80"), [])}
-    assert found["tax"] == "subtotal 10.00, but total is 10.80: 0.80 more."
+    assert found["tax"] == "The amounts don't add up. Subtotal 10.00, but Total is 10.80: 0.80 more."
 
 
 @given(st.integers(500, 99_999), st.integers(2, 499), st.integers(1, 99_999))
