@@ -26,7 +26,8 @@ _MINGUO_ERA = 1911
 
 _START = r"(?:(?<!\d|\d[.,/-])|(?<=\d[./]\d\d?[./]\d{2,4}-|\d:\d\d/))"
 """Not within a number, but after a range's first date or a time."""
-_END = r"(?!\d|[.,/]\d)"
+_END = r"(?!\d|[.,]\d|/(?!\d\d?:\d\d)\d)"
+"""Not within a number, but before a slash and a time."""
 _TIME_GLUED = r"(?=\d\d:\d\d)"
 _WHOLE_YEAR = r"20\d\d(?!:\d\d(?!:))|\d{4}(?!:\d)"
 """Not a short year with an hour glued to it, as in 28.07.1819:10."""

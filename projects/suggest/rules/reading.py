@@ -15,7 +15,7 @@ from projects.suggest.rules.parties import with_parties
 from projects.suggest.rules.tax_marks import tax_marks
 from projects.suggest.rules.ticks import is_ticked
 from projects.suggest.rules.titles import numbers_by_title
-from projects.suggest.rules.uncaptioned import uncaptioned
+from projects.suggest.rules.uncaptioned import is_catch_all, uncaptioned
 from schema.answers import Answer, Reading
 from schema.fields import FieldDef, Schema
 from schema.normalise import AMOUNTS
@@ -98,7 +98,14 @@ def _with_meaning(schema: Schema, field: FieldDef, found: list[Candidate], lines
 
 def _with_captions(schema: Schema, field: FieldDef, lines: list[Line]) -> list[Candidate]:
     found = [candidate for line in likely_lines(field, lines) for candidate in captioned(schema, field, line)]
-    return [each for each in found if field.kind != "choice" or is_ticked(each.parts[0]) is not False]
+    return [each for each in found if field.kind != "choice" or _may_be_chosen(field, each.parts[0])]
+
+
+def _may_be_chosen(field: FieldDef, choice: LinePart) -> bool:
+    if (ticked := is_ticked(choice)) is not None:
+        return ticked
+    rest = choice.line.text[choice.end : choice.line.segment_at(choice.start).end]
+    return not (is_catch_all(field, choice) and any(map(str.isalpha, rest)))
 
 
 def _taken_by_others(schema: Schema, field: FieldDef, lines: list[Line]) -> set[LinePart]:

@@ -9,6 +9,7 @@ from projects.suggest.rules.candidate import Candidate
 from projects.suggest.rules.captions import lead_in, stray_words
 from projects.suggest.rules.ticks import is_ticked
 from schema.fields import FieldDef, Schema
+from schema.locales import language_data
 from schema.normalise import Value, find_spans, normalise
 from schema.page.captions import caption_words
 from schema.page.lines import Line, LinePart, per_part
@@ -37,7 +38,8 @@ def uncaptioned(schema: Schema, field: FieldDef, lines: list[Line]) -> Iterator[
 
 def by_name(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate]:
     """Yields the field's choices and aliases that the line prints, but for those with an empty box."""
-    found = _names_on(schema, field, line)
+    named = _names_on(schema, field, line)
+    found = {part: value for part, value in named.items() if not is_catch_all(field, part) or is_ticked(part)}
     is_listed = len({value.key for value in found.values()}) > 1
     for part, value in found.items():
         ticked = is_ticked(part)
@@ -51,6 +53,11 @@ def by_name(schema: Schema, field: FieldDef, line: Line) -> Iterator[Candidate]:
         score += _weight_of_amounts(field, part)
         score += weights.PER_WORD_BESIDE_NAME * min(stray_words(line.text), _MOST_WORDS_COUNTED)
         yield Candidate(value, (part,), score)
+
+
+def is_catch_all(field: FieldDef, part: LinePart) -> bool:
+    """Returns whether it is a choice such as Other, which only a caption or a tick tells from the ordinary word."""
+    return field.kind == "choice" and part.text.casefold() in language_data("values")["catch_alls"]
 
 
 def _names_on(schema: Schema, field: FieldDef, line: Line) -> dict[LinePart, Value]:

@@ -345,3 +345,14 @@ def test_amounts_that_drift_by_most_of_a_line_stay_with_their_names(drift):
     curled = replace(sheet, words=tuple(words), source="ocr")
     rows = TableModels(CORD).propose([curled], locale=locale_named("id-ID"))["items"]
     assert numbers(values(rows)) == [("Nasi Goreng", 20000), ("Es Teh Manis", 4000), ("Sate Ayam", 15000)]
+
+
+def test_a_tax_code_that_ocr_ran_into_the_amount_is_cut_off():
+    till = """
+Toothbrush             1,951
+Toothpaste             3,25 1
+Lens fluid             7,951
+Summe                 13,15
+Karte                 13,15"""
+    rows = proposed(load_schema("receipt"), till, locale="de-DE", source="ocr")["items"]
+    assert rows == [("Toothbrush", "1.95"), ("Toothpaste", "3.25"), ("Lens fluid", "7.95")]

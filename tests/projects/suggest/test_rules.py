@@ -158,3 +158,16 @@ def test_among_thousands_a_count_is_no_total():
 def test_a_total_with_an_unknown_caption_is_read_if_the_items_and_the_change_bear_it_out():
     text = "Tee          3.10\nKakku        4.40\nGuztira     7.50\nKäteinen    10.00\nTakaisin     2.50"
     assert values(text)["total"] == "7.50"
+
+
+@pytest.mark.parametrize(
+    ("line", "method"),
+    [
+        ("Other charges      2.00", None),
+        ("Visit our other stores", None),
+        ("Payment due, unless other terms apply", None),
+        ("Payment method: Other", "Other"),
+    ],
+)
+def test_a_catch_all_choice_needs_its_caption(line, method):
+    assert values(f"Harbour Books\nTotal      9.00\n{line}").get("payment_method") == method

@@ -1,5 +1,6 @@
 """Reading pages as lines of tokens, with OCR's usual slips in numbers mended."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
@@ -38,6 +39,8 @@ _MISREAD_ONE = regex.compile(rf"[{_TIMES}][iIl|]|[iIl|][{_TIMES}]?")
 _PERCENT = regex.compile(r"\(?-?[\d.,]+ ?%\)?")
 _NO_AMOUNT = regex.compile(r"^0\d|^\d{9,}$|[:/#]")
 """What marks a number as a code."""
+_CODE_APART = regex.compile(r"\d[.,]\d\d\s(?P<code>[1-9])$")
+_CODE_GLUED = regex.compile(r"-?\d+[.,]\d\d(?P<code>[1-9])")
 _WORD = regex.compile(r"\S+")
 
 
@@ -55,8 +58,25 @@ def _page_lines(schema: Schema, page: PageWords) -> list[TokenLine]:
     for line in lines:
         for number, segment in enumerate(line.printed.segments):
             line.tokens += _tokens(schema, line, segment, number)
+    if any(line.printed.by_ocr for line in lines):
+        _cut_off_tax_codes(schema, [line for line in lines if line.tokens])
     reseat_amounts([line for line in lines if line.tokens])
     return lines
+
+
+def _cut_off_tax_codes(schema: Schema, lines: list[TokenLine]) -> None:
+    """Reads a line's last 1,951 as 1,95 and a till's tax code, where another line ends in cents and that code."""
+    codes = {found["code"] for line in lines if (found := _CODE_APART.search(line.printed.text))}
+    if not codes:
+        return
+    amounts_read = (token for line in lines for token in line.tokens if token.shape == "amount")
+    decimals = Counter(map(_places, amounts_read))
+    for line in lines:
+        *others, last = line.tokens
+        glued = _CODE_GLUED.fullmatch(last.part.text)
+        if glued and glued["code"] in codes and decimals[2] > decimals[3]:
+            others += _cut(schema, last, glued.start("code"))
+            line.take(others)
 
 
 def _tokens(schema: Schema, line: TokenLine, segment: LinePart, number: int) -> Iterator[Token]:
