@@ -16,6 +16,7 @@ from schema.members import GroupDef, InClass
 from schema.nesting.tree import keys_of
 from schema.normalise import AMOUNTS
 from schema.values.carrying import canonical, carried, is_read_alike
+from schema.wording import some
 
 Shared = TypeVar("Shared", FieldDef, TableDef)
 
@@ -149,6 +150,8 @@ class SchemaMerge:
                 continue
             if merged[name].kind != field.kind:
                 self.notes.append(f"{prefix}{name} is {field.kind} in the set and stays {merged[name].kind} here.")
+            elif name != self._class_field and (lacking := _lacking_choices(merged[name], field)):
+                self.notes.append(f"{prefix}{name} has more choices in the set: {some(lacking)}. Its labels keep them.")
             if not prefix:
                 merged[name] = self._shared(merged[name], field)
         return tuple(merged.values())
@@ -160,6 +163,11 @@ class SchemaMerge:
         if field.kind in AMOUNTS and self._own.decimal_mark != self._other.decimal_mark:
             return field.but(decimal_mark=field.decimal_mark or self._other.decimal_mark)
         return field
+
+
+def _lacking_choices(own: FieldDef, theirs: FieldDef) -> list[str]:
+    known = {choice.casefold() for choice in own.choices}
+    return [choice for choice in theirs.choices if choice.casefold() not in known]
 
 
 def _known_name(name: str, known: Names, theirs: set[str], given: dict[str, str]) -> str:
