@@ -166,7 +166,8 @@ def _replace(
 def _people_of(project: Project, document_id: int) -> set[str]:
     """Returns all who have worked on a document, and so must not get its pages in a blind sample."""
     names = splits.earlier_people(project.database, document_id)
-    names |= {each.who for each in (*project.labels.history(document_id), *project.opinions.of(document_id))}
+    names |= {event.who for event in project.labels.history(document_id)}
+    names |= {opinion.who for opinion in project.opinions.of(document_id)}
     return names | {check.by for _, label in project.labels.get(document_id).walk() for check in label.checks}
 
 

@@ -1,6 +1,8 @@
 """The verdict, and where runs differ."""
 
 import random
+import re
+from itertools import combinations
 
 import pytest
 
@@ -81,3 +83,17 @@ def test_invented_cells_count_against_a_lead_in_matching_ones(tmp_path, a, b, is
         comparison = compare_runs(project)
         assert comparison.verdict.startswith("a ranks first")
         assert comparison.verdict.endswith("by more than chance.") == is_sure
+
+
+def test_every_count_in_a_margin_points_the_way_that_its_words_say(tmp_path):
+    chance, names = random.Random(2), "abcdefghijklmn"
+    with Project.open(make_table_set(tmp_path, 3)) as project:
+        for name in names:
+            add_table_run(project, name, chance.choices(".x-+!", k=3), chance.choices(".xy1-+", k=3))
+        for two in combinations(names, 2):
+            comparison = compare_runs(project, two)
+            assert "by more than chance" not in comparison.verdict
+            claims = re.findall(r"(more|fewer) [a-z ]+(?: \(|: )(\d+) against (\d+)", comparison.margin)
+            assert bool(claims) != ("level" in comparison.verdict)
+            for way, own, other in claims:
+                assert int(own) > int(other) if way == "more" else int(own) < int(other), comparison.summary
