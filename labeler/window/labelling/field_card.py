@@ -186,7 +186,7 @@ class FieldCard(QWidget):
         parents = _parents_note(table, slot.row) if table and table.definition.lists else ""
         about_list = table.definition.help if table and table.is_plain and not field.help else ""
         self.help.say(parents + _help_text(field, slot, label) + about_list, "muted")
-        self.value.setPlaceholderText(value_text(label) or "Click it on the page, or type it")
+        self.value.setPlaceholderText(value_text(label) or "Or type it here")
         if editor.is_at_class:
             self._show_class(field)
         self._show_crop(slot, tone)

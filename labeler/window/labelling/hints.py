@@ -37,7 +37,7 @@ def _slot_hints(editor: LabelEditor, slot: Slot) -> tuple[str, ...]:
     if editor.table and slot.row:
         return _row_hints(editor.table, slot)
     if not labels.first_open(labels.slots):
-        return "All checked", "Enter: next document to do", "A, D: previous, next", "T: extra field", "?: keys"
+        return "Enter: next document", "A, D: previous, next", "T: extra field", "?: keys"
     if editor.table:
         return *_table_hints(editor.table), finish, "?: keys"
     picking = ["Click or drag: pick"]

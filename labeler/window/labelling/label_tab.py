@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 from labeler.window.documents.actions import SPLIT_ACTIONS
 from labeler.window.documents.suggestion_watch import SuggestionWatch
 from labeler.window.kit.actions import Action, bind
+from labeler.window.kit.layouts import column
 from labeler.window.kit.widgets import Hint, confirm
 from labeler.window.labelling.blind_cover import BlindCover
 from labeler.window.labelling.document_actions import LABEL_TAB_ACTIONS
 from labeler.window.labelling.document_header import DocumentHeader
 from labeler.window.labelling.document_list import DocumentList
 from labeler.window.labelling.document_view import DocumentView
+from labeler.window.labelling.done_bar import DoneBar
 from labeler.window.labelling.getting_ready import GettingReady
 from labeler.window.session.session import Session
 from projects.editing.editor import Step
@@ -70,7 +72,9 @@ class LabelTab(QStackedWidget):
         self.splitter.setObjectName("list_splitter")
         self.splitter.addWidget(self.documents)
         self._cover = BlindCover(session, self.view)
-        self.splitter.addWidget(self._cover)
+        self.done = DoneBar(session, trigger)
+        self._opened_to_do = False
+        self.splitter.addWidget(column(self.done, self._cover, stretch=self._cover, spacing=0))
         self.splitter.setStretchFactor(1, 1)
         self.splitter.setSizes([230, 1000])
         self._empty = Hint(
@@ -143,6 +147,8 @@ class LabelTab(QStackedWidget):
         self.setCurrentWidget(self.splitter)
         self._cover.guard(document_id)
         self.view.open(document_id, field)
+        document = self.view.label_editor.document
+        self._opened_to_do = document is not None and document.progress.is_to_do
         self.documents.mark_open(document_id)
         self._pause.start()
 
@@ -167,10 +173,13 @@ class LabelTab(QStackedWidget):
             self._session.said.emit(f"This is the {'last' if by > 0 else 'first'} document in the list.")
 
     def next_to_do(self) -> None:
-        if (document_id := self.documents.next_to_do() or self.documents.neighbour(1)) is not None:
+        document_id = self.documents.next_to_do()
+        if document_id is None and self._opened_to_do and self.done.show_if_done():
+            self._opened_to_do = False
+        elif (document_id := document_id or self.documents.neighbour(1)) is not None:
             self.open(document_id)
         else:
-            self._session.said.emit("No other listed document is left to do. Measure a reader in the Evaluate tab.")
+            self._session.said.emit("No other listed document is left to do.")
 
     def search(self) -> None:
         self.documents.search.setFocus()

@@ -144,3 +144,16 @@ def test_choices_and_a_note_move_neither_the_buttons_nor_the_list(ada):
     ada.press("1")
     assert ada.view.side.notes.isVisible()
     assert places() == before
+
+
+def test_finishing_the_last_document_says_what_can_come_next(ada):
+    for name in ("Low", "Low"):
+        assert not ada.tab.done.isVisible()
+        ada.wait_for_words()
+        ada.press("N", "N", "N", "Ctrl+Return")
+        assert ada.label_editor.document.name == name
+    assert ada.tab.done.text.text() == "✓ Nothing is left to label: 2 documents checked."
+    click(ada.tab.done, "Review them")
+    assert ada.window.workspace.current_tab == "Review"
+    ada.press("Ctrl+1", "Ctrl+Z")
+    assert not ada.tab.done.isVisible()
