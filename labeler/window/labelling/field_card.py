@@ -44,6 +44,7 @@ from schema.values.readings import in_words
 _LONGEST_PARENT = 30
 _MOST_PARTIES = 4
 _LONGEST_HELP = 300
+_LONGEST_RUNNER_UP = 24
 _CROP_HEIGHT, _LOWEST_CROP = 92, 52
 _OF_CLASS = "What kind of document is this?"
 
@@ -325,5 +326,8 @@ def _suggestion_note(labels: DocumentLabels, slot: Slot, suggestion: Suggestion)
     parts.append(f"{source}.")
     options = labels.suggestions.fields.get(slot.name, ())
     if len(options) > 1:
-        parts.append(f"S: next ({options.index(suggestion) + 1} of {len(options)}).")
+        following = options[(options.index(suggestion) + 1) % len(options)].label
+        value = " ".join((following.value or "absent").split())
+        short = value if len(value) <= _LONGEST_RUNNER_UP else f"{value[:_LONGEST_RUNNER_UP]}…"
+        parts.append(f"S tries “{short}”.")
     return " ".join(parts)

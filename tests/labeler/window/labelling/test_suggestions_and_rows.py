@@ -56,8 +56,10 @@ def test_a_suggestion_is_stored_only_when_accepted(ada):
 def test_one_key_turns_to_the_runner_up(ada):
     ada.press("3")
     first = suggested(ada).label.value
+    note = ada.view.card.note.text()
     ada.press("S")
     second = suggested(ada).label
+    assert note.endswith(f"S tries “{second.value}”.")
     ada.press("Return")
     assert ada.saved("total").value == second.value != first
 

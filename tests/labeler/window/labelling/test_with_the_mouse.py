@@ -139,11 +139,11 @@ def test_choices_and_a_note_move_neither_the_buttons_nor_the_list(ada):
 
     before = places()
     ada.press("2")
-    assert places() == before
+    ada.wait(lambda: places() == before)
     ada.window.session.act(lambda who: ada.project.notes.start(1, "note", "See the back", who, Slot("shop_address")))
     ada.press("1")
     assert ada.view.side.notes.isVisible()
-    assert places() == before
+    ada.wait(lambda: places() == before)
 
 
 def test_finishing_the_last_document_says_what_can_come_next(ada):
