@@ -1,6 +1,6 @@
 """The person's own pace in a few words, with the details a click away."""
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, QSize, Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
 from labeler.window.kit.actions import Action
@@ -9,7 +9,7 @@ from labeler.window.kit.layouts import Panel, Rule, row
 from labeler.window.kit.preferences import Preferences
 from labeler.window.kit.widgets import Text, button
 from labeler.window.look.icons import icon
-from labeler.window.look.sizes import GAP, TIGHT, WIDE, font
+from labeler.window.look.sizes import GAP, ICON, TIGHT, WIDE, font
 from labeler.window.session.host import Host
 from labeler.window.session.session import Session
 from projects.pace.measuring import BREAK_SECONDS, FEWEST_DOCUMENTS, FEWEST_SUGGESTIONS, Pace, pace_of
@@ -30,6 +30,7 @@ class PaceLine(QToolButton):
         self.setAutoRaise(True)
         self.setFont(font("small"))
         self.setIcon(icon("gauge", "muted"))
+        self.setIconSize(QSize(ICON + TIGHT, ICON))
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAccessibleName("Your pace")

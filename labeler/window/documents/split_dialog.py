@@ -8,10 +8,10 @@ from labeler.window.documents.page_cutter import PageCutter
 from labeler.window.documents.split_preview import PreviewLine, SplitPreview, preview_lines
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.kit.actions import bound_action
-from labeler.window.kit.forms import FormDialog, Paragraph
+from labeler.window.kit.forms import FormDialog
 from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.layouts import column, row
-from labeler.window.kit.widgets import Text, button, confirm, tool_button
+from labeler.window.kit.widgets import Paragraph, Text, button, confirm, tool_button
 from labeler.window.look.sizes import GAP, WIDE
 from labeler.window.session.session import Session
 from projects.splitting import splitting

@@ -8,11 +8,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QDialogButtonBox,
     QFormLayout,
     QHBoxLayout,
     QLineEdit,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -22,10 +20,9 @@ from labeler.window.editor.reading_buttons import ReadingButtons
 from labeler.window.editor.seen import GLANCE_MS
 from labeler.window.editor.value_box import ValueBox
 from labeler.window.extra_fields.cell_crop import CellCrop
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.jobs import Relay
 from labeler.window.kit.widgets import Text
-from labeler.window.look.sizes import GAP, WIDE
 from labeler.window.look.theme import Tone
 from projects.editing.extra_fields import (
     EXTRA_FIELD_KINDS,
@@ -61,7 +58,6 @@ class ExtraFieldDialog(Dialog):
         existing: str | None = None,
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Change the extra field" if existing else "Add an extra field")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._editor, self._document = editor, editor.document
         self._truth = editor.labels.truth
@@ -119,8 +115,7 @@ class ExtraFieldDialog(Dialog):
         self.readings = ReadingButtons()
         self.readings.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.readings.chosen.connect(self._finish)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.button(QDialogButtonBox.StandardButton.Save).setText("Save as checked")
+        self.buttons = Buttons(self, "Save as checked")
         for control, name in ((self.name, "Name"), (self.kind, "Kind"), (self.value, "Value")):
             control.setAccessibleName(name)
 
@@ -135,11 +130,8 @@ class ExtraFieldDialog(Dialog):
         form.addRow("", self.value_note)
         form.addRow("", self.readings)
         form.addRow("Kind", kind_row)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(WIDE, WIDE, WIDE, WIDE)
-        column.setSpacing(GAP)
-        column.addWidget(Text(_ABOUT, "muted", wrap=True))
-        column.addWidget(self.crop, 1)
+        title = "Change the extra field" if self._existing else "Add an extra field"
+        column = self.lay_out(title, _ABOUT, self.crop, stretch=self.crop)
         column.addLayout(form)
         column.addWidget(self.buttons)
         self.setMinimumWidth(560)
@@ -158,8 +150,6 @@ class ExtraFieldDialog(Dialog):
             self.empty.toggled,
         ):
             signal.connect(self._refresh)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
 
     @property
     def busy(self) -> bool:

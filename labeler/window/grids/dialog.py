@@ -38,8 +38,7 @@ _TOOLS = (
     {"region": "New grid", "remove_grid": ""},
     {"ys": "Add row line", "xs": "Add column line", "remove": "Remove line"},
     {"header": "Header row", "heading": "Parent row", "merge": "Merge", "split": "Split"},
-    {"continue": "Continue on next page"},
-    {"undo": "", "redo": ""},
+    {"undo": "", "redo": "", "continue": "Continue on next page"},
 )
 _MENU = (("header", "heading", "merge", "split", "remove"), ("ys", "xs"), ("take_found", "region", "remove_grid"))
 _STEPS = ("Outline the table", "Say what each column holds", "Look over the rows, then Apply")
@@ -120,6 +119,7 @@ class GridDialog(Dialog):
 
         zooming = [self._button(name, "") for name in ("zoom_out", "zoom_in", "fit")]
         paging = row(self._button("previous_page", ""), self._page, self._button("next_page", ""), None, *zooming)
+        paging.setContentsMargins(TIGHT, 0, TIGHT, 0)
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(column(self.canvas, paging, stretch=self.canvas, spacing=0))
         splitter.addWidget(self._side())

@@ -29,7 +29,7 @@ def kept_note(outcome: GridResult) -> str:
     parts = [f"Keeping {plural(len(standings), 'row')} already labelled or checked."] if standings else []
     if differing := standings.count("differs"):
         parts.append(f"The grid reads {differing} of them differently (≠).")
-    if outside := standings.count("outside"):
+    if outcome.label.grids and (outside := standings.count("outside")):
         parts.append(f"The grid doesn't cover {outside} of them.")
     if outcome.left_out:
         parts.append(f"Leaving out {plural(outcome.left_out, 'row')} removed earlier.")
@@ -91,6 +91,7 @@ class RowsPreview(QTableView):
         self.setShowGrid(False)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.horizontalHeader().setResizeContentsPrecision(40)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
     def show_rows(self, table: TableDef | None, lines: list[GridLine]) -> None:

@@ -3,12 +3,12 @@
 from importlib.metadata import version
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialogButtonBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.layouts import Panel, form_layout
 from labeler.window.kit.widgets import Text
-from labeler.window.look.sizes import APART, WIDE
+from labeler.window.look.sizes import APART
 
 _COPYLEFT = {
     "AGPL 3.0": "PyMuPDF and MuPDF, which read PDFs, unless you buy a licence from Artifex",
@@ -23,18 +23,10 @@ _OTHERS = {"ISC and MIT": "The icons, by Lucide and Feather", "Apache 2.0": "Rap
 class AboutDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle("About Truthdesk")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        close.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(APART, APART, APART, WIDE)
-        layout.setSpacing(WIDE)
-        layout.addWidget(Text(f"Truthdesk {version('truthdesk')}", size="title", bold=True))
-        layout.addWidget(Text("Label documents, and measure readers against the checked truth.", "muted"))
-        layout.addWidget(_parts("Parts under a copyleft licence", _COPYLEFT))
-        layout.addWidget(_parts("Also built on", _OTHERS))
-        layout.addWidget(close)
+        about = "Label documents, and measure readers against the checked truth."
+        parts = _parts("Parts under a copyleft licence", _COPYLEFT), _parts("Also built on", _OTHERS)
+        self.lay_out(f"Truthdesk {version('truthdesk')}", about, *parts, Buttons(self))
 
 
 def _parts(title: str, parts: dict[str, str]) -> Panel:

@@ -7,10 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QFontDatabase, QGuiApplication, QResizeEvent, QShowEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontDatabase, QGuiApplication, QShowEvent
 from PySide6.QtWidgets import (
-    QDialogButtonBox,
     QFileDialog,
     QFormLayout,
     QHBoxLayout,
@@ -18,54 +17,29 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QProgressBar,
     QSizePolicy,
-    QVBoxLayout,
     QWidget,
 )
 
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.jobs import Job
 from labeler.window.kit.layouts import form_layout
-from labeler.window.kit.widgets import Line, Text, button, confirm
-from labeler.window.look.sizes import GAP, TIGHT, WIDE
-from labeler.window.look.theme import Tone
+from labeler.window.kit.widgets import Paragraph, button, confirm
+from labeler.window.look.sizes import WIDE
 from projects.outputs import refuse_protected
 from projects.system.progress import Monitor
 from schema.errors import Refusal
 
 Browse = Literal["File…", "Folder…", "Save as…"]
 _FLAG = re.compile(r" \((?:see )?--[a-z][^()]*\)")
-_MARGIN = WIDE + TIGHT
 _LINES_AT_A_GLANCE = 12
+_LETTERS_A_LINE = 90
+_LINES_AROUND = 9
+"""The height of a report's heading, summary and buttons."""
 
 
 def without_flags(text: str) -> str:
     """Returns a message without the command line's flags in brackets, for which a dialog's controls stand."""
     return _FLAG.sub("", text)
-
-
-class Paragraph(Text):
-    """Wrapped text that keeps its height. Qt would let a dialog be too short for it, and squeeze the other rows."""
-
-    def __init__(self, text: str = "", tone: Tone | None = None) -> None:
-        super().__init__(text, tone, wrap=True)
-        self.setAlignment(Qt.AlignmentFlag.AlignTop)
-
-    def setText(self, text: str) -> None:
-        super().setText(text)
-        self._fit()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit()
-
-    def sizeHint(self) -> QSize:
-        hint = super().sizeHint()
-        return QSize(hint.width(), self.minimumHeight() or hint.height())
-
-    def _fit(self) -> None:
-        if self.testAttribute(Qt.WidgetAttribute.WA_Resized):
-            self.setMinimumHeight(0)  # or it would be the least that the next line can give
-            self.setMinimumHeight(max(self.heightForWidth(self.width()), 0))
 
 
 class PathBox(QWidget):
@@ -132,7 +106,6 @@ class FormDialog(Dialog):
     def __init__(self, parent: QWidget, title: str, verb: str, about: str = "") -> None:
         """`about` says, above the form, what the dialog is for."""
         super().__init__(parent)
-        self.setWindowTitle(title)
         self.setMinimumWidth(620)
         self._job: Job | None = None
         self._failure = ""
@@ -145,19 +118,10 @@ class FormDialog(Dialog):
         self._progress.setFixedHeight(6)
         self._progress.setAccessibleName("Progress")
         self._progress.hide()
-        self._buttons = buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setProperty("primary", True)
-        buttons.accepted.connect(self._submitted)
-        buttons.rejected.connect(self.reject)
+        self._buttons = buttons = Buttons(self, verb, self._submitted)
         self.body = QHBoxLayout()
         self.body.addWidget(self._holder, 1)
-        self._column = column = QVBoxLayout(self)
-        column.setContentsMargins(_MARGIN, WIDE, _MARGIN, WIDE)
-        column.setSpacing(GAP)
-        self.heading, self.about = Line(title, size="large", bold=True), Paragraph(about, "muted")
-        column.addWidget(self.heading)
-        column.addWidget(self.about)
-        self.about.setVisible(bool(about))
+        self._column = column = self.lay_out(title, about)
         column.addLayout(self.body, 1)
         for widget in (self.message, self._progress, buttons):
             column.addWidget(widget)
@@ -191,7 +155,7 @@ class FormDialog(Dialog):
         self._column.insertWidget(self._column.indexOf(self.message), widget)
 
     def add_button(self, caption: str, run: Callable[[], object]) -> None:
-        self._buttons.addButton(button(caption, run), QDialogButtonBox.ButtonRole.ActionRole)
+        self._buttons.add(button(caption, run))
 
     def submit(self) -> None:
         """Does what the dialog is for. A `Refusal` is shown in it."""
@@ -222,12 +186,12 @@ class FormDialog(Dialog):
         job.start()
 
     def _set_busy(self, busy: bool) -> None:
-        cancel = self._buttons.button(QDialogButtonBox.StandardButton.Cancel)
+        cancel = self._buttons.cancel
         cancel.setAutoDefault(not busy)  # it gets the focus, and a second Enter must not stop the work
         self._progress.setVisible(busy)
         self._holder.setEnabled(not busy)
         for each in self._buttons.buttons():
-            each.setEnabled(not busy or self._buttons.buttonRole(each) == QDialogButtonBox.ButtonRole.RejectRole)
+            each.setEnabled(not busy or each is cancel)
 
     def _progressed(self, done: int, total: int, doing: str) -> None:
         self._progress.setRange(0, total)
@@ -260,27 +224,26 @@ class ReportDialog(Dialog):
 
     def __init__(self, parent: QWidget, title: str, summary: str, details: str, *, table: bool = False) -> None:
         super().__init__(parent)
-        self.setWindowTitle(title)
-        self.resize(*((960, 620) if table else (680, 360)))
-        self.summary = Text(summary, wrap=True, bold=True)
+        self.summary = Paragraph(summary)
         self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.details.setAccessibleName("Details")
         self.details.setPlainText(details)
         if table:
             self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
             self.details.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self._buttons = buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        self._buttons = Buttons(self)
         self.add_button("Copy", lambda: QGuiApplication.clipboard().setText(details))
-        buttons.rejected.connect(self.reject)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(_MARGIN, _MARGIN, _MARGIN, WIDE)
-        column.setSpacing(WIDE)
-        for widget in (self.summary, self.details, buttons):
-            column.addWidget(widget)
+        self.lay_out(title, "", self.summary, self.details, self._buttons, stretch=self.details)
+        self.resize(*((1100, 660) if table else (640, self._height_for(details))))
+        (self.details if table else self._buttons.cancel).setFocus()
         self.finished.connect(self.deleteLater)
 
     def add_button(self, caption: str, run: Callable[[], object]) -> None:
-        self._buttons.addButton(button(caption, run), QDialogButtonBox.ButtonRole.ActionRole)
+        self._buttons.add(button(caption, run))
+
+    def _height_for(self, details: str) -> int:
+        lines = sum(1 + len(line) // _LETTERS_A_LINE for line in details.splitlines())
+        return (_LINES_AROUND + min(lines, _LINES_AT_A_GLANCE)) * self.fontMetrics().lineSpacing()
 
     def fold(self) -> None:
         """Shows just the summary, until the person asks for the details."""
@@ -292,7 +255,7 @@ class ReportDialog(Dialog):
             showing.hide()
             self.resize(size)
 
-        self._buttons.addButton(showing, QDialogButtonBox.ButtonRole.ActionRole)
+        self._buttons.add(showing)
         self.details.hide()
         self.resize(size.width(), self.heightForWidth(size.width()))
 

@@ -5,12 +5,12 @@ from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
-from PySide6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from labeler.window.kit.dialog import Dialog
 from labeler.window.kit.jobs import Job
 from labeler.window.kit.layouts import row
-from labeler.window.kit.widgets import Text, button
+from labeler.window.kit.widgets import button
 from projects.project import Project
 from projects.system.progress import Monitor
 
@@ -22,19 +22,16 @@ _ENDING_SECONDS = 10
 class Waiting(Dialog):
     def __init__(self, parent: QWidget, title: str, work: Callable[[Monitor], object]) -> None:
         super().__init__(parent)
-        self.setWindowTitle(title)
         self.setMinimumWidth(380)
         self.job = Job(title, work, self)
-        self.doing = Text(f"{title}…")
         bar = QProgressBar(maximum=0, textVisible=False)
         bar.setAccessibleName(title)
-        layout = QVBoxLayout(self)
-        for widget in (self.doing, bar, row(None, button("Cancel", self.reject))):
-            layout.addWidget(widget)
+        bar.setFixedHeight(6)
+        self.lay_out(f"{title}…", "", bar, row(None, button("Cancel", self.reject)))
         self.job.ended.connect(self.accept)
 
     def reject(self) -> None:
-        self.doing.say("Stopping…")
+        self.heading.say("Stopping…")
         self.job.cancel()
 
 

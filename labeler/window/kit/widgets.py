@@ -15,8 +15,10 @@ from PySide6.QtGui import (
     QResizeEvent,
 )
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QComboBox,
     QLabel,
+    QMenu,
     QMessageBox,
     QPushButton,
     QSizePolicy,
@@ -28,6 +30,7 @@ from PySide6.QtWidgets import (
 from labeler.window.kit.actions import in_own_keys, key_name
 from labeler.window.kit.layouts import row
 from labeler.window.look.icons import icon as named_icon
+from labeler.window.look.icons import paint_icon
 from labeler.window.look.sizes import ICON, TIGHT, Size, font
 from labeler.window.look.theme import Tone, colour
 
@@ -97,6 +100,31 @@ class Line(Text):
             painter.drawText(room, self.alignment(), shown)
 
 
+class Paragraph(Text):
+    """Wrapped text that keeps its height. Qt would let a dialog be too short for it, and squeeze the other rows."""
+
+    def __init__(self, text: str = "", tone: Tone | None = None) -> None:
+        super().__init__(text, tone, wrap=True)
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def sizeHint(self) -> QSize:
+        hint = super().sizeHint()
+        return QSize(hint.width(), self.minimumHeight() or hint.height())
+
+    def _fit(self) -> None:
+        if self.testAttribute(Qt.WidgetAttribute.WA_Resized):
+            self.setMinimumHeight(0)  # or it would be the least that the next line can give
+            self.setMinimumHeight(max(self.heightForWidth(self.width()), 0))
+
+
 class ClickableLine(Line):
     """Says how something is set, and leads to where that is changed."""
 
@@ -126,16 +154,33 @@ class DropDown(QComboBox):
         return False
 
 
+class Emblem(QWidget):
+    """An icon that is only to look at."""
+
+    def __init__(self, name: str, side: int = ICON, tone: Tone = "muted") -> None:
+        super().__init__()
+        self.name = name
+        self.tone: Tone = tone
+        self.setFixedSize(side, side)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_icon(painter, self.rect(), self.name, colour(self.tone))
+
+
 class Hint(QWidget):
     """Fills an empty view with what to do next."""
 
-    def __init__(self, title: str, text: str, *buttons: tuple[str, Callable[[], object]]) -> None:
+    def __init__(self, title: str, text: str, *buttons: tuple[str, Callable[[], object]], icon: str = "") -> None:
         super().__init__()
+        self.emblem = Emblem(icon, 3 * ICON)
         self.title = Text(title, bold=True, size="large")
         self.text = Text(text, "muted", wrap=True, keys=True)
         self.column = QVBoxLayout(self)
         self.column.setSpacing(10)
         self.column.addStretch()
+        self.column.addWidget(self.emblem, alignment=Qt.AlignmentFlag.AlignHCenter)
+        self.emblem.setVisible(bool(icon))
         for label in (self.title, self.text):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
             self.column.addWidget(label)
@@ -199,8 +244,15 @@ def icon_button(icon: str, name: str, run: Callable[[], object] | None = None) -
     return result
 
 
-def set_primary(button: QToolButton, primary: bool) -> None:
-    """Makes a `tool_button` the next step, or an ordinary one."""
+def menu_button(caption: str, menu: QMenu, tip: str = "") -> QPushButton:
+    result = button(caption, lambda: None, tip)
+    result.setMenu(menu)
+    result.setProperty("hasMenu", True)
+    return result
+
+
+def set_primary(button: QAbstractButton, primary: bool) -> None:
+    """Makes a button the next step, or an ordinary one."""
     if button.property("primary") != primary:
         button.setProperty("primary", primary)
         if name := button.property("icon_name"):
@@ -211,23 +263,26 @@ def set_primary(button: QToolButton, primary: bool) -> None:
 
 def tell(parent: QWidget, text: str, details: str = "", *, problem: bool = True) -> None:
     """Shows a message without waiting for it to be read."""
-    box = _message(parent, QMessageBox.Icon.Warning if problem else QMessageBox.Icon.Information, text)
+    box = message_box(parent, text, "triangle-alert", "warning") if problem else message_box(parent, text, "info")
     box.setDetailedText(details)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
 
 
 def confirm(parent: QWidget, question: str, verb: str) -> bool:
-    box = _message(parent, QMessageBox.Icon.Question, question)
+    box = message_box(parent, question, "circle-question-mark")
     agree = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
+    set_primary(agree, True)
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.exec()
     box.deleteLater()
     return box.clickedButton() is agree
 
 
-def _message(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
-    box = QMessageBox(icon, "Truthdesk", text, parent=parent)
+def message_box(parent: QWidget, text: str, icon: str, tone: Tone = "open") -> QMessageBox:
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "Truthdesk", text, parent=parent)
+    box.setIconPixmap(named_icon(icon, tone).pixmap(QSize(2 * ICON, 2 * ICON), parent.devicePixelRatioF()))
+    box.setContentsMargins(TIGHT, TIGHT, TIGHT, 0)
     box.setTextFormat(Qt.TextFormat.PlainText)
     return box
 

@@ -20,7 +20,9 @@ Tone = Literal["good", "open", "suggested", "warning", "bad", "muted"]
 - bad: a reader failed, or something could not be done. A sign tells missing, wrong and invented apart.
 - muted: of less weight
 """
-Surface = Literal["ground", "panel", "stripe", "desk", "line", "edge", "hover", "current", "text", "accent", "on_tone"]
+Surface = Literal[
+    "ground", "panel", "stripe", "desk", "line", "edge", "hover", "current", "text", "faint", "accent", "on_tone"
+]
 
 # On paper (and in the light theme), then on a dark background.
 _TONES: dict[Tone, tuple[str, str]] = {
@@ -41,6 +43,7 @@ _SURFACES: dict[Surface, tuple[str, str]] = {
     "hover": ("#eceef3", "#2b3039"),
     "current": ("#e4ecfc", "#22324f"),
     "text": ("#191d26", "#e8eaef"),
+    "faint": ("#9299a6", "#6d7585"),  # the caption of what can't be done now
     "accent": ("#2560dc", "#3169de"),  # under white text
     "on_tone": ("#ffffff", "#14161a"),  # text on a tone's colour
 }

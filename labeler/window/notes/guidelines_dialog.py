@@ -1,11 +1,11 @@
 """Reading and editing the project's guidelines."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.layouts import column, row
-from labeler.window.kit.widgets import Text, button, confirm
+from labeler.window.kit.widgets import Text, confirm
 from labeler.window.look.icons import icon
 from labeler.window.look.sizes import GAP, ICON, WIDE
 from labeler.window.notes.wording import subject
@@ -33,43 +33,32 @@ def _title(about: Slot) -> str:
 class GuidelinesDialog(Dialog):
     def __init__(self, session: Session, parent: QWidget, at: Slot = GENERAL) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Guidelines")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session = session
         self._saved = session.project.guidelines.all()
         self._texts = dict(self._saved)
         self._subjects = _subjects(session.schema)
         is_fixed = is_package(session.project)
-        self.list, self.text, self._heading = QListWidget(), QPlainTextEdit(), Text(bold=True, size="large", wrap=True)
+        self.list, self.text, self._heading = QListWidget(), QPlainTextEdit(), Text(bold=True, wrap=True)
         self.list.setAccessibleName("What the guideline is about")
         self.list.setFixedWidth(230)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setSpacing(2)
         self.list.setIconSize(QSize(ICON, ICON))
         self.list.addItems([_title(about) for about in self._subjects])
         self.text.setAccessibleName("Guideline")
         self.text.setTabChangesFocus(True)
         self.text.setReadOnly(is_fixed)
-        buttons = [button("Close" if is_fixed else "Cancel", self.reject)]
-        if not is_fixed:
-            buttons.append(button("Save", self._save, primary=True))
-        sides = QHBoxLayout()
-        sides.setSpacing(WIDE)
-        sides.addWidget(self.list)
-        sides.addWidget(column(self._heading, self.text, stretch=self.text, spacing=GAP), 1)
-        note = Text(_IN_A_PACKAGE if is_fixed else _FOR_PEOPLE, "muted", size="small", wrap=True)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(WIDE, WIDE, WIDE, WIDE)
-        layout.setSpacing(WIDE)
-        layout.addLayout(sides, 1)
-        layout.addWidget(row(note, *buttons, stretch=note))
+        buttons = Buttons(self, "" if is_fixed else "Save", self._save)
+        writing = column(self._heading, self.text, stretch=self.text, spacing=GAP)
+        sides = row(self.list, writing, stretch=writing, spacing=WIDE)
+        self.lay_out("Guidelines", _IN_A_PACKAGE if is_fixed else _FOR_PEOPLE, sides, buttons, stretch=sides)
         for number in range(len(self._subjects)):
             self._mark(number)
         self.list.currentRowChanged.connect(self._show)
         self.text.textChanged.connect(self._typed)
         self.list.setCurrentRow(self._subjects.index(at) if at in self._subjects else 0)
         self.text.setFocus()
-        self.resize(760, 460)
+        self.resize(760, 520)
 
     def _mark(self, number: int) -> None:
         has_text = self._texts.get(self._subjects[number], "").strip()

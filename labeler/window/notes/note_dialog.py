@@ -1,12 +1,11 @@
 """Writing a note or a question on a field, a cell or a document, and answering one."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QRadioButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.layouts import row
-from labeler.window.kit.widgets import Text, button
-from labeler.window.look.sizes import GAP, WIDE
+from labeler.window.kit.widgets import button
 from labeler.window.notes.conversation import Conversation, NoteBox
 from labeler.window.notes.wording import subject
 from labeler.window.session.session import Session
@@ -22,7 +21,6 @@ class NoteDialog(Dialog):
         self, session: Session, document_id: int, slot: Slot, parent: QWidget, place: Place | None = None
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Note or question")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._document_id, self._slot, self._place = session, document_id, slot, place
         self._open: Thread | None = None
@@ -32,24 +30,20 @@ class NoteDialog(Dialog):
         self.whole = QCheckBox("About the whole document")
         self._kinds = row(self.question, self.note, None, self.whole if slot.name else None)
         self.resolve = button("Resolve", self._resolve, "Nothing more needs saying", icon="check")
-        self.send = button("", self._send, "Enter. Shift+Enter starts a new line.", primary=True)
-        title = Text(subject(slot, session.project.labels.get(document_id)), bold=True, size="large", wrap=True)
+        buttons = Buttons(self, "Ask", self._send)
+        buttons.add(self.resolve)
+        self.send = buttons.primary
+        self.send.setToolTip("Enter. Shift+Enter starts a new line.")
+        title = f"Note or question: {subject(slot, session.project.labels.get(document_id))}"
         where = "once this package is merged" if is_package(session.project) else "under Review > Questions"
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(WIDE, WIDE, WIDE, WIDE)
-        layout.setSpacing(GAP)
-        layout.addWidget(title)
-        layout.addWidget(self.conversation, 1)
-        layout.addWidget(self.box)
-        layout.addWidget(self._kinds)
-        layout.addWidget(Text(f"The reviewer sees it {where}. It changes no label.", "muted", size="small", wrap=True))
-        layout.addWidget(row(self.resolve, None, button("Cancel", self.reject), self.send))
+        about = f"The reviewer sees it {where}. It changes no label."
+        self.lay_out(title, about, self.conversation, self.box, self._kinds, buttons, stretch=self.conversation)
         self.box.sent.connect(self._send)
         self.box.textChanged.connect(self._show_buttons)
         self.question.toggled.connect(self._show_buttons)
         session.documents_changed.connect(self._load)
         self._load()
-        self.resize(460, 340 if self.conversation.isVisibleTo(self) else 0)
+        self.resize(500, 340 if self.conversation.isVisibleTo(self) else 0)
         self.box.setFocus()
 
     def _load(self) -> None:

@@ -1,12 +1,9 @@
 """Asking why a document is skipped."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QRadioButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QRadioButton, QWidget
 
-from labeler.window.kit.dialog import Dialog
-from labeler.window.kit.layouts import row
-from labeler.window.kit.widgets import Text, button
-from labeler.window.look.sizes import GAP, WIDE
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.session.session import Session
 from projects.store.notes.note import LONGEST_NOTE
 from schema.documents import Document
@@ -19,34 +16,27 @@ REASONS = (
     "In a language that I can't read",
     "I need help with it",
 )
-_MEANING = "It leaves the work to do and goes to the reviewer. Its labels stay, and the checked ones still count."
+_MEANING = "Say why, and it goes to the reviewer instead. Its labels stay, and the checked ones still count."
 
 
 class SkipDialog(Dialog):
     def __init__(self, session: Session, document: Document, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Skip the document")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._document = session, document
         self.reasons = [QRadioButton(reason) for reason in REASONS]
         self.other = QRadioButton("Another reason")
         self.details = QLineEdit(placeholderText="Say more, if it helps", maxLength=LONGEST_NOTE // 2)
         self.details.setAccessibleName("More about the reason")
-        self.skip = button("Skip", self._skip, icon="skip-forward", primary=True)
-        self.skip.setDefault(True)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(WIDE, WIDE, WIDE, WIDE)
-        layout.setSpacing(GAP)
-        layout.addWidget(Text("Why skip it?", bold=True, size="large"))
-        for widget in (*self.reasons, self.other, self.details, Text(_MEANING, "muted", size="small", wrap=True)):
-            layout.addWidget(widget)
-        layout.addWidget(row(None, button("Cancel", self.reject), self.skip))
+        buttons = Buttons(self, "Skip", self._skip)
+        self.skip = buttons.primary
+        self.lay_out("Skip the document", _MEANING, *self.reasons, self.other, self.details, buttons)
         self.reasons[0].setChecked(True)
         self.reasons[0].setFocus()
         self.other.toggled.connect(self._show_needs)
         self.other.clicked.connect(lambda: self.details.setFocus())
         self.details.textChanged.connect(self._show_needs)
-        self.resize(400, 0)
+        self.setMinimumWidth(460)
 
     @property
     def reason(self) -> str:

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 
 from labeler.window.editor.open_document import OpenDocument
 from labeler.window.kit.actions import Action, bind
-from labeler.window.look.sizes import GAP, WIDE
 from labeler.window.notes.line import Lines, NoteLine
 from labeler.window.notes.wording import gist, icon_of, one_line, subject
 from projects.store.notes.guidelines import GENERAL
@@ -46,7 +45,6 @@ class NotesStrip(Lines):
     def __init__(self, editor: OpenDocument, view: QWidget) -> None:
         """Its actions are bound to `view`."""
         super().__init__()
-        self.setContentsMargins(WIDE, 0, WIDE, GAP)
         self.editor, self._view = editor, view
         self.noted = frozenset[Slot]()
         """The slots with an open note or question, and the table of each such cell."""

@@ -3,26 +3,12 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from labeler.window.kit.layouts import Panel, Rule, column, row
-from labeler.window.kit.widgets import Line, Text, tooltip
-from labeler.window.look.icons import paint_icon
+from labeler.window.kit.widgets import Emblem, Line, Text, tooltip
 from labeler.window.look.sizes import GAP, ICON, TIGHT, WIDE
-from labeler.window.look.theme import colour
 from labeler.window.overview.summaries import Fact, Summary
-
-
-class _Icon(QWidget):
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self._name = name
-        self.setFixedSize(ICON, ICON)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            paint_icon(painter, self.rect(), self._name, colour("muted"))
 
 
 class Card(Panel):
@@ -36,7 +22,7 @@ class Card(Panel):
         self._layout = layout = QVBoxLayout(self)
         layout.setContentsMargins(WIDE + TIGHT, WIDE, WIDE + TIGHT, WIDE)
         layout.setSpacing(TIGHT)
-        for widget in (row(_Icon(icon), Text(title, "muted", bold=True), None), self.headline, self._note):
+        for widget in (row(Emblem(icon), Text(title, "muted", bold=True), None), self.headline, self._note):
             layout.addWidget(widget)
         layout.addSpacing(TIGHT)
         layout.addWidget(self._facts)

@@ -113,7 +113,7 @@ def _version(frozen: FrozenVersion) -> Fact:
 
 
 def team(state: ProjectState) -> Summary:
-    people = [Fact(name, f"Checked in {plural(documents, 'document')}") for name, documents in state.checkers]
+    people = [Fact(name, f"Has checks in {plural(documents, 'document')}") for name, documents in state.checkers]
     facts = _first(people, "people")
     if state.packages:
         out = [package for package, is_merged in state.packages if not is_merged]

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QWidget
 from labeler.window.kit.actions import add_entry, bound_action
 from labeler.window.kit.jobs import JobsInTurn
 from labeler.window.kit.layouts import Scrolling, row
-from labeler.window.kit.widgets import Line, Text, button
+from labeler.window.kit.widgets import Line, Text, button, menu_button, set_primary
 from labeler.window.look.sizes import APART, WIDE
 from labeler.window.notes.guidelines_dialog import GuidelinesDialog
 from labeler.window.notes.replies_file import load_replies, save_replies
@@ -36,6 +36,8 @@ class ProjectTab(Scrolling):
         super().__init__()
         self._session, self._host = session, window
         self.state: ProjectState | None = None
+        self._add = self._button("Add documents…", "add_files")
+        self._export = self._button("Export labels…", "export_set")
         self._split = self._button("Split…", "split_project")
         self._merge = self._button("Merge…", "merge_packages")
         self._pack = self._button("Pack to send back…", "pack_work")
@@ -56,7 +58,7 @@ class ProjectTab(Scrolling):
             Card(
                 "Documents and fields",
                 "files",
-                make("Add documents…", "add_files"),
+                self._add,
                 make("Edit schema…", "edit_schema"),
                 button("Guidelines…", lambda: GuidelinesDialog(self._session, self).open()),
             ),
@@ -69,7 +71,7 @@ class ProjectTab(Scrolling):
             Card(
                 "Export",
                 "upload",
-                make("Export labels…", "export_set", primary=True),
+                self._export,
                 make("Report…", "export_report"),
                 more("exports", "export_answers", "export_outcomes", "export_words"),
             ),
@@ -112,8 +114,8 @@ class ProjectTab(Scrolling):
         grid.setRowStretch(grid.rowCount(), 1)
         return holder
 
-    def _button(self, caption: str, action_id: str, *, primary: bool = False) -> QPushButton:
-        return button(caption, partial(self._host.trigger, action_id), primary=primary)
+    def _button(self, caption: str, action_id: str) -> QPushButton:
+        return button(caption, partial(self._host.trigger, action_id))
 
     def _more(self, what: str, *action_ids: str) -> QPushButton:
         def fill(menu: QMenu) -> None:
@@ -159,6 +161,9 @@ class ProjectTab(Scrolling):
         self.cards["Test sets"].show_summary(summaries.test_sets(state), self._version_button)
         self.cards["Team"].show_summary(summaries.team(state))
         self.cards["Backups and health"].show_summary(summaries.safety(state, last_examination(self._session.project)))
+        set_primary(self._add, not state.documents)
+        set_primary(self._export, bool(state.checked and not state.package_of))
+        set_primary(self._pack, bool(state.documents and state.package_of))
         self._pack.setVisible(bool(state.package_of))
         self._split.setVisible(not state.package_of)
         self._merge.setVisible(not state.package_of)
@@ -177,11 +182,10 @@ class ProjectTab(Scrolling):
 
 def _menu_button(caption: str, name: str, fill: Callable[[QMenu], None]) -> QPushButton:
     """Returns a button whose menu is filled as it opens, so that it offers what can be done at that moment."""
-    result = QPushButton(caption)
-    result.setAccessibleName(name)
-    result.setProperty("hasMenu", True)
-    menu = QMenu(result)
+    menu = QMenu()
     menu.aboutToShow.connect(menu.clear)
     menu.aboutToShow.connect(partial(fill, menu))
-    result.setMenu(menu)
+    result = menu_button(caption, menu)
+    result.setAccessibleName(name)
+    menu.setParent(result, menu.windowFlags())
     return result

@@ -3,11 +3,11 @@
 from typing import cast
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDialogButtonBox, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from evaluation.runs.repeats import RepeatChange
 from evaluation.runs.run_summary import export_requests
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.jobs import Job
 from labeler.window.kit.widgets import Hint, Text, button
 from labeler.window.look.sizes import GAP
@@ -25,8 +25,7 @@ class RunDetails(Dialog):
 
     def __init__(self, parent: QWidget, session: Session, name: str) -> None:
         super().__init__(parent)
-        self.setWindowTitle(f"Details of the run {name}")
-        self.resize(900, 600)
+        self.resize(900, 640)
         self._session, self._name = session, name
         self._window = cast(Host, parent.window())
         self.record: RunRecord | None = None
@@ -34,15 +33,12 @@ class RunDetails(Dialog):
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.setAccessibleName("Details")
         self.notes = Text("Loading…", "muted", wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons = Buttons(self)
         self._refresh = button("Refresh", self.load, "Catch up with a run that is still reading")
         self._export = button("Export requests…", self.export, "As JSON Lines, with the raw replies")
-        for each in (self._refresh, self._export):
-            buttons.addButton(each, QDialogButtonBox.ButtonRole.ActionRole)
-        buttons.rejected.connect(self.reject)
-        column = QVBoxLayout(self)
-        for widget in (self.notes, self.tabs, buttons):
-            column.addWidget(widget)
+        buttons.add(self._refresh, self._export)
+        self.lay_out(f"Details of the run “{name}”", "", self.notes, self.tabs, buttons, stretch=self.tabs)
+        self.tabs.setFocus()
         self.finished.connect(self.deleteLater)
         self.load()
 
@@ -106,6 +102,8 @@ class ExportRequestsDialog(ExportDialog):
     def __init__(self, window: Host, project: Project, name: str) -> None:
         super().__init__(window, project, "Export requests")
         self._name = name
+        self.about.say("Each request's record and raw reply, as JSON Lines.", "muted")
+        self.about.show()
         self.add("Write to", self.out)
         self.suggest(f"{name}-requests", ".jsonl")
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtGui import QFontDatabase, QTextOption
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from evaluation.runs import approval
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.jobs import Job
 from labeler.window.kit.widgets import Text
 from projects.project import Project
@@ -32,22 +32,16 @@ class Notice(Dialog):
     def __init__(self, parent: QWidget, setup: Setup, reach: str, extent: Callable[[], str]) -> None:
         super().__init__(parent)
         runs = setup.reader == "command"
-        self.setWindowTitle("Run this program?" if runs else "Send pages here?")
-        self.resize(640, 280)
+        self.resize(640, 270)
         self.reach = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.reach.setAccessibleName("What will run" if runs else "Where pages will go")
         self.reach.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.reach.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.reach.setPlainText(reach)
         self.extent = Text("Counting pages…", wrap=True, bold=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        verb = "Approve and run" if runs else "Approve and send"
-        self.agree = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons = Buttons(self, "Approve and run" if runs else "Approve and send", risky=True)
+        self.agree = buttons.primary
         self.agree.setEnabled(False)
-        self.agree.setAutoDefault(False)
-        cancel = buttons.button(QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         risk = (
             "This setup runs a program on your computer, with your rights. Approve it only if you trust it."
             if runs
@@ -58,11 +52,9 @@ class Notice(Dialog):
             "muted",
             wrap=True,
         )
-        column = QVBoxLayout(self)
-        for widget in (Text(risk, wrap=True), self.reach, self.extent, once, buttons):
-            column.addWidget(widget)
-        cancel.setDefault(True)
-        cancel.setFocus()
+        title = "Run this program?" if runs else "Send pages here?"
+        self.lay_out(title, "", Text(risk, wrap=True), self.reach, self.extent, once, buttons, stretch=self.reach)
+        buttons.cancel.setFocus()
         counting = Job("Counting pages", lambda _: extent(), self)
         counting.succeeded.connect(self._counted)
         counting.failed.connect(lambda error: self.extent.say(str(error), "bad"))

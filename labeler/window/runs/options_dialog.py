@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
+from labeler.window.kit.fold import Fold
 from labeler.window.kit.forms import FormDialog
 from labeler.window.kit.layouts import row
 from labeler.window.kit.widgets import Text, button
@@ -33,7 +34,7 @@ class RunOptions:
 
 class NewRunDialog(FormDialog):
     def __init__(self, parent: QWidget, session: Session, reader: str) -> None:
-        super().__init__(parent, "Run a reader", "Run")
+        super().__init__(parent, "Run a reader", "Run", "Its answers are kept, and scored against your labels.")
         self._project = project = session.project
         self.readers = ReaderChoice(session, reader)
         self.description = Text("", "muted", wrap=True)
@@ -67,22 +68,22 @@ class NewRunDialog(FormDialog):
         self.rows.addRow("", self.description)
         self.add("Name of the run", self.name)
         self.add("Documents", self.every)
-        self._more = button("Repeats and timing", self._show_more, icon="chevron-down")
-        self._more.setFlat(True)
-        self.rows.addRow("", row(self._more, None))
+        more = Fold("Repeats and timing", "How steady and how fast it is")
+        more.toggled.connect(self._show_more)
+        self.rows.addRow(more)
         self._first_hidden = self.rows.rowCount()
         self.add("Repeats", self.repeats)
         self.add("Requests at once", self.concurrency)
-        self.add("Measuring mode", self.measure)
-        self.add("Concurrency levels", self.levels)
-        self.rows.addRow("", Text("One warm-up request a document, then a sweep of all at each level.", "muted"))
-        for at in range(self._first_hidden, self.rows.rowCount()):
-            self.rows.setRowVisible(at, False)
+        self.add("Speed", self.measure)
+        self.add("Measure at", self.levels)
+        self.explain("Requests at once. After a warm-up, all documents are read at each number.")
+        self._show_more(False)
 
-    def _show_more(self) -> None:
-        for at in range(self._first_hidden - 1, self.rows.rowCount()):
-            self.rows.setRowVisible(at, at >= self._first_hidden)
-        self.repeats.setFocus()
+    def _show_more(self, is_open: bool) -> None:
+        for at in range(self._first_hidden, self.rows.rowCount()):
+            self.rows.setRowVisible(at, is_open)
+        if is_open:
+            self.repeats.setFocus()
 
     def _follow_reader(self) -> None:
         if self.readers.currentIndex() < 0:  # it is being filled

@@ -1,5 +1,6 @@
 """The tabs of a run's details."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -26,6 +27,7 @@ from schema.nesting.titles import title_of
 from schema.runs import Request
 
 _NO_REPLY = Reply()
+_CELL = re.compile(r"(?P<table>.+) (?P<row>[0-9]+) · (?P<column>.+)")
 
 
 @dataclass(frozen=True)
@@ -156,12 +158,19 @@ def repeats_page(record: RunRecord, show_change: Callable[[RepeatChange], object
     if not summary.changes:
         return column(counts, Hint("No answer changed between repeats", "Answers are compared after normalising."))
     values = {f"Repeat {each.number}": partial(_value, each.number - 1) for each in summary.repeats}
-    names: Columns = {"Document": lambda each: each.document, "Field": lambda each: title_of(each.field)}
+    names: Columns = {"Document": lambda each: each.document, "Field": lambda each: _field_title(each.field)}
     changes = ReadOnlyTable("Fields that changed", {**names, **values}, summary.changes)
     changes.picked.connect(show_change)
     return column(
         counts, Text(f"Changed between repeats: {len(summary.changes):,}. Click one for its page.", "muted"), changes
     )
+
+
+def _field_title(name: str) -> str:
+    """A cell is named by its table, its row's number and its column."""
+    if cell := _CELL.fullmatch(name):
+        return f"{title_of(cell['table'])} · row {cell['row']} · {title_of(cell['column'])}"
+    return title_of(name)
 
 
 def _value(at: int, change: RepeatChange) -> str:

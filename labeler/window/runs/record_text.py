@@ -12,6 +12,8 @@ from schema.nesting.titles import title_of
 from schema.runs import Request, Run
 
 _LONGEST_REPLY = 100_000
+_CAPTIONS = {"dpi": "DPI", "timeout": "Deadline in seconds", "base_url": "Endpoint"}
+"""As the Setups dialog has them."""
 
 
 def run_facts(summary: RunSummary) -> dict[str, dict[str, str]]:
@@ -32,7 +34,7 @@ def run_facts(summary: RunSummary) -> dict[str, dict[str, str]]:
     return _sections(
         {
             "Run": facts,
-            "Setup": {title_of(name): each for name, each in (setup | options | priced).items()},
+            "Setup": {_CAPTIONS.get(name) or title_of(name): each for name, each in (setup | options | priced).items()},
             "Packages": summary.packages,
             "Models": summary.models,
             **{f"Resumed at {later['at']}": _without(later, "at") for later in run.record.get("resumed", [])},

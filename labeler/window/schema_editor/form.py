@@ -8,12 +8,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from labeler.window.kit.controls import control, one_of
+from labeler.window.kit.fold import Fold
 from labeler.window.kit.layouts import form_layout
 from labeler.window.kit.member_rows import MemberRows, caption_of, default_of, members
 from labeler.window.kit.widgets import Line, Text
 from labeler.window.look.sizes import APART, WIDE
 from labeler.window.schema_editor.classes import ClassTicks
-from labeler.window.schema_editor.fold import Fold
 from labeler.window.schema_editor.parts import ClassDraft, SchemaPart
 from schema.fields import FieldDef, Schema
 from schema.nesting.titles import title_of
@@ -71,7 +71,7 @@ class PartForm(QWidget):
     edited = Signal()
 
     def __init__(self, part: SchemaPart, opened: set[str]) -> None:
-        """`opened` holds the titles of the folds that are open."""
+        """`opened` holds the titles of the folds that are open. It outlives the form, so they stay open."""
         super().__init__()
         self._part, self._opened = part, opened
         self._folds: dict[str, Fold] = {}
@@ -98,10 +98,14 @@ class PartForm(QWidget):
 
     def _fold(self, title: str) -> Fold:
         if title not in self._folds:
-            self._folds[title] = fold = Fold(title, self._opened)
-            fold.toggled.connect(self._show_what_applies)
+            self._folds[title] = fold = Fold(title, is_open=title in self._opened)
+            fold.toggled.connect(partial(self._toggled, title))
             self._form.addRow(fold)
         return self._folds[title]
+
+    def _toggled(self, title: str, is_open: bool) -> None:
+        (self._opened.add if is_open else self._opened.discard)(title)
+        self._show_what_applies()
 
     def _add_member(self, rows: MemberRows, name: str, member: FieldInfo) -> None:
         caption, hint = _MEMBERS.get(name, ("", ""))

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QFormLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.layouts import Scrolling
 from labeler.window.kit.widgets import Text
 from labeler.window.schema_editor.draft import RemovedPart, SchemaDraft
@@ -21,8 +21,7 @@ def cost(loss: Loss) -> str:
 class LossDialog(Dialog):
     def __init__(self, parent: QWidget, draft: SchemaDraft, losses: Sequence[Loss]) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Renamed or removed?")
-        self.resize(520, min(120 + 34 * len(losses), 560))
+        self.resize(560, min(170 + 34 * len(losses), 560))
         self._draft = draft
         gone = {each.title: each for each in draft.gone()}
         self._rows: list[tuple[Loss, RemovedPart | None, QComboBox]] = []
@@ -40,15 +39,10 @@ class LossDialog(Dialog):
             self._rows.append((loss, each, box))
         scroll = Scrolling(holder)
         self._note = Text(wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self._agree = buttons.button(QDialogButtonBox.StandardButton.Ok)
-        self._agree.setAutoDefault(False)
-        buttons.button(QDialogButtonBox.StandardButton.Cancel).setDefault(True)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        column = QVBoxLayout(self)
-        for widget in (Text("These have labels, and are not in the new schema."), scroll, self._note, buttons):
-            column.addWidget(widget)
+        buttons = Buttons(self, "Keep labels", risky=True)
+        self._agree = buttons.primary
+        about = "These have labels, and are not in the new schema."
+        self.lay_out("Renamed or removed?", about, scroll, self._note, buttons, stretch=scroll)
         self._chosen()
 
     @property

@@ -2,12 +2,10 @@
 
 from collections.abc import Collection
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QFontMetrics
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from labeler.window.look.icons import icon
-from labeler.window.look.sizes import GAP, font
 from labeler.window.look.theme import colour
 from labeler.window.schema_editor.parts import SchemaPart
 from schema.fields import FieldDef
@@ -61,7 +59,6 @@ def _show_part(item: QTreeWidgetItem, part: SchemaPart, *, is_wrong: bool) -> No
         name += f"  (was {part.saved_as})"
     if picture := _ICONS.get(part.noun):
         item.setIcon(0, icon(picture, "muted"))
-    item.setSizeHint(0, QSize(0, QFontMetrics(font()).height() + GAP))
     item.setForeground(1, colour("muted"))
     item.setText(0, name)
     item.setData(0, Qt.ItemDataRole.ForegroundRole, colour("bad") if is_wrong else None)

@@ -53,7 +53,7 @@ class SumBox(QGroupBox):
         self.way.currentIndexChanged.connect(self._show_way)
         self._remove = button("Remove way", self._remove_way)
         add = button("Add way", self._add_way, "Another way in which documents add up")
-        self._rows.addRow(Text("Parts of"), _side_by_side(self.way, add, self._remove))
+        self._rows.addRow(Text("Way to add up"), _side_by_side(self.way, add, self._remove))
 
     def _add_part_row(self, part: SchemaPart) -> QHBoxLayout:
         use, need = self.uses[part], self.needs[part]
@@ -138,7 +138,7 @@ class SumBox(QGroupBox):
 
 
 def _way_title(index: int) -> str:
-    return f"way {index + 1}"
+    return f"Way {index + 1}"
 
 
 def _side_by_side(wide: QWidget, *others: QWidget) -> QHBoxLayout:

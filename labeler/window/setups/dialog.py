@@ -1,15 +1,12 @@
 """The Setups dialog: the project's setups on the left, and the chosen one's form on the right."""
 
 from PySide6.QtWidgets import (
-    QDialogButtonBox,
-    QGridLayout,
-    QHBoxLayout,
     QListWidget,
     QWidget,
 )
 
-from labeler.window.kit.dialog import Dialog
-from labeler.window.kit.layouts import Scrolling
+from labeler.window.kit.dialog import Buttons, Dialog
+from labeler.window.kit.layouts import Scrolling, column, row
 from labeler.window.kit.widgets import Hint, Text, button, confirm
 from labeler.window.look.sizes import TIGHT, WIDE
 from labeler.window.session.session import Session
@@ -19,6 +16,7 @@ from schema.errors import Refusal
 from schema.runs import Setup
 
 _WHAT = "A setup is a reader with its settings: a model's endpoint, your own command, or OCR at another DPI."
+_NONE = "The built-in readers need none. Make one to measure your own model or program."
 
 
 class SetupsDialog(Dialog):
@@ -27,7 +25,6 @@ class SetupsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, chosen: str = "", *, new: bool = False) -> None:
         """`chosen` is a setup to show or, with `new`, a reader to make one for."""
         super().__init__(parent)
-        self.setWindowTitle("Setups")
         self.resize(900, 660)
         self._session, self.drafts = session, SetupDrafts(session.project)
         self.editor: SetupEditor | None = None
@@ -38,23 +35,11 @@ class SetupsDialog(Dialog):
         self._form = Scrolling()
         self.message = Text("", "bad", wrap=True)
         self._copy, self._delete = button("Copy", self.copy, icon="copy"), button("Delete", self.delete, icon="trash-2")
-        tools = QHBoxLayout()
-        tools.setSpacing(TIGHT)
-        for each in (button("New", self.add, icon="plus"), self._copy, self._delete):
-            tools.addWidget(each)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.save)
-        buttons.rejected.connect(self.reject)
-        foot = QHBoxLayout()
-        foot.addWidget(self.message, 1)
-        foot.addWidget(buttons)
-        grid = QGridLayout(self)
-        grid.setHorizontalSpacing(WIDE)
-        grid.addWidget(self.list, 0, 0)
-        grid.addLayout(tools, 1, 0)
-        grid.addWidget(self._form, 0, 1, 2, 1)
-        grid.addLayout(foot, 2, 0, 1, 2)
-        grid.setColumnStretch(1, 1)
+        tools = row(button("New", self.add, icon="plus"), self._copy, self._delete, spacing=TIGHT)
+        self._side = column(self.list, tools)
+        self._buttons = Buttons(self, "Save", self.save)
+        sides = row(self._side, self._form, stretch=self._form, spacing=WIDE)
+        self.lay_out("Setups", _WHAT, sides, row(self.message, self._buttons, stretch=self.message), stretch=sides)
         self.list.currentRowChanged.connect(self._show_form)
         self.finished.connect(self.deleteLater)
         self._show_list(next((at for at, draft in enumerate(self.drafts.all) if draft.name == chosen), 0))
@@ -63,14 +48,14 @@ class SetupsDialog(Dialog):
 
     @property
     def draft(self) -> SetupDraft | None:
-        row = self.list.currentRow()
-        return self.drafts.all[row] if row >= 0 else None
+        at = self.list.currentRow()
+        return self.drafts.all[at] if at >= 0 else None
 
-    def _show_list(self, row: int) -> None:
+    def _show_list(self, at: int) -> None:
         self.list.blockSignals(True)
         self.list.clear()
         self.list.addItems([draft.name for draft in self.drafts.all])
-        self.list.setCurrentRow(min(row, self.list.count() - 1))
+        self.list.setCurrentRow(min(at, self.list.count() - 1))
         self.list.blockSignals(False)
         self._show_form()
 
@@ -80,12 +65,15 @@ class SetupsDialog(Dialog):
             old.setParent(self)  # it may be the sender of the signal that is being handled
             old.deleteLater()
         self.editor = SetupEditor(self._session, self.drafts, draft) if draft else None
-        self._form.setWidget(self.editor or Hint("No setups yet", _WHAT, ("Make a setup", self.add)))
+        self._form.setWidget(self.editor or Hint("No setups yet", _NONE, ("Make a setup", self.add), icon="settings"))
         if self.editor:
             self.editor.edited.connect(self._show_problems)
             self.editor.reader_changed.connect(self._follow_reader)
         for each in (self._copy, self._delete):
             each.setEnabled(draft is not None)
+        has_something = bool(self.drafts.all or self.drafts.changed)
+        self._side.setVisible(has_something)
+        self._buttons.primary.setEnabled(has_something)
         self._show_problems()
 
     def _follow_reader(self) -> None:
@@ -104,9 +92,9 @@ class SetupsDialog(Dialog):
         return {key: problem.text for key, problem in problems.items() if self._tried or not problem.is_empty}
 
     def _show_problems(self) -> None:
-        for row, draft in enumerate(self.drafts.all):
+        for at, draft in enumerate(self.drafts.all):
             sign = "⚠ " if self._problems(draft) else ""
-            self.list.item(row).setText(f"{sign}{draft.name}  ({draft.reader})")
+            self.list.item(at).setText(f"{sign}{draft.name}  ({draft.reader})")
         rowless = []
         if self.draft and self.editor:
             problems = self._problems(self.draft)
@@ -134,10 +122,10 @@ class SetupsDialog(Dialog):
 
     def save(self) -> None:
         self._tried = True
-        for row, draft in enumerate(self.drafts.all):
+        for at, draft in enumerate(self.drafts.all):
             problems = self.drafts.problems(draft)
             if problems and (draft.changed or draft.vision):
-                self.list.setCurrentRow(row)
+                self.list.setCurrentRow(at)
                 self._show_problems()
                 self._focus(next(iter(problems)))
                 self.message.setText(self.message.text() or "Nothing was saved. Mend what is marked ⚠.")

@@ -3,7 +3,6 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialogButtonBox,
     QGridLayout,
     QHBoxLayout,
     QLineEdit,
@@ -14,8 +13,10 @@ from PySide6.QtWidgets import (
 
 from evaluation.readers.vision.options import VisionOptions
 from evaluation.readers.vision.prompts import BUILT_IN, PLACEHOLDERS, render
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
+from labeler.window.kit.layouts import row
 from labeler.window.kit.widgets import Text, button, confirm
+from labeler.window.look.sizes import TIGHT, WIDE
 from labeler.window.session.session import Session
 from labeler.window.setups.draft import SetupDraft, SetupDrafts, free_name
 from projects.system.api_keys import refuse_keys
@@ -87,8 +88,7 @@ class PromptsDialog(Dialog):
         self, parent: QWidget, session: Session, own: dict[str, str], chosen: str, options: VisionOptions
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Prompts")
-        self.resize(1100, 600)
+        self.resize(1100, 640)
         self._schema, self._given, self._options = session.schema, own, options
         self.prompts = [Prompt(name, text, built_in=True) for name, text in BUILT_IN.items()]
         self.prompts += [Prompt(name, text) for name, text in own.items()]
@@ -97,34 +97,32 @@ class PromptsDialog(Dialog):
         self.preview = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.message, self._note = Text("", "bad", wrap=True), Text("", "muted", wrap=True)
         self._note.setToolTip("\n".join(f"{{{{{name}}}}}: {meaning}" for name, meaning in PLACEHOLDERS.items()))
-        self._delete = button("Delete", self.delete)
+        self._delete = button("Delete", self.delete, icon="trash-2")
         names = {"Prompts": self.list, "Name": self.name, "Prompt": self.text, "Preview": self.preview}
         for caption, widget in names.items():
             widget.setAccessibleName(caption)
-        tools = QHBoxLayout()
-        for each in (button("New", lambda: self._add("my-prompt", "")), button("Copy", self.copy), self._delete):
-            tools.addWidget(each)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton("Use this prompt", QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.accepted.connect(self._use)
-        buttons.rejected.connect(self.reject)
-        grid = QGridLayout(self)
+        new = button("New", lambda: self._add("my-prompt", ""), icon="plus")
+        tools = row(new, button("Copy", self.copy, icon="copy"), self._delete, spacing=TIGHT)
+        sides = QWidget()
+        grid = QGridLayout(sides)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(WIDE)
         grid.addWidget(self.list, 0, 0, 2, 1)
-        grid.addLayout(tools, 2, 0)
+        grid.addWidget(tools, 2, 0)
         grid.addWidget(self.name, 0, 1)
         grid.addWidget(self.text, 1, 1)
         grid.addWidget(self._note, 2, 1, 1, 2)
         grid.addWidget(Text("As the model gets it, for this schema", bold=True), 0, 2)
         grid.addWidget(self.preview, 1, 2)
-        grid.addWidget(self.message, 3, 0, 1, 2)
-        grid.addWidget(buttons, 3, 2)
+        foot = row(self.message, Buttons(self, "Use this prompt", self._use), stretch=self.message)
+        self.lay_out("Prompts", "What a vision model is told with each document.", sides, foot, stretch=sides)
         for column in (1, 2):
             grid.setColumnStretch(column, 1)
         self.list.addItems([_caption(each) for each in self.prompts])
         self.list.currentRowChanged.connect(self._show_prompt)
         self.name.textEdited.connect(self._rename)
         self.text.textChanged.connect(self._retext)
-        self.list.setCurrentRow(next(row for row, each in enumerate(self.prompts) if each.name == chosen))
+        self.list.setCurrentRow(next(at for at, each in enumerate(self.prompts) if each.name == chosen))
         self.finished.connect(self.deleteLater)
 
     @property
@@ -187,9 +185,9 @@ class PromptsDialog(Dialog):
         return None
 
     def _use(self) -> None:
-        for row, prompt in enumerate(self.prompts):
+        for at, prompt in enumerate(self.prompts):
             if not prompt.built_in and (problem := self._problem(prompt)):
-                self.list.setCurrentRow(row)
+                self.list.setCurrentRow(at)
                 self.message.setText(f"⚠ {problem}")
                 return
         self.accept()

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from labeler.window.kit.jobs import Relay
-from labeler.window.kit.widgets import tell
+from labeler.window.kit.widgets import message_box, tell
 from labeler.window.project.backups import not_opened
 from labeler.window.session.host import Host
 from projects.store.database import faults
@@ -72,8 +72,7 @@ class _Failures(QObject):
             self._box.setDetailedText("\n\n".join(filter(None, [self._box.detailedText(), details or text]))[:100_000])
             return
         parent = QApplication.activeModalWidget() or self._window
-        self._box = box = QMessageBox(QMessageBox.Icon.Warning, "Truthdesk", text, parent=parent)
-        box.setTextFormat(Qt.TextFormat.PlainText)
+        self._box = box = message_box(parent, text, "triangle-alert", "warning")
         box.setDetailedText(details)
         box.setStandardButtons(QMessageBox.StandardButton.Ok)
         if isinstance(refusal, faults.Damaged):

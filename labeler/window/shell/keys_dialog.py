@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialogButtonBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from labeler.window.kit.actions import in_own_keys, key_name
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.layouts import Panel, Scrolling, column, row
 from labeler.window.kit.widgets import Text
 from labeler.window.look.icons import icon
@@ -22,7 +22,6 @@ Keys = list[tuple[str, str]]
 class KeysDialog(Dialog):
     def __init__(self, window: QWidget, gestures: Sequence[tuple[str, str]]) -> None:
         super().__init__(window)
-        self.setWindowTitle("Keys")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(1120, 660)
         self._sections = _sections(window, gestures)
@@ -36,13 +35,9 @@ class KeysDialog(Dialog):
         self._area = Scrolling()
         self._area.setAccessibleName("Keys")
         self._area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)  # on macOS it has no title bar
-        close.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
-        layout.setSpacing(WIDE)
-        layout.addWidget(row(Text("Keys in this view", size="large", bold=True), None, self.search))
-        layout.addWidget(self._area, 1)
-        layout.addWidget(close)
+        about = "These work in the view that is shown. Other views have keys of their own."
+        self.lay_out("Keys", about, self._area, Buttons(self), stretch=self._area, beside=self.search)
+        self.search.setFocus()
         self._list("")
 
     def _list(self, wanted: str) -> None:

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog
+from PySide6.QtWidgets import QDialog, QFileDialog
 
 from labeler.window.documents.pace_line import PACE_ACTIONS
 from labeler.window.help.actions import HELP_ACTIONS
 from labeler.window.kit.actions import Action, bind
+from labeler.window.kit.dialog import Question
 from labeler.window.kit.widgets import Text, tell
 from labeler.window.labelling.document_actions import GESTURES
 from labeler.window.labelling.document_view import DocumentView
@@ -238,11 +239,10 @@ class MainWindow(Host):
         self.status.show_hints(self.workspace.key_hints if self.workspace else "")
 
     def ask_name(self) -> str | None:
-        question = "Your name, to go with your edits and checks:"
-        name, given = QInputDialog.getText(self, "Who is labelling?", question, text=self.preferences.name)
-        if not (given and name.strip()):
+        about = "Your name goes with your edits and checks."
+        if not (name := Question(self, "Who is labelling?", about, "OK", self.preferences.name).answer()):
             return None
-        self.preferences.name = name.strip()
+        self.preferences.name = name
         if self.workspace:
             self.workspace.top_bar.show_person(self.preferences.name)
         if self.session:

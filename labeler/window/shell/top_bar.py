@@ -69,6 +69,7 @@ class TopBar(Pane):
         self._bar.setAccessibleName("Checked documents")
         self.person = icon_button("user", "Change your name", lambda: trigger("name"))
         self.person.setToolTip("Edits and checks go under this name. Click to change it.")
+        self.person.setIconSize(QSize(ICON + TIGHT, ICON))
         self.person.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         manual = icon_button("circle-question-mark", "Open the manual", lambda: trigger("manual"))
         line = QHBoxLayout(self)
@@ -108,3 +109,5 @@ class TopBar(Pane):
         self.progress.say(f"{checked:,} of {wanted:,} checked" + (f", {skipped:,} skipped" if skipped else ""))
         self._bar.setRange(0, max(wanted, 1))
         self._bar.setValue(checked)
+        for part in (self.progress, self._bar):
+            part.setVisible(bool(documents))

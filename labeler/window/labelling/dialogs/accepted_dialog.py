@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
 from labeler.window.editor.label_editor import LabelEditor
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.layouts import row
 from labeler.window.kit.widgets import Text, button
 from projects.editing.accepted import stored_accepted, with_accepted
@@ -32,9 +32,8 @@ class AcceptedDialog(Dialog):
     def __init__(self, editor: LabelEditor, slot: Slot, field: FieldDef, label: Label, parent: QWidget) -> None:
         super().__init__(parent)
         self._editor, self._slot, self._field, self._label = editor, slot, field, label
-        self.setWindowTitle(f"Other right answers for {title_of(field.name)}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(480, 300)
+        self.resize(520, 340)
         self.typed = QLineEdit(placeholderText="Another value that is right", maxLength=_LONGEST_TYPED)
         self.typed.setAccessibleName("Another value")
         self.values = QListWidget()
@@ -45,16 +44,10 @@ class AcceptedDialog(Dialog):
         remove.setEnabled(False)
         self.values.currentRowChanged.connect(lambda current: remove.setEnabled(current >= 0))
         QShortcut(QKeySequence.StandardKey.Delete, self.values, self._remove, context=Qt.ShortcutContext.WidgetShortcut)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         about = f"In this document, these are right too, besides “{(label.value or '')[:_LONGEST_QUOTED]}”."
-        layout = QVBoxLayout(self)
-        layout.addWidget(Text(about, wrap=True))
-        layout.addWidget(row(self.typed, button("&Add", self._add, icon="plus"), remove))
-        for widget in (self.values, self.problem, buttons):
-            layout.addWidget(widget)
-        buttons.button(QDialogButtonBox.StandardButton.Save).setDefault(True)
+        title = f"Other right answers for {title_of(field.name)}"
+        adding = row(self.typed, button("&Add", self._add, icon="plus"), remove)
+        self.lay_out(title, about, adding, self.values, self.problem, Buttons(self, "Save"), stretch=self.values)
         self.typed.setFocus()
 
     def _listed(self) -> tuple[str, ...]:

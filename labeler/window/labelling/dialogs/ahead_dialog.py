@@ -2,14 +2,14 @@
 
 from decimal import Decimal
 
-from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QDoubleSpinBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSpinBox, QWidget
 
 from evaluation.readers.registry import READERS
 from evaluation.runs.ahead import ReadingAhead, SpendingLimit
 from evaluation.runs.setups import checked
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.layouts import form_layout
-from labeler.window.kit.widgets import Text
+from labeler.window.kit.widgets import Paragraph
 from labeler.window.runs.notice import approved
 from labeler.window.session.read_ahead import READ_AHEAD
 from labeler.window.session.session import Session
@@ -33,26 +33,23 @@ class AheadDialog(Dialog):
         self._session = session
         stored = session.project.setups.all().items()
         self._setups = {name: setup for name, setup in stored if setup.reader in READERS and adds_to_the_learner(setup)}
-        self.setWindowTitle("Read ahead")
-        self.setMinimumWidth(460)
+        self.setMinimumWidth(520)
         self.setup = QComboBox()
         self.setup.addItems(list(self._setups))
         self.documents = QSpinBox(minimum=1, maximum=100_000, value=100)
         self.cost = QDoubleSpinBox(minimum=0.01, maximum=100_000, value=1)
-        self.note = Text(wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        start = buttons.addButton("Read ahead", QDialogButtonBox.ButtonRole.AcceptRole)
-        start.setEnabled(bool(self._setups))
-        buttons.accepted.connect(self._turn_on)
-        buttons.rejected.connect(self.reject)
-        form = form_layout(self)
-        form.addRow(Text(_ABOUT, wrap=True))
+        self.note = Paragraph()
+        buttons = Buttons(self, "Read ahead", self._turn_on)
+        buttons.primary.setEnabled(bool(self._setups))
+        self.setup.setAccessibleName("Setup")
+        holder = QWidget()
+        form = form_layout(holder)
+        form.setContentsMargins(0, 0, 0, 0)
         form.addRow("Setup", self.setup)
         form.addRow("Documents at most", self.documents)
         form.addRow("Spending limit", self.cost)
-        form.addRow(self.note)
-        form.addRow(buttons)
-        start.setDefault(True)
+        self.lay_out("Read ahead", _ABOUT, holder, self.note, buttons, stretch=self.note)
+        self.setup.setFocus()
         self.setup.currentIndexChanged.connect(self._show_prices)
         self._show_prices()
 

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QListWidget, QWidget
 
 from labeler.window.editor.label_editor import LabelEditor
-from labeler.window.kit.dialog import Dialog
-from labeler.window.kit.widgets import Text
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.labelling.dialogs.scopes import Scope, ScopeChoice
 from schema.labels import Slot
 from schema.nesting.titles import title_of
@@ -21,7 +20,6 @@ class ClassDialog(Dialog):
     def __init__(self, editor: LabelEditor, scopes: Sequence[Scope], parent: QWidget) -> None:
         """The first scope is chosen, and the open document's class, or else the one suggested."""
         super().__init__(parent)
-        self.setWindowTitle("Set the class")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(420, 460)
         self._editor = editor
@@ -34,13 +32,7 @@ class ClassDialog(Dialog):
         if shown and shown.value in schema.classes:
             self.classes.setCurrentRow(schema.classes.index(shown.value))
         self.scope = ScopeChoice(scopes)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        layout = QVBoxLayout(self)
-        for widget in (Text(_EXPLAINED, "muted", wrap=True), self.classes, self.scope, buttons):
-            layout.addWidget(widget)
-        buttons.addButton("Set", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        self.lay_out("Set the class", _EXPLAINED, self.classes, self.scope, Buttons(self, "Set"), stretch=self.classes)
         self.classes.doubleClicked.connect(self.accept)
         self.classes.setFocus()
 

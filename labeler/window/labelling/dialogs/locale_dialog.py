@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
-from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.preferences import Preferences
 from labeler.window.kit.rows import RowList
 from labeler.window.kit.widgets import Text
@@ -15,6 +15,7 @@ from labeler.window.labelling.dialogs.scopes import Scope, ScopeChoice
 from labeler.window.session.session import Session
 from schema.wording import plural
 
+_ABOUT = "A document's language and country say how its dates and amounts are read. No label changes."
 _RECENT_KEY = "recent_locales"
 _MOST_RECENT = 6
 _STEPS: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_PageDown: 10, Qt.Key.Key_PageUp: -10}
@@ -26,6 +27,7 @@ class LocaleRows(RowList):
         self.choices: list[LocaleChoice] = []
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setTabKeyNavigation(False)
+        self.setFrameShape(RowList.Shape.StyledPanel)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()  # the dialog moves through the list, wherever the focus is
@@ -46,9 +48,8 @@ class LocaleDialog(Dialog):
     def __init__(self, session: Session, current: str | None, scopes: Sequence[Scope], parent: QWidget) -> None:
         """`current` is the open document's locale. The first scope is chosen."""
         super().__init__(parent)
-        self.setWindowTitle("Set the locale")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(560, 500)
+        self.resize(600, 540)
         self._session, self._current = session, current
         self._preferences = Preferences()
         self._recent = self._preferences.text(_RECENT_KEY).split()
@@ -57,21 +58,9 @@ class LocaleDialog(Dialog):
         self.rows = LocaleRows()
         self._none = Text("No locale has that name. Try its language or country.", "muted")
         self.scope = ScopeChoice(scopes)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self._set = buttons.addButton("Set", QDialogButtonBox.ButtonRole.AcceptRole)
-        layout = QVBoxLayout(self)
-        layout.addWidget(
-            Text(
-                "The document's language and country say how its dates and amounts are read. No label changes.",
-                "muted",
-                wrap=True,
-            )
-        )
-        for widget in (self.search, self.rows, self._none, self.scope, buttons):
-            layout.addWidget(widget)
-        self._set.setDefault(True)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        buttons = Buttons(self, "Set")
+        self._set = buttons.primary
+        self.lay_out("Set the locale", _ABOUT, self.search, self.rows, self._none, self.scope, buttons)
         self.search.textChanged.connect(self._fill)
         self.rows.clicked.connect(lambda index: self.rows.move_to(index.row()))
         self.rows.doubleClicked.connect(self.accept)

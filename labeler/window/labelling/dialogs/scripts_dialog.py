@@ -5,9 +5,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QProgressBar, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFileDialog, QProgressBar, QTreeWidget, QTreeWidgetItem, QWidget
 
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.jobs import Job
 from labeler.window.kit.layouts import row
 from labeler.window.kit.widgets import Text, button
@@ -28,7 +28,6 @@ class ScriptsDialog(Dialog):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Scripts")
         self.resize(720, 620)
         self._rows: list[Described] = []
         self._hosts: dict[str, str] = {}
@@ -45,24 +44,24 @@ class ScriptsDialog(Dialog):
         self.folder = Text(tone="muted", wrap=True)
         self.outcome = Text(wrap=True)
         self.advice.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.advice.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.advice.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.bar = QProgressBar(textVisible=False)
         self.bar.setAccessibleName("Download")
         self.stop_button = button("Cancel download", self._stop)
         self._progress = row(self.bar, self.stop_button)
         self._progress.hide()
-        self.download_button = button("Download model", self._download, primary=True)
+        buttons = Buttons(self, "Download model", self._download, risky=True)
+        buttons.cancel.setText("Close")
+        self.download_button = buttons.primary
         self.folder_button = button("Choose folder…", self._choose_folder, "Where RapidOCR's models are kept")
         self.again_button = button("Look again", self._look, "After you have installed a language pack")
-        buttons = row(self.download_button, self.folder_button, self.again_button, None, button("Close", self.reject))
+        buttons.add(self.folder_button, self.again_button)
 
-        opening = f"The bundled model reads {listed(BUNDLED)}. Other scripts need more."
-        layout = QVBoxLayout(self)
-        for widget in (Text(opening, wrap=True), self.table, self.advice, self.folder, self.outcome):
-            layout.addWidget(widget)
-        layout.addWidget(self._progress)
-        layout.addWidget(buttons)
+        about = f"OCR reads {listed(BUNDLED)} as it is. Each other script needs a model or a language pack."
+        parts = (self.table, self.advice, self.folder, self.outcome, self._progress, buttons)
+        self.lay_out("Scripts", about, *parts, stretch=self.table)
+        self.table.setFocus()
         self._look()
 
     def done(self, result: int) -> None:
@@ -129,7 +128,7 @@ class ScriptsDialog(Dialog):
             item = self.table.topLevelItem(number) or QTreeWidgetItem(self.table)
             for column, text in enumerate((each.script, each.read_by or "Not read", _MODEL_STATES[each.model_state])):
                 item.setText(column, text)
-        self.folder.say(f"RapidOCR's models are kept in {rapid.models_folder()}")
+        self.folder.say(f"RapidOCR's models are kept in {rapid.models_folder()}", "muted")
         if before and before != rows:
             self.changed.emit()
 

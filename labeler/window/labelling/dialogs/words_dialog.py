@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialogButtonBox, QRadioButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QRadioButton, QVBoxLayout, QWidget
 
 from labeler.window.editor.label_editor import LabelEditor
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.widgets import Text
 from labeler.window.labelling.dialogs.scopes import Scope, ScopeChoice
-from labeler.window.look.sizes import APART, WIDE
+from labeler.window.look.sizes import APART
 from projects.project import Project
 from schema.documents import WordsFrom
 from schema.wording import plural
@@ -26,14 +26,12 @@ _DONE: dict[WordsFrom, str] = {"": "what the page shows", "ocr": "OCR", "text": 
 class WordsDialog(Dialog):
     def __init__(self, editor: LabelEditor, scopes: Sequence[Scope], parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Where the words come from")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(520)
         document, self._session = editor.document, editor.session
         assert document
         current = document.pages[editor.page - 1].words_from
-        layout = QVBoxLayout(self)
-        layout.setSpacing(2)
+        layout = self.lay_out("Where the words come from", "These are the words that you click. No label changes.")
         if editor.words:
             why = (
                 words_reason(editor.words) if document.suffix == ".pdf" else "It is a picture, so it has no text layer."
@@ -43,21 +41,18 @@ class WordsDialog(Dialog):
         for choice, (_, explanation) in _CHOICES.items():
             note = Text(explanation, "muted", wrap=True)
             note.setIndent(APART)
-            layout.addSpacing(WIDE)
-            layout.addWidget(self.choices[choice])
-            layout.addWidget(note)
+            pair = QVBoxLayout()  # no holder, since radio buttons exclude only their siblings
+            pair.setSpacing(0)
+            pair.addWidget(self.choices[choice])
+            pair.addWidget(note)
+            layout.addLayout(pair)
         offered = list(scopes)
         if len(document.pages) > 1:
             offered.insert(1, Scope(f"page {editor.page} only", lambda: [document.id], editor.page))
         self.scope = ScopeChoice(offered)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        set_it = buttons.addButton("Set", QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        for widget in (self.scope, Text("No label changes.", "muted"), buttons):
-            layout.addSpacing(WIDE)
-            layout.addWidget(widget)
-        set_it.setDefault(True)
+        layout.addStretch()
+        layout.addWidget(self.scope)
+        layout.addWidget(Buttons(self, "Set"))
         self.choices[current].setChecked(True)
         self.choices[current].setFocus()
 

@@ -82,7 +82,7 @@ def test_all_that_a_sum_can_state_is_edited(qtbot, editor, session):
     choose(box.uses[tax], "− taken off")
     click(editor, "Add way")
     choose(box.uses[tax], "+ added")
-    choose(box.way, "way 2")
+    choose(box.way, "Way 2")
     assert box.uses[tax].currentText() == "− taken off"
     click(editor, "Remove way")
     assert box.formula.text() == "Items › Price = Total\nor Items › Price + Tax = Total"
@@ -110,7 +110,7 @@ def test_all_that_a_sum_can_state_is_edited(qtbot, editor, session):
 def test_showing_a_built_in_schemas_sums_changes_nothing(qtbot, name):
     draft = SchemaDraft(load_schema(name))
     qtbot.addWidget(form := SumsForm(draft))
-    choose(form.boxes[0].way, "way 4")
+    choose(form.boxes[0].way, "Way 4")
     assert draft.schema() == load_schema(name)
 
 

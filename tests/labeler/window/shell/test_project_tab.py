@@ -72,7 +72,7 @@ def test_a_version_tells_of_later_edits_and_is_verified_from_its_line(ada, qtbot
 
 def test_packages_are_out_until_they_are_merged(ada, tmp_path):
     split(ada.project, tmp_path / "out", ["bo", "cy"])
-    says(ada, "Team", "1 person | Ada: Checked in 1 document | Work packages: 2 out, 0 merged | Still out: bo, cy")
+    says(ada, "Team", "1 person | Ada: Has checks in 1 document | Work packages: 2 out, 0 merged | Still out: bo, cy")
     merge(ada.project.whole, [tmp_path / "out" / "bo"])
     says(ada, "Team", "1 out, 1 merged | Still out: cy")
     ada.window.open_project(tmp_path / "out" / "cy")
