@@ -3,10 +3,10 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLabel, QLineEdit, QMessageBox
 
 from labeler.window.kit.dialog import Buttons, Dialog
-from labeler.window.kit.widgets import button
+from labeler.window.kit.widgets import button, tell
 from labeler.window.look.theme import surface
 
 
@@ -32,3 +32,12 @@ def test_only_the_last_button_is_blue_and_enter_presses_it_unless_it_is_risky(pe
     QTest.keyClick(line, Qt.Key.Key_Return)
     assert not dialog.isVisible()
     assert dialog.result() == (not risky)
+
+
+def test_a_long_message_is_shown_whole(person):
+    text = "This project isn't a work package. To share out work, use Project > Split into work packages. " * 2
+    tell(person.window, text)
+    box = person.window.findChild(QMessageBox)
+    label = next(each for each in box.findChildren(QLabel) if each.text() == text)
+    assert label.wordWrap() and label.height() >= label.heightForWidth(label.width())
+    box.close()
