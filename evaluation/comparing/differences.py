@@ -15,7 +15,7 @@ from evaluation.scoring.cases import Selection
 from evaluation.scoring.figures import Figure, Matrix, MatrixRow
 from evaluation.scoring.intervals import clustered_share, share
 from schema.nesting.titles import title_of
-from schema.wording import listed
+from schema.wording import listed, some
 
 KINDS = ("Fields", "Line items", "Classes", "Document types")
 _NAMED = 3
@@ -64,7 +64,14 @@ def where(found: Sequence[Differences]) -> str:
     if not kinds:
         return ""
     rows = [each.differing[0] for each in kinds] if len(kinds) > 1 else kinds[0].differing
-    return f"The largest differences include {listed([f'“{row.title}”' for row in rows[:_NAMED]])}."
+    named = [f"“{row.title}” ({_best_in(row, kinds[0].runs)})" for row in rows[:_NAMED]]
+    return f"The largest differences include {listed(named)}."
+
+
+def _best_in(row: MatrixRow, runs: Sequence[str]) -> str:
+    """Says who wins a row, which need not be the run that ranks first."""
+    best = [f"“{run}”" for run, (figure,) in zip(runs, row.cells, strict=True) if figure.strong]
+    return f"best: {some(best, _NAMED)}"
 
 
 def _sorted(title: str, standings: Sequence[Standing], places: Sequence[_Place]) -> Differences:

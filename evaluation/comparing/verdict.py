@@ -18,11 +18,11 @@ def verdict(standings: Sequence[Standing], pair: PairOf) -> str:
     if len(leaders) > 1:
         return _shared_first(leaders, is_all=len(leaders) == len(standings))
     best, *others = standings
-    close = [each.name for each in others if not pair(each.name, best.name).is_clear]
+    close = [_called(each) for each in others if not pair(each.name, best.name).is_clear]
     if close:
-        return f"{best.name} ranks first, but its lead over {listed(close)} may be chance."
-    beaten = others[0].name if len(others) == 1 else "every other run"
-    return f"{best.name} ranks first, ahead of {beaten} by more than chance."
+        return f"{_called(best)} ranks first, but its lead over {listed(close)} may be chance."
+    beaten = _called(others[0]) if len(others) == 1 else "every other run"
+    return f"{_called(best)} ranks first, ahead of {beaten} by more than chance."
 
 
 def verdict_on_two(two: RunPair, pair: PairOf) -> str:
@@ -39,8 +39,8 @@ def margin(standings: Sequence[Standing], pair: PairOf) -> str:
     on_tables = max(leaders, key=lambda each: each.table_merit)
     if not Lead.of(on_fields, on_tables).is_mixed:
         return ""
-    fields = f"{on_fields.name} {_field_lead(on_fields, on_tables)}"
-    tables = f"{on_tables.name} {_table_lead(on_tables, on_fields)}"
+    fields = f"{_called(on_fields)} {_field_lead(on_fields, on_tables)}"
+    tables = f"{_called(on_tables)} {_table_lead(on_tables, on_fields)}"
     is_clear = pair(on_tables.name, on_fields.name).is_clear, pair(on_fields.name, on_tables.name).is_clear
     return f"{fields}, and {tables}. {_CHANCE[is_clear]}"
 
@@ -53,18 +53,23 @@ _CHANCE = {
 }
 
 
+def _called(run: Standing) -> str:
+    """In quotes, as a run is often named by a word such as new or all."""
+    return f"“{run.name}”"
+
+
 def _leaders(standings: Sequence[Standing]) -> list[Standing]:
     return [each for each in standings if each.rank == 1]
 
 
 def _shared_first(leaders: Sequence[Standing], *, is_all: bool) -> str:
-    names = listed([each.name for each in leaders])
+    names = listed([_called(each) for each in leaders])
     if not any(Lead.of(leaders[0], each).is_mixed for each in leaders):
         return f"{names} are level." if is_all else f"{names} are level, and share first place."
     best_fields = max(each.field_merit for each in leaders)
     best_tables = max(each.table_merit for each in leaders)
-    on_fields = [each.name for each in leaders if each.field_merit == best_fields]
-    on_tables = [each.name for each in leaders if each.table_merit == best_tables]
+    on_fields = [_called(each) for each in leaders if each.field_merit == best_fields]
+    on_tables = [_called(each) for each in leaders if each.table_merit == best_tables]
     if len(leaders) == 2:
         return f"{on_fields[0]} is better on fields, and {on_tables[0]} on line items, so they share first place."
     verb = "are" if len(on_fields) > 1 else "is"
@@ -77,7 +82,7 @@ def _won(pair: RunPair) -> str:
     leads = [_field_lead(best, second)] if lead.fields > 0 else []
     if lead.tables > 0:
         leads.append(_table_lead(best, second))
-    said = f"Compared with {second.name}, it {listed(leads)}."
+    said = f"Compared with {_called(second)}, it {listed(leads)}."
     if len(leads) > 1 and pair.is_clear_on_fields != pair.is_clear_on_tables:
         said += f" {_CHANCE[pair.is_clear_on_fields, pair.is_clear_on_tables]}"
     if pair.correct.low > 0 and not pair.is_clear:

@@ -23,7 +23,7 @@ _EMPTY = Label.absent()
 
 class Options(Model):
     columns: dict[str, str] = Field(
-        default={}, title="Other headings", description="A heading, then the field that it stands for: Amount: total"
+        default={}, title="Rename columns", description="Optional. Your heading, then its field: Amount: total"
     )
 
 

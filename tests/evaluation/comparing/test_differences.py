@@ -8,7 +8,7 @@ import pytest
 
 from evaluation.comparing import compare_runs, matrices
 from evaluation.comparing.cases import select
-from evaluation.comparing.differences import differences
+from evaluation.comparing.differences import differences, where
 from projects.project import Project
 from tests.evaluation.comparing.sets import add_run, add_table_run, make_set, make_table_set
 
@@ -24,18 +24,24 @@ def compared(folder, **runs):
 
 def test_every_run_that_is_level_is_named(tmp_path):
     comparison = compared(tmp_path, **dict.fromkeys("abcdefg", ".x"), h="xx")
-    assert comparison.summary == "a, b, c, d, e, f and g are level, and share first place."
+    assert comparison.summary == "“a”, “b”, “c”, “d”, “e”, “f” and “g” are level, and share first place."
 
 
 def test_every_run_that_the_first_may_lead_by_chance_is_named(tmp_path):
     comparison = compared(tmp_path, a="........", b=".......x", c="......xx", d="xxxxxxxx")
-    assert comparison.verdict == "a ranks first, but its lead over b and c may be chance."
+    assert comparison.verdict == "“a” ranks first, but its lead over “b” and “c” may be chance."
     assert "completes more documents (8 against 7)" in comparison.margin
 
 
 def test_where_as_many_are_complete_the_count_that_decides_is_tested(tmp_path):
     comparison = compared(tmp_path, a=".xxxxxxxx", b=".++++++++")
-    assert comparison.verdict == "a ranks first, ahead of b by more than chance."
+    assert comparison.verdict == "“a” ranks first, ahead of “b” by more than chance."
+
+
+def test_a_large_difference_names_its_winner_who_need_not_rank_first(tmp_path):
+    comparison = compared(tmp_path, a="..xxx", b=".++++")
+    assert comparison.verdict.startswith("“a” ranks first")
+    assert "“Order: invented” (best: “a”) and “Total” (best: “b”)" in where(differences(comparison))
 
 
 def test_each_figure_lists_what_it_counts(tmp_path):
@@ -68,7 +74,7 @@ def test_each_figure_lists_what_it_counts(tmp_path):
 )
 def test_a_count_that_does_not_decide_the_order_makes_no_lead_sure(tmp_path, a, b, margin):
     comparison = compared(tmp_path, a=a, b=b)
-    assert comparison.verdict == "a ranks first, but its lead over b may be chance."
+    assert comparison.verdict == "“a” ranks first, but its lead over “b” may be chance."
     assert not margin or margin in comparison.margin
 
 
@@ -81,7 +87,7 @@ def test_invented_cells_count_against_a_lead_in_matching_ones(tmp_path, a, b, is
         for name, tables in (("a", a), ("b", b)):
             add_table_run(project, name, "." * len(a), tables)
         comparison = compare_runs(project)
-        assert comparison.verdict.startswith("a ranks first")
+        assert comparison.verdict.startswith("“a” ranks first")
         assert comparison.verdict.endswith("by more than chance.") == is_sure
 
 

@@ -67,5 +67,5 @@ def test_an_undecided_answer_is_not_right_and_stays_in_the_denominator(folder, r
 def test_a_report_counts_an_undecided_answer_as_not_right(folder, tmp_path, name):
     api.report(folder, tmp_path / name)
     text = (tmp_path / name).read_text()
-    assert "sure ranks first" in text
+    assert "“sure” ranks first" in text
     assert "3/4" in text.lower().partition("rows found")[2]

@@ -63,7 +63,7 @@ def test_the_page_opens_with_the_answer_and_has_no_empty_scoreboard(tmp_path):
         add_run(project, "nearly", "x" + "." * 24)
         add_run(project, "all", "." * 25)
         page, alone = page_of(project), page_of(project, "nearly")
-    assert re.search(r"</h1>\s*<section[^>]*>\s*<p[^>]*>all ranks first, but its lead over nearly", page)
+    assert re.search(r"</h1>\s*<section[^>]*>\s*<p[^>]*>“all” ranks first, but its lead over “nearly”", page)
     assert "nearly reads 24 of 25 values correctly and completes 24 of 25 documents." in alone
     assert 'id="board-' not in page and 'id="differences"' not in alone
     shades = {text: shade for shade, text in re.findall(r'<td class="([^"]+)">\s*<button[^>]*>(2\d/25)', page)}

@@ -46,7 +46,7 @@ def listed(person, title):
 
 
 def test_a_figure_opens_its_page_and_every_runs_answers_for_it(person, view):
-    assert view.verdict.text() == "new ranks first, but its lead over old may be chance."
+    assert view.verdict.text() == "“new” ranks first, but its lead over “old” may be chance."
     assert view.warnings.isVisible()
     click(view.ranking, 2, 2)
     assert (listed(person, "invented"), person.label_editor.document.name) == ([("d3", "invented")], "d3")
@@ -132,7 +132,7 @@ def test_a_name_sets_its_run_beside_the_first_and_the_keys_scroll_to_a_figure(pe
     click(six.ranking, 5, 0)
     person.wait(lambda: six.head_to_head.figures)
     assert six.head_to_head.headings[2] == "worst"
-    assert six.pair_verdict.text().endswith("ranks first, but its lead over worst may be chance.")
+    assert six.pair_verdict.text().endswith("ranks first, but its lead over “worst” may be chance.")
     assert [each.rank for each in six.comparison.standings] == [1, 1, 1, 1, 1, 6]
     person.wait(lambda: six.ranking.viewport().visibleRegion().isEmpty())
     six.ranking.setFocus()
@@ -191,7 +191,7 @@ def test_lost_rows_show_in_the_ranking_and_lead_to_their_cells(person, tmp_path)
         ["Cells correct", "18/18", "13/18"],
         ["Rows found", "9/9", "7/9"],
     ]
-    assert view.verdict.text() == "new is better on fields, and old on line items, so they share first place."
+    assert view.verdict.text() == "“new” is better on fields, and “old” on line items, so they share first place."
     click(view.ranking, 4, 2)
     assert listed(person, "new · Rows")[:2] == [("d3", "row missing")] * 2
     unfold(person, view, view.this_document)
