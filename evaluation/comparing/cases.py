@@ -76,7 +76,7 @@ def list_title(selection: Selection) -> str:
 
 def _subject_words(selection: Selection) -> list[str]:
     if selection.what == "passed":
-        return [f"passing at confidence {selection.cutoff:g}"]
+        return [f"passing at confidence {selection.cutoff:.3f}"]
     if selection.slice:
         return [title_of(selection.slice)]
     if selection.what != "values":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from typing import NamedTuple
 
 from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS
 from evaluation.comparing.pairs import RunPair
@@ -10,6 +11,17 @@ from schema.wording import listed
 
 PairOf = Callable[[str, str], RunPair]
 """Returns the pair of the earlier and the later run."""
+
+
+class _Count(NamedTuple):
+    """What puts a run ahead."""
+
+    words: str
+    own: int
+    other: int
+
+    def __str__(self) -> str:
+        return f"{self.words} ({self.own:,} against {self.other:,})"
 
 
 def verdict(standings: Sequence[Standing], pair: PairOf) -> str:
@@ -71,7 +83,9 @@ def _shared_first(leaders: Sequence[Standing], *, is_all: bool) -> str:
     on_fields = [_called(each) for each in leaders if each.field_merit == best_fields]
     on_tables = [_called(each) for each in leaders if each.table_merit == best_tables]
     if len(leaders) == 2:
-        return f"{on_fields[0]} is better on fields, and {on_tables[0]} on line items, so they share first place."
+        behind, ahead = sorted(leaders, key=lambda each: each.field_merit)
+        fields = f"{on_fields[0]} {_field_lead(ahead, behind).words}"
+        return f"{fields}, and {on_tables[0]} is better on line items, so they share first place."
     verb = "are" if len(on_fields) > 1 else "is"
     best = f"{listed(on_fields)} {verb} best on fields, and {listed(on_tables)} on line items"
     return f"{names} share first place: {best}."
@@ -82,7 +96,7 @@ def _won(pair: RunPair) -> str:
     leads = [_field_lead(best, second)] if lead.fields > 0 else []
     if lead.tables > 0:
         leads.append(_table_lead(best, second))
-    said = f"Compared with {_called(second)}, it {listed(leads)}."
+    said = f"Compared with {_called(second)}, it {listed([str(each) for each in leads])}."
     if len(leads) > 1 and pair.is_clear_on_fields != pair.is_clear_on_tables:
         said += f" {_CHANCE[pair.is_clear_on_fields, pair.is_clear_on_tables]}"
     if pair.correct.low > 0 and not pair.is_clear:
@@ -97,28 +111,28 @@ def _won(pair: RunPair) -> str:
     return said
 
 
-def _field_lead(run: Standing, other: Standing) -> str:
+def _field_lead(run: Standing, other: Standing) -> _Count:
     """Returns the count that puts the run ahead on fields."""
     own, its = run.counts, other.counts
     if own.complete > its.complete:
-        return f"completes more documents ({own.complete:,} against {its.complete:,})"
+        return _Count("completes more documents", own.complete, its.complete)
     if own.correct > its.correct and not (own.complete and own.correct_absent > its.correct_absent):
-        return f"reads more values correctly ({own.correct:,} against {its.correct:,})"
+        return _Count("reads more values correctly", own.correct, its.correct)
     if its.invented - own.invented == own.correct_absent - its.correct_absent:  # an error is neither
-        return f"invents fewer values ({own.invented:,} against {its.invented:,})"
-    return f"rightly leaves more values empty ({own.correct_absent:,} against {its.correct_absent:,})"
+        return _Count("invents fewer values", own.invented, its.invented)
+    return _Count("rightly leaves more values empty", own.correct_absent, its.correct_absent)
 
 
-def _table_lead(run: Standing, other: Standing) -> str:
+def _table_lead(run: Standing, other: Standing) -> _Count:
     """Returns the count that puts the run ahead on line items."""
     own, its = run.tables.count(CELLS), other.tables.count(CELLS)
     if run.cell_merit == other.cell_merit:
         for scope, words in ((WHOLE_ROWS, "has more rows all correct"), (ROWS, "finds more rows")):
             own_rows, its_rows = run.tables.count(scope).right, other.tables.count(scope).right
             if own_rows != its_rows:
-                return f"{words} ({own_rows:,} against {its_rows:,})"
+                return _Count(words, own_rows, its_rows)
         if run.tables.errors != other.tables.errors:
-            return f"has fewer errors ({run.tables.errors:,} against {other.tables.errors:,})"
+            return _Count("has fewer errors", run.tables.errors, other.tables.errors)
     elif own.right > its.right:
-        return f"matches more cells ({own.right:,} against {its.right:,})"
-    return f"invents fewer cells ({own.extra:,} against {its.extra:,})"
+        return _Count("matches more cells", own.right, its.right)
+    return _Count("invents fewer cells", own.extra, its.extra)

@@ -84,7 +84,7 @@ def test_a_trade_is_called_that_in_the_ranking_the_summary_and_the_verdict(both)
     result, said = api.compare(both, "old", "traded"), "better on fields and worse on tables"
     assert ranks(result) == [("old", 1), ("traded", 1)]
     assert result["runs"][1]["trade_off"] == f"{said} than old"
-    assert "“traded” is better on fields, and “old” on line items" in result["summary"]
+    assert "“traded” completes more documents, and “old” is better on line items" in result["summary"]
     assert said in result["pairs"][0]["verdict"]
     assert result["pairs"][0]["lead"] == {"fields": 1, "tables": -1}
     assert truthdesk("compare", both, "old", "traded").stdout.count(said) == 2
@@ -147,7 +147,7 @@ def test_a_report_ranks_by_tables_too(either, tmp_path, name):
 
 
 def test_every_report_names_a_trade(both, tmp_path):
-    said = "“traded” is better on fields, and “old” on line items"
+    said = "“traded” completes more documents, and “old” is better on line items"
     for name in ("r.html", "r.md"):
         api.report(both, tmp_path / name, ["old", "traded"])
         assert said in (tmp_path / name).read_text()

@@ -191,7 +191,10 @@ def test_lost_rows_show_in_the_ranking_and_lead_to_their_cells(person, tmp_path)
         ["Cells correct", "18/18", "13/18"],
         ["Rows found", "9/9", "7/9"],
     ]
-    assert view.verdict.text() == "“new” is better on fields, and “old” on line items, so they share first place."
+    assert (
+        view.verdict.text()
+        == "“new” completes more documents, and “old” is better on line items, so they share first place."
+    )
     click(view.ranking, 4, 2)
     assert listed(person, "new · Rows")[:2] == [("d3", "row missing")] * 2
     unfold(person, view, view.this_document)
