@@ -23,7 +23,7 @@ from labeler.window.kit.layouts import column, row
 from labeler.window.kit.list_model import Index
 from labeler.window.kit.widgets import Text, button, tooltip
 from labeler.window.look.icons import icon
-from labeler.window.look.sizes import GAP, WIDE, font
+from labeler.window.look.sizes import GAP, ICON, TIGHT, WIDE, font
 from labeler.window.look.theme import colour, surface
 from schema.wording import plural
 
@@ -73,7 +73,7 @@ class ManualViewer(Dialog):
     def _contents(self) -> QTreeWidget:
         tree = QTreeWidget()
         tree.setHeaderHidden(True)
-        tree.setIndentation(WIDE + 2)
+        tree.setIndentation(ICON + TIGHT)
         tree.setAccessibleName("Contents")
         for page in self._pages:
             top = QTreeWidgetItem(tree, [page.title])

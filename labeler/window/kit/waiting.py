@@ -7,10 +7,8 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.jobs import Job
-from labeler.window.kit.layouts import row
-from labeler.window.kit.widgets import button
 from projects.project import Project
 from projects.system.progress import Monitor
 
@@ -27,7 +25,10 @@ class Waiting(Dialog):
         bar = QProgressBar(maximum=0, textVisible=False)
         bar.setAccessibleName(title)
         bar.setFixedHeight(6)
-        self.lay_out(f"{title}…", "", bar, row(None, button("Cancel", self.reject)))
+        buttons = Buttons(self)
+        buttons.cancel.setText("Cancel")
+        buttons.cancel.setAutoDefault(False)
+        self.lay_out(f"{title}…", "", bar, buttons)
         self.job.ended.connect(self.accept)
 
     def reject(self) -> None:

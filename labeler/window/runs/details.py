@@ -16,6 +16,7 @@ from labeler.window.runs import pages, record_text
 from labeler.window.runs.pages import RequestsPage, RunRecord
 from labeler.window.session.host import Host
 from labeler.window.session.session import Session
+from projects.privacy.contents import Disclosure
 from projects.project import Project
 from schema.errors import Refusal
 
@@ -100,10 +101,9 @@ class RunDetails(Dialog):
 
 class ExportRequestsDialog(ExportDialog):
     def __init__(self, window: Host, project: Project, name: str) -> None:
-        super().__init__(window, project, "Export requests")
+        super().__init__(window, project, "Export requests", about="Each request and its raw reply, as JSON Lines.")
         self._name = name
-        self.about.say("Each request's record and raw reply, as JSON Lines.", "muted")
-        self.about.show()
+        self.leaving.list((Disclosure.NAMES, Disclosure.ANSWERS))
         self.add("Write to", self.out)
         self.suggest(f"{name}-requests", ".jsonl")
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
 from labeler.window.kit.fold import Fold
@@ -84,6 +84,8 @@ class NewRunDialog(FormDialog):
             self.rows.setRowVisible(at, is_open)
         if is_open:
             self.repeats.setFocus()
+        elif self.isVisible():
+            QTimer.singleShot(0, self, lambda: self.resize(self.width(), self.heightForWidth(self.width())))
 
     def _follow_reader(self) -> None:
         if self.readers.currentIndex() < 0:  # it is being filled

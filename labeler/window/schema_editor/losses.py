@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.layouts import Scrolling
-from labeler.window.kit.widgets import Text
+from labeler.window.kit.widgets import Text, set_primary
 from labeler.window.schema_editor.draft import RemovedPart, SchemaDraft
 from labeler.window.schema_editor.parts import SchemaPart
 from projects.store.schemas import Loss
@@ -62,6 +62,7 @@ class LossDialog(Dialog):
         lost = sum(loss.labels for loss in self.given_up)
         self._agree.setEnabled(not clash)
         self._agree.setText("Remove labels" if lost else "Keep labels")
+        set_primary(self._agree, not lost)  # losing labels is never the step that is expected
         if clash:
             self._note.say("Two of them can't be renamed to the same name.", "bad")
         elif lost:

@@ -63,6 +63,7 @@ class TopBar(Pane):
         name.setText(name.fontMetrics().elidedText(session.project.name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME))
         name.setToolTip(tooltip(str(session.project.folder)))
         self.blind_note, self.pace = Line("", "open"), PaceLine(session)
+        self.blind_note.setMinimumWidth(self.fontMetrics().horizontalAdvance("Blind sample: …"))
         self.pace.setMinimumWidth(ICON)  # it gives way in a narrow window
         self.progress, self._bar = Text(), QProgressBar(textVisible=False)
         self._bar.setFixedSize(80, 6)
@@ -72,6 +73,12 @@ class TopBar(Pane):
         self.person.setIconSize(QSize(ICON + TIGHT, ICON))
         self.person.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         manual = icon_button("circle-question-mark", "Open the manual", lambda: trigger("manual"))
+        self._left: str | None = None
+        self.back = icon_button("arrow-left", "Go back", lambda: trigger(f"tab_{self._left}"))
+        self.back.setIconSize(QSize(ICON + TIGHT, ICON))
+        self.back.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.back.setAutoRaise(False)
+        self.back.hide()
         line = QHBoxLayout(self)
         line.setContentsMargins(WIDE, TIGHT, GAP, TIGHT)
         line.setSpacing(GAP)
@@ -79,6 +86,7 @@ class TopBar(Pane):
         line.addSpacing(TIGHT)
         line.addWidget(Rule(upright=True))
         line.addWidget(tabs)
+        line.addWidget(self.back)
         if session.project.read_only:
             line.addWidget(Line("⚠ Read-only: edits can't be saved", "warning"), 100)
         line.addWidget(self.blind_note, 100)
@@ -90,6 +98,13 @@ class TopBar(Pane):
         session.cover_changed.connect(self._show_note)
         self._count()
         self._show_note()
+
+    def offer_way_back(self, tab: str | None) -> None:
+        """Shows a button to the tab from which a document was opened, or none."""
+        self._left = tab
+        if tab:
+            self.back.setText(f"Back to {tab}")
+        self.back.setVisible(bool(tab))
 
     def show_person(self, name: str) -> None:
         shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _WIDEST_NAME)

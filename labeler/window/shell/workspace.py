@@ -117,6 +117,7 @@ class Workspace(QWidget):
         self.tab_bar.setCurrentIndex(TABS.index(title))
 
     def _switch(self, index: int) -> None:
+        self.top_bar.offer_way_back(None)
         tab = self.tab(TABS[index])
         self._stack.setCurrentWidget(tab)
         tab.setFocus()
@@ -124,5 +125,7 @@ class Workspace(QWidget):
         self.hints_changed.emit()
 
     def _open_in_label_tab(self, document_id: int, field: str | Slot) -> None:
-        self.show_tab("Label")
+        if (left := self.current_tab) != "Label":
+            self.show_tab("Label")
+            self.top_bar.offer_way_back(left)
         self.label.open(document_id, field)

@@ -33,7 +33,7 @@ class AheadDialog(Dialog):
         self._session = session
         stored = session.project.setups.all().items()
         self._setups = {name: setup for name, setup in stored if setup.reader in READERS and adds_to_the_learner(setup)}
-        self.setMinimumWidth(520)
+        self.setMinimumWidth(560)
         self.setup = QComboBox()
         self.setup.addItems(list(self._setups))
         self.documents = QSpinBox(minimum=1, maximum=100_000, value=100)

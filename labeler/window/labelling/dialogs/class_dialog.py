@@ -21,7 +21,7 @@ class ClassDialog(Dialog):
         """The first scope is chosen, and the open document's class, or else the one suggested."""
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(420, 460)
+        self.resize(460, 380)
         self._editor = editor
         self._schema = schema = editor.session.schema
         self._slot = Slot(schema.class_field or "")

@@ -87,3 +87,13 @@ def test_packages_are_out_until_they_are_merged(ada, tmp_path):
 def test_the_last_check_of_the_project_s_health_is_shown(ada):
     click(says(ada, "Backups and health", "Health: Not checked yet"), "Check the project…")
     says(ada, "Backups and health", "Health: Sound, checked just now")
+
+
+def test_a_document_opened_from_another_tab_has_a_way_back(ada):
+    workspace = ada.window.workspace
+    ada.press("Ctrl+2", "O")
+    assert workspace.current_tab == "Label"
+    click(workspace.top_bar, "Back to Check by field")
+    assert workspace.current_tab == "Check by field"
+    ada.press("Ctrl+1")
+    assert not workspace.top_bar.back.isVisible()
