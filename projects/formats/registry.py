@@ -118,8 +118,11 @@ _GOLD_OUT_LACKS = (
     "history"
 )
 _SHEET_IN = "A row for each document, with a column for its name and one for each field."
-_CSV_OUT = "A row for each document. Line items go into a second file beside it."
-_XLSX_OUT = "An Excel workbook with a row for each document, and a further sheet for the line items."
+_CSV_OUT = (
+    "A row for each document, with line items in a second file. A value such as 0107 is written '0107, so that a "
+    "spreadsheet keeps its zero. An Excel workbook needs no such apostrophe."
+)
+_XLSX_OUT = "A row for each document, and a further sheet for the line items."
 _GOLD_IN = "A JSON file of true values for each document."
 _GOLD_OUT = "A folder with a JSON file for each document, line items included, and their JSON Schema."
 _DONUT = Format(
@@ -132,8 +135,8 @@ _DONUT = Format(
 
 IMPORTS = {
     "native": _NATIVE,
-    "csv": Format("Table of values (CSV)", "tabular.importing", ".csv", _SHEET_LACKS, about=_SHEET_IN),
-    "xlsx": Format("Table of values (XLSX)", "tabular.importing", ".xlsx", _SHEET_LACKS, about=_SHEET_IN),
+    "csv": Format("Spreadsheet (CSV)", "tabular.importing", ".csv", _SHEET_LACKS, about=_SHEET_IN),
+    "xlsx": Format("Excel workbook (XLSX)", "tabular.importing", ".xlsx", _SHEET_LACKS, about=_SHEET_IN),
     "json": Format("Gold JSON", "gold.importing", cannot_carry=_GOLD_LACKS, zips=True, about=_GOLD_IN),
     "sroie": Format(
         "SROIE receipts", "datasets.sroie", cannot_carry="places (they are looked for on the page), absent values"
@@ -159,10 +162,10 @@ IMPORTS = {
 EXPORTS = {
     "native": _NATIVE,
     "csv": Format(
-        "Truth table (CSV)", "tabular.csv_export", ".csv", _TRUTH_TABLE_LACKS, holds=_VALUES, nests=True, about=_CSV_OUT
+        "Spreadsheet (CSV)", "tabular.csv_export", ".csv", _TRUTH_TABLE_LACKS, holds=_VALUES, nests=True, about=_CSV_OUT
     ),
     "xlsx": Format(
-        "Truth table (XLSX)",
+        "Excel workbook (XLSX)",
         "tabular.xlsx_export",
         ".xlsx",
         _TRUTH_TABLE_LACKS,

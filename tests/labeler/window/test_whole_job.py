@@ -60,7 +60,7 @@ def test_from_a_folder_of_receipts_to_the_failing_field_and_an_export(person, qt
 
     window.trigger("export_set")
     dialog = shown(qtbot, window, FormDialog)
-    choose(dialog.format, "Truth table (CSV)")
+    choose(dialog.format, "Spreadsheet (CSV)")
     with qtbot.waitSignal(dialog.accepted, timeout=60_000):
         click(dialog, "Export")
     with (tmp_path / "labelled-export.csv").open(encoding="utf-8-sig") as exported:

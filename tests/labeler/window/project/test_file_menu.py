@@ -142,7 +142,7 @@ def test_an_export_imports_into_a_new_project(window, project, ask, finish, tmp_
 def test_an_existing_output_is_replaced_only_when_agreed(project, ask, finish, tmp_path):
     (out := tmp_path / "project-export.csv").write_text("mine")
     dialog = ask("export_set")
-    choose(dialog.format, "Truth table (CSV)")
+    choose(dialog.format, "Spreadsheet (CSV)")
     assert "places" in dialog.format.note.text()
     with answering("Cancel", "Replace"):
         click(dialog, "Export")
@@ -268,7 +268,7 @@ def test_a_sheet_that_reads_two_ways_waits_for_its_locale_column(qtbot, project,
 
 def test_an_export_takes_its_format_s_settings(qtbot, project, ask, finish, tmp_path):
     dialog = ask("export_set")
-    choose(dialog.format, "Truth table (CSV)")
+    choose(dialog.format, "Spreadsheet (CSV)")
     qtbot.keyClicks(dialog.options.controls["columns"], "Paid: total")
     finish(dialog, "Export")
     assert "Paid" in (tmp_path / "project-export.csv").read_text()

@@ -24,7 +24,7 @@ def test_the_list_follows_the_format_and_the_choices(qtbot, window, folder, tmp_
     dialog = shown(qtbot, window, FormDialog)
     choose(dialog.format, "Donut")
     assert dialog.leaving.isVisible() and "1 locked PDF here: statement" in dialog.leaving.text()
-    choose(dialog.format, "Truth table (CSV)")
+    choose(dialog.format, "Spreadsheet (CSV)")
     assert dialog.leaving.text() == f"{HEADING}\n• {Disclosure.NAMES.value}\n• {Disclosure.CHECKED.value}"
     click(dialog, "Cancel")
 
