@@ -1,6 +1,7 @@
 """Agreement by field and by person, and the label error rate."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QShowEvent
@@ -22,12 +23,15 @@ from labeler.window.kit.widgets import Text, button
 from labeler.window.look.sizes import GAP, WIDE, font
 from labeler.window.review.next_steps import go_to
 from labeler.window.session.session import Session
+from projects.review.second_tally import Tally, tally
 from schema.nesting.titles import title_of
 
 _NONE_YET = (
     "No document has been labelled blind yet",
     "When a second person labels a random sample without seeing its labels, this shows how often the labels are wrong.",
 )
+_UNDER_WAY = "Your blind sample is under way", "The error rate appears here once you have handed a document in."
+_NOT_A_RATE = "These are no error rate: a person who sees a label tends to agree with it. A table counts as one label."
 _METHOD = (
     "A label counts as wrong if its value was changed after the blind sample, or while a disagreement about it is not"
     " settled. A mistake that both people make is not seen. The likely ranges are 95% intervals. Point at a figure"
@@ -87,6 +91,14 @@ class _Rate(Panel):
         self.details.setText(counts + least)
 
 
+class _SecondChecks(Panel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.counts = Text(wrap=True, size="large")
+        why = Text(_NOT_A_RATE, "muted", wrap=True, size="small")
+        fill(self, Text("Second checks", bold=True), self.counts, why).setContentsMargins(WIDE, WIDE, WIDE, WIDE)
+
+
 class AgreementView(QWidget):
     view_wanted = Signal(str)
     key_hints = "Ctrl+PgUp, Ctrl+PgDown: other views"
@@ -116,7 +128,11 @@ class AgreementView(QWidget):
         self._body = QStackedWidget()
         self._body.addWidget(self._empty)
         self._body.addWidget(self._figures)
-        fill(self, self._body)
+        self.second = _SecondChecks()
+        self._above = row(self.second, stretch=self.second)
+        self._above.setContentsMargins(WIDE, WIDE, WIDE, 0)
+        self._above.hide()
+        fill(self, self._above, self._body, stretch=self._body).setSpacing(0)
         session.documents_changed.connect(self._reload)
         session.labels_changed.connect(self._reload)
 
@@ -127,10 +143,17 @@ class AgreementView(QWidget):
         if not self.isVisible():
             return
         project = self._session.project
-        self._counting.run(lambda _: agreement(project), self._show, at_once=project.opinions.count() <= AT_ONCE)
+        is_quick = self._session.is_small and project.opinions.count() <= AT_ONCE
+        self._counting.run(lambda _: (agreement(project), tally(project)), self._show, at_once=is_quick)
 
-    def _show(self, result: Agreement) -> None:
-        self._empty.explain(*_NONE_YET, go_to(self, "Blind"))
+    def _show(self, counted: tuple[Agreement, Tally]) -> None:
+        result, second = counted
+        self.second.counts.setText(second.in_words())
+        self._above.setVisible(bool(second.confirmed or second.rejected))
+        if self._session.project.covered:
+            self._empty.explain(*_UNDER_WAY, ("Go on with the sample", partial(self.view_wanted.emit, "Blind")))
+        else:
+            self._empty.explain(*_NONE_YET, go_to(self, "Blind"))
         self._body.setCurrentWidget(self._figures if result.documents else self._empty)
         self._error_rate.show_rate(result.errors)
         self._accepted_rate.show_rate(result.accepted)

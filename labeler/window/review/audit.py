@@ -13,20 +13,19 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.task_bar import NothingToJudge, TaskBar, offer_on_right_click
-from labeler.window.canvas.crop import first_page
 from labeler.window.editor.looks import absence_rule, provenance, value_text
 from labeler.window.editor.value_box import ValueBox
 from labeler.window.kit.actions import Action, bind, bound_action
 from labeler.window.kit.details import Details, breakable
 from labeler.window.kit.jobs import Job
 from labeler.window.kit.layouts import Pane, fill, row
-from labeler.window.kit.widgets import Text, announce, tool_button
+from labeler.window.kit.widgets import Text, announce, set_primary, tool_button
 from labeler.window.look.sizes import WIDE
 from labeler.window.notes.label_notes import LabelNotes
 from labeler.window.review.audit_list import SuspectList, SuspectState, suspect_title
-from labeler.window.review.next_steps import go_to
+from labeler.window.review.next_steps import go_to, open_label
+from labeler.window.review.suspect_page import SuspectPage
 from labeler.window.session.session import Session
 from projects.editing.editor import Step
 from projects.review.audit import mending
@@ -97,7 +96,7 @@ class AuditView(QWidget):
         splitter.addWidget(self.list)
         splitter.addWidget(self._side())
         splitter.setStretchFactor(0, 1)
-        splitter.setSizes([900, 450])
+        splitter.setSizes([840, 510])
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
         self._stack.addWidget(splitter)
@@ -127,27 +126,26 @@ class AuditView(QWidget):
             answer("Take the suggestion", "mend", primary=True),
             answer("Look again", "again", primary=True),
         )
+        self._keep = answer("Keep it", "keep")
         self._answers = row(
             answer("Open", "open"),
             answer("Not printed", "absent"),
             answer("Type", "type"),
-            answer("Keep it", "keep"),
             self._mend,
+            self._keep,
             self._again,
         )
         self.bar.add(self.show_kept, tool_button("", bound_action(self, "audit_again"), flat=True), self._answers)
         return self.bar
 
     def _side(self) -> QWidget:
-        self.page, self.box = Excerpt(self._session), ValueBox()
-        self.page.setAccessibleName("The current suspect's page")
-        self.page.setMinimumHeight(160)
+        self.page, self.box = SuspectPage(self._session), ValueBox()
         self.box.returnPressed.connect(self._take_typed)
         self.value, self.proposal = Text(wrap=True, size="large"), Text(tone="suggested", wrap=True, size="large")
         self.details, self.notes = Text(wrap=True), LabelNotes(self._session)
         self._title, self._origin = Text(bold=True, wrap=True), Text(tone="muted", wrap=True, size="small")
         side = Pane()
-        words = Details(self._title, self.value, self._origin, self.proposal, self.details, self.notes, least_lines=8)
+        words = Details(self._title, self.value, self._origin, self.proposal, self.details, self.notes, least_lines=7)
         fill(side, self.box, words, self.page, stretch=self.page).setContentsMargins(WIDE, WIDE, WIDE, WIDE)
         self.box.hide()
         return side
@@ -156,7 +154,11 @@ class AuditView(QWidget):
     def key_hints(self) -> str:
         if self.typing:
             return "Enter: save and check the value     Esc: leave it as it was"
-        return "K: keep     M: take the suggestion     E: type     N: not printed     O: open     ?: keys"
+        if (suspect := self._current) is None:
+            return ""
+        state = self._state_of(suspect)
+        mend = "M: take the suggestion     " if state.proposal else "M: use the reading     " if state.reading else ""
+        return f"K: keep     {mend}E: type     N: not printed     O: open     ?: keys"
 
     def showEvent(self, event: QShowEvent) -> None:
         if event.spontaneous():
@@ -235,8 +237,9 @@ class AuditView(QWidget):
             explain("There are no labels to look at yet", "Make some in the Label tab, or import a labelled set.")
         else:
             text = (
-                "Each was held against its page, its document's sums and the other documents. That can miss a mistake:"
-                " a second person finds more, and so does running another reader in the Evaluate tab."
+                "Each field and table cell was held against its page, its document's sums and the other documents."
+                " That can miss a mistake: a second person finds more, and so does running another reader in the"
+                " Evaluate tab."
             )
             explain("No label looks wrong", text, go_to(self, "Second check"), done=True)
 
@@ -257,17 +260,17 @@ class AuditView(QWidget):
         self.count.setText(self._count_text())
         self._answers.setVisible(suspect is not None)
         self.bar.question.setVisible(suspect is not None)
+        self.hints_changed.emit()
         self._show_progress()
         if suspect is None:
-            self.page.clear()
+            self.page.show_page(None)
             return
         state = self._state_of(suspect)
-        places = state.places + state.proposed_elsewhere
-        self.page.show_page(suspect.document, first_page(places), places, state.look, whole=True)
+        self.page.show_state(state)
         self.value.setText(breakable(value_text(state.label)))
         self.proposal.setText(breakable(state.proposal))
         self.proposal.setVisible(bool(state.proposal))
-        self._mend.setEnabled(bool(state.proposal))
+        self._offer_answers(state)
         self._title.setText(breakable(suspect_title(suspect)))
         self._origin.setText(provenance(state.label) if state.label else "")
         reasons = () if state.changed else suspect.titled_reasons
@@ -275,20 +278,27 @@ class AuditView(QWidget):
         self.notes.show_notes(suspect.document.id, suspect.slot.name)
         announce(self.list, self.list.card)
 
+    def _offer_answers(self, state: SuspectState) -> None:
+        """Makes the likelier answer the primary one. A reading that is no suggestion is only offered to type over."""
+        is_open = self._again.isHidden()
+        self._mend.setText("Take the suggestion" if state.proposal else "Use the reading…")
+        self._mend.setVisible(is_open)
+        self._mend.setEnabled(bool(state.proposal or state.reading))
+        set_primary(self._mend, bool(state.proposal))
+        set_primary(self._keep, is_open and not state.proposal)
+
     def _show_progress(self) -> None:
         listed = self.list.suspects
         self.bar.show_progress(len(self._settled), len(listed))
         is_through = bool(listed) and len(self._settled) == len(listed)
         self.bar.question.setText("You have been through them all" if is_through else _QUESTION)
         self._again.setVisible(is_through)
-        self._mend.setVisible(not is_through)
 
     def _count_text(self) -> str:
         parts = []
         if self.result:
-            listed = len(self.list.suspects)
-            at = f"Suspect {self.list.index + 1:,} of {listed:,}" if listed else "No suspects"
-            parts.append(f"{at}, among {self.result.totals.labels:,} labels.")
+            if listed := len(self.list.suspects):
+                parts.append(f"Suspect {self.list.index + 1:,} of {listed:,}.")
             if self.result.totals.unread:
                 parts.append(f"Documents that could not be read: {len(self.result.totals.unread):,}.")
         if self._job:
@@ -330,7 +340,7 @@ class AuditView(QWidget):
         if self.list.card is None:
             self.move_by(0)
             self._say("The current suspect was out of view, so nothing was changed. Here it is.")
-        elif not self.list.card.seen:
+        elif not self.list.card.seen or not (self.list.card.crop.places or self.page.painted):
             self._say("Its picture isn't there yet, so nothing was changed. O opens the page.")
         elif (state := self._state_of(suspect)).label is None:
             self._say("That label was removed. F5 lists what is left.")
@@ -375,7 +385,7 @@ class AuditView(QWidget):
         if state.proposal and state.suspect.proposed:
             self._save(state, state.suspect.proposed.value)
         else:
-            self.start_typing()
+            self.start_typing(state.reading)
 
     def mark_absent(self) -> None:
         if not (state := self._shown()):
@@ -385,10 +395,10 @@ class AuditView(QWidget):
         else:
             self._say(f"{absence_rule(field)} O opens the page.")
 
-    def start_typing(self) -> None:
+    def start_typing(self, text: str = "") -> None:
         if (state := self._shown()) and state.label:
             self.typing = state.suspect
-            self.box.setText(state.label.value or "")
+            self.box.setText(text or state.label.value or "")
             self._answers.setEnabled(False)
             self.box.show()
             self.box.setFocus()
@@ -433,4 +443,4 @@ class AuditView(QWidget):
 
     def open_page(self) -> None:
         if suspect := self._current:
-            self._session.open_requested.emit(suspect.document.id, suspect.slot)
+            open_label(self._session, suspect.document.id, suspect.slot)

@@ -61,6 +61,23 @@ class SuspectState(NamedTuple):
         return LabelLook("✓ kept", "good", Qt.PenStyle.SolidLine) if self.kept else SUSPECT
 
     @property
+    def box_look(self) -> LabelLook:
+        """A box that is not the label's own is a machine's guess."""
+        return PROPOSED if self.places and not (self.label and self.label.places) else self.look
+
+    @property
+    def reading(self) -> str:
+        """The likeliest other value, where none is sure enough to be suggested."""
+        rivals = () if self.changed or self.suspect.proposed else self.suspect.rivals
+        return next((each.value for each in rivals if each.value and not each.read.ambiguous), "")
+
+    @property
+    def excuse(self) -> str:
+        if self.changed or not self.suspect.may_be_correction:
+            return ""
+        return "May be a correction: set by hand, and only Truthdesk reads otherwise."
+
+    @property
     def places(self) -> tuple[Place, ...]:
         return self.label.places if self.changed and self.label else self.suspect.places
 
@@ -87,6 +104,7 @@ class SuspectCard(Card):
         self.state = Text()
         self.value = Text(bold=True, wrap=True)
         self.reasons, self.proposal = Text(wrap=True), Text(tone="suggested", wrap=True)
+        self.excuse = Text(tone="muted", wrap=True, size="small")
         self._current = False
         crops = QVBoxLayout()
         heading = QHBoxLayout()
@@ -98,9 +116,9 @@ class SuspectCard(Card):
         heading.addWidget(self.state)
         words.addLayout(heading)
         words.setSpacing(0)
-        for text in (self.value, self.proposal, self.reasons):
+        for text in (self.value, self.proposal, self.reasons, self.excuse):
             words.addWidget(text, 1 if text is self.reasons else 0)
-        for text in (self.title, self.value, self.reasons, self.proposal):
+        for text in (self.title, self.value, self.reasons, self.proposal, self.excuse):
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
         row.setContentsMargins(GAP + WIDE, GAP + WIDE, GAP + WIDE, GAP)
@@ -110,7 +128,8 @@ class SuspectCard(Card):
 
     @property
     def seen(self) -> bool:
-        return self.crop.seen and (self.proposed_crop.isHidden() or self.proposed_crop.seen)
+        """Whether its crops have been on the screen. A label without a box has none."""
+        return (self.crop.seen or not self.crop.places) and (self.proposed_crop.isHidden() or self.proposed_crop.seen)
 
     def show_state(self, state: SuspectState, current: bool) -> None:
         suspect, places, elsewhere = state.suspect, state.places, state.proposed_elsewhere
@@ -122,13 +141,17 @@ class SuspectCard(Card):
         self.reasons.setText(" ".join(was if state.changed else suspect.titled_reasons[:_MOST_REASONS]))
         self.proposal.setText(breakable(state.proposal))
         self.proposal.setVisible(bool(state.proposal))
+        self.excuse.setText(state.excuse)
+        self.excuse.setVisible(bool(state.excuse))
         self.proposed_crop.setVisible(bool(elsewhere))
         if elsewhere:
             self.proposed_crop.show_page(suspect.document, elsewhere[0].page, elsewhere, PROPOSED, whole=False)
-        look = PROPOSED if places and not (state.label and state.label.places) else state.look
-        self.crop.show_page(suspect.document, first_page(places), places, look, whole=not places)
+        if places:
+            self.crop.show_page(suspect.document, first_page(places), places, state.box_look, whole=False)
+        else:
+            self.crop.clear("No box. Look for it on the page at the right.")
         self.setAccessibleName(f"{self.title.text()}: {self.value.text()}, {self.state.text()}")
-        self.setAccessibleDescription(f"{self.reasons.text()} {state.proposal}")
+        self.setAccessibleDescription(f"{self.reasons.text()} {state.proposal} {state.excuse}")
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import cast
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QSpinBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSpinBox, QStackedWidget, QWidget
 
 from labeler.window.by_field.task_bar import NothingToJudge, TaskBar
 from labeler.window.editor.label_editor import LabelEditor
 from labeler.window.kit.actions import Action, bind, bound_action
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.jobs import JobsInTurn
 from labeler.window.kit.layouts import fill, row
 from labeler.window.kit.preferences import Preferences
@@ -113,28 +115,25 @@ class BlindView(QWidget):
         self.size_box = QSpinBox(minimum=1, maximum=100_000)
         self.size_box.setAccessibleName("Documents in the sample")
         self.seed_box = QSpinBox(maximum=999_999)
-        self.seed_box.setAccessibleName("Seed")
-        self.seed_box.setToolTip("The same seed draws the same documents.")
-        self._plan = row(Text("Documents"), self.size_box, Text("Seed"), self.seed_box)
+        self.seed_box.setAccessibleName("Number of the draw")
+        self.seed_box.setToolTip("Another number draws other documents, and the same number the same ones.")
+        self._plan = row(Text("Documents"), self.size_box, Text("Draw no."), self.seed_box)
         tip = "A larger size adds to the sample. Nothing is lost."
         self.draw = button("Draw the sample", self._draw, primary=True)
         self._enlarge, redraw = (
             button("Enlarge the sample", self._draw, tip),
-            button("Change the sample", self._draw, tip),
+            button("Change the sample…", self._change, tip),
         )
         end = button("End the sample…", self._end, "Stops with the documents that you have handed in")
         for each in (self.draw, self._enlarge, redraw, end):
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        in_hint, in_bar = QWidget(), QWidget()
-        self._homes = fill(in_hint, self._plan), fill(in_bar)
-        """Of the size and the seed: before there is a sample, and while it is labelled."""
-        self._drawing = row(None, in_hint, self.draw, self._enlarge, None)
+        self._drawing = row(None, self._plan, self.draw, self._enlarge, None)
         self.hint.column.insertWidget(self.hint.column.count() - 1, self._drawing)
         steps = (
             tool_button("", bound_action(self, name), flat=True) for name in ("previous_document", "next_document")
         )
         self.bar.lead_with(*steps)
-        self.bar.add(in_bar, redraw, end)
+        self.bar.add(redraw, end)
         fill(self, self.bar, self._body, stretch=self._body).setSpacing(0)
 
     @property
@@ -167,6 +166,19 @@ class BlindView(QWidget):
     def _draw(self) -> None:
         self._adopt(SamplePlan(self.size_box.value(), self.seed_box.value()))
 
+    def _change(self) -> None:
+        """Asks with the boxes that drew the sample, which return to their place afterwards."""
+        dialog, home = Dialog(self), cast(QBoxLayout, self._drawing.layout())
+        about = "A larger number of documents adds to the sample. What you have labelled is kept."
+        dialog.lay_out("Change the sample", about, self._plan, Buttons(dialog, "Change the sample"))
+        is_changed = dialog.exec()
+        home.insertWidget(1, self._plan)
+        dialog.deleteLater()
+        if is_changed:
+            self._draw()
+        else:
+            self._start_if_shown()
+
     def _end(self) -> None:
         question = (
             f"End the sample, with {plural(len(self.to_do), 'document')} not handed in? Their labels will show again,"
@@ -196,7 +208,6 @@ class BlindView(QWidget):
             self._open(self.to_do[0])
         self._body.setCurrentWidget(self.view if self.to_do else self.hint)
         self.bar.setVisible(bool(self.to_do))
-        self._homes[bool(self.to_do)].addWidget(self._plan)
         self.setFocusProxy(self.view if self.to_do else self.hint)
         self.setFocus()
         self._count()
@@ -204,6 +215,8 @@ class BlindView(QWidget):
 
     def _counted(self, eligible: int) -> None:
         self.eligible = eligible
+        if eligible and not (self.done or self.to_do):
+            self.size_box.setValue(min(self.size_box.value(), eligible))
         self._count()
 
     def _explain(self) -> None:

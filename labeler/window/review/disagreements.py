@@ -12,7 +12,7 @@ from labeler.window.kit.layouts import Rule
 from labeler.window.kit.widgets import Text, tool_button
 from labeler.window.notes.label_notes import LabelNotes
 from labeler.window.review.entry_pane import EntryPane, places_of
-from labeler.window.review.next_steps import go_to
+from labeler.window.review.next_steps import go_to, open_label
 from labeler.window.review.queue_view import QueueView
 from labeler.window.session.session import Session
 from projects.editing.editor import Editor, Step
@@ -88,8 +88,6 @@ ACTIONS = (
 
 
 class DisagreementsView(QueueView):
-    key_hints = "1: keep the upper     2: take the lower     3: both boxes     O: open     ↑ ↓: others     Ctrl+Z: undo"
-
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Which is right?", ("Document", "Field", "Why"), ACTIONS)
         self._keep = tool_button("Keep this", self.action("keep"))
@@ -110,9 +108,21 @@ class DisagreementsView(QueueView):
         self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.bar.add(self.settled, self._open)
         self.notes = LabelNotes(session)
-        self.lay_out(self.heading, self.notes, self._both, Rule(), self.own, Rule(), self.other, sizes=[340, 470, 530])
+        self.lay_out(self.heading, self.notes, self._both, Rule(), self.own, Rule(), self.other, sizes=[410, 440, 510])
         session.labels_changed.connect(self._labels_changed)
         session.stepped.connect(self._show_step)
+
+    @property
+    def key_hints(self) -> str:
+        if self.current is None:
+            return ""
+        if not _waits(self):
+            return "O: open     ↑ ↓: others"
+        answers = "1: keep the label     O: open to correct"
+        if _has_other(self):
+            both = "     3: both boxes" if _is_printed_twice(self) else ""
+            answers = f"1: keep the upper     2: take the lower{both}     O: open"
+        return f"{answers}     ↑ ↓: others     Ctrl+Z: undo"
 
     def reload(self) -> None:
         project, settled = self.session.project, self.settled.isChecked()
@@ -176,6 +186,7 @@ class DisagreementsView(QueueView):
             f"{title_of(name)}: {_ABOUT[item.about]}{_where(item, self.session.schema)}. {comment} {ending}"
         )
         self.notes.show_notes(opinion.document_id, name)
+        self.hints_changed.emit()
         self._keep.setEnabled(_waits(self))
         self._take.setEnabled(_has_other(self))
         self._take.setVisible(opinion.kind != "rejection")
@@ -208,7 +219,7 @@ class DisagreementsView(QueueView):
                 self._follow(case.opinion.document_id)
 
     def open(self) -> None:
-        self.session.open_requested.emit(self.current.opinion.document_id, self.current.opinion.name)
+        open_label(self.session, self.current.opinion.document_id, self.current.opinion.name)
 
     def _show_step(self, step: Step) -> None:
         if self.isVisible():

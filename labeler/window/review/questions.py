@@ -14,7 +14,7 @@ from labeler.window.notes.conversation import Conversation, NoteBox
 from labeler.window.notes.replies_file import load_replies, save_replies
 from labeler.window.notes.wording import kind_of, one_line, open_text, subject
 from labeler.window.review.entry_pane import EntryPane, places_of
-from labeler.window.review.next_steps import go_to
+from labeler.window.review.next_steps import go_to, open_label
 from labeler.window.review.queue_view import QueueView
 from labeler.window.session.session import Session
 from projects.store.notes.note import Thread
@@ -84,7 +84,11 @@ _OTHER_ACTIONS = (
 
 
 class QuestionsView(QueueView):
-    key_hints = "Enter: reply     Ctrl+Enter: resolve     O: open to correct     ↑ ↓: others     ?: keys"
+    @property
+    def key_hints(self) -> str:
+        if self.current is None:
+            return ""
+        return "Enter: reply     Ctrl+Enter: resolve     O: open to correct     ↑ ↓: others     ?: keys"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "What do people ask?", ("Document", "About", "Kind"), ACTIONS)
@@ -216,7 +220,7 @@ class QuestionsView(QueueView):
         return True
 
     def open(self) -> None:
-        self.session.open_requested.emit(self.current.first.document_id, self.current.slot)
+        open_label(self.session, self.current.first.document_id, self.current.slot)
 
 
 def _looked_at(truth: Truth, slot: Slot) -> tuple[Entry | None, tuple[Place, ...]]:

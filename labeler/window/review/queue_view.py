@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QSplitter, QStackedWidget, QTreeView, QVBoxLayout, QWidget
 
@@ -17,6 +17,7 @@ from labeler.window.kit.layouts import Pane, column, fill, row
 from labeler.window.kit.list_model import ListModel, Role
 from labeler.window.kit.widgets import Text, tool_button
 from labeler.window.look.sizes import GAP, WIDE
+from labeler.window.look.theme import colour
 from labeler.window.review.entry_pane import EntryPane
 from labeler.window.session.session import Session
 from projects.system.progress import Monitor
@@ -50,6 +51,7 @@ _MOVES = (
     Action("zoom_out", "Zoom out", "View", lambda view: view.canvas.zoom(1 / 1.3), ("Ctrl+-",), 1, icon="zoom-out"),
     Action("fit", "Fit the page", "View", lambda view: view.canvas.fit(), ("F", "Ctrl+0"), 1, icon="maximize"),
 )
+_ROOM_ABOVE = 60
 
 
 class _Lines(ListModel[Any]):
@@ -59,6 +61,7 @@ class _Lines(ListModel[Any]):
         super().__init__(parent, headings)
         self._texts = texts
         self._line_height = parent.fontMetrics().height() + GAP
+        self.is_quiet: Callable[[Any], bool] = lambda _: False
         self._texts_by_id: dict[int, Sequence[str]] = {}
 
     def replace(self, items: Sequence[Any], headings: Sequence[str] | None = None) -> None:
@@ -68,6 +71,8 @@ class _Lines(ListModel[Any]):
     def cell(self, item: Any, column: int, role: int) -> Any:
         if role == Role.SizeHintRole:
             return QSize(0, self._line_height)
+        if role == Role.ForegroundRole and self.is_quiet(item):
+            return colour("muted")
         if role != Role.DisplayRole:
             return None
         if id(item) not in self._texts_by_id:
@@ -79,6 +84,7 @@ class QueueView(QWidget):
     """A list of labels beside the current one's page. A subclass gives `reload`, `texts`, `key` and `show_item`."""
 
     view_wanted = Signal(str)
+    hints_changed = Signal()
 
     def __init__(self, session: Session, question: str, headers: Sequence[str], actions: Sequence[Action]) -> None:
         super().__init__()
@@ -114,14 +120,16 @@ class QueueView(QWidget):
 
     def lay_out(self, *details: QWidget, sizes: list[int]) -> None:
         detail = Pane()
-        layout = QVBoxLayout(detail)
+        self.details = layout = QVBoxLayout(detail)
         layout.setContentsMargins(WIDE, WIDE, WIDE, WIDE)
         layout.setSpacing(GAP)
         for widget in details:
             layout.addWidget(widget, int(isinstance(widget, EntryPane)))
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.setObjectName(f"{type(self).__name__}_splitter")
-        for widget in (self.list, column(self.canvas, self._page_bar(), stretch=self.canvas, spacing=0), detail):
+        listed = Pane()
+        fill(listed, self.list).setContentsMargins(GAP, 0, 0, 0)
+        for widget in (listed, column(self.canvas, self._page_bar(), stretch=self.canvas, spacing=0), detail):
             self._splitter.addWidget(widget)
         self._splitter.setSizes(sizes)
         self._body.addWidget(self.empty)
@@ -188,6 +196,7 @@ class QueueView(QWidget):
         self.lines.replace(items)
         if not (current and self.select_first(lambda item: self.key(item) == self.key(current))):
             self._go_to_row(at)
+        self.hints_changed.emit()
 
     def select_first(self, wanted: Callable[[Any], bool]) -> bool:
         at = next((at for at, item in enumerate(self.lines.items) if wanted(item)), None)
@@ -222,6 +231,12 @@ class QueueView(QWidget):
         if places:
             self.canvas.reveal(places[0].box)
 
+    def lead_with_place(self, place: Place) -> None:
+        """Brings a place near the top of the page's view, so that what follows it is in view too."""
+        self.turn_to(place.page)
+        self.canvas.scroll_by(QPointF(0, self.canvas.rect_for(place.box).top() - _ROOM_ABOVE))
+        self.canvas.reveal(place.box)
+
     def turn_to(self, page: int) -> None:
         if self.document:
             page = min(max(page, 1), len(self.document.pages))
@@ -229,11 +244,14 @@ class QueueView(QWidget):
             self._page_number.setText(f"Page {page} of {len(self.document.pages)}")
             self._back.setEnabled(page > 1)
             self._forward.setEnabled(page < len(self.document.pages))
-            marks = []
-            for side, (places, badge) in enumerate(self._boxes):
-                boxes = [place.box for place in places if place.page == page]
-                marks += [Mark(box, "open", badge="" if at else badge, outer=side > 0) for at, box in enumerate(boxes)]
-            self.canvas.show_marks(marks, self.session.words.if_read(self.document, page))
+            self.canvas.show_marks(self.marks(page), self.session.words.if_read(self.document, page))
+
+    def marks(self, page: int) -> list[Mark]:
+        marks = []
+        for side, (places, badge) in enumerate(self._boxes):
+            boxes = [place.box for place in places if place.page == page]
+            marks += [Mark(box, "open", badge="" if at else badge, outer=side > 0) for at, box in enumerate(boxes)]
+        return marks
 
     def allows_check(self) -> bool:
         """Returns whether the label's picture is on the screen. If not, it tells the person."""

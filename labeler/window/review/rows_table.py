@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontMetrics, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
 
 from labeler.window.kit.details import breakable
@@ -15,6 +15,8 @@ Cell = tuple[str, bool]
 
 
 class RowsTable(QTableWidget):
+    drawn = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Rows")
@@ -87,6 +89,20 @@ class RowsTable(QTableWidget):
         while row < self.rowCount() and self.rowViewportPosition(row) < self.viewport().height():
             self.resizeRowToContents(row)
             row += 1
+
+    def whole_rows(self) -> list[int]:
+        """Returns the rows that are in view from top to bottom. One that is too tall for that counts at its end."""
+        room, rows = self.viewport().height(), []
+        row = max(self.rowAt(0), 0)
+        while row < self.rowCount() and (top := self.rowViewportPosition(row)) + self.rowHeight(row) <= room:
+            if top >= 0 or self.rowHeight(row) > room:
+                rows.append(row)
+            row += 1
+        return rows
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        self.drawn.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

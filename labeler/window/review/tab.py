@@ -1,19 +1,22 @@
 """The Review tab: a row of views, each made when first shown."""
 
+from functools import partial
 from importlib import import_module
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar
 
 from labeler.window.kit.actions import Action, bind
+from labeler.window.kit.jobs import AT_ONCE, LatestJob
 from labeler.window.kit.layouts import Pane, Rule, fill
 from labeler.window.kit.preferences import Preferences
 from labeler.window.kit.tab_order import TabsInOrder
 from labeler.window.look.sizes import TIGHT
 from labeler.window.session.retiring import retire
 from labeler.window.session.session import Session
+from projects.review.disagreements import disagreements
 
 # Each takes the session and has `key_hints`. It may signal `hints_changed`, `actions_changed` and `view_wanted`.
 VIEWS: dict[str, str] = {
@@ -30,6 +33,8 @@ ACTIONS = (
     Action("next_review", "Next view", "Review", lambda tab: tab.step(1), ("Ctrl+PgDown", "Ctrl+Tab"), 9),
     Action("previous_review", "Previous view", "Review", lambda tab: tab.step(-1), ("Ctrl+PgUp",), 9),
 )
+_PAUSE_MS = 300
+"""After an edit, before disagreements are counted again, so that keys in a row wait for nothing."""
 
 
 class ReviewTab(TabsInOrder):
@@ -50,12 +55,28 @@ class ReviewTab(TabsInOrder):
         fill(self, head, Rule(), self._stack, stretch=self._stack).setSpacing(0)
         self._count_questions()
         session.documents_changed.connect(self._count_questions)
+        self._counting = LatestJob(self)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._count_disagreements)
+        session.labels_changed.connect(self._count_soon)
+        session.documents_changed.connect(self._count_soon)
         bind(ACTIONS, self)
         self.bar.currentChanged.connect(self._switch)
 
     def _count_questions(self) -> None:
-        count = sum(self._session.project.notes.open_counts())
-        self.bar.setTabText(list(VIEWS).index("Questions"), f"Questions ({count:,})" if count else "Questions")
+        self._show_count("Questions", sum(self._session.project.notes.open_counts()))
+
+    def _count_soon(self) -> None:
+        if self.isVisible():
+            self._pause.start()
+
+    def _count_disagreements(self) -> None:
+        project = self._session.project
+        show = partial(self._show_count, "Disagreements")
+        self._counting.run(lambda _: len(disagreements(project)), show, at_once=project.opinions.count() <= AT_ONCE)
+
+    def _show_count(self, title: str, count: int) -> None:
+        self.bar.setTabText(list(VIEWS).index(title), f"{title} ({count:,})" if count else title)
 
     @property
     def view(self) -> Any:
@@ -101,10 +122,15 @@ class ReviewTab(TabsInOrder):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._count_questions()
+        self._count_disagreements()
         self._switch()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._pause.stop()
 
     def _switch(self) -> None:
         view = self.view
+        self._count_soon()
         self._stack.setCurrentWidget(view)
         self.setFocusProxy(view)
         view.setFocus()

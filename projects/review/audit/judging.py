@@ -15,7 +15,7 @@ from projects.review.audit.evidence.copies import Copy, copy_clues
 from projects.review.audit.evidence.date_orders import DateOrders, DateReading
 from projects.review.audit.evidence.oddness import Oddness
 from projects.review.audit.evidence.orderings import Orderings
-from projects.review.audit.evidence.page import NO_EVIDENCE
+from projects.review.audit.evidence.page import NO_EVIDENCE, PageEvidence
 from projects.review.audit.evidence.rarity import Rarity
 from projects.review.audit.evidence.readers import VoterWorths
 from projects.review.audit.evidence.replaced import without_replaced
@@ -24,10 +24,11 @@ from projects.review.audit.evidence.sums import sum_clues
 from projects.review.audit.proposals import backed_rivals, first_places, proposal
 from projects.review.audit.suspects import Suspect
 from schema.documents import Document
-from schema.labels import Slot
+from schema.labels import Label, Slot
 from schema.words import PageWords
 
 _ByLabel = dict[Slot, list[Clue]]
+_OF_OCR = (Doubt.OTHER_WORDS, Doubt.OTHER_DIGIT)
 
 
 class Judge:
@@ -145,7 +146,17 @@ def _suspect(document: Document, dossier: Dossier, subject: AuditedLabel, clues:
         kept=False,
         locale=dossier.evidence.locale,
         rivals=tuple(each.rival for each in rivals),
+        may_be_correction=_may_be_correction(label, against, page),
     )
+
+
+def _may_be_correction(label: Label, against: list[Clue], page: PageEvidence) -> bool:
+    """A text layer isn't misread, so a value that it doesn't print is not excused."""
+    if not (against and label.checked and label.origin in ("typed", "picked")):
+        return False
+    if page.from_text and label.value and not page.is_printed:
+        return False
+    return all(clue.is_own_guess or (clue.doubt in _OF_OCR and not page.from_text) for clue in against)
 
 
 def _score(subject: AuditedLabel, clues: list[Clue]) -> float:

@@ -56,6 +56,8 @@ class Suspect(NamedTuple):
     """Its document's."""
     rivals: tuple[Rival, ...] = ()
     """Every other value that a clue speaks for, proposed or not."""
+    may_be_correction: bool = False
+    """A person made it by hand, and nothing speaks against it but our own OCR or rules."""
 
     @property
     def title(self) -> str:

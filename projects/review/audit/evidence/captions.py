@@ -133,12 +133,13 @@ def _worth(subject: AuditedLabel, caption: Caption, keys: tuple[str, ...], hits:
 def _clue(subject: AuditedLabel, found: list[_Printing], weight: float, hits: int) -> Clue:
     flow, (start, end, value), caption = found[0]
     printed = flow.text[start:end]
-    others = "another document has" if hits == 1 else f"{hits:,} other documents have"
-    where = f"beside {quoted(caption)}" if caption else "as its first date"
-    reason = f"The page has {quoted(printed)} {where}, where {others} this field."
+    others = "In another document" if hits == 1 else f"In {hits:,} other documents"
+    where = f"stands beside {quoted(caption)}" if caption else "is the first date"
+    reason = f"{others} this field {where}. Here that is {quoted(printed)}."
     if subject.is_absent and subject.label.reason != "not_printed":
         weight *= weights.SHARE_IF_EXPLAINED
-    return Clue(weight, reason, subject.rival(value, flow.places(start, end), printed) if len(found) == 1 else None)
+    rival = subject.rival(value, flow.places(start, end), printed) if len(found) == 1 else None
+    return Clue(weight, reason, rival, is_own_guess=True)
 
 
 def _printings(schema: Schema, field: FieldDef, pages: Sequence[PageWords]) -> dict[Caption, list[_Printing]]:

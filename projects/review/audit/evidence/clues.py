@@ -95,6 +95,8 @@ class Clue(NamedTuple):
     """Its rival doesn't rest on our own reading of the page."""
     titled: str = ""
     """The reason as the window gives it, if it names fields."""
+    is_own_guess: bool = False
+    """It is only what our own rules make of the page, which the labeller was probably offered too."""
 
     def naming_fields(self, reason: Callable[[Callable[[str], str]], str]) -> "Clue":
         """Returns it with a reason that names fields. `reason` is given what to call a field of some name."""

@@ -57,10 +57,12 @@ def _blamed(
     for at, share in enumerate(shares_of_blame(pair, so_far)):
         subject, other = pair[at], pair[1 - at]
         swap = next((each for each in rivals_of(so_far.get(subject.slot, ())) if matches(each.read, other.value)), None)
-        reason = partial(_reason, other, words[at], words[1 - at], usual)
+        reason = partial(_reason, other, words[at], usual)
         yield subject, Clue(weight * share, rival=swap).naming_fields(reason)
 
 
-def _reason(other: AuditedLabel, here: str, elsewhere: str, usual: int, called: Callable[[str], str]) -> str:
+def _reason(other: AuditedLabel, here: str, usual: int, called: Callable[[str], str]) -> str:
     where = "rows" if other.slot.row else "documents"
-    return f"It is {here} {called(other.field.name)} ({other.text}), but {elsewhere} it in {usual:,} other {where}."
+    return (
+        f"It is {here} {called(other.field.name)} ({other.text}). In {usual:,} other {where} it is the other way round."
+    )

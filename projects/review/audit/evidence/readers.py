@@ -159,7 +159,9 @@ def _clue_against(schema: Schema, subject: AuditedLabel, against: list[Vote], pa
     elif misreading and not (misreading.digits or misreading.others):
         weight *= weights.SHARE_IF_LOOKALIKES
     reason = _reason(subject, voters, rival, misreading) if weight >= weights.TO_GIVE_A_REASON else ""
-    return Clue(weight, reason, rival, is_second_look=any(voter.engine != RULES.engine for voter in voters))
+    is_second_look = any(voter.engine != RULES.engine for voter in voters)
+    is_own_guess = all(voter.name == RULES.name for voter in voters)
+    return Clue(weight, reason, rival, is_second_look=is_second_look, is_own_guess=is_own_guess)
 
 
 def _weight_against(subject: AuditedLabel, against: list[Vote], rival: Rival, page: PageEvidence) -> float:
@@ -196,11 +198,11 @@ def _reason(subject: AuditedLabel, voters: list[Voter], rival: Rival, misreading
 
 
 def _who_reads(voters: list[Voter]) -> str:
-    """Returns a phrase such as "the run ocr reads", with one name for each witness."""
+    """Returns a phrase such as "the run “ocr” reads", with one name for each witness."""
     witnesses: dict[tuple[str, str], Voter] = {}
     for voter in sorted(voters, key=lambda voter: voter.name != RULES.name):
         witnesses.setdefault(voter.make_up, voter)
-    names = [voter.name for voter in witnesses.values() if voter.name != RULES.name]
+    names = [quoted(voter.name) for voter in witnesses.values() if voter.name != RULES.name]
     if not names:
         return "Truthdesk reads"
     runs = f"the run {names[0]}" if len(names) == 1 else f"the runs {', '.join(names)}"

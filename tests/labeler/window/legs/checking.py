@@ -22,8 +22,10 @@ def review(tour):
         if title == "Second check":
             tour.dialog("Reject a label", "reject")
         elif title == "Blind":
-            tab.view.size_box.setValue(1)
-            click(tab.view, "Change the sample" if tab.view.to_do else "Draw the sample")
+            if not tab.view.to_do:
+                tab.view.size_box.setValue(1)
+                click(tab.view, "Draw the sample")
+            tour.dialog("Change the sample", lambda: click(tab.view, "Change the sample…"))
             tour.see("Review: Blind, labelling")
 
     tour.tabs("Review", tab.bar, inside)

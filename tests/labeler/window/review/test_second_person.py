@@ -2,14 +2,17 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QContextMenuEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QInputDialog, QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
+from labeler.window.editor.seen import GLANCE_MS
+from labeler.window.kit.dialog import Question
 from labeler.window.labelling.dialogs.history_dialog import HistoryDialog
 from labeler.window.review.rows_table import RowsTable
 from projects.adding import add_files
 from projects.project import Project
 from projects.review import blind
-from schema.labels import Label
+from schema.geometry import Box
+from schema.labels import Label, Place, Row, TableLabel
 from schema.normalise import normalise
 from schema.page.locate import locate
 from tests.labeler.window.dialog_driver import answering, click
@@ -30,15 +33,15 @@ class Reviewer(Person):
     def go_to(self, title):
         self.press("Ctrl+3")
         tab = self.window.workspace.tab("Review")
-        index = [tab.bar.tabText(at) for at in range(tab.bar.count())].index(title)
+        index = [tab.bar.tabText(at).split(" (")[0] for at in range(tab.bar.count())].index(title)
         QTest.mouseClick(tab.bar, LEFT, pos=tab.bar.tabRect(index).center())
         return self.review
 
     def answer(self, text, ask):
         def reply():
             dialog = QApplication.activeModalWidget()
-            assert isinstance(dialog, QInputDialog)
-            dialog.setTextValue(text)
+            assert isinstance(dialog, Question)
+            dialog.line.setText(text)
             dialog.accept()
 
         QTimer.singleShot(0, reply)
@@ -67,7 +70,9 @@ def bo(qtbot, tmp_path):
 
 def test_confirming_rejecting_upholding_and_restoring(bo):
     queue = bo.go_to("Second check")
-    QTest.mouseClick(queue.required, LEFT)
+    with answering("Require two checks"):
+        QTest.mouseClick(queue.required, LEFT)
+    bo.return_to_window()
     assert bo.window.workspace.progress.text() == "0 of 2 checked"
     bo.judge("Return")
     assert [check.by for check in bo.saved("shop", "r1").checks] == ["Ada", "Bo"]
@@ -79,7 +84,10 @@ def test_confirming_rejecting_upholding_and_restoring(bo):
 
     bo.answer("Ada", bo.window.ask_name)
     assert not queue.lines.items
+    assert "confirmed 1 of 7 checked labels, and rejected 1 (1 still" in bo.go_to("Agreement").second.counts.text()
     settling = bo.go_to("Disagreements")
+    bar = bo.window.workspace.tab("Review").bar
+    assert bar.tabText(bar.currentIndex()) == "Disagreements (1)" and "2:" not in settling.key_hints
     bo.press("O")
     assert bo.view.card.note.text().startswith("⚠ Rejected by Bo: “That is the <b>bread”")
     bo.wait_for_words()
@@ -97,6 +105,71 @@ def test_confirming_rejecting_upholding_and_restoring(bo):
     QTest.mouseClick(history.restore, LEFT)
     assert bo.saved("total", "r1") == Label(value="4.50")
     assert bo.project.labels.history(1)[-1].action == "restore"
+
+
+def confirmed(person, key):
+    entries = person.project.labels.get(key).entries
+    return {name for name, entry in entries.items() if any(check.by == "Bo" for check in entry.checks)}
+
+
+def look_and_press(person, key):
+    person.wait(lambda: person.review.canvas.painted)
+    person.qtbot.wait(GLANCE_MS + 50)
+    person.press(key)
+
+
+def test_one_key_confirms_a_document_and_one_undo_takes_that_back(bo):
+    queue = bo.go_to("Second check")
+    assert queue.lines.index(2, 2).data() == "4.50"
+    bo.press("Down", "Down")
+    look_and_press(bo, "Ctrl+Return")
+    assert (len(confirmed(bo, 1)), confirmed(bo, 2)) == (4, set())
+    assert (queue.current.document_id, queue.current.name) == (2, "shop")
+    bo.press("Ctrl+Z")
+    assert not confirmed(bo, 1)
+
+
+def test_a_second_press_too_soon_confirms_nothing(bo, monkeypatch):
+    monkeypatch.setattr("labeler.window.editor.seen.GLANCE_MS", 10**7)
+    bo.go_to("Second check")
+    bo.judge("Ctrl+Return")
+    assert not confirmed(bo, 1)
+
+
+def test_a_box_out_of_view_and_a_value_cut_short_are_shown_before_they_are_confirmed(bo):
+    top, foot = (Place(page=1, box=Box(0.4, y, 0.6, y + 0.01)) for y in (0.05, 0.95))
+    labels = {"shop": Label(value="Corner Bakery", places=(top,)), "total": Label(value="4.50", places=(foot,))}
+    labels["order"] = Label(value="A1" * 40, places=(top,))
+    bo.project.labels.save(1, {name: each.checked_by("Ada") for name, each in labels.items()}, "Ada")
+    queue = bo.go_to("Second check")
+    bo.press("Ctrl+=", "Ctrl+=", "Ctrl+=", "Ctrl+=")
+    queue.canvas.reveal(top.box)
+    queue._sight.forget()
+    queue.list.viewport().update()
+    for expected in ({"shop"}, {"shop", "total", "date"}, {"shop", "total", "date", "order"}):
+        look_and_press(bo, "Ctrl+Return")
+        assert confirmed(bo, 1) == expected
+
+
+@pytest.mark.parametrize("key", ["Return", "Ctrl+Return"])
+def test_a_long_table_is_confirmed_only_once_every_row_was_in_view(qtbot, tmp_path, key):
+    rows = tuple(Row(cells={"what": Label(value=f"Tea {at}"), "price": Label(value="1.00")}) for at in range(30))
+    with Project.create(tmp_path / "p", SCHEMA) as project:
+        add_files(project, [write_pdf(tmp_path / "a.pdf", receipt_lines(1))])
+        project.labels.save(1, {"items": TableLabel(rows=rows).checked_by("Ada")}, "Ada")
+    bo = Reviewer(qtbot)
+    bo.window.preferences.name = "Bo"
+    bo.open(tmp_path / "p")
+    table, shown = bo.go_to("Second check").pane.rows, set()
+    for _ in range(10):
+        qtbot.wait(50)
+        shown.update(table.whole_rows())
+        look_and_press(bo, key)
+        assert bool(confirmed(bo, 1)) == (len(shown) == len(rows))
+        if confirmed(bo, 1):
+            break
+    assert confirmed(bo, 1) and len(table.whole_rows()) < len(rows)
+    bo.window.close()
 
 
 def test_labelling_blind_then_settling(bo):
@@ -234,11 +307,11 @@ def test_the_first_person_is_led_to_a_second_and_from_there_to_what_is_next(bo):
     bo.return_to_window()
     for _ in range(7):
         bo.wait(lambda: view.canvas.painted)
-        click(view, "Confirm")
+        click(view, "Confirm label")
     assert view.empty.title.text() == "The second check is done"
     bo.press("Return")
-    click(view, "Settle disagreements")
-    assert bo.review.empty.title.text() == "Nothing to settle"
+    click(view, "See the agreement")
+    assert "confirmed 8 of 8 checked labels, and rejected none" in bo.review.second.counts.text()
 
 
 def test_a_long_value_is_whole_where_it_is_confirmed(bo):

@@ -187,7 +187,7 @@ def test_a_taught_reader_is_heard_on_where_a_text_ends(project):
     project.labels.save(2, {"shop": shop.but(value="Corner Bakery on the High Street", source=None)}, "Ada")
     answer(project, "learned", "shop", dict.fromkeys(range(1, 5), "Corner Bakery"))
     reasons = {spot: each.reasons for spot, each in listed(project).items()}
-    assert reasons == {(2, "shop"): ("The run learned reads “Corner Bakery”.",)}
+    assert reasons == {(2, "shop"): ("The run “learned” reads “Corner Bakery”.",)}
 
 
 @pytest.mark.parametrize(("reason", "is_listed"), [("not_printed", True), ("cut_off", False)])

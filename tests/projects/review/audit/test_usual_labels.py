@@ -78,7 +78,7 @@ def test_values_that_are_seldom_printed_as_such_are_not_suspect(listed_with):
         ("due", "6476.00", "The decimal mark is in another place."),
         ("due", "46.76", "Two digits have changed places."),
         ("due", "64.79", "One digit differs."),
-        ("due", "61.20", "The page has “64.76” beside “Quux”, where 8 other documents have this field."),
+        ("due", "61.20", "In 8 other documents this field stands beside “Quux”. Here that is “64.76”."),
         ("stay.alpha", "2025-10-06", "Only the year differs."),
         ("stay.alpha", "2026-06-10", "The label takes “06/10/2026” with the month first"),
     ],
@@ -104,7 +104,10 @@ def test_a_typed_value_takes_the_box_of_a_rival_that_was_not_proposed(listed_wit
 def test_swapped_dates_break_their_usual_order(listed_with):
     found = listed_with({"stay.alpha": "2026-11-06", "stay.omega": "2026-10-06"})
     assert set(found) == {"stay.alpha", "stay.omega"}
-    assert "It is after stay.omega (2026-10-06), but before it in 8 other documents." in found["stay.alpha"].reasons
+    assert (
+        "It is after stay.omega (2026-10-06). In 8 other documents it is the other way round."
+        in found["stay.alpha"].reasons
+    )
 
 
 def test_a_currency_that_does_not_follow_from_the_page_is_mended_to_an_inferred_one(listed_with, tmp_path):
