@@ -1,7 +1,7 @@
 """Stands in for a document that the person is to label blind, which would look unlabelled and invite edits."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from labeler.window.kit.widgets import Hint
 from labeler.window.labelling.document_view import DocumentView
@@ -9,19 +9,22 @@ from labeler.window.session.session import Session
 
 
 class BlindCover(QStackedWidget):
-    def __init__(self, session: Session, view: DocumentView) -> None:
-        super().__init__()
-        self._session, self._view = session, view
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session = session
         self._document_id: int | None = None
         self._hint = Hint(
             "This document is in your blind sample",
             "Its labels stay hidden until you hand in your own, under Review > Blind.",
         )
         self._hint.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        session.cover_changed.connect(self._look_again)
+
+    def hold(self, view: DocumentView) -> None:
+        self._view = view
         self.addWidget(view)
         self.addWidget(self._hint)
         self.setFocusProxy(view)
-        session.cover_changed.connect(self._look_again)
 
     @property
     def covers(self) -> bool:

@@ -17,7 +17,7 @@ from labeler.window.editor.seen import SeenTracker
 from labeler.window.editor.suggesting import Suggesting
 from labeler.window.editor.typing import Typing
 from labeler.window.kit.actions import Action, below, bind, bound_action, on_right_click
-from labeler.window.kit.layouts import column, fill
+from labeler.window.kit.layouts import fill
 from labeler.window.labelling.context_menus import open_menu
 from labeler.window.labelling.dialogs.scopes import Scope, only
 from labeler.window.labelling.hints import key_hints
@@ -49,6 +49,7 @@ class DocumentView(QWidget):
         self,
         session: Session,
         actions: Sequence[Action],
+        parent: QWidget | None = None,
         *,
         compact: bool = False,
         header: QWidget | None = None,
@@ -60,7 +61,7 @@ class DocumentView(QWidget):
         A compact view shows only the current field, under the page, and stays on it. A view that is given its editor
         makes no suggestions.
         """
-        super().__init__()
+        super().__init__(parent)
         suggests = not compact and label_editor is None
         self.label_editor: LabelEditor = label_editor or LabelEditor(session, self, moves_on=not compact)
         editor = self.label_editor
@@ -86,13 +87,12 @@ class DocumentView(QWidget):
         self._refresh()
 
     def _lay_out(self, compact: bool) -> None:
-        page = column(*filter(None, (self._header, self.pages, self.page_bar)), stretch=self.pages, spacing=0)
-        self.splitter = QSplitter(Qt.Orientation.Vertical if compact else Qt.Orientation.Horizontal)
-        self.splitter.addWidget(page)
+        self._over_rows = QSplitter(Qt.Orientation.Vertical, self)
+        self.splitter = QSplitter(Qt.Orientation.Vertical if compact else Qt.Orientation.Horizontal, self._over_rows)
+        parts = filter(None, (self._header, self.pages, self.page_bar))
+        fill(QWidget(self.splitter), *parts, stretch=self.pages).setSpacing(0)
         self.splitter.addWidget(self.side)
         self.splitter.setSizes([700, 1 if compact else _SIDE_WIDTH])
-        self._over_rows = QSplitter(Qt.Orientation.Vertical)
-        self._over_rows.addWidget(self.splitter)
         for splitter in (self.splitter, self._over_rows):
             splitter.setChildrenCollapsible(False)
             splitter.setStretchFactor(0, 1)

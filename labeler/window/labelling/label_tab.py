@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QSplitter, QStackedWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from labeler.window.documents.actions import SPLIT_ACTIONS
 from labeler.window.documents.suggestion_watch import SuggestionWatch
 from labeler.window.kit.actions import Action, bind
-from labeler.window.kit.layouts import column
+from labeler.window.kit.layouts import fill
 from labeler.window.kit.widgets import Hint, confirm
 from labeler.window.labelling.blind_cover import BlindCover
 from labeler.window.labelling.document_actions import LABEL_TAB_ACTIONS
@@ -59,22 +59,27 @@ ACTIONS = (
 class LabelTab(QStackedWidget):
     hints_changed = Signal()
 
-    def __init__(self, session: Session, trigger: Callable[[str], object]) -> None:
+    def __init__(self, session: Session, trigger: Callable[[str], object], parent: QWidget | None = None) -> None:
         """`trigger` runs one of the window's actions by its id."""
-        super().__init__()
+        super().__init__(parent)
         self._session = session
+        self._opened_to_do = False
+        # From the outside in, since the style sheet goes through all of a widget again when it gets another parent.
+        self.splitter = QSplitter(self)
+        self.splitter.setObjectName("list_splitter")
         self.documents = DocumentList(session)
+        self.splitter.addWidget(self.documents)
+        beside = QWidget(self.splitter)
+        self._cover = BlindCover(session, beside)
+        self.done = DoneBar(session, trigger)
+        fill(beside, self.done, self._cover, stretch=self._cover).setSpacing(0)
         self.header = DocumentHeader(session)
-        self.view = DocumentView(session, LABEL_TAB_ACTIONS, header=self.header, scopes=self.documents.scopes)
+        self.view = DocumentView(
+            session, LABEL_TAB_ACTIONS, self._cover, header=self.header, scopes=self.documents.scopes
+        )
+        self._cover.hold(self.view)
         self.header.locale_line.clicked.connect(self.view.choose_locale)
         self.view.splitter.setObjectName("page_splitter")
-        self.splitter = QSplitter()
-        self.splitter.setObjectName("list_splitter")
-        self.splitter.addWidget(self.documents)
-        self._cover = BlindCover(session, self.view)
-        self.done = DoneBar(session, trigger)
-        self._opened_to_do = False
-        self.splitter.addWidget(column(self.done, self._cover, stretch=self._cover, spacing=0))
         self.splitter.setStretchFactor(1, 1)
         self.splitter.setSizes([230, 1000])
         self._empty = Hint(
@@ -82,7 +87,7 @@ class LabelTab(QStackedWidget):
             "Drop PDFs, scans, photos or whole folders here.",
             ("Add a folder…", lambda: trigger("add_folder")),
             ("Add files…", lambda: trigger("add_files")),
-            ("Import a labelled set…", lambda: trigger("import_set")),
+            ("Import labels…", lambda: trigger("import_set")),
         )
         self.addWidget(self._empty)
         self.addWidget(self.splitter)
