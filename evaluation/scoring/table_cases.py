@@ -19,6 +19,11 @@ from schema.values.verdicts import UNDECIDED, WRONG_SHAPE
 ROW_WORDS = {"whole": "row right", "found": "row found", "missing": "row missing", "extra": "row extra"}
 
 
+_FAILING = {
+    "wrong": "The reader has another value in this cell.",
+    "missing": "The reader left this cell empty.",
+    "extra": "This cell is empty in the truth.",
+}
 _LONE_ROW = {"missing": "The reader has no such row.", "extra": "The truth has no such row."}
 
 
@@ -31,7 +36,7 @@ class Compared(NamedTuple):
 
     def cell_case(self, pair: RowPair, column: str) -> Case:
         verdict, label, answer, loose, _ = pair.cells[column]
-        remark = UNDECIDED if verdict == "undecided" else _LONE_ROW.get(pair.verdict, "")
+        remark = UNDECIDED if verdict == "undecided" else _LONE_ROW.get(pair.verdict) or _FAILING.get(verdict, "")
         why = f"{pair.title.capitalize()}. {WRONG_SHAPE if answer.wrong_shape else remark}".strip()
         slot = Slot(self.table.name, pair.true.id, column) if pair.true else Slot(self.table.name)
         failed = verdict not in ("match", "undecided")

@@ -106,7 +106,8 @@ def test_a_case_that_is_left_out_gets_no_tick(person, show, metric):
 def test_the_wrong_cells_that_would_pass_follow_the_threshold(qtbot, show):
     view = show(ConfidenceView)
     [wrong] = click_cell(qtbot, view, view.matrix, 0, 2)
-    assert (wrong.slot, wrong.why) == (Slot("items", "b", "price"), "Confidence 0.9. Row 2.")
+    assert wrong.slot == Slot("items", "b", "price")
+    assert wrong.why == "Confidence 0.9. Row 2. The reader has another value in this cell."
     with qtbot.waitSignal(view.relisted, timeout=60_000) as relisted:
         QTest.keyClick(view.threshold, Qt.Key.Key_Up)
     assert len(relisted.args[0]) == 0
