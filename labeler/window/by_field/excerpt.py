@@ -57,5 +57,5 @@ class Excerpt(Crop):
         painter.setTransform(transform)
         painter.drawImage(rect_of(self.picture[0]), self.picture[1])
         painter.resetTransform()
-        paint_marks(painter, ((mark, transform.mapRect(rect_of(mark.box))) for mark in self._marks))
+        paint_marks(painter, ((mark, transform.mapRect(rect_of(mark.box))) for mark in self._marks), self.picture)
         self._drawn = self.picture

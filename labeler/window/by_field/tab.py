@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -13,7 +13,7 @@ from labeler.window.by_field.excerpt import Excerpt
 from labeler.window.by_field.grid import TileGrid
 from labeler.window.by_field.items import EXTRA_FIELDS, TileItem, targets
 from labeler.window.by_field.listing import LabelListing
-from labeler.window.by_field.task_bar import NothingToJudge, TaskBar, offer_on_right_click
+from labeler.window.by_field.task_bar import NextStep, NothingToJudge, TaskBar, offer_on_right_click
 from labeler.window.by_field.tile import item_look, item_text, item_title, notes
 from labeler.window.canvas.crop import first_page
 from labeler.window.editor.looks import provenance, suggested_by
@@ -25,12 +25,13 @@ from labeler.window.editor.reading_buttons import (
     choice_hints,
     other_reading_hint,
 )
-from labeler.window.kit.actions import Action, bind, bound_action
+from labeler.window.kit.actions import Action, bind, bound_action, in_own_keys
 from labeler.window.kit.details import Details, breakable
 from labeler.window.kit.layouts import Pane, fill, row
 from labeler.window.kit.tab_order import TabsInOrder
 from labeler.window.kit.widgets import Text, announce, tool_button
 from labeler.window.look.sizes import WIDE
+from labeler.window.session.host import Host
 from labeler.window.session.session import Session
 from projects.editing.editor import Step
 from projects.store.queries.by_field import FieldOrColumn, Show, Spot, has_extra_fields
@@ -222,6 +223,8 @@ class ByFieldTab(TabsInOrder):
 
     @property
     def key_hints(self) -> str:
+        if not self.listing.spots:
+            return "A, D: other fields     ?: keys"
         if self.checking.typing:
             return "Enter: save and check the value     Esc: leave it as it was"
         if (item := self.grid.item) and item.to_choose:
@@ -298,7 +301,11 @@ class ByFieldTab(TabsInOrder):
         elif not self.listing.complete:
             explain("Looking through the documents…", "")
         elif not self._session.project.documents.counts().documents:
-            explain("This project has no documents yet", "Drop PDFs, scans, photos or whole folders here.")
+            explain(
+                "This project has no documents yet",
+                "Drop PDFs, scans, photos or whole folders here.",
+                *self._ways_to_add(),
+            )
         else:
             name, rows = _title(target), " Rows are added in the Label tab." if target.column else ""
             if self._show == "open":
@@ -314,6 +321,11 @@ class ByFieldTab(TabsInOrder):
                     rows.strip(),
                     ("Show those to check", partial(self._list, "open")),
                 )
+
+    def _ways_to_add(self) -> list[NextStep]:
+        window = cast(Host, self.window())
+        ways = {"Add a folder…": "add_folder", "Add files…": "add_files"}
+        return [(caption, partial(window.trigger, name)) for caption, name in ways.items()]
 
     def _list(self, show: Show) -> None:
         self.which.setCurrentText(_SHOWN[show])
@@ -348,7 +360,7 @@ class ByFieldTab(TabsInOrder):
         page = tile.page if tile else first_page(item.places)
         self.page.show_page(item.document, page, item.places, item_look(item), whole=True)
         self.value.say(breakable(item_text(item)), "suggested" if item.suggestion else None)
-        self.origin.say(f"{item_title(item)} · {_origin(item)}", "muted")
+        self.origin.say(" · ".join(filter(None, (item_title(item), _origin(item)))), "muted")
         said = notes(item, page)
         if item.to_choose:
             del said[0]  # the buttons name the readings
@@ -365,6 +377,7 @@ class ByFieldTab(TabsInOrder):
     def open_page(self) -> None:
         if item := self.grid.item:
             self._session.open_requested.emit(item.document.id, Slot(item.target.name, item.row, item.target.column))
+            self._session.said.emit(in_own_keys("When you are done here, Ctrl+2 takes you back to Check by field."))
 
     def _show_step(self, step: Step) -> None:
         target, spots = self.listing.target, self.listing.spots

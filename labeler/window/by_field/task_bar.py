@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QHBoxLayout, QSizePolicy, QWidget
 
 from labeler.window.kit.actions import bound_action, context_menu
 from labeler.window.kit.layouts import Pane, Rule, column, row
 from labeler.window.kit.widgets import Hint, Text, button
-from labeler.window.look.icons import paint_icon
-from labeler.window.look.sizes import APART, GAP, TIGHT, WIDE
-from labeler.window.look.theme import Tone, colour, surface
+from labeler.window.look.sizes import GAP, TIGHT, WIDE
+from labeler.window.look.theme import surface
 
 NextStep = tuple[str, Callable[[], object]]
 """A button's caption, and what it does."""
@@ -61,28 +60,15 @@ class TaskBar(Pane):
             painter.fillRect(0, top, length, _PROGRESS_HEIGHT, surface("accent"))
 
 
-class _Emblem(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setFixedSize(QSize(2 * APART, 2 * APART))
-        self.name = ""
-        self.tone: Tone = "muted"
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            paint_icon(painter, self.rect(), self.name, colour(self.tone))
-
-
 class NothingToJudge(Hint):
     """Says why, and offers what to do next. It takes the focus itself, so one Enter too many presses no button."""
 
     def __init__(self, icon: str) -> None:
-        super().__init__("", "")
+        super().__init__("", "", icon=icon)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self._icon, self._emblem = icon, _Emblem()
+        self._icon = icon
         self._steps: QWidget | None = None
         self._captions: list[str] = []
-        self.column.insertWidget(1, self._emblem, alignment=Qt.AlignmentFlag.AlignHCenter)
         self.explain("", "")
 
     def explain(self, title: str, text: str, *steps: NextStep, done: bool = False) -> None:
@@ -90,8 +76,8 @@ class NothingToJudge(Hint):
         self.say(title, text)
         self.setAccessibleName(title)
         self.setAccessibleDescription(text)
-        self._emblem.name, self._emblem.tone = ("circle-check", "good") if done else (self._icon, "muted")
-        self._emblem.update()
+        self.emblem.name, self.emblem.tone = ("circle-check", "good") if done else (self._icon, "muted")
+        self.emblem.update()
         if (captions := [caption for caption, _ in steps]) != self._captions:
             self._captions = captions
             self._offer(steps)

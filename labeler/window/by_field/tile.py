@@ -144,14 +144,25 @@ class Tile(Card):
         painter.setPen(colour("muted"))
         room = head.width() - metrics.horizontalAdvance(state.state) - 8
         painter.drawText(head, 0, metrics.elidedText(item_title(item), Qt.TextElideMode.ElideMiddle, room))
-        if said := notes(item, self.page):
-            foot = self._line(self.value_rect.bottom() + 1, metrics.height())
-            painter.setPen(colour(said[0][1]))
-            text = said[0][0] if item.to_choose else " ".join(text for text, _ in said)
-            painter.drawText(foot, 0, metrics.elidedText(text, Qt.TextElideMode.ElideRight, foot.width()))
         value = item_text(item)
         while not self._fits(value) and len(value) > 2:
             value = value[: min(len(value) * 9 // 10, len(value) - 2)] + "…"
         painter.setFont(self._value_font)
         painter.setPen(colour(state.tone) if item.suggestion else self.palette().text().color())
-        painter.drawText(self.value_rect, _WRAPPED, value)
+        written = painter.drawText(self.value_rect, _WRAPPED, value)
+        self._paint_notes(painter, item, max(written.bottom(), self.value_rect.top()) + 1)
+
+    def _paint_notes(self, painter: QPainter, item: TileItem, top: int) -> None:
+        """Writes as many whole notes as fit under the value. If not even the first does, it is cut short."""
+        if not (said := notes(item, self.page)):
+            return
+        metrics, room = self.fontMetrics(), self._line(top, self.height() - _INSET - top + 2)
+        painter.setFont(self.font())
+        painter.setPen(colour(said[0][1]))
+        for count in range(1 if item.to_choose else len(said), 0, -1):
+            text = " ".join(text for text, _ in said[:count])
+            needed = metrics.boundingRect(room, _WRAPPED, text)
+            if needed.height() <= room.height() and needed.width() <= room.width():
+                painter.drawText(room, _WRAPPED, text)
+                return
+        painter.drawText(room, 0, metrics.elidedText(said[0][0], Qt.TextElideMode.ElideRight, room.width()))

@@ -141,7 +141,9 @@ class AddDialog(FormDialog):
         folders_as: FoldersAs | None = None,
     ) -> None:
         """With `folders_as` and no counts, the person has chosen that already."""
-        super().__init__(window, "Add documents", "Add")
+        super().__init__(
+            window, "Add documents", "Add", "Copies them into the project. The originals stay as they are."
+        )
         self._window, self._session, self._paths = window, session, paths
         self._folders_as: FoldersAs | None = folders_as
         self._has_loose = not counts or not all(file.folders for file in counts)
@@ -186,13 +188,12 @@ class PasswordDialog(FormDialog):
     """Asks for the first locked file's password, and tries it on all of them."""
 
     def __init__(self, window: Host, project: Project, outcome: AddReport, locked: list[NewFile], note: str) -> None:
-        super().__init__(window, "Locked PDF", "Unlock")
-        self._window, self._project, self._outcome, self._locked = window, project, outcome, locked
         others = f" It will also be tried on the other locked files ({len(locked) - 1:,})." if len(locked) > 1 else ""
-        self.rows.addRow(Text(f"{locked[0].path.name} needs a password.{others}", wrap=True))
+        super().__init__(window, "Locked PDF", "Unlock", f"{locked[0].path.name} needs a password.{others}")
+        self._window, self._project, self._outcome, self._locked = window, project, outcome, locked
         self.password = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self.add("Password", self.password)
-        self.rows.addRow(Text("The password is kept in the project, so that its pages can be shown.", "muted"))
+        self.explain("The password is kept in the project, so that its pages can be shown.")
         self.message.say(note, "bad")
         if len(locked) > 1:
             self.add_button("Skip this file", self._skip)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLocale, Qt
 from PySide6.QtWidgets import QFileDialog, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from labeler.window.kit.forms import FormDialog
-from labeler.window.kit.widgets import Text, confirm, tell
+from labeler.window.kit.widgets import confirm, set_primary, tell
 from labeler.window.project.opening import usual_location
 from labeler.window.session.host import Host
 from projects.safety.restoring import Restored, restore
@@ -22,13 +22,12 @@ _NONE = "There are no backups yet. One is made every few minutes while the proje
 
 class BackupsDialog(FormDialog):
     def __init__(self, window: Host, folder: Path, trouble: str = "") -> None:
-        super().__init__(window, f"Backups of {folder.name}", "Restore")
+        listed = backups.listed(folder)
+        super().__init__(window, f"Backups of {folder.name}", "Restore", _ABOUT if listed else _NONE)
+        self._backups = listed
         self._window, self._folder, self._trouble = window, folder, trouble
         self._was_open = False
-        self._backups = backups.listed(folder)
         self.resize(760, 440)
-        about = _ABOUT if self._backups else _NONE
-        self.rows.addRow(Text(trouble or about, "bad" if trouble else None, wrap=True))
         self.list = QTreeWidget()
         self.list.setAccessibleName("Backups")
         self.list.setRootIsDecorated(False)
@@ -36,7 +35,11 @@ class BackupsDialog(FormDialog):
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.rows.addRow(self.list)
         self._fill()
-        if not trouble:
+        if trouble:
+            self.about.say(trouble, "bad")
+        else:  # restoring is the rare step, and the drastic one
+            set_primary(self._buttons.primary, False)
+            self._buttons.cancel.setText("Close")
             self.add_button("Back up now", self._back_up)
         self.rejected.connect(self._open_again)
         self.list.setFocus()

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QIODevice, QSaveFile
+from PySide6.QtCore import QIODevice, QSaveFile, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from evaluation.metrics.values.outcome_rows import outcome_texts
 from evaluation.scoring.loading import score_run
 from labeler.window.kit.forms import FormDialog, PathBox, report
-from labeler.window.kit.widgets import tell
+from labeler.window.kit.widgets import Text, tell
 from labeler.window.project.choices.format_choice import FormatChoice
 from labeler.window.project.choices.format_options import FormatOptions
 from labeler.window.project.leaving import Leaving
@@ -35,6 +35,7 @@ from schema.errors import Refusal
 from schema.wording import plural
 
 _LAST_FORMAT = "export_format"
+_CAPTIONS_WIDTH = 130
 
 
 class ExportDialog(FormDialog):
@@ -78,8 +79,14 @@ class ExportSetDialog(ExportDialog):
         super().__init__(window, project, "Export labels", about=_what_goes_out(project))
         self.format = FormatChoice(self, registry.EXPORTS)
         self.everything = QCheckBox()
-        self.add("Write to", self.out)
+        # Above all that changes with the format, and after a caption of fixed width, so that it keeps its place.
+        caption = Text("Write to")
+        caption.setMinimumWidth(_CAPTIONS_WIDTH)
+        self.out.line.setAccessibleName(caption.text())
+        self.rows.insertRow(1, caption, self.out)
         self.rows.addRow("", self.everything)
+        self.body.setAlignment(self._holder, Qt.AlignmentFlag.AlignTop)
+        self.resize(720, 520)
         self.options = FormatOptions(self, self.format)
         self.format.currentIndexChanged.connect(self._chosen)
         self.everything.toggled.connect(self._chosen)
@@ -177,12 +184,13 @@ class ExportOutcomesDialog(ExportDialog):
     def submit(self) -> None:
         project, run, format = self._project, self.run.currentText(), self.format.currentData()
         note = left_out_line(project.covered) if project.covered else ""
-        self.write(lambda _: outcome_texts(score_run(project, run), format), f"the outcomes of {run}", note)
+        self.write(lambda _: outcome_texts(score_run(project, run), format), f"the outcomes of “{run}”", note)
 
 
 class ExportWordsDialog(ExportDialog):
     def __init__(self, window: Host, project: Project, document: Document) -> None:
-        super().__init__(window, project, f"Export the words of {document.name}")
+        about = "Every word that was read on its pages, with its box, as JSON."
+        super().__init__(window, project, f"Export the words of {document.name}", about=about)
         self._document = document
         self.add("Write to", self.out)
         self.suggest(f"{document.name}-words", ".json")

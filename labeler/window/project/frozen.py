@@ -202,7 +202,7 @@ class ScoreDialog(FormDialog):
         self.what = QComboBox()
         names = project.runs.names()[::-1] if project else []
         for name in names:
-            self.what.addItem(f"The run {name}", name)
+            self.what.addItem(f"The run “{name}”", name)
         self.what.addItems([_ALL_RUNS, _REPORT, _FILE] if names else [_FILE])
         self.answers = PathBox(
             "File…", "Folder…", hint="JSON Lines, or a folder of JSON", files="Answers (*.jsonl *.json)"

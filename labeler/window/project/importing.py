@@ -6,7 +6,7 @@ from itertools import compress
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QListWidget, QListWidgetItem
 
 from evaluation.runs.running import scored_ahead
@@ -53,6 +53,7 @@ _NO_CHECKER = "With no name, labels wait to be checked here, and no run is score
 _CHECKER = "The labels count as checked, so runs are scored against them."
 _TYPING_PAUSE_MS = 250
 _SHOWN_ANSWERS = 6
+_WITH_PREVIEW = QSize(1180, 620)
 
 
 class ImportSetDialog(FormDialog):
@@ -62,7 +63,7 @@ class ImportSetDialog(FormDialog):
         self._drop: DroppedSet | None = None
         """What was found beside gold JSON: schemas, documents and answers, which are imported with it."""
         self._format_is_chosen = False
-        self.source = PathBox("Folder…", "File…")
+        self.source = PathBox("File…", "Folder…")
         self.add("Import from", self.source)
         self.format = FormatChoice(self, registry.IMPORTS)
         self.into = QComboBox()
@@ -92,7 +93,8 @@ class ImportSetDialog(FormDialog):
         self._mapped: dict[str, str] = {}
         self.preview = ImportPreview(self._plan)
         self.body.addWidget(self.preview, 1)
-        self.resize(1180, 620)
+        self.body.setAlignment(self._holder, Qt.AlignmentFlag.AlignTop)
+        self.preview.hide()
         self.preview.columns.chosen.connect(self._map)
         self.source.changed.connect(self._source_changed)
         self.format.currentIndexChanged.connect(lambda: self._mapped.clear())
@@ -123,7 +125,19 @@ class ImportSetDialog(FormDialog):
     def _format_chosen(self) -> None:
         self._format_is_chosen = True
 
+    def _make_room_for_preview(self) -> None:
+        """Grows about its middle, once there is something to preview."""
+        if self.preview.isHidden() and self.source.path:
+            middle, screen = self.geometry().center(), self.screen().availableGeometry()
+            self.preview.show()
+            self.resize(_WITH_PREVIEW.boundedTo(screen.size() - QSize(GAP, 5 * GAP)))
+            if self.isVisible():
+                left = min(middle.x() - self.width() // 2, screen.right() - self.width())
+                top = min(self.y(), screen.bottom() - self.frameGeometry().height())
+                self.move(max(left, screen.left()), max(top, screen.top()))
+
     def _source_changed(self) -> None:
+        self._make_room_for_preview()
         self._mapped.clear()
         self._stop_guessing()
         if self._drop:

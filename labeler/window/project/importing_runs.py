@@ -7,9 +7,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
 from evaluation.runs import running
-from labeler.window.kit.forms import FormDialog, Paragraph, PathBox, report
+from labeler.window.kit.forms import FormDialog, PathBox, report
 from labeler.window.kit.jobs import LatestJob
-from labeler.window.kit.widgets import Text, button, confirm
+from labeler.window.kit.widgets import Paragraph, Text, button, confirm
 from labeler.window.project.choices.format_choice import FormatChoice
 from labeler.window.project.mapping_table import MappingTable
 from labeler.window.session.host import Host

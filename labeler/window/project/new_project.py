@@ -8,10 +8,10 @@ from typing import NamedTuple
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
-from labeler.window.kit.forms import FormDialog, Paragraph, PathBox
+from labeler.window.kit.forms import FormDialog, PathBox
 from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.layouts import column
-from labeler.window.kit.widgets import Text
+from labeler.window.kit.widgets import Paragraph, Text
 from labeler.window.project.choices.folder_choice import FolderChoice, one_of_each_folder
 from labeler.window.project.choices.schema_choice import SchemaChoice
 from labeler.window.project.opening import usual_location

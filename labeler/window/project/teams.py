@@ -140,13 +140,13 @@ class UnpackDialog(FormDialog):
 
 class MergeDialog(FormDialog):
     def __init__(self, window: Host, session: Session, folder: str) -> None:
-        about = "Brings people's labels into this project. Where they disagree, the Review tab asks you."
+        about = "Brings in people's labels, and overwrites nobody's work. Where they disagree, Review asks you."
         super().__init__(window, "Merge work packages", "Merge", about)
         self._window, self._session = window, session
         self.folder = PathBox("File…", "Folder…", hint="One package, or a folder of them", files=_PACKAGES)
         self.found = Text(tone="muted", wrap=True)
         self.add("Packages", self.folder)
-        self.rows.addRow(self.found)
+        self.rows.addRow("", self.found)
         self.add_button("Preview", lambda: self._start(dry_run=True))
         self.folder.changed.connect(self._show_found)
         self.folder.line.setText(folder)
@@ -156,7 +156,7 @@ class MergeDialog(FormDialog):
         path = self.folder.path
         names = [each.name for each in packages_in(path) if is_package_path(each)] if path else []
         found = f"{plural(len(names), 'package')}: {some(names, 8)}." if names else "Choose a package that came back."
-        self.found.say(f"{found} Merging overwrites nobody's work, and leaves the packages as they are.", "muted")
+        self.found.say(found, "muted")
 
     def submit(self) -> None:
         self._start(dry_run=False)
@@ -177,7 +177,7 @@ def _show_merged(window: Host, session: Session, path: Path, merged: MergeReport
     session.refresh()
     covered = {each.name for each in session.project.documents.many([*session.project.covered])}
     merged.conflicts = [each.hidden() if each.document in covered else each for each in merged.conflicts]
-    title = "Preview of the merge" if merged.dry_run else "Merged work packages"
+    title = "Preview of the merge" if merged.dry_run else "Result of the merge"
     dialog = ReportDialog(window, title, merged.summary(), merged.details())
 
     def go_on() -> None:

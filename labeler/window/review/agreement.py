@@ -31,7 +31,9 @@ _NONE_YET = (
     "When a second person labels a random sample without seeing its labels, this shows how often the labels are wrong.",
 )
 _UNDER_WAY = "Your blind sample is under way", "The error rate appears here once you have handed a document in."
-_NOT_A_RATE = "These are no error rate: a person who sees a label tends to agree with it. A table counts as one label."
+_NOT_A_RATE = (
+    "This is not an error rate: a person who sees a label tends to agree with it. A table counts as one label."
+)
 _METHOD = (
     "A label counts as wrong if its value was changed after the blind sample, or while a disagreement about it is not"
     " settled. A mistake that both people make is not seen. The likely ranges are 95% intervals. Point at a figure"

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QButtonGroup, QHeaderView, QRadioButton
 
-from labeler.window.kit.forms import FormDialog, Paragraph
+from labeler.window.kit.forms import FormDialog
 from labeler.window.kit.layouts import column, row
 from labeler.window.kit.list_model import ListModel
 from labeler.window.kit.table import ListTable
+from labeler.window.kit.widgets import Paragraph
 from labeler.window.look.sizes import GAP, WIDE
 from projects.project import Project
 from projects.sub_folders import FoldersAs, FoundFile, classes_by_folder, tags_by_folder
@@ -61,7 +62,7 @@ class FolderChoice(QObject):
         self.table.setModel(self.lines)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.table.verticalHeader().setDefaultSectionSize(self.table.fontMetrics().height() + GAP)
         self.note = Paragraph()
         choices = row(*self.buttons.values(), None, spacing=WIDE)

@@ -87,7 +87,8 @@ def test_confirming_rejecting_upholding_and_restoring(bo):
     assert "confirmed 1 of 7 checked labels, and rejected 1 (1 still" in bo.go_to("Agreement").second.counts.text()
     settling = bo.go_to("Disagreements")
     bar = bo.window.workspace.tab("Review").bar
-    assert bar.tabText(bar.currentIndex()) == "Disagreements (1)" and "2:" not in settling.key_hints
+    bo.wait(lambda: bar.tabText(bar.currentIndex()) == "Disagreements (1)")
+    assert "2:" not in settling.key_hints
     bo.press("O")
     assert bo.view.card.note.text().startswith("⚠ Rejected by Bo: “That is the <b>bread”")
     bo.wait_for_words()
