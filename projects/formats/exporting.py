@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from projects.formats.misfits import misfit_notes
 from projects.formats.registry import EXPORTS, Format, format_named
 from projects.formats.reports import ExportReport, listing
 from projects.formats.sets import Export
@@ -60,6 +61,7 @@ def write_export(
             _refuse_to_replace(target, format, force)
     except OSError as error:
         raise Refusal(f"{out} can't be written: {error.strerror or error}.") from None
+    report.notes[:0] = misfit_notes(report.misfits)
     outlines = [table.name for table in project.schema.tables if table.lists and not format.nests]
     report.notes += listing("Lists inside rows become further rows, which may not show their item, in", outlines)
     if format.cannot_carry:

@@ -61,6 +61,8 @@ class ExportReport:
     labels: int = 0
     unchecked: int = 0
     """Labels that were left out because nobody has checked them."""
+    misfits: list[str] = field(default_factory=list)
+    """The values that were written though they don't fit their field."""
     notes: list[str] = field(default_factory=list)
 
     def summary(self) -> str:

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from projects.adding import NewFile
+from projects.formats.misfits import misfits
 from projects.formats.reports import ExportReport
 from projects.pages.source import Source
 from projects.project import Project
@@ -110,6 +111,7 @@ class Export:
             if not partial_tables:
                 wanted = wanted.without_partial_tables()
             self.report.unchecked += len(truth.entries) - len(wanted.entries)
+            self.report.misfits += misfits(self.project.schema, document.name, wanted)
             yield document, wanted
 
     def history(self, document: Document) -> Sequence[Event]:

@@ -184,6 +184,8 @@ class EvaluatePanel(TabsInOrder):
         self.run_bar.wanted = str(place.get("run") or "") or None
         if place.get("view") in self.views.titles:
             self.views.show_tab(place["view"])
+            if place.get("set") and (want := getattr(self.views.view, "want", None)):
+                want(place["set"], place.get("split"))
         self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -3,6 +3,7 @@
 import os
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
@@ -234,6 +235,11 @@ class ScoreDialog(FormDialog):
         out = self.out.required("where to write") if what == _REPORT else None
         force = bool(out and os.path.lexists(out))
 
+        version = named(project, which) if project else None
+        if run and version and (split is None or split in version.splits):
+            self._show_in_evaluate(run, version.name, split)
+            return
+
         def score(monitor: Monitor) -> str:
             if answers:
                 files = scored_view(truth_of_set(find_set(project, which, monitor), split), answers)
@@ -249,6 +255,12 @@ class ScoreDialog(FormDialog):
         if out is None or self.may_write(out):
             summary = f"{what}, against {which}"
             self.work(score, lambda text: ReportDialog(self._parent, "Scores", summary, text, table=True).show())
+
+    def _show_in_evaluate(self, run: str, version: str, split: str | None) -> None:
+        window: Any = self._parent.window()
+        self.accept()
+        window.show_tab("Evaluate")
+        window.evaluate.go_to({"run": run, "view": "Test sets", "set": version, "split": split})
 
 
 def freeze_set(window: Host) -> None:

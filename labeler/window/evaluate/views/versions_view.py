@@ -42,6 +42,7 @@ class VersionsView(View):
         self._versions: list[Version] = []
         self._scored: tuple[Scores, Citation] | None = None
         self._asked: object = None
+        self._wanted: tuple[str, str | None] | None = None
         self._listed = ALL_FAILURES
         self.version = NameDropDown("Test set")
         self.split = NameDropDown("Split")
@@ -68,7 +69,7 @@ class VersionsView(View):
         fill(self, self._choice, self._numbers, self.hint, self._no_set)
         for source in (self.headline, self.matrix):
             source.chosen.connect(self.choose)
-        self.version.activated.connect(self._version_chosen)
+        self.version.activated.connect(lambda: self._version_chosen())
         self.split.activated.connect(self._score)
 
     @property
@@ -81,28 +82,41 @@ class VersionsView(View):
 
     def show_run(self, run: Run, scores: Scores) -> None:
         self._run = run
+        self._offer_versions()
+
+    def _offer_versions(self) -> None:
         known = versions(self.session.project)[::-1]
         self._choice.setVisible(bool(known))
         self._no_set.setVisible(not known)
         if not known:
             self._say("", "")
-        elif known == self._versions:
+        elif known == self._versions and not self._wanted:
             self._score()
         else:
             self._versions = known
             self.version.clear()
             self.version.addItems([each.title for each in known])
-            self._version_chosen()
+            name, split = self._wanted or ("", None)
+            self._wanted = None
+            self.version.setCurrentIndex(next((at for at, each in enumerate(known) if each.name == name), 0))
+            self._version_chosen(split=split)
+
+    def want(self, name: str, split: str | None) -> None:
+        """Chooses a version and its split, now or once there is a run to score."""
+        self._wanted = name, split
+        if self._run:
+            self._offer_versions()
 
     def stop_work(self) -> None:
         super().stop_work()
         self._asked = None
 
-    def _version_chosen(self) -> None:
+    def _version_chosen(self, *, split: str | None = None) -> None:
         self.split.clear()
         self.split.addItem("All splits", None)
         for name, size in self._chosen.splits.items():
             self.split.addItem(f"{name} ({size:,})", name)
+        self.split.setCurrentIndex(max(self.split.findData(split), 0))
         self.split.setVisible(bool(self._chosen.splits))
         self._asked = None
         self._score()

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from labeler.window.kit.controls import Changed, control
 from labeler.window.kit.forms import Browse, FormDialog, PathBox
@@ -67,7 +67,10 @@ def _control(name: str, member: FieldInfo, value: Any, changed: Changed) -> QWid
         return box
     if member.annotation is bool:
         hint = ""  # a tick box can't wrap its text
-    return control(member.annotation, value, changed, hint) or control(str, value, changed, hint)
+    widget = control(member.annotation, value, changed, hint) or control(str, value, changed, hint)
+    if hint and isinstance(widget, QPlainTextEdit):
+        widget.setPlaceholderText(hint)
+    return widget
 
 
 def _browse_button(name: str, member: FieldInfo) -> Browse:

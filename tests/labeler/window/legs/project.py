@@ -22,11 +22,16 @@ def files(tour):
         "import_set": partial(_preview_a_set, tour),
         "import_run": partial(_preview_a_run, tour),
         "verify_set": lambda dialog: tour.dialog("Verified", lambda: click(dialog, "Verify")),
-        "score_against_set": lambda dialog: tour.dialog("Scores", lambda: click(dialog, "Score")),
+        "score_against_set": partial(_score_every_run, tour),
     }
     for action in PROJECT_ACTIONS:
         if action.top_menu in ("File", "Project") and action.id not in {*_SYSTEM_DIALOGS, "edit_schema"}:
             tour.dialog(action.title.removesuffix("…"), action.id, further.get(action.id))
+
+
+def _score_every_run(tour, dialog):
+    dialog.what.setCurrentText("Every run, compared")
+    tour.dialog("Scores", lambda: click(dialog, "Score"))
 
 
 def _preview_a_set(tour, dialog):

@@ -44,10 +44,13 @@ def test_freezing_verifying_comparing_and_scoring(qtbot, tmp_path):
     choose(dialog.what, "Every run, compared")
     assert "Test set: v2, split train (2 documents" in result_of(qtbot, window, dialog, "Score")
 
-    window.workspace.show_tab("Evaluate")
+    dialog = opened(qtbot, window, "Score against a test set…")
+    retype(dialog.split, "train")
+    click(dialog, "Score")
     panel = window.evaluate
-    qtbot.waitUntil(lambda: panel.scores is not None, timeout=60_000)
-    view = panel.views.show_tab("Test sets")
+    view = panel.views.view
+    qtbot.waitUntil(lambda: "Against v2" in view.cited.text(), timeout=60_000)
+    assert panel.isVisible() and view.split.currentData() == "train"
     choose(view.version, view.version.itemText(1))
     qtbot.waitUntil(lambda: "Against v1" in view.cited.text(), timeout=60_000)
     assert ("19.00", "18.00") in [(each.true, each.read) for each in panel.listing.items]

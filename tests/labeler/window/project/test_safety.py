@@ -73,7 +73,7 @@ def test_a_restore_that_fails_leaves_the_project_open(qtbot, window, folder):
     with answering("Restore"):
         click(dialog, "Restore")
     qtbot.waitUntil(lambda: "is damaged" in dialog.message.text(), timeout=30_000)
-    click(dialog, "Cancel")
+    click(dialog, "Close")
     assert window.session.project.folder == folder
 
 

@@ -91,6 +91,24 @@ def test_in_a_big_project_the_audit_waits_to_be_asked_for(person, tmp_path, monk
     assert audit_again(person, view) == ["d1"]
 
 
+def test_a_reading_too_unsure_to_suggest_is_offered_to_type_over(person, suspects):
+    view = suspects("18.00")
+    view.list.suspects[0] = view.list.suspects[0]._replace(proposed=None, may_be_correction=True)
+    view.list.select(0)
+    assert look(person, view).excuse.text().startswith("May be a correction")
+    click(view, "Use the reading…")
+    assert (view.box.text(), person.saved("total", "d1").value) == ("19.00", "18.00")
+    person.press("Return")
+    assert person.saved("total", "d1").value == "19.00"
+
+
+def test_a_typo_against_a_text_layer_is_not_excused_as_a_correction(person, suspects):
+    view = suspects("19.00")
+    person.project.labels.save(1, {"total": Label(value="18.00", origin="typed").checked_by("Ada")}, "Ada")
+    assert audit_again(person, view) == ["d1"]
+    assert not look(person, view).excuse.text()
+
+
 def test_a_date_that_reads_two_ways_is_mended_only_to_one_reading(person, tmp_path):
     schema = parse_schema('field = [{ name = "date", kind = "date" }]')
     folder = make_project(tmp_path / "project", [write_pdf(tmp_path / "d1.pdf", ["Date: 05/12/2019"])], schema)
