@@ -77,11 +77,14 @@ def covers(some: Sequence[Place], others: Sequence[Place]) -> bool:
 
 
 def caption_at(pages: Sequence[PageWords], place: Place) -> str:
-    """Returns the nearest words before the place on its row."""
+    """Returns the nearest words before the place on its row, or those above it if these are another column's value."""
     page = next((each for each in pages if each.page == place.page), None)
     if page is None or not (indices := words_in(page, place.box)):
         return ""
     row, start, end = _caption_on_row(page, place.box, indices[0])
+    above = text_of(page, words_above(page, indices[0])) if end and _is_another_value(row, start, end) else ""
+    if _WORD.search(above):
+        return above.strip(" :：")
     return row.text[start:end].strip(" :：")
 
 

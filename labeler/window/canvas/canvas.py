@@ -149,7 +149,7 @@ class Canvas(PageView):
         shown = super().zoom_to(boxes, beside or caption_boxes(self.words, boxes, self.shape.turn))
         rect, view = self.rect_for(shown), QRectF(self.viewport().rect())
         for mark, badge in zip(self.marks, self.badges(), strict=True):
-            if badge and mark.box in boxes and rect.united(badge).width() < view.width():
+            if badge and (mark.box in boxes or mark.in_current_row) and rect.united(badge).width() < view.width():
                 rect = rect.united(badge)
         self.scroll_by(QPointF(rect.center().x() - view.center().x(), 0))
         return shown
@@ -179,8 +179,12 @@ class Canvas(PageView):
             current_on_top = [(mark, held.get(mark, rect)) for mark, rect in current_on_top]
         paint_marks(painter, current_on_top, (WHOLE_PAGE, self._overview) if self._overview else None)
         for (mark, rect), badge in zip(drawn, self.badges(), strict=True):
-            if badge:
+            if badge and not (mark.key is not None and self._is_cut(badge)):
                 paint_badge(painter, mark, rect, badge)
+
+    def _is_cut(self, badge: QRectF) -> bool:
+        """Returns whether a side of the view would take digits off a badge, so that 10.1 read as 0.1."""
+        return badge.left() < -2 or badge.right() > self.viewport().width() + 2
 
     def _paint_hits(self, painter: QPainter) -> None:
         to_view = self.transform.mapRect

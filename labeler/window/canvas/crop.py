@@ -18,6 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from labeler.window.canvas.fitting import shown_upright
 from labeler.window.canvas.framing import Framing, frame
 from labeler.window.canvas.marks import Mark, paint_marks
 from labeler.window.canvas.page_view import PAPER, box_of, rect_of
@@ -47,7 +48,9 @@ class Crop(QWidget):
         self._pictures, self._words = pictures, words
         self._page_words: PageWords | None = None
         self._framed: tuple[object, Framing] | None = None
+        self._stored: Document | None = None
         self._document: Document | None = None
+        """As it is shown, with the page upright."""
         self.places: Sequence[Place] = ()
         self._current: Sequence[Place] = ()
         self._tone: Tone = "open"
@@ -74,16 +77,19 @@ class Crop(QWidget):
         """
         self._current = current
         places = first_printing(places, one_page=True)
-        if (document, places) != (self._document, self.places):
+        if (document, places) != (self._stored, self.places):
             self._page_words = self.picture = self._wanted = None
-        self._document, self.places, self._tone, self._empty = document, places, tone, empty
+        self._stored = self._document = document
+        self.places, self._tone, self._empty = places, tone, empty
         self._fetch()
 
     def prepare(self, document: Document, places: Sequence[Place]) -> Future[Any] | None:
         """Fetches the picture of places that are likely to be shown next."""
         if not places or (page := places[0].page) > len(document.pages):
             return None
-        framing = self._frame(document, first_printing(places, one_page=True), self._words_of(document, page))
+        words = self._words_of(document, page)
+        document = shown_upright(document, words)
+        framing = self._frame(document, first_printing(places, one_page=True), words)
         return self._pictures.request(document, page, *self._cutting(document, page, framing))
 
     def clear(self, text: str = "") -> None:
@@ -121,12 +127,13 @@ class Crop(QWidget):
 
     def _fetch(self) -> None:
         self.update()
-        document = self._document
+        document = self._stored
         if not (document and self.places and self.isVisible()) or self.places[0].page > len(document.pages):
             self.picture = self._wanted = None
             return
         page = self.places[0].page
         self._page_words = self._page_words or self._words_of(document, page)
+        self._document = document = shown_upright(document, self._page_words)
         size, clip = self._cutting(document, page, self.shown_framing(document))
         if (wanted := (document.id, page, size, clip)) == self._wanted:
             return

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QSizeF
 
-from schema.documents import Page
+from schema.documents import Document, Page
 from schema.geometry import Box
 from schema.page.layout import per_page
 from schema.words import PageWords
@@ -68,3 +68,12 @@ def _print(page: PageWords) -> tuple[Box, float]:
     """Returns what the words cover, and the usual height of one as a share of the upright page."""
     covered = Box.union(word.box for word in page.words).padded(0.01, 0.01).clamped()
     return covered, sorted(word.box.height for word in page.upright.words)[len(page.words) // 2]
+
+
+def shown_upright(document: Document, words: PageWords | None) -> Document:
+    """Returns a copy with these words' page turned so that they can be read, unless a person has turned that page."""
+    if words is None or not words.turn or words.page > len(document.pages) or document.pages[words.page - 1].turn:
+        return document
+    pages = list(document.pages)
+    pages[words.page - 1] = pages[words.page - 1]._replace(turn=words.turn)
+    return document.but(pages=tuple(pages))

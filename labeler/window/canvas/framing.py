@@ -19,6 +19,8 @@ _SMALLEST_WITH_CAPTION = 12
 _SMALLEST_UNFOLDED = 15
 """Heights of a line of print. A fold cuts the lines above and below, so the print shrinks a little first."""
 _PADDING = 8
+_SIDE = 14
+"""Beside a box, whose line runs outside it."""
 _FOLD = 1.6
 """What is left of a folded gap, in heights of a line."""
 _TALLEST_LINE = 0.05
@@ -89,7 +91,7 @@ def _level_with(band: Box, words: PageWords, width: float, height: float) -> lis
 def _fit(boxes: Sequence[Box], printed: Sequence[Box] | None, line: float, size: QSize) -> _Fit:
     """Returns the largest way to show the boxes. Without `printed`, no gap is known to be blank."""
     held = Box.union(boxes)
-    across, down = (max(side - 2 * _PADDING, 1) for side in (size.width(), size.height()))
+    across, down = max(size.width() - 2 * _SIDE, 1), max(size.height() - 2 * _PADDING, 1)
     largest = min(down / max(held.height, 1e-3), LINE_PIXELS / line)
     gaps = [] if printed is None else _gaps(boxes, printed, _FOLD * line)
     cuts: list[tuple[float, float]] = []
@@ -124,7 +126,7 @@ def _placed(fit: _Fit, shape: Page, size: QSize, *, centred: bool) -> Framing:
     hidden = sum(right - left for left, right in cuts) * scale
     spare = size.width() - (held.width * scale - hidden)
     # A caption that wasn't found is likeliest to the left, so most of the spare room goes there.
-    x = (0.5 if centred else 0.8) * spare - held.left * scale
+    x = max(spare / 2, min((0.5 if centred else 0.8) * spare, spare - _SIDE)) - held.left * scale
     beside_page = size.width() - (width - hidden)
     x = beside_page / 2 if beside_page > 2 * _PADDING else max(min(x, _PADDING), beside_page - _PADDING)
     y = size.height() / 2 - held.centre[1] * scale

@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from labeler.window.canvas.fitting import PageFit, fit_for_reading, fit_whole, fit_width, turned_size
+from labeler.window.canvas.fitting import PageFit, fit_for_reading, fit_whole, fit_width, shown_upright, turned_size
 from labeler.window.look.theme import colour, surface
 from labeler.window.session.pictures import Pictures, Size
 from schema.documents import Document, Page
@@ -70,6 +70,8 @@ class PageView(QAbstractScrollArea):
 
     zoomed = Signal()
     drawn = Signal()
+    turned_upright = Signal()
+    """The shown page's words have come, and have turned it."""
 
     def __init__(self, pictures: Pictures) -> None:
         super().__init__()
@@ -79,6 +81,8 @@ class PageView(QAbstractScrollArea):
         self.page = 1
         self.scale = 1.0
         self.fit_width = False
+        self.turns_upright = False
+        """Whether a page whose words lie turned is shown upright. Nothing is stored."""
         self._pictures = pictures
         self.shows_whole = False
         self.stage = self._stage()
@@ -117,7 +121,8 @@ class PageView(QAbstractScrollArea):
     def show_page(self, document: Document | None, page: int = 1, words: PageWords | None = None) -> None:
         """Shows the page. Words that come after it has opened don't change its size: someone may be about to click."""
         before = (self.document and self.document.id, self.page, self.shape)
-        self.document, self.page = document, page
+        upright = shown_upright(document, words) if document and self.turns_upright else document
+        self.document, self.page = upright, page
         if before == (document and document.id, page, self.shape):
             return
         self._overview = self._detail = None
@@ -126,6 +131,8 @@ class PageView(QAbstractScrollArea):
         self.fit()
         if document:
             self._request("overview", self._overview_size(self.shape, words), WHOLE_PAGE)
+            if upright is not document and before[:2] == (document.id, page):
+                self.turned_upright.emit()
 
     def prepare(self, document: Document, page: int = 1, words: PageWords | None = None) -> Future[Any] | None:
         """Fetches a page that is likely to be shown next."""
