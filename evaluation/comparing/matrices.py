@@ -1,5 +1,6 @@
 """A comparison as matrices, for the window. `cases.select` finds the cases behind their figures."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from evaluation.comparing.paired import PairedDifference
 from evaluation.comparing.pairs import RunPair, interval_words
 from evaluation.comparing.review import last_clean
 from evaluation.comparing.standings import Standing
+from evaluation.metrics.completeness import not_counted, what_complete_means
 from evaluation.scoring.cases import Case, CaseOutcome, Selection
 from evaluation.scoring.field_cases import WORDS
 from evaluation.scoring.figures import Figure, Matrix, MatrixRow
@@ -46,7 +48,8 @@ def ranking(comparison: Comparison) -> Matrix:
     rows = []
     for at, standing in enumerate(standings):
         figures = [column[at] for column in columns.values()]
-        title = f"{standing.rank}. {standing.name}"
+        is_tied = sum(each.rank == standing.rank for each in standings) > 1
+        title = f"{'=' if is_tied else ''}{standing.rank}. {standing.name}"
         rows.append(MatrixRow.of(title, figures, summary=standing.rank == 1, note=standing.trade_off))
     return Matrix(list(columns), rows, corner="Ranking")
 
@@ -58,9 +61,14 @@ def ranking_rule(comparison: Comparison) -> str:
     cells = "cells correct, counting invented ones as failures"
     said = [f"On {plural(comparison.shared, 'document')}."]
     if comparison.has_fields and comparison.has_tables:
-        said.append(f"To rank higher, a run must be no worse on fields ({fields}) and on line items ({cells}).")
+        said.append(f"To rank higher, a run must be no worse on fields (by {fields}) and on line items (by {cells}).")
     else:
         said.append(f"Ranked by {fields if comparison.has_fields else cells}.")
+    ranks = [each.rank for each in comparison.standings]
+    if any(rank != ranks.index(rank) + 1 for rank in ranks):
+        said.append("A rank is one more than the number of runs that beat it.")
+    if comparison.has_fields:
+        said.append(what_complete_means(comparison.standings[0].schema))
     if any(each.counts.errors for each in comparison.standings):
         said.append("An error counts against its run.")
     return " ".join(said)
@@ -80,20 +88,27 @@ def head_to_head(comparison: Comparison, pair: RunPair) -> Matrix:
     }
     rows = []
     for title, figures in (_measures(comparison, standings) | _expenses(standings)).items():
-        beside = _difference(*paired[title]) if title in paired else [Figure(""), Figure("")]
+        beside = _difference(*paired[title]) if title in paired else [Figure("")] * 3
         rows.append(MatrixRow.of(title, [*figures, *beside]))
-    return Matrix([*(each.name for each in standings), f"{pair.after.name} has", "More than chance?"], rows)
+    columns = [f"{pair.after.name} has", "95% interval", "More than chance?"]
+    return Matrix([*(each.name for each in standings), *columns], rows)
 
 
 def _difference(found: PairedDifference, selection: Selection) -> list[Figure]:
     differing = found.up + found.down
     how_sure = f"They differ on {differing:,} of {plural(found.documents, 'document')}."
     how_sure += f" 95% interval: {interval_words(found)}."
+    ends = (f"{end:+,}".replace("-", "−") if end else "0" for end in (found.low, found.high))
+    interval = Figure(" to ".join(ends), how_sure)
     if not found.net:
-        return [Figure("as many", how_sure, selection if differing else None), Figure("")]
+        return [Figure("as many", how_sure, selection if differing else None), interval, Figure("")]
     text = f"{abs(found.net):,} {'more' if found.net > 0 else 'fewer'}"
     chance = Figure("Yes" if found.clear else "No, may be chance", how_sure, strong=found.clear)
-    return [Figure(text, f"{selection.run} has {text} than {selection.before}. {how_sure}", selection), chance]
+    return [
+        Figure(text, f"{selection.run} has {text} than {selection.before}. {how_sure}", selection),
+        interval,
+        chance,
+    ]
 
 
 def _measures(comparison: Comparison, standings: Sequence[Standing]) -> dict[str, list[Figure]]:
@@ -132,10 +147,17 @@ def _expenses(standings: Sequence[Standing]) -> dict[str, list[Figure]]:
     times, costs = [], []
     for each in standings:
         timing = each.timing
-        times.append(Figure(_NONE if timing.median is None else each.time_text, timing.time_text))
+        times.append(Figure(_time(each), timing.time_text))
         costs.append(Figure(_NONE if timing.cost_per_page is None else each.cost_text, timing.cost_text))
     columns = {"Time a page": times, "Cost a page": costs}
     return {title: figures for title, figures in columns.items() if any(each.text != _NONE for each in figures)}
+
+
+def _time(standing: Standing) -> str:
+    seconds = standing.timing.median
+    if seconds is None:
+        return _NONE
+    return f"{seconds * 1000:.0f} ms" if 0.001 <= seconds < 0.1 else standing.time_text
 
 
 def with_best(figures: Iterable[Figure], merits: Sequence[int]) -> list[Figure]:
@@ -194,10 +216,13 @@ def review(standings: Sequence[Standing]) -> Matrix:
             if point is None:
                 figures += [Figure(_NONE), Figure(_NONE)]
                 continue
+            least = f"{math.ceil(round(point.confidence * 1000, 6)) / 1000:g}"  # up, so that it lets no more pass
             passed = Selection("passed", run=standing.name, cutoff=point.confidence)
-            figures += [Figure(percent(point.share), "of documents", passed), Figure(f"{point.confidence:g}")]
+            figures += [Figure(percent(point.share), "of documents", passed), Figure(least)]
         rows.append(MatrixRow.of(standing.name, [*figures, count(standing.review[-1].errors, passed, "wrong")]))
-    return Matrix(["Pass with no error", "at confidence", "Pass at most", "at confidence", "with errors"], rows)
+    return Matrix(
+        ["Pass with no error", "Threshold for no error", "Pass at most", "Lowest threshold", "Errors then"], rows
+    )
 
 
 def of_document(comparison: Comparison, key: int) -> Matrix:
@@ -219,6 +244,8 @@ def _document_row(comparison: Comparison, runs: list[str], key: int, field: str 
         text = case.read if field and case.outcome not in ("error", "unread") else case.verdict
         if field and case.outcome in RIGHT and (case.exact or case.outcome == "correct_absent"):
             text = ""  # the sign says it, and the truth is beside it
+        if not field and case.outcome == "complete" and not_counted(comparison.scores[case.run][key]):
+            text = "complete in what is required"
         selection = Selection("values" if field else "documents", field, document=key, run=case.run)
         figures.append(Figure(text, f"{case.verdict}. {case.why}", selection, outcome=case.outcome))
     return MatrixRow.of(field_title(field) if field else "Document", figures, summary=field is None)

@@ -8,6 +8,7 @@ from typing import Any
 from evaluation.comparing import compare_runs
 from evaluation.html.page import save_page
 from evaluation.metrics.boxes import metric
+from evaluation.metrics.completeness import what_complete_means
 from evaluation.metrics.text import diagnostics, judge
 from evaluation.metrics.titles import heading, in_own_words
 from evaluation.metrics.values import confidence
@@ -65,14 +66,20 @@ def html_report(
         "report.html",
         styles=["report.css"],
         scripts=["report.js"],
-        filters={"heading": heading, "own_words": in_own_words, "shade": _shade, "percent": percent},
+        filters={
+            "heading": heading,
+            "own_words": in_own_words,
+            "shade": _shade,
+            "percent": percent,
+            "what_complete_means": what_complete_means,
+        },
         project=project.name,
         test_set=test_set,
         comparison=comparison,
         parts=list(parts.values()),
         cells=cells,
         scoreboards=[each for each in scoreboards if each.has_grades],
-        ungraded=[each for each in scoreboards if not each.has_grades],
+        ungraded=[each for each in scoreboards if each.why_ungraded and not each.has_grades],
         illustrated=illustrated,
         notes=notes,
         marks=MARKS | {"missing": "−", "wrong": "×"},

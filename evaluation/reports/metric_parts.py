@@ -41,7 +41,7 @@ def values_read_scoreboards(
             scoreboards[PROGRAM].absent[standing.name] = str(refusal)
             continue
         if not result.counts:
-            scoreboards[PROGRAM].absent[standing.name] = result.text()
+            scoreboards[PROGRAM].absent[standing.name] = scoreboards[PROGRAM].why_ungraded = result.text()
             continue
         scoreboards[PROGRAM].lines.append(_read_line(standing, result))
         for result in _stored_grades(project, standing, monitor):
@@ -89,6 +89,8 @@ def values_boxed_scoreboard(
         result = results[standing.name]
         if result.why_empty:
             scoreboard.absent[standing.name] = result.why_empty
+            if result.gives_boxes:
+                scoreboard.why_ungraded = result.why_empty
         else:
             scoreboard.lines.append(_boxed_line(standing, result))
             scoreboard.notes += [f"{standing.name}: {warning}" for warning in result.warnings]

@@ -71,6 +71,8 @@ class Scoreboard:
     lines: list[ScoreboardLine] = field(default_factory=list)
     absent: dict[str, str] = field(default_factory=dict)
     """Why a run is not on it."""
+    why_ungraded: str = ""
+    """Why a run that gives what it grades, text or boxes, has no grades. Empty if it doesn't apply to any run."""
     notes: list[str] = field(default_factory=list)
     rows: list[ScoreboardRow] = field(default_factory=list)
     log: list[Logged] = field(default_factory=list)

@@ -42,7 +42,7 @@ GRADES: dict[Grade, _Words] = {
     "block": _Words("block only", "The box is on the value, but takes in other rows or lines.", "missing"),
     "wrong_place": _Words("wrong place", "The value is right, but its box is on no checked place of it.", "wrong"),
     "no_box": _Words("no box", "The value is right, but the reader gave no box for it.", "missing"),
-    "not_read": _Words("not read", "The reader did not give this value, so no box counts.", "wrong"),
+    "not_read": _Words("not read", "The reader missed or misread this value, so no box counts.", "wrong"),
 }
 _NOT_GRADED = {
     "inferred": ("inferred", "The value is not printed as such, so no box can hold it."),
@@ -199,7 +199,8 @@ def _own_boxes(answer: Answer) -> tuple[Place, ...]:
 
 def _case(subject: ScoredDocument, value: _Value, grade: Grade, given: tuple[Place, ...]) -> Case:
     failed = grade != "own"
-    return Case.of(subject, value.slot, GRADES[grade].name, failed, GRADES[grade].why)._replace(
+    verdict = "value wrong" if grade == "not_read" and value.answer.value else GRADES[grade].name
+    return Case.of(subject, value.slot, verdict, failed, GRADES[grade].why)._replace(
         true=value.target.label.value or "",
         read=value.answer.value or "",
         pointers=(Pointer("the reader's box", given, failed),) if given else (),

@@ -88,7 +88,7 @@ class BoxScores:
             self._ledger.add(document.id, [kind for kind, _ in found if kind.what != "errors"])
             if only_why and self._not_image:
                 break
-        self._gives_boxes = grader.gives_boxes
+        self.gives_boxes = grader.gives_boxes
         self.input_unknown = grader.input_unknown
 
     def select(self, selection: Selection) -> Sequence[Case]:
@@ -157,11 +157,11 @@ class BoxScores:
     @property
     def why_empty(self) -> str:
         """Why the run isn't graded, if it isn't."""
-        if self._number("values") or (self.errors and self._gives_boxes):
+        if self._number("values") or (self.errors and self.gives_boxes):
             return ""
         if reasons := self._not_image:
             return f"Only readings of the page image are graded. {reasons[0]}"
-        if not self._gives_boxes:
+        if not self.gives_boxes:
             return "The reader gave no boxes of its own. Those that Truthdesk finds for it are never graded."
         if self._number("unread"):
             return "This run has read no document that has a checked place. Run the reader again."

@@ -1,5 +1,6 @@
 """The metric `confidence`: how well a reader's confidences are calibrated, and what would pass at a threshold."""
 
+import math
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -255,6 +256,13 @@ class Confidences:
 
     def text(self) -> str:
         return counted_text(self) if self.why_empty else counted_text(self, table_text(self.bins()))
+
+
+def with_short_threshold(figure: Figure) -> Figure:
+    """Returns the figure as the window shows it. A threshold is rounded up, so that it lets no more pass."""
+    if figure.selection is None or figure.selection.what != "clean":
+        return figure
+    return figure._replace(text=f"{math.ceil(round(figure.selection.cutoff * 1000, 6)) / 1000:g}")
 
 
 def _clean_cell(title: str | None, threshold: float | None) -> MatrixCell:

@@ -1,7 +1,9 @@
 """Above the page: the true value beside the reader's, and what became of it."""
 
 import math
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFont, QPainter, QResizeEvent, QTextCharFormat, QTextCursor
@@ -25,6 +27,8 @@ _LONGEST_WHY = 320
 _LONGEST_LARGE = 40
 _LONGEST_TIP = 2000
 _MOST_LINES = 4
+_MOST_RIVALS = 3
+_WIDEST_RUN = 130
 _NOT_MARKED = TextDifference((), ())
 _OUR_BOX = "The dashed box is Truthdesk's, as the reader gave none."
 Command = Callable[[], object]
@@ -110,8 +114,9 @@ class CaseCard(Pane):
         self.verdict = Text(bold=True)
         self.where = ShortText()
         self.true, self.read = MarkedText("True value"), MarkedText("The reader's value")
-        self._captions = Text("True", "muted"), Text("Read", "muted")
+        self._captions = Text("True", "muted"), ShortText("Read", "muted")
         self.notes = ShortText("", "muted", size="small")
+        self.rivals = [(ShortText("", "muted"), ShortText()) for _ in range(_MOST_RIVALS)]
         self.cause = Text(bold=True)
         self.why = Text(wrap=True)
         self.open_button = button("Open in Label tab", open_in_label_tab, "O", icon="external-link")
@@ -133,7 +138,13 @@ class CaseCard(Pane):
             grid.addWidget(caption, number, 0)
             grid.addWidget(value, number, 1)
         grid.addWidget(self.notes, 3, 1)
-        for number, widget in enumerate((self.cause, self.why, self._mends), 4):
+        self._captions[1].setMaximumWidth(_WIDEST_RUN)
+        for number, (runs, answer) in enumerate(self.rivals, 4):
+            runs.setMaximumWidth(_WIDEST_RUN)
+            answer.setSizePolicy(self.notes.sizePolicy())
+            grid.addWidget(runs, number, 0)
+            grid.addWidget(answer, number, 1)
+        for number, widget in enumerate((self.cause, self.why, self._mends), 4 + _MOST_RIVALS):
             grid.addWidget(widget, number, 0, 1, 2)
         grid.setColumnStretch(1, 1)
 
@@ -141,8 +152,24 @@ class CaseCard(Pane):
         self._show_top(case, has_values=bool(case.true or case.read))
         marked = difference(case.true, case.read) if case.failed and case.has_both_values else None
         self._show_values(case, None, marked)
-        _say(self.notes, f"Read by {case.run}" if case.run else "", "muted")
+        _say(self.notes, "")
         self._show_cause(case, None)
+
+    def show_rivals(self, rivals: Sequence[Case]) -> None:
+        """Shows the other runs' answers. Those that agree share a line, and the commonest come first."""
+        by_answer = defaultdict[tuple[str, Tone], list[str]](list)
+        for case in rivals:
+            outcome = looks.outcome_of(case)
+            text = f"{looks.sign(outcome)} {case.read or verdict_words(case.verdict)}"
+            by_answer[text, looks.tone(outcome)].append(case.run)
+        lines = sorted(by_answer.items(), key=lambda line: -len(line[1]))
+        if rest := [run for _, runs in lines[_MOST_RIVALS - 1 :] for run in runs if len(lines) > _MOST_RIVALS]:
+            lines[_MOST_RIVALS - 1 :] = [(("Other answers, listed under This document", "muted"), rest)]
+        for (caption, answer), line in zip_longest(self.rivals, lines):
+            (text, tone), runs = line or (("", None), [])
+            _say(caption, f"{len(runs):,} other runs" if len(runs) > 1 else "".join(runs), "muted")
+            caption.setToolTip(tooltip(*runs))
+            _say(answer, text, tone)
 
     def show_diagnosed(self, case: Case, diagnosis: Diagnosis | None, marked: TextDifference | None) -> None:
         """Shows a case of the fields' matrix with more: how it is printed, the confidence, and a failure's cause."""
@@ -180,7 +207,9 @@ class CaseCard(Pane):
         self._tone = looks.tone(outcome)
         verdict = sentence(clean(verdict_words(case.verdict))[:_LONGEST_LARGE])
         self.verdict.say(f"{looks.sign(outcome)} {verdict}", self._tone)
-        _say(self.where, " · ".join(filter(None, (title_of(case.field), case.document))))
+        own_run = "" if has_values else case.run
+        _say(self.where, " · ".join(filter(None, (own_run, title_of(case.field), case.document))))
+        _say(self._captions[1], case.run or "Read", "muted")
         for widget in (*self._captions, self.true, self.read):
             widget.setVisible(has_values)
 

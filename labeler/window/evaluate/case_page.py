@@ -3,18 +3,20 @@
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStackedWidget
 
 from evaluation.metrics.causes import mending
 from evaluation.metrics.causes.cause import Diagnosis, Failure
 from evaluation.metrics.causes.diagnosis import diagnose, failure_of
 from evaluation.metrics.causes.groups import marks
+from evaluation.metrics.completeness import not_counted
 from evaluation.scoring.cases import Case, CaseKey, Pointer, shortened
 from evaluation.scoring.field_cases import case
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.case_card import CaseCard
 from labeler.window.evaluate.case_list import Item
+from labeler.window.evaluate.view import Source
 from labeler.window.kit.layouts import Rule, column
 from labeler.window.kit.waiting import wait_for
 from labeler.window.kit.widgets import Hint, confirm
@@ -38,13 +40,15 @@ class CasePage(QStackedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._shown: tuple[Item, Run, Scores] | None = None
+        self._shown: tuple[Item, Run, Scores, Source | None] | None = None
         self._slot = Slot("")
         self._failed: tuple[Failure, Diagnosis] | None = None
         self._wrong_answer: Answer | None = None
         self.document_id: int | None = None
         self.card = CaseCard(self.open_in_label_tab, self.take_value, self.accept_too, self.add_alias)
         self.document_view = DocumentView(session, ONE_FIELD_ACTIONS, compact=True)
+        self.document_view.canvas.turns_upright = True
+        self.document_view.canvas.turned_upright.connect(self._zoom, Qt.ConnectionType.QueuedConnection)
         self.no_case = Hint("", "Click any number on the left to see the pages behind it.")
         self.addWidget(self.no_case)
         self.addWidget(column(self.card, Rule(), self.document_view, stretch=self.document_view, spacing=0))
@@ -58,22 +62,31 @@ class CasePage(QStackedWidget):
         self.setCurrentIndex(0)
         self.document_view.clear()
 
-    def show_item(self, item: Item, run: Run, scores: Scores, *, moved: bool = True) -> None:
+    def show_item(
+        self, item: Item, run: Run, scores: Scores, source: Source | None = None, *, moved: bool = True
+    ) -> None:
         """Shows the case on its card and its page. Unless the person has `moved`, the page stays as they left it."""
         shown = item if isinstance(item, Case) else case(scores, item)
         documents = self._session.project.documents.many([shown.document_id])
         if not documents or (isinstance(item, CaseKey) and shown.outcome == "removed"):
             self.show_nothing("No longer in the project")
             return
-        self._shown = item, run, scores
+        self._shown = item, run, scores, source
         self._failed = None
         self._slot = shown.slot or Slot("")
         self._wrong_answer = _acceptable(shown)
-        if isinstance(item, Case):
+        if isinstance(item, CaseKey):
+            source = Source(run, scores.schema, scores.documents[shown.document_id])
+        if source and shown.outcome == "complete":
+            shown = shown._replace(why=f"{shown.why} {not_counted(source.document)}".strip())
+        elif source and shown.outcome == "incomplete" and source.document.blockers == (shown.field,):
+            shown = shown._replace(remark="")  # it would only repeat the heading
+        if source and (isinstance(item, CaseKey) or shown.field in source.document.verdicts):
+            pointers = self._diagnose(shown, source, documents[0])
+        else:
             self.card.show_case(shown)
             pointers = shown.pointers
-        else:
-            pointers = self._diagnose(shown, run, scores, documents[0])
+        self.card.show_rivals(source.rivals if source else ())
         self.card.offer(value=self.may_take, accept=self.may_accept, alias=self.may_alias)
         remarks = tuple(_remark(pointer, shown.run or run.name) for pointer in pointers)
         self._show_page(shown.document_id, remarks, moved=moved)
@@ -91,19 +104,20 @@ class CasePage(QStackedWidget):
             # Later, as the edit that mended the label may still be under way in the view.
             QTimer.singleShot(0, self, label_editor.changed.emit)
 
-    def _diagnose(self, shown: Case, run: Run, scores: Scores, document: Document) -> tuple[Pointer, ...]:
+    def _diagnose(self, shown: Case, source: Source, document: Document) -> tuple[Pointer, ...]:
         """Shows the case on the card with the cause of its failure, if any, and returns what to point at."""
-        scored = scores.documents[document.id]
+        run, schema, scored, _ = source
         diagnosis = None
-        if failure := failure_of(scores.schema, scored, shown.field):
+        if failure := failure_of(schema, scored, shown.field):
             self._session.words.need(document)
             pages = self._session.words.of_document(document)
             diagnosis = diagnose(failure, pages if len(pages) == len(document.pages) else None)
             self._failed = failure, diagnosis
-        self.card.show_diagnosed(shown, diagnosis, marks(scores.schema, scored, shown.field))
+        self.card.show_diagnosed(shown, diagnosis, marks(schema, scored, shown.field))
+        others = tuple(pointer for pointer in shown.pointers if pointer.run not in ("", run.name))
         if diagnosis and diagnosis.places:
-            return diagnosis.pointers(_READ, shown.answer.value)
-        return shown.answer_pointers(run.name)
+            return others + diagnosis.pointers(_READ, shown.answer.value)
+        return others + shown.answer_pointers(run.name)
 
     def _zoom(self) -> None:
         """Zooms to the case's label or, if it has none, to what it points at, and never to another field's label."""
@@ -131,13 +145,16 @@ class CasePage(QStackedWidget):
 
     @property
     def may_alias(self) -> bool:
-        return bool(self._failed and mending.may_alias(self._failed[0]))
+        """Not for a compared run, since an alias's side effects are told from the chosen run's scores."""
+        is_compared = self._shown and isinstance(item := self._shown[0], Case) and item.run
+        return bool(not is_compared and self._failed and mending.may_alias(self._failed[0]))
 
     def take_value(self) -> None:
         if not (self._failed and self._shown):
             return
         failure, diagnosis = self._failed
-        reader = self._shown[1].setup.reader
+        _, run, _, source = self._shown
+        reader = (source.run if source else run).setup.reader
         self.document_view.typing.cancel()
         self.document_view.setFocus()
         take = partial(mending.taken_label, failure, diagnosis, reader)

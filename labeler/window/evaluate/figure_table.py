@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter, QResizeEvent, QTextLayout, QTextOption
 from PySide6.QtWidgets import (
     QFrame,
@@ -186,12 +186,27 @@ class FigureTable(QTableWidget):
     def _follow_current(self) -> None:
         """Scrolls whatever it stands in to the current cell."""
         cell = self.visualRect(self.currentIndex())
+        if (holder := self._holder()) and (inside := holder.widget()):
+            middle = self.viewport().mapTo(inside, cell.center())
+            holder.ensureVisible(middle.x(), middle.y(), 0, cell.height() + self.horizontalHeader().height())
+
+    def _holder(self) -> QScrollArea | None:
         holder = self.parentWidget()
         while holder and not isinstance(holder, QScrollArea):
             holder = holder.parentWidget()
-        if isinstance(holder, QScrollArea) and (inside := holder.widget()):
-            middle = self.viewport().mapTo(inside, cell.center())
-            holder.ensureVisible(middle.x(), middle.y(), 0, cell.height())
+        return holder if isinstance(holder, QScrollArea) else None
+
+    def keep_heading_in_view(self) -> None:
+        """Slides the headings down over the rows, as far as the table has been scrolled out of what it stands in."""
+        if self._is_whole and (holder := self._holder()):
+            heading = self.horizontalHeader()
+            hidden = -self.mapTo(holder.viewport(), QPoint()).y()
+            heading.move(heading.x(), max(0, min(hidden, self.height() - heading.height() - _height(1))))
+            heading.raise_()
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        self.keep_heading_in_view()
 
     def _choose(self, row: int, column: int) -> None:
         figure = self.figures[row][column]
@@ -244,9 +259,13 @@ class _Painter(QStyledItemDelegate):
         elif option.state & QStyle.StateFlag.State_HasFocus or is_pointed_at:
             painting.ring(painter, cell, colour("open"), 1, TIGHT, dotted=not is_pointed_at)
         room = QRectF(option.rect).adjusted(PAD, 0, -PAD, 0)
+        if column and table.column_layout != "words" and looks.is_cut(room, table.viewport()):
+            looks.paint_cut(painter, room, table.viewport())
+            painter.restore()
+            return
         if table.shows_percent and figure.interval:
             painter.setFont(font("small"))
-            painter.setPen(colour("muted"))
+            painter.setPen(colour("muted") if figure.share is None or figure.share > 0.5 else surface("text"))
             painter.drawText(room, _RIGHT, percent(figure.interval.value or 0))
             room.setRight(room.right() - _percent_width())
         painter.setFont(font(bold=figure.strong))

@@ -27,6 +27,7 @@ class FigureButton(QAbstractButton):
         super().__init__()
         self.figure = figure
         self.listed = False
+        self.meaning = ""
         self.setFont(font("small"))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -38,7 +39,7 @@ class FigureButton(QAbstractButton):
         self.listed = listed
         self.setText(f"{figure.text} {figure.caption}")
         self.setAccessibleName(figure.in_full)
-        self.setToolTip(tooltip(figure.in_full, "Click to list the cases."))
+        self.setToolTip(tooltip(figure.in_full, *filter(None, [self.meaning]), "Click to list the cases."))
         self.updateGeometry()
         self.update()
 
@@ -57,7 +58,8 @@ class FigureButton(QAbstractButton):
         own.setUnderline(self.underMouse() or self.hasFocus() or self.listed)
         painter.setFont(own)
         painter.setPen(colour("open"))
-        painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.text())
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
 
 
 class FigureTile(FigureButton):
@@ -66,7 +68,8 @@ class FigureTile(FigureButton):
     def _large(self) -> str:
         if self.figure.share is None or "/" not in self.figure.text:
             return self.figure.text
-        return f"{int(self.figure.share * 1000 + 1e-9) / 10:g}%"  # rounded down, so that 100% means all
+        share = int(self.figure.share * 1000 + 1e-9) / 10  # rounded down, so that 100% means all
+        return f"{share:.1f}%" if 0 < share < 100 else f"{share:g}%"
 
     def _beside(self) -> list[str]:
         figure = self.figure
@@ -83,6 +86,11 @@ class FigureTile(FigureButton):
         width = max(large.horizontalAdvance(self._large()) + beside, small.horizontalAdvance(self._caption()))
         return QSize(width + 2 * GAP + 2, large.height() + small.height() + GAP)
 
+    def minimumSizeHint(self) -> QSize:
+        """Holds the number. What stands beside it is left out where it would be cut."""
+        width = QFontMetrics(font("title", bold=True)).horizontalAdvance(self._large())
+        return QSize(width + 2 * GAP, self.sizeHint().height())
+
     def paintEvent(self, event: QEvent) -> None:
         painter = QPainter(self)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -97,11 +105,15 @@ class FigureTile(FigureButton):
         large = painter.drawText(inside, Qt.AlignmentFlag.AlignTop, self._large())
         painter.setFont(font("small"))
         painter.setPen(colour("muted"))
-        lines, step = self._beside(), painter.fontMetrics().ascent()
+        metrics = painter.fontMetrics()
+        room = self.width() - large.right() - GAP
+        lines = [line for line in self._beside() if metrics.horizontalAdvance(line) <= room]
+        step = metrics.ascent()
         for above, line in enumerate(reversed(lines)):
             rise = above * step if len(lines) > 1 else TIGHT
             painter.drawText(QPointF(large.right() + GAP - 2, large.bottom() - TIGHT - rise), line)
-        painter.drawText(inside, Qt.AlignmentFlag.AlignBottom, self._caption())
+        caption = metrics.elidedText(self._caption(), Qt.TextElideMode.ElideRight, int(inside.width()))
+        painter.drawText(inside, Qt.AlignmentFlag.AlignBottom, caption)
 
 
 class FigureRow(QWidget):
@@ -117,7 +129,7 @@ class FigureRow(QWidget):
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(TIGHT)
 
-    def show_figures(self, figures: list[Figure], listed: Selection | None) -> None:
+    def show_figures(self, figures: list[Figure], listed: Selection | None, *, last_means: str = "") -> None:
         for figure in figures[len(self.buttons) :]:
             added = self._kind(figure)
             added.clicked.connect(lambda _=False, added=added: self.chosen.emit(added.figure))
@@ -126,6 +138,7 @@ class FigureRow(QWidget):
         for index, button in enumerate(self.buttons):
             button.setVisible(index < len(figures))
             if index < len(figures):
+                button.meaning = last_means if index == len(figures) - 1 else ""
                 button.show_figure(figures[index], figures[index].selection == listed)
 
 

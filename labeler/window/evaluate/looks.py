@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QWidget
 
 from evaluation.scoring.cases import Case, CaseOutcome
 from evaluation.scoring.figures import failure_shade
@@ -51,3 +52,13 @@ def pill(painter: QPainter, rect: QRectF, text: str, outcome: CaseOutcome) -> No
     fill(painter, rect, surface("panel"), rect.height() / 2)
     painter.setPen(colour(tone(outcome)))
     painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def is_cut(rect: QRectF, viewport: QWidget) -> bool:
+    """Returns whether a number there would lose digits to a side of the view, and so read as another."""
+    return rect.width() <= viewport.width() and (rect.left() < 0 or rect.right() > viewport.width())
+
+
+def paint_cut(painter: QPainter, rect: QRectF, viewport: QWidget) -> None:
+    painter.setPen(colour("muted"))
+    painter.drawText(rect.intersected(QRectF(viewport.rect())), Qt.AlignmentFlag.AlignCenter, "…")

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QToolButton
 
 from evaluation.comparing.cautions import self_scoring_warning
 from evaluation.metrics import slices, titles
+from evaluation.metrics.completeness import what_complete_means
 from evaluation.scoring import line_items, matrix
 from evaluation.scoring.cases import Case, CaseKey, Selection
 from evaluation.scoring.field_cases import select_among
@@ -227,7 +228,7 @@ class MatrixPane(View):
         self.nothing.setVisible(not is_scored)
         if scores is None or not is_scored:
             return
-        self.headline.show_figures(arranging.headline(scores), listed)
+        self.headline.show_figures(arranging.headline(scores), listed, last_means=what_complete_means(scores.schema))
         self._say_if_small(scores.document_counts().scored)
         self._show_matrix(scores)
         left_out = matrix.left_out(scores)

@@ -41,11 +41,10 @@ _WIDEST_TITLE = 150
 """Where the figures need the rest."""
 _WIDEST_COLUMN = 190
 _LEAST_LINES = 8
-_DIGIT_SPACE = "\N{FIGURE SPACE}"
 _MEANINGS = {
     "exact": "Correct, and also written just as in the label.",
     "loose": "Correct only by a tolerance, a looser rule or an accepted value.",
-    "complete": "Every required field and table is right, and nothing is invented.",
+    "complete": "Every field and table that the schema requires is right, and no value is invented.",
     "missing": "There is a value, but the reader gave none.",
     "wrong": "The reader gave another value.",
     "invented": "There is no value, but the reader gave one.",
@@ -114,8 +113,6 @@ class _Header(QHeaderView):
         painter.fillRect(rect, surface("panel"))
         title = self._cells.headerData(section, self.orientation())
         alignment = Qt.AlignmentFlag.AlignCenter
-        # The end of a nested name says the most.
-        cut = Qt.TextElideMode.ElideLeft if "›" in title else Qt.TextElideMode.ElideMiddle
         if self.orientation() == Qt.Orientation.Horizontal:
             painter.setFont(font("small"))
             painter.setPen(colour("muted"))
@@ -125,8 +122,16 @@ class _Header(QHeaderView):
             painter.setPen(colour("open") if row.note == arranging.FOLD else surface("text"))
             rect = rect.adjusted(0 if row.summary else GAP, 0, -TIGHT, 0)
             alignment = Qt.AlignmentFlag.AlignVCenter
-        title = painter.fontMetrics().elidedText(title, cut, rect.width())
-        painter.drawText(rect, alignment, title)
+        painter.drawText(rect, alignment, _shortened(title, painter.fontMetrics(), rect.width()))
+
+
+def _shortened(title: str, metrics: QFontMetrics, width: int) -> str:
+    """The end of a nested name says the most, so the names around it give way first."""
+    outer, sign, own = title.rpartition(" › ")
+    left = width - metrics.horizontalAdvance(sign + own) - 1
+    if sign and (start := metrics.elidedText(outer, Qt.TextElideMode.ElideRight, left)):
+        return start + sign + own
+    return metrics.elidedText(own, Qt.TextElideMode.ElideMiddle, width)
 
 
 class _Painter(QStyledItemDelegate):
@@ -239,6 +244,13 @@ class MatrixView(QTableView):
         self._limit_height()
         return self.verticalHeader().length()
 
+    @property
+    def whole_width(self) -> int:
+        """The least width at which every column is in view."""
+        columns = range(len(self.cells.matrix.columns)) if self.cells.matrix.rows else ()
+        figures = sum(self._needs(column)[0] for column in columns)
+        return _WIDEST_TITLE + figures + self.verticalScrollBar().sizeHint().width()
+
     def _titles_width(self, spare: int) -> int:
         bold = QFontMetrics(font(bold=True))
         wanted = [bold.horizontalAdvance(self.cells.row_heading(at)) + GAP for at in range(self.cells.rowCount())]
@@ -274,8 +286,11 @@ class MatrixView(QTableView):
 
     def _main_text(self, row: MatrixRow, column: int) -> str:
         main = row.cells[column][0]
-        text = _mark_text(main) if main.outcome in MARKS else main.text.replace("-", "–")
-        return f" {_percent(main):{_DIGIT_SPACE}>4}{_DIGIT_SPACE}{text}" if self._has_share(column) else text
+        return _mark_text(main) if main.outcome in MARKS else main.text.replace("-", "–")
+
+    def _share_width(self, column: int) -> int:
+        """Returns the room for a per cent, which is the same in every row, even in one that has none."""
+        return QFontMetrics(font(bold=True)).horizontalAdvance(">99%") + GAP if self._has_share(column) else 0
 
     def _has_share(self, column: int) -> bool:
         return self._with_shares and column == 0
@@ -284,7 +299,7 @@ class MatrixView(QTableView):
         """Returns the width of each of a cell's figures, with the gap after it."""
         main, marks = QFontMetrics(font(bold=row.summary)), QFontMetrics(font("small", bold=True))
         widths = [marks.horizontalAdvance(_mark_text(mark)) + 5 + _GAP for mark in row.cells[column][1:]]
-        return [main.horizontalAdvance(self._main_text(row, column)) + 2 * _GAP, *widths]
+        return [main.horizontalAdvance(self._main_text(row, column)) + 2 * _GAP + self._share_width(column), *widths]
 
     def figure_rects(self, index: Index) -> list[QRectF]:
         """Returns where each of a cell's figures is drawn."""
@@ -316,6 +331,9 @@ class MatrixView(QTableView):
         if cell:
             rects = self.figure_rects(index)
             self._paint_background(painter, box, cell[0])
+            if looks.is_cut(rects[0].united(rects[-1]).intersected(box), self.viewport()):
+                looks.paint_cut(painter, box, self.viewport())
+                return
             self._paint_figures(painter, self.cells.matrix.rows[index.row()], index.column(), rects)
             focused = min(self._part, len(cell) - 1) if has_focus else None
             self._paint_rings(painter, cell, [box, *rects[1:]], focused)
@@ -334,7 +352,11 @@ class MatrixView(QTableView):
         painter.setPen(colour("muted") if main.text in ("0", "-") else surface("text"))
         if main.outcome in MARKS and main.share is None:
             painter.setPen(colour("bad"))
-        painter.drawText(rects[0], Qt.AlignmentFlag.AlignCenter, self._main_text(row, column))
+        if share := self._share_width(column):
+            room = QRectF(rects[0].left(), rects[0].top(), share - _GAP, rects[0].height())
+            painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, _percent(main))
+        alignment = Qt.AlignmentFlag.AlignVCenter if share else Qt.AlignmentFlag.AlignCenter
+        painter.drawText(rects[0].adjusted(share and share + _GAP, 0, 0, 0), alignment, self._main_text(row, column))
         painter.setFont(font("small", bold=True))
         for mark, rect in zip(marks, rects[1:], strict=True):
             looks.pill(painter, rect, _mark_text(mark), mark.outcome or "error")

@@ -1,7 +1,7 @@
 """The Evaluate tab: a run's numbers on the left, and the page behind any of them on the right."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, cast
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
@@ -13,13 +13,14 @@ from evaluation.scoring.field_cases import case, select_among
 from evaluation.scoring.figures import Figure
 from evaluation.scoring.loading import LiveScorer
 from evaluation.scoring.scores import Scores
+from labeler.window.evaluate.actions import ACTIONS
 from labeler.window.evaluate.case_list import CaseList, CaseListing, Item
 from labeler.window.evaluate.case_page import CasePage
 from labeler.window.evaluate.matrix_pane import ALL_FAILURES
 from labeler.window.evaluate.run_bar import RunBar
 from labeler.window.evaluate.scorer_loader import ScorerLoader
 from labeler.window.evaluate.view_tabs import MATRIX, ViewTabs
-from labeler.window.kit.actions import Action, add_entry, bind, bound_action, context_menu
+from labeler.window.kit.actions import add_entry, bind, bound_action, context_menu
 from labeler.window.kit.jobs import AT_ONCE
 from labeler.window.kit.layouts import Pane, Rule, column, fill, row
 from labeler.window.kit.tab_order import TabsInOrder
@@ -53,9 +54,9 @@ class EvaluatePanel(TabsInOrder):
         )
         self._revision = -1
         self._wanted_case: CaseKey | None = None
-        self.run_bar = RunBar(session)
-        self.views = ViewTabs(session)
-        self.page = CasePage(session)
+        self.run_bar: RunBar = RunBar(session)
+        self.views: ViewTabs = ViewTabs(session)
+        self.page: CasePage = CasePage(session)
         pane = self.views.matrix_pane
         self.headline = pane.headline
         self.matrix = pane.matrix
@@ -67,7 +68,10 @@ class EvaluatePanel(TabsInOrder):
         self.position = Text("", "muted")
         self.no_scores = Hint("", "")
         self.no_run = Hint(
-            *_NO_RUN, ("Run a reader…", self.run_bar.ask_and_start), ("Import answers…", self.import_run)
+            *_NO_RUN,
+            ("Run a reader…", self.run_bar.ask_and_start),
+            ("Import answers…", self.import_run),
+            icon="chart-column",
         )
         self._body = QStackedWidget()
         self.divider = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -84,6 +88,7 @@ class EvaluatePanel(TabsInOrder):
         self.views.relisted.connect(self._relisted)
         self.views.switched.connect(self._show_listing)
         self.views.switched.connect(self._move_divider)
+        self.views.switched.connect(self._show_compared)
         self.run_bar.more_menu.aboutToShow.connect(self._fill_more_menu)
         self.run_bar.new_menu.aboutToShow.connect(self._fill_new_menu)
         self.case_list.menu_wanted.connect(self._show_case_menu)
@@ -126,6 +131,13 @@ class EvaluatePanel(TabsInOrder):
                 self._heights[self._height_share] = self.divider.sizes()
             self._height_share = share
             self.divider.setSizes(self._heights.get(share) or _heights(share))
+
+    @property
+    def compared_runs(self) -> list[str]:
+        return self.views.view.compared_runs
+
+    def _show_compared(self) -> None:
+        self.run_bar.show_compared(self.compared_runs)
 
     def _actions(self, *ids: str) -> list[QAction]:
         return [bound_action(self, f"evaluate.{each}") for each in ids]
@@ -247,11 +259,13 @@ class EvaluatePanel(TabsInOrder):
             QTimer.singleShot(0, self, self._show_item)  # again, once the page has a size to zoom to
         self._body.setCurrentWidget(self._sides)
         self.case_list.cases.show_scores(scorer.scores)
-        self.views.show_run(run, scorer.scores)
+        self.views.show_run(run, scorer.scores, scorer.repeat)
+        self._show_compared()
         self._show_item(moved=False)
         self._loader.read_pages(scorer)
 
     def _listed(self, tab: str, title: str, items: Sequence[Item]) -> None:
+        self._show_compared()
         wanted, self._wanted_case = self._wanted_case, None
         self._listings[tab] = CaseListing(title, items, items.index(wanted) if wanted and wanted in items else 0)
         if tab == self.views.title:
@@ -260,6 +274,7 @@ class EvaluatePanel(TabsInOrder):
                 self._hand_over_focus()
 
     def _relisted(self, tab: str, items: Sequence[Item]) -> None:
+        self._show_compared()
         was_empty = not self._listings[tab].items
         self._listings[tab].catch_up(items)
         if tab == self.views.title:
@@ -283,7 +298,8 @@ class EvaluatePanel(TabsInOrder):
         for step in self._steps:
             step.setEnabled(item is not None)
         if item and scorer:
-            self.page.show_item(item, scorer.run, scorer.scores, moved=moved)
+            source = self.views.view.source_of(item) if isinstance(item, Case) else None
+            self.page.show_item(item, scorer.run, scorer.scores, source, moved=moved)
         else:
             self.page.show_nothing("Nothing in this list" if listing.title else "No cases listed")
         self.views.show_document(self.page.document_id)
@@ -349,68 +365,3 @@ def _pane(widget: QWidget) -> Pane:
 
 def _heights(share: float) -> list[int]:
     return [round(10_000 * share), round(10_000 * (1 - share))]
-
-
-def _action(id: str, title: str, run: Callable[[EvaluatePanel], object], *keys: str, **more: Any) -> Action:
-    return Action(f"evaluate.{id}", title, "Evaluate", run, keys, **more)
-
-
-def _is_idle(panel: EvaluatePanel) -> bool:
-    return panel.run_bar.job is None
-
-
-def _has_item(panel: EvaluatePanel) -> bool:
-    return panel.item is not None
-
-
-ACTIONS = (
-    _action("run", "Run the last reader again", lambda p: p.run_bar.start(), "Ctrl+R", enabled=_is_idle),
-    _action("options", "Run a reader…", lambda p: p.run_bar.ask_and_start(), enabled=_is_idle, icon="play"),
-    _action("setups", "Setups…", lambda p: p.run_bar.edit_setups(), icon="settings"),
-    _action("cancel", "Cancel run", lambda p: p.run_bar.cancel(), enabled=lambda p: p.run_bar.job is not None),
-    _action("finish", "Finish run", lambda p: p.run_bar.finish(), enabled=lambda p: p.run_bar.can_finish),
-    _action("retry", "Run failed again", lambda p: p.run_bar.retry(), enabled=lambda p: p.run_bar.can_retry),
-    _action(
-        "details",
-        "Details of the run",
-        lambda p: p.run_bar.show_details(),
-        "Q",
-        enabled=lambda p: bool(p.scores),
-        icon="info",
-    ),
-    _action(
-        "delete", "Delete run…", lambda p: p.run_bar.delete(), enabled=lambda p: p.run_bar.can_delete, icon="trash-2"
-    ),
-    _action("next", "Next case", lambda p: p.step(1), "J", "F3", group=1, enabled=_has_item, icon="chevron-down"),
-    _action(
-        "back", "Previous case", lambda p: p.step(-1), "K", "Shift+F3", group=1, enabled=_has_item, icon="chevron-up"
-    ),
-    _action(
-        "open",
-        "Open in Label tab",
-        lambda p: p.page.open_in_label_tab(),
-        "O",
-        group=1,
-        enabled=_has_item,
-        icon="external-link",
-    ),
-    _action(
-        "take", "Take the reader's value", lambda p: p.page.take_value(), group=1, enabled=lambda p: p.page.may_take
-    ),
-    _action(
-        "accept_too",
-        "Accept it too",
-        lambda p: p.page.accept_too(),
-        group=1,
-        enabled=lambda p: p.page.may_accept,
-    ),
-    _action("alias", "Add as alias", lambda p: p.page.add_alias(), group=1, enabled=lambda p: p.page.may_alias),
-    _action("copy_true", "Copy the true value", lambda p: p.copy("true"), group=1, enabled=_has_item, icon="copy"),
-    _action("copy_read", "Copy the reader's value", lambda p: p.copy("read"), group=1, enabled=_has_item, icon="copy"),
-    _action("failures", "List all failing fields", lambda p: p.list_cases(ALL_FAILURES), "X", group=2),
-    _action("matrix", "Go to the matrix", EvaluatePanel.go_to_matrix, "M", group=2),
-    _action("view", "Other columns for the matrix", EvaluatePanel.turn_matrix, "V", group=2),
-    _action("order", "Worst first, or in the schema's order", EvaluatePanel.switch_order, group=2),
-    _action("next_view", "Next view", lambda p: p.views.step(1), "F6", group=2),
-    _action("previous_view", "Previous view", lambda p: p.views.step(-1), "Shift+F6", group=2),
-)

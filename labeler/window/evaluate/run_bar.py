@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
+from typing import cast
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QProgressBar, QSizePolicy, QWidget
 
 from evaluation.readers.registry import READERS
 from evaluation.runs.repeats import RepeatChange
@@ -15,11 +16,12 @@ from labeler.window.evaluate.run_facts import RunFacts
 from labeler.window.kit.choice import NameDropDown
 from labeler.window.kit.jobs import Job
 from labeler.window.kit.layouts import Pane
-from labeler.window.kit.widgets import Text, button, confirm
+from labeler.window.kit.widgets import Text, button, confirm, menu_button
 from labeler.window.look.icons import icon
 from labeler.window.look.sizes import GAP, WIDE
 from labeler.window.runs.notice import Ids, approved
 from labeler.window.runs.options_dialog import NewRunDialog, RunOptions
+from labeler.window.session.host import Host
 from labeler.window.session.session import Session
 from labeler.window.setups.dialog import SetupsDialog
 from labeler.window.setups.draft import free_name
@@ -28,6 +30,8 @@ from projects.store.documents import Filter
 from projects.system.progress import Monitor
 from schema.errors import Refusal
 from schema.runs import Run, Setup
+from schema.text import clean
+from schema.wording import listed
 
 
 class RunBar(Pane):
@@ -56,14 +60,22 @@ class RunBar(Pane):
         self.repeats.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.repeats.activated.connect(self.changed)
         self.finish_button = button("Finish", self.finish, "Read the documents that this run has not read", icon="play")
-        self.retry_button = button("Run failed again", self.retry, "Read only the documents that ended in an error")
+        self.retry_button = button("Retry the failed", self.retry, "Read only the documents that ended in an error")
         self.cancel_button = button("Cancel", self.cancel, "Stop, and keep what has been read")
         self.more_menu, self.new_menu = QMenu(self), QMenu(self)
         """The panel fills both with its actions."""
-        self.more_button = _menu_button("This run", self.more_menu, "Its details, exports, and deleting it")
-        self.new_button = _menu_button("New run", self.new_menu, "Run a reader, or import a system's answers")
+        self.more_button = menu_button("This run", self.more_menu, "Its details, exports, and deleting it")
+        self.new_button = menu_button("New run", self.new_menu, "Run a reader, or import a system's answers")
         self.new_button.setIcon(icon("plus", on_accent=True))
         self.new_button.setProperty("primary", True)
+        self._caption = Text("Run", bold=True)
+        self.comparing = Text(bold=True)
+        self.comparing.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.comparing.setMinimumHeight(self.runs.sizeHint().height())  # so that the bar keeps its height
+        self._compared: list[str] = []
+        self.report_button = button(
+            "Export a report…", self._report, "These runs' scores in one file", icon="file-output"
+        )
         self.progress = QProgressBar()
         self.progress.setAccessibleName("Progress of the run")
         self.progress.setTextVisible(False)
@@ -80,9 +92,20 @@ class RunBar(Pane):
         row = QHBoxLayout(self)
         row.setContentsMargins(WIDE, GAP, WIDE, GAP)
         row.setSpacing(GAP)
-        chosen = (Text("Run", bold=True), self.runs, self.repeats, self.more_button, self.facts)
-        for widget in (*chosen, self.finish_button, self.retry_button, *self._busy, self.new_button):
-            row.addWidget(widget, 1 if widget is self.facts else 0)
+        chosen = (self._caption, self.runs, self.repeats, self.more_button, self.facts)
+        buttons = (self.report_button, self.finish_button, self.retry_button)
+        for widget in (*chosen, self.comparing, *buttons, *self._busy, self.new_button):
+            row.addWidget(widget, 1 if widget in (self.facts, self.comparing) else 0)
+
+    def show_compared(self, names: list[str]) -> None:
+        """Names these runs in place of the chosen one, which then has no bearing on what is shown."""
+        self._compared = names
+        which = listed([f"“{clean(name)}”" for name in names]) if len(names) <= 2 else f"{len(names):,} runs"
+        self.comparing.setText(f"Comparing {which}" if names else "")
+        self._show_controls()
+
+    def _report(self) -> None:
+        cast(Host, self.window()).trigger("export_report")
 
     @property
     def repeat(self) -> int:
@@ -140,9 +163,14 @@ class RunBar(Pane):
         for widget in self._busy:
             widget.setVisible(self.job is not None)
         self.new_button.setVisible(self.job is None)
-        self.finish_button.setVisible(self.can_finish)
-        self.retry_button.setVisible(self.can_retry)
-        self.repeats.setVisible(self.repeats.count() > 1)
+        is_one = len(self._compared) < 2
+        for widget in (self._caption, self.runs, self.more_button, self.facts):
+            widget.setVisible(is_one)
+        for widget in (self.comparing, self.report_button):
+            widget.setVisible(not is_one)
+        self.finish_button.setVisible(is_one and self.can_finish)
+        self.retry_button.setVisible(is_one and self.can_retry)
+        self.repeats.setVisible(is_one and self.repeats.count() > 1)
         for widget in (self.runs, self.more_button):
             widget.setEnabled(self.run is not None)
 
@@ -260,15 +288,8 @@ class RunBar(Pane):
 
     def delete(self) -> None:
         run = self.run
-        if run and confirm(self, f"Delete the run {run.name} and its answers? Labels are not touched.", "Delete"):
+        if run and confirm(self, f"Delete the run “{run.name}” and its answers? Labels are not touched.", "Delete"):
             self._session.write(lambda project: project.runs.delete(run.name))
-
-
-def _menu_button(caption: str, menu: QMenu, tip: str) -> QPushButton:
-    result = button(caption, lambda: None, tip)
-    result.setMenu(menu)
-    result.setProperty("hasMenu", True)
-    return result
 
 
 def _started(run: Run | None) -> str | None:

@@ -11,7 +11,7 @@ from evaluation.runs.figures import Timing, significant
 from evaluation.runs.run_summary import timing
 from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.widgets import Text
-from labeler.window.look.theme import colour
+from labeler.window.look.theme import Tone, colour
 from labeler.window.session.session import Session
 from projects.formats.answers.storing import IMPORTED
 from schema.runs import Run
@@ -76,8 +76,7 @@ class RunFacts(Text):
         parts = ["Reading" if self.is_reading else _state(run), _origin(run)] if run else []
         if run and self._timing:
             parts += _figures(run, self._timing)
-        troubled = run is not None and (run.state != "complete" or run.errors + run.later_errors > 0)
-        self.say(_BETWEEN.join(parts), "warning" if troubled and not self.is_reading else "muted")
+        self.say(_BETWEEN.join(parts), _tone(run) if run and not self.is_reading else "muted")
         self.explain_on_hover()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -90,15 +89,23 @@ class RunFacts(Text):
         painter.drawText(self.rect().adjusted(used.width(), 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, between + rest)
 
 
+def _tone(run: Run) -> Tone:
+    if run.state != "complete":
+        return "warning"
+    return "bad" if run.errors or run.later_errors else "muted"
+
+
 def _state(run: Run) -> str:
-    errors = run.errors + run.later_errors
+    errors = f", {plural(run.errors, 'error')}" if run.errors else ""
+    if run.later_errors:
+        later = f"{run.later_errors:,} more" if run.errors else plural(run.later_errors, "error")
+        errors += f", {later} in later {'repeats' if run.repeats > 1 else 'passes'}"
     if run.state == "complete":
-        read = plural(run.finished, "document")
-        return f"⚠ {read} read, {plural(errors, 'error')}" if errors else f"{read} read"
+        return f"{plural(run.finished, 'document')} read{errors}"
     rounds = len(run.rounds)
     finished = run.finished + run.planned * (rounds - 1) - run.later_unfinished
     read = f"{finished:,} of {run.planned * rounds:,} read"
-    return f"⚠ Incomplete: {read}" + (f", {plural(errors, 'error')}" if errors else "")
+    return f"⚠ Incomplete: {read}{errors}"
 
 
 def _origin(run: Run) -> str:

@@ -1,16 +1,19 @@
 """What the Evaluate tab's views beside the matrix have in common."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from evaluation.scoring.cases import Case
+from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.scores import Scores
 from labeler.window.kit.jobs import JobsInTurn, LatestJob
 from labeler.window.session.session import Session
 from projects.system.progress import Monitor
 from schema.errors import Refusal
+from schema.fields import Schema
 from schema.labels import Slot
 from schema.runs import Run
 
@@ -25,6 +28,16 @@ VIEWS: dict[str, str] = {
     "Test sets": "labeler.window.evaluate.views.versions_view:VersionsView",
 }
 """`module:class` by the title of its tab. Each is made when first shown."""
+
+
+class Source(NamedTuple):
+    """Where a case's answer comes from."""
+
+    run: Run
+    schema: Schema
+    document: DocumentScore
+    rivals: tuple[Case, ...] = ()
+    """The same field, cell or row as each other run read it."""
 
 
 class View(QWidget):
@@ -43,6 +56,8 @@ class View(QWidget):
     height_share = 0.75
     """Its part of the height, until the person moves the divider. The list of cases has the rest."""
     class_name: str | None = None
+    repeat = 1
+    """The one that is chosen in the bar."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -69,6 +84,15 @@ class View(QWidget):
     def choose_class(self, name: str | None) -> None:
         """Takes the class that the next `show_run` is of. The cases that were listed belong to another."""
         self.class_name = name
+
+    @property
+    def compared_runs(self) -> list[str]:
+        """The runs that it sets side by side, if it is not about the chosen run alone."""
+        return []
+
+    def source_of(self, case: Case) -> Source | None:
+        """Returns where one of its cases comes from, if that may be another run than the chosen one."""
+        return None
 
     def show_document(self, document_id: int | None) -> None:
         """Follows the document whose page is shown."""

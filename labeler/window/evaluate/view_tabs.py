@@ -49,6 +49,7 @@ class ViewTabs(QWidget):
         self._shown: tuple[Run, Scores] | None = None
         self._by_class: Slicing | None = None
         self._document: int | None = None
+        self._repeat = 1
         self._fed: set[str] = set()
         self._busy: set[str] = set()
         self._holders: dict[str, _Holder] = {}
@@ -108,8 +109,8 @@ class ViewTabs(QWidget):
         shown = [at for at in range(self.bar.count()) if self.bar.isTabVisible(at)]
         self.bar.setCurrentIndex(shown[(shown.index(self.bar.currentIndex()) + by) % len(shown)])
 
-    def show_run(self, run: Run, scores: Scores) -> None:
-        self._shown = run, scores
+    def show_run(self, run: Run, scores: Scores, repeat: int) -> None:
+        self._shown, self._repeat = (run, scores), repeat
         if run != self._looked_into:
             self._looked_into = run
             look = partial(run_contents, self._session.project.database, run.id)
@@ -210,6 +211,7 @@ class ViewTabs(QWidget):
         self._fed.add(self.title)
         if view.class_name != name:
             view.choose_class(name)
+        view.repeat = self._repeat
         view.show_run(run, scores)
 
     def _slice_by_class(self, scores: Scores) -> None:

@@ -24,8 +24,10 @@ class WriteReportDialog(ExportDialog):
         self._project = project  # a report is there to be looked at, so a blind sample stays out
         self.runs = QListWidget()
         self.runs.setMaximumHeight(140)
-        for name in project.runs.names():
-            QListWidgetItem(name, self.runs).setCheckState(Qt.CheckState.Checked)
+        ticked = window.compared_runs
+        for name in sorted(project.runs.names(), key=lambda name: name not in ticked):
+            state = Qt.CheckState.Checked if name in ticked or not ticked else Qt.CheckState.Unchecked
+            QListWidgetItem(name, self.runs).setCheckState(state)
         self.format = QComboBox()
         for format, title in _TITLES.items():
             self.format.addItem(title, format)

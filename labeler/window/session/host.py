@@ -26,6 +26,11 @@ class Host(QMainWindow):
         """The name of the run that the Evaluate tab shows, or nothing for the newest."""
         raise NotImplementedError
 
+    @property
+    def compared_runs(self) -> list[str]:
+        """The runs that the Evaluate tab is comparing, if it is."""
+        raise NotImplementedError
+
     def show_run(self, name: str) -> None:
         raise NotImplementedError
 

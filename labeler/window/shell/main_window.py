@@ -110,6 +110,10 @@ class MainWindow(Host):
     def shown_run(self) -> str:
         return str(self.evaluate.place()["run"]) if self.workspace and "Evaluate" in self.workspace.tabs else ""
 
+    @property
+    def compared_runs(self) -> list[str]:
+        return self.evaluate.compared_runs if self.workspace and "Evaluate" in self.workspace.tabs else []
+
     def show_run(self, name: str) -> None:
         if self.workspace:
             self.workspace.show_tab("Evaluate")

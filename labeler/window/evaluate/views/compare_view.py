@@ -15,8 +15,9 @@ from evaluation.scoring.figures import Matrix
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.figure_table import PAD, FigureTable
 from labeler.window.evaluate.figures import WarningLines
-from labeler.window.evaluate.view import View
+from labeler.window.evaluate.view import Source, View
 from labeler.window.evaluate.views.compare_parts import DifferenceTable, Fold, Surface
+from labeler.window.evaluate.views.compare_rivals import source_in
 from labeler.window.evaluate.views.plot import Plot
 from labeler.window.evaluate.views.run_picker import RunPicker
 from labeler.window.kit.choice import NameDropDown
@@ -90,6 +91,8 @@ class CompareView(View):
             fold.opened.connect(partial(self.surface.bring_up, fold))
         self.two_runs.opened.connect(self._catch_up)
         self.this_document.opened.connect(lambda: self.show_document(self._document))
+        for table in self._tables:
+            self.surface.verticalScrollBar().valueChanged.connect(table.keep_heading_in_view)
         self.ranking.title_chosen.connect(self._hold_against_best)
         self.runs.changed.connect(self._compare)
         self.runs.changed.connect(lambda: self.surface.verticalScrollBar().setValue(0))
@@ -98,6 +101,13 @@ class CompareView(View):
     @property
     def comparison(self) -> Comparison | None:
         return self._overview.comparison if self._overview else None
+
+    @property
+    def compared_runs(self) -> list[str]:
+        return self.runs.ticked
+
+    def source_of(self, case: Case) -> Source | None:
+        return source_in(self.comparison, case) if self.comparison else None
 
     @property
     def _tables(self) -> list[FigureTable]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QDoubleSpinBox, QVBoxLayout
 
-from evaluation.metrics.values.confidence import WRONG_PASSING, Confidences, Options
+from evaluation.metrics.values.confidence import WRONG_PASSING, Confidences, Options, with_short_threshold
 from evaluation.scoring.figures import Counted, Figure, Matrix
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.views.counts_view import CountsView
@@ -56,7 +56,9 @@ class ConfidenceView(CountsView):
         return partial(Confidences, scores, self.threshold.value())
 
     def matrix_of(self, result: Counted) -> Matrix:
-        return result.bins() if self.down.currentIndex() and isinstance(result, Confidences) else result.matrix()
+        if self.down.currentIndex() and isinstance(result, Confidences):
+            return result.bins()
+        return result.matrix().map(with_short_threshold)
 
     def show_result(self, result: Counted) -> None:
         super().show_result(result)

@@ -21,7 +21,7 @@ from labeler.window.session.session import Session
 from projects.system.progress import Monitor
 from schema.runs import Run
 
-_FIRST_REPEAT = "These counts are of the first repeat, whichever is chosen above."
+_FIRST_REPEAT = "These counts are of the first repeat, not of the one that is chosen above."
 
 
 class CountsView(View):
@@ -141,7 +141,7 @@ class CountsView(View):
         self.matrix.show_matrix(matrix, listed)
         self.legend.explain(matrix)
         warnings = list(result.warnings)
-        if self._run and self._run.repeats > 1:
+        if self.repeat > 1:
             warnings.append(_FIRST_REPEAT)
         self.warnings.show_warnings(warnings)
 

@@ -1,10 +1,10 @@
 """One document's table with its failing cells marked, the true value over what was read."""
 
-from typing import Any
+from typing import Any, cast
 
-from PySide6.QtCore import QModelIndex, QObject, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtCore import QModelIndex, QObject, QRect, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from evaluation.metrics.titles import verdict_words
 from evaluation.scoring.cases import CaseOutcome
@@ -12,7 +12,7 @@ from evaluation.scoring.table_cases import Compared
 from evaluation.scoring.tables import LOOKS
 from labeler.window.editor.looks import column_tooltip
 from labeler.window.evaluate import looks
-from labeler.window.kit.list_model import ListModel, Role
+from labeler.window.kit.list_model import Index, ListModel, Role
 from labeler.window.kit.widgets import tooltip
 from labeler.window.look.theme import colour, surface
 from projects.pairing.row_pairing import RowPair, ScoredCell
@@ -100,6 +100,16 @@ class GridModel(ListModel[RowPair]):
         return super().headerData(section, orientation, role) if section < count else None
 
 
+class _WithinView(QStyledItemDelegate):
+    """Ends a value in "…" where the view's side cuts its cell, so that 33 never reads as 3."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        within = QStyleOptionViewItem(option)
+        width = cast(QTableView, self.parent()).viewport().width()
+        within.rect = option.rect.intersected(QRect(0, option.rect.top(), width, option.rect.height()))
+        super().paint(painter, within, index)
+
+
 class GridView(QTableView):
     chosen = Signal(object, str)
     """With the pair of rows and the column."""
@@ -112,6 +122,9 @@ class GridView(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
+        self.setItemDelegate(_WithinView(self))
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.horizontalScrollBar().valueChanged.connect(lambda: self.viewport().update())
         self.setCornerButtonEnabled(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().setMinimumSectionSize(10)
@@ -150,7 +163,8 @@ class GridView(QTableView):
         widths = [max(self.sizeHintForColumn(each), header.sectionSizeHint(each)) for each in columns]
         if not widths:
             return
-        least = [min(width, _NARROWEST) for width in widths]
+        texts = {at for at, each in enumerate(self.cells.columns) if each.kind == "text"}
+        least = [min(width, _NARROWEST) if at in texts else width for at, width in enumerate(widths)]
         spare = self.viewport().width() - sum(widths)
         widths[widths.index(max(widths))] += max(0, spare)
         for _ in range(-spare):

@@ -70,6 +70,7 @@ class TablesView(CountsView):
 
     def show_result(self, result: Counted) -> None:
         super().show_result(result)
+        self.matrix.setMinimumWidth(self.matrix.whole_width)
         self._show_grid(self.tables.currentData())
 
     def listed_cases(self, result: Counted, selection: Selection | None) -> Sequence[Case]:

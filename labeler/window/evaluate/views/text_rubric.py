@@ -1,9 +1,9 @@
 """Editing the judge's rubric."""
 
-from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from evaluation.metrics.text.judge import HIGHEST, LOWEST, rubric_of
-from labeler.window.kit.dialog import Dialog
+from labeler.window.kit.dialog import Buttons, Dialog
 from labeler.window.kit.widgets import Text
 from projects.project import Project
 from projects.store.grades import Grades
@@ -14,19 +14,14 @@ class RubricDialog(Dialog):
     def __init__(self, parent: QWidget, project: Project) -> None:
         super().__init__(parent)
         self._project = project
-        self.setWindowTitle("The judge's rubric")
         self.resize(640, 340)
         self.rubric = QPlainTextEdit(tabChangesFocus=True)
         self.rubric.setAccessibleName("Rubric")
         self.rubric.setPlainText(rubric_of(project))
         self.problem = Text(wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self._save)
-        buttons.rejected.connect(self.reject)
         about = f"Say what earns each score from {LOWEST} to {HIGHEST}. Scores by another rubric no longer count."
-        column = QVBoxLayout(self)
-        for widget in (Text(about, wrap=True), self.rubric, self.problem, buttons):
-            column.addWidget(widget)
+        buttons = Buttons(self, "Save", self._save)
+        self.lay_out("The judge's rubric", about, self.rubric, self.problem, buttons, stretch=self.rubric)
 
     def _save(self) -> None:
         try:

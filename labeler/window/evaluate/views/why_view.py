@@ -1,9 +1,11 @@
-"""Failures by cause, and correct answers that are not exact by pattern."""
+"""Failures by cause, the documents that fail most, and correct answers that are not exact by pattern."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
     QFrame,
@@ -16,11 +18,15 @@ from PySide6.QtWidgets import (
 )
 
 from evaluation.metrics import titles
-from evaluation.metrics.causes.groups import Causes, Group, explain
+from evaluation.metrics.causes.groups import Causes, Group, Words, explain
 from evaluation.metrics.causes.metric import words_of
 from evaluation.metrics.causes.unguided import unguided_note
+from evaluation.metrics.causes.whole_run import MOST_DOCUMENTS, cell_groups, worst_documents
+from evaluation.scoring.cases import Case
+from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.scores import Scores
-from labeler.window.evaluate.view import View
+from labeler.window.evaluate.case_list import Item
+from labeler.window.evaluate.view import Source, View
 from labeler.window.kit.layouts import fill, row
 from labeler.window.kit.widgets import Text, button, tooltip
 from labeler.window.look import painting
@@ -38,6 +44,20 @@ _GROUP = Qt.ItemDataRole.UserRole
 _BAR = Qt.ItemDataRole.UserRole + 1
 _TONE = Qt.ItemDataRole.UserRole + 2
 _WIDEST = Qt.ItemDataRole.UserRole + 3
+
+
+class _Line(NamedTuple):
+    id: str
+    title: str
+    detail: str
+    cases: Sequence[Item]
+
+
+class _Section(NamedTuple):
+    title: str
+    lines: list[_Line]
+    total: int
+    tone: Tone = "bad"
 
 
 class _Bars(QStyledItemDelegate):
@@ -74,9 +94,7 @@ class GroupTree(QTreeWidget):
             self.header().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
         self.currentItemChanged.connect(lambda: self.chosen.emit())
 
-    def add_section(
-        self, title: str, groups: Sequence[Group], total: int, tone: Tone, detail: Callable[[Group], str]
-    ) -> None:
+    def add_section(self, title: str, lines: Sequence[_Line], total: int, tone: Tone) -> None:
         section = QTreeWidgetItem(self, [title])
         section.setFlags(Qt.ItemFlag.ItemIsEnabled)
         section.setFont(0, font(bold=True))
@@ -84,8 +102,8 @@ class GroupTree(QTreeWidget):
         section.setData(0, _WIDEST, f"{max(total, 10):,}")
         section.setFirstColumnSpanned(True)
         section.setSizeHint(0, QSize(0, self.fontMetrics().height() + GAP))  # and so every row's
-        for group in groups:
-            item = QTreeWidgetItem(section, [f"{len(group.cases):,}", _title(group), detail(group)])
+        for group in lines:
+            item = QTreeWidgetItem(section, [f"{len(group.cases):,}", group.title, group.detail])
             item.setData(0, _GROUP, group.id)
             item.setData(0, _BAR, len(group.cases) / total)
             item.setForeground(2, colour("muted"))
@@ -104,8 +122,39 @@ def _title(group: Group) -> str:
     return titles.sentence(group.title)
 
 
-def _where(group: Group) -> str:
-    return ", ".join(f"{titles.heading(name)} ({number:,})" for name, number in group.fields.most_common())
+def _where(fields: Counter[str]) -> str:
+    return ", ".join(f"{titles.heading(name)} ({number:,})" for name, number in fields.most_common())
+
+
+def _count(lines: Iterable[_Line]) -> int:
+    return sum(len(line.cases) for line in lines)
+
+
+def _sections(causes: Causes, documents: Sequence[DocumentScore], words: Words) -> list[_Section]:
+    values = [_Line(each.id, _title(each), _where(each.fields), each.cases) for each in causes.by_cause]
+    cells = [
+        _Line(f"cells {each.title}", titles.sentence(each.title), _where(each.fields), each.cases)
+        for each in cell_groups(documents)
+    ]
+    by_cause = f"{plural(_count(values), 'failing value')}, by cause"
+    sections = [_Section(by_cause if values else "No field is wrong, missing or invented", values, _count(values))]
+    if cells:
+        sections.append(_Section(f"{plural(_count(cells), 'failing cell')} in line items", cells, _count(cells)))
+    if len(documents) > MOST_DOCUMENTS and (total := _count(values + cells)):
+        worst = [
+            _Line(f"document {each.key}", clean(each.name), each.about, each.cases)
+            for each in worst_documents(causes.schema, documents, words)
+        ]
+        share = f"{_count(worst):,} of the {plural(total, 'failure')}"
+        title = f"The worst {len(worst)} of {len(documents):,} documents: {share}"
+        sections.append(_Section(title, worst, total))
+    if groups := causes.by_pattern:
+        inexact = sum(len(each.cases) for each in groups)
+        most = f" (the {_MOST_PATTERNS} most common)" if len(groups) > _MOST_PATTERNS else ""
+        lines = [_Line(each.id, _title(each), causes.example(each), each.cases) for each in groups[:_MOST_PATTERNS]]
+        title = f"{inexact:,} correct, but written another way than the label{most}"
+        sections.append(_Section(title, lines, inexact, "good"))
+    return sections
 
 
 class WhyView(View):
@@ -116,8 +165,8 @@ class WhyView(View):
         super().__init__(session)
         self.causes: Causes | None = None
         self._shown: tuple[Run, Scores] | None = None
-        self._groups: dict[str, Group] = {}
-        self._examples: dict[str, str] = {}
+        self._groups: dict[str, _Line] = {}
+        self._sections: list[_Section] = []
         self._listed: str | None = None
         self.tree = GroupTree()
         self.note = Text("", "warning")
@@ -148,6 +197,13 @@ class WhyView(View):
         self._shown = run, scores
         self._explain()
 
+    def source_of(self, case: Case) -> Source | None:
+        if self._shown is None:
+            return None
+        run, scores = self._shown
+        document = scores.documents.get(case.document_id)
+        return Source(run, scores.schema, document) if document else None
+
     def _explain(self) -> None:
         if self._shown is None:
             return
@@ -156,18 +212,16 @@ class WhyView(View):
         words = partial(words_of, self.session.project)
         earlier = self.causes
 
-        def work(monitor: Monitor) -> tuple[Causes, dict[str, str]]:
+        def work(monitor: Monitor) -> tuple[Causes, list[_Section]]:
             causes = explain(scores.schema, documents, words, earlier, monitor)
-            _ = causes.by_cause  # grouped here, off the window's thread
-            return causes, {group.id: causes.example(group) for group in causes.by_pattern[:_MOST_PATTERNS]}
+            return causes, _sections(causes, documents, words)
 
         self.work(work, lambda found: self._explained(*found))
 
-    def _explained(self, causes: Causes, examples: dict[str, str]) -> None:
-        self.causes, self._examples = causes, examples
-        by_cause, by_pattern = causes.by_cause, causes.by_pattern
-        self._groups = {group.id: group for group in (*by_cause, *by_pattern)}
-        self._fill(by_cause, by_pattern)
+    def _explained(self, causes: Causes, sections: list[_Section]) -> None:
+        self.causes, self._sections = causes, sections
+        self._groups = {line.id: line for section in sections for line in section.lines}
+        self._fill()
         unread = len(causes.without_words)
         self.note.setText(
             f"⚠ The pages of {plural(unread, 'document')} aren't read yet, so their causes are less sure."
@@ -180,30 +234,27 @@ class WhyView(View):
             self.relisted.emit(self._groups[self._listed].cases if self._listed in self._groups else [])
         elif self._groups:
             self._list(next(iter(self._groups.values())))
+        self._mark_listed()
+
+    def _mark_listed(self) -> None:
         item = self.tree.item_of(self._listed) if self._listed else None
         if item:
             self.tree.setCurrentItem(item)
 
-    def _fill(self, by_cause: list[Group], by_pattern: list[Group]) -> None:
+    def _fill(self) -> None:
         tree = self.tree
         scrolled = tree.verticalScrollBar().value()
-        failures = sum(len(group.cases) for group in by_cause)
-        inexact = sum(len(group.cases) for group in by_pattern)
         tree.clear()
-        title = f"{plural(failures, 'failure')} by cause" if failures else "No value is wrong, missing or invented"
-        tree.add_section(title, by_cause, failures, "bad", _where)
-        if inexact:
-            most = f" (the {_MOST_PATTERNS} most common)" if len(by_pattern) > _MOST_PATTERNS else ""
-            title = f"{inexact:,} correct, but written another way than the label{most}"
-            tree.add_section(
-                title, by_pattern[:_MOST_PATTERNS], inexact, "good", lambda group: self._examples[group.id]
-            )
+        for section in self._sections:
+            tree.add_section(*section)
         tree.doItemsLayout()
         tree.verticalScrollBar().setValue(scrolled)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.causes:
-            self._explained(self.causes, self._examples)
+            with QSignalBlocker(self.tree):  # only the colours change, so nothing is listed again
+                self._fill()
+                self._mark_listed()
         super().changeEvent(event)
 
     def _choose(self) -> None:
@@ -212,9 +263,9 @@ class WhyView(View):
         if group and group.id != self._listed:
             self._list(group)
 
-    def _list(self, group: Group) -> None:
+    def _list(self, group: _Line) -> None:
         self._listed = group.id
-        self.listed.emit(_title(group), group.cases)
+        self.listed.emit(group.title, group.cases)
 
     def _edit_schema(self) -> None:
         from labeler.window.schema_editor.dialog import open_editor

@@ -1,13 +1,18 @@
+import re
+from unittest.mock import ANY
+
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import Matrix, MatrixRow
+from labeler.window.project.report_dialog import WriteReportDialog
 from projects.project import Project
 from schema.answers import Answer
 from schema.labels import Label
 from tests.evaluation.comparing.sets import add_run, add_table_run, make_set, make_table_set
+from tests.labeler.window.dialog_driver import shown
 from tests.labeler.window.person import LEFT, PLAIN
 
 
@@ -105,7 +110,8 @@ def test_the_differences_have_the_matrixs_figures_and_lead_to_their_cases(person
 
 
 def test_the_difference_of_two_runs_lists_where_either_is_ahead(person, view):
-    assert texts(view.ranking)[0] == ["Documents complete", "3/4", "1/4", "2 more", "No, may be chance"]
+    assert texts(view.ranking)[0] == ["Documents complete", "3/4", "1/4", "2 more", ANY, "No, may be chance"]
+    assert re.fullmatch(r"−\d to \+\d", texts(view.ranking)[0][4])
     click(view.ranking, 1, 3)
     assert listed(person, "Where new and old differ") == [("d4", "wrong"), ("d1", "exact"), ("d2", "exact")]
 
@@ -213,3 +219,27 @@ def test_a_project_of_tables_alone_is_compared(person, tmp_path):
     assert [row[1:3] for row in texts(view.ranking)] == [["12/12", "6/12"], ["6/6", "3/6"], ["0", "2"]]
     click(view.ranking, 2, 2)
     assert listed(person, "invented · Cells") == [("d1", "extra")] * 2
+
+
+def test_a_case_names_its_run_and_shows_its_cause_and_the_other_runs_answer(person, view):
+    panel = person.window.evaluate
+    click(view.ranking, 1, 1)
+    assert listed(person, "new · All fields")[0] == ("d4", "wrong")
+    runs, answer = panel.card.rivals[0]
+    assert (runs.text(), answer.text()[0], bool(panel.card.cause.text())) == ("old", "✓", True)
+    assert panel.run_bar.comparing.text() == "Comparing “old” and “new”" and not panel.run_bar.runs.isVisible()
+    panel.views.show_tab("Matrix")
+    assert panel.run_bar.runs.isVisible() and not runs.isVisible()
+
+
+def test_the_report_starts_with_the_compared_runs(qtbot, person, view):
+    person.window.session.write(lambda project: add_run(project, "third", "...x"))
+    person.window.session.runs_changed.emit()
+    person.wait(lambda: "=1. third" in [line[0] for line in texts(view.ranking)])
+    press(view.runs.boxes["old"])
+    person.wait(lambda: len(view.comparison.names) == 2)
+    press(person.window.evaluate.run_bar.report_button)
+    dialog = shown(qtbot, person.window, WriteReportDialog)
+    items = map(dialog.runs.item, range(dialog.runs.count()))
+    assert [each.text() for each in items if each.checkState() == Qt.CheckState.Checked] == ["new", "third"]
+    dialog.reject()

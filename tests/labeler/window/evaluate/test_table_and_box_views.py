@@ -9,6 +9,7 @@ from labeler.window.evaluate import looks
 from labeler.window.evaluate.views.boxes_view import BoxesView
 from labeler.window.evaluate.views.confidence_view import ConfidenceView
 from labeler.window.evaluate.views.tables_view import TablesView
+from labeler.window.evaluate.views.why_view import WhyView
 from projects.project import Project
 from schema.answers import Answer, Reading
 from schema.labels import Label, Place, Row, Slot, TableLabel
@@ -111,3 +112,16 @@ def test_the_wrong_cells_that_would_pass_follow_the_threshold(qtbot, show):
     with qtbot.waitSignal(view.relisted, timeout=60_000) as relisted:
         QTest.keyClick(view.threshold, Qt.Key.Key_Up)
     assert len(relisted.args[0]) == 0
+
+
+def test_the_counts_keep_their_room_beside_the_grid(show):
+    view = show(TablesView)
+    view.resize(500, 330)
+    QTest.qWait(1)
+    assert view.matrix.horizontalScrollBar().maximum() == 0
+
+
+def test_why_covers_the_cells(qtbot, show):
+    view = show(WhyView)
+    item = view.tree.currentItem()
+    assert [item.text(at) for at in range(3)] == ["1", "Another value in the right row", "Items › Price (1)"]

@@ -98,11 +98,11 @@ def test_nothing_is_sent_before_approval_and_failures_run_again_alone(person, ba
         person.wait(lambda: not person.window.findChildren(ExportRequestsDialog))
         click(details, "Close")
 
-        run(person, bar, "Run failed again")
+        run(person, bar, "Retry the failed")
         assert (len(server.requests), bar.run.errors, bar.retry_button.isVisible()) == (3, 0, False)
 
 
-@pytest.mark.parametrize(("caption", "pages"), [("Finish", "2 pages"), ("Run failed again", "1 page")])
+@pytest.mark.parametrize(("caption", "pages"), [("Finish", "2 pages"), ("Retry the failed", "1 page")])
 def test_a_command_in_someone_elses_run_waits_for_approval(person, bar, tmp_path, caption, pages):
     program, mark = tmp_path / "reader.py", tmp_path / "ran"
     program.write_text(f"open({str(mark)!r}, 'w').close()\nprint('{{\"fields\": {{}}}}')")
