@@ -43,7 +43,7 @@ class Menus:
         }
         for title, menu in self.menus.items():
             menu.menuAction().setVisible(title in used)
-            if menu.isEmpty():  # macOS leaves out an empty menu
+            if on_mac() and menu.isEmpty():  # macOS leaves out an empty menu
                 self._fill(title)
 
     def _fill(self, title: str) -> None:

@@ -65,12 +65,12 @@ class Workspace(QWidget):
     hints_changed = Signal()
 
     def __init__(self, session: Session, window: Host) -> None:
-        super().__init__()
+        super().__init__(window)  # a widget is styled afresh whenever its parent changes
         self._session, self._host = session, window
-        self.label = LabelTab(session, window.trigger)
+        self._stack = QStackedWidget(self)
+        self.label = LabelTab(session, window.trigger, self._stack)
         self.tabs: dict[str, Any] = {}
         """Those that have been made so far."""
-        self._stack = QStackedWidget()
         self._adopt("Label", self.label)
         self.tab_bar = MainTabs(dict(zip(TABS, _ICONS, strict=True)))
         self.top_bar = bar = TopBar(session, self.tab_bar, window.trigger)

@@ -50,9 +50,9 @@ def test_every_view_names_and_binds_the_keys_of_a_mac(ada):
             keys = Counter(key.toString() for action in declared_actions(ada.window) for key in action.shortcuts())
             assert [key for key, count in keys.items() if count > 1 or key in TAKEN_BY_MACOS] == []
             if title == "Review":
-                before = ada.window.status.line.text()
+                before = ada.window.workspace.tab(title).place()
                 ada.press("Meta+Tab")
-                assert ada.window.status.line.text() != before
+                assert ada.window.workspace.tab(title).place() != before
 
 
 def test_the_hints_and_the_key_sheet_say_cmd_and_option(ada, qtbot):
