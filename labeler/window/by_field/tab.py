@@ -25,7 +25,7 @@ from labeler.window.editor.reading_buttons import (
     choice_hints,
     other_reading_hint,
 )
-from labeler.window.kit.actions import Action, bind, bound_action, in_own_keys
+from labeler.window.kit.actions import Action, bind, bound_action
 from labeler.window.kit.details import Details, breakable
 from labeler.window.kit.layouts import Pane, fill, row
 from labeler.window.kit.tab_order import TabsInOrder
@@ -377,7 +377,6 @@ class ByFieldTab(TabsInOrder):
     def open_page(self) -> None:
         if item := self.grid.item:
             self._session.open_requested.emit(item.document.id, Slot(item.target.name, item.row, item.target.column))
-            self._session.said.emit(in_own_keys("When you are done here, Ctrl+2 takes you back to Check by field."))
 
     def _show_step(self, step: Step) -> None:
         target, spots = self.listing.target, self.listing.spots

@@ -24,7 +24,7 @@ from labeler.window.kit.widgets import Text, announce, set_primary, tool_button
 from labeler.window.look.sizes import WIDE
 from labeler.window.notes.label_notes import LabelNotes
 from labeler.window.review.audit_list import SuspectList, SuspectState, suspect_title
-from labeler.window.review.next_steps import go_to, open_label
+from labeler.window.review.next_steps import go_to
 from labeler.window.review.suspect_page import SuspectPage
 from labeler.window.session.session import Session
 from projects.editing.editor import Step
@@ -443,4 +443,4 @@ class AuditView(QWidget):
 
     def open_page(self) -> None:
         if suspect := self._current:
-            open_label(self._session, suspect.document.id, suspect.slot)
+            self._session.open_requested.emit(suspect.document.id, suspect.slot)

@@ -12,7 +12,7 @@ from labeler.window.kit.layouts import Rule
 from labeler.window.kit.widgets import Text, tool_button
 from labeler.window.notes.label_notes import LabelNotes
 from labeler.window.review.entry_pane import EntryPane, places_of
-from labeler.window.review.next_steps import go_to, open_label
+from labeler.window.review.next_steps import go_to
 from labeler.window.review.queue_view import QueueView
 from labeler.window.session.session import Session
 from projects.editing.editor import Editor, Step
@@ -219,7 +219,7 @@ class DisagreementsView(QueueView):
                 self._follow(case.opinion.document_id)
 
     def open(self) -> None:
-        open_label(self.session, self.current.opinion.document_id, self.current.opinion.name)
+        self.session.open_requested.emit(self.current.opinion.document_id, self.current.opinion.name)
 
     def _show_step(self, step: Step) -> None:
         if self.isVisible():

@@ -14,7 +14,7 @@ from labeler.window.notes.conversation import Conversation, NoteBox
 from labeler.window.notes.replies_file import load_replies, save_replies
 from labeler.window.notes.wording import kind_of, one_line, open_text, subject
 from labeler.window.review.entry_pane import EntryPane, places_of
-from labeler.window.review.next_steps import go_to, open_label
+from labeler.window.review.next_steps import go_to
 from labeler.window.review.queue_view import QueueView
 from labeler.window.session.session import Session
 from projects.store.notes.note import Thread
@@ -220,7 +220,7 @@ class QuestionsView(QueueView):
         return True
 
     def open(self) -> None:
-        open_label(self.session, self.current.first.document_id, self.current.slot)
+        self.session.open_requested.emit(self.current.first.document_id, self.current.slot)
 
 
 def _looked_at(truth: Truth, slot: Slot) -> tuple[Entry | None, tuple[Place, ...]]:

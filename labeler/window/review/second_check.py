@@ -20,7 +20,7 @@ from labeler.window.kit.widgets import confirm, tool_button
 from labeler.window.look.sizes import WIDE
 from labeler.window.notes.label_notes import LabelNotes
 from labeler.window.review.entry_pane import EntryPane, entry_text, places_of
-from labeler.window.review.next_steps import change_person, go_to, open_label
+from labeler.window.review.next_steps import change_person, go_to
 from labeler.window.review.queue_view import QueueView
 from labeler.window.review.sight import Sight
 from labeler.window.session.session import Session
@@ -362,7 +362,7 @@ class SecondCheckView(QueueView):
                 session.said.emit(f"Rejected {title_of(item.name)}. It now waits under Disagreements.")
 
     def open(self) -> None:
-        open_label(self.session, self.current.document_id, self.current.name)
+        self.session.open_requested.emit(self.current.document_id, self.current.name)
 
     def _show_requirement(self) -> None:
         self.required.setText(

@@ -27,6 +27,7 @@ from schema.model import Model
 from schema.text import storable
 from schema.wording import some
 
+_TO_MATCH = "The rest is imported without them. To have them too, put their documents with the others and import again."
 _GAINED = "The gold has members that the schema lacks. Readers are scored on them unless you remove them, as it gains"
 
 
@@ -126,11 +127,18 @@ def _with_documents(
     documents = RowFiles(project, *([options.documents] if options.documents else near))
     labelled.notes += documents.match(gold.name for gold in golds)
     found = []
+    unmatched = []
     for gold in golds:
         try:
             found.append((gold, documents.find(gold.name)))
         except Refusal as reason:
-            labelled.unmatched.append(f"{storable(gold.path.name)} ({reason})")
+            unmatched.append((storable(gold.path.name), str(reason)))
+    reasons = {reason for _, reason in unmatched}
+    if found and len(unmatched) > 1 and len(reasons) == 1:
+        labelled.unmatched += [name for name, _ in unmatched]
+        labelled.notes.insert(0, f"Why those gold files match no document: {reasons.pop()}. {_TO_MATCH}")
+    else:
+        labelled.unmatched += [f"{name} ({reason})" for name, reason in unmatched]
     return found
 
 

@@ -70,7 +70,7 @@ class SplitReport:
 
     def summary(self) -> str:
         documents, overlap = self._counts()
-        twice = f", {overlap:,} of them in two," if overlap else ""
+        twice = f", {overlap:,} of them given to two people," if overlap else ""
         packages = plural(len(self.packages), "package")
         return f"Split {plural(documents, 'document')}{twice} into {packages} in {self.out}."
 

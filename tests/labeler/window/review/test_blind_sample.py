@@ -235,7 +235,7 @@ def hand_in(ada):
 
 
 def rename(ada, name):
-    with answering(lambda dialog: (dialog.setTextValue(name), dialog.accept())):
+    with answering(lambda dialog: (dialog.line.setText(name), dialog.accept())):
         QTest.mouseClick(ada.window.workspace.person, LEFT)
     ada.return_to_window()
 
