@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent
-from PySide6.QtWidgets import QInputDialog, QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from labeler.window.canvas.canvas import Canvas
 from labeler.window.canvas.marks import Mark
@@ -17,19 +17,21 @@ from labeler.window.editor.seen import SeenTracker
 from labeler.window.editor.suggesting import Suggesting
 from labeler.window.editor.typing import Typing
 from labeler.window.kit.actions import Action, below, bind, bound_action, on_right_click
+from labeler.window.kit.dialog import Question
 from labeler.window.kit.layouts import fill
 from labeler.window.labelling.context_menus import open_menu
 from labeler.window.labelling.dialogs.scopes import Scope, only
 from labeler.window.labelling.hints import key_hints
 from labeler.window.labelling.page_bar import PageBar
 from labeler.window.labelling.page_marks import page_marks
-from labeler.window.labelling.side_pane import SidePane
+from labeler.window.labelling.side.pane import SidePane
 from labeler.window.pages.pane import PagePane
 from labeler.window.session.session import Remark, Session
 from schema.documents import Document
 from schema.fields import Reason
 from schema.geometry import Box
 from schema.labels import Place, Slot
+from schema.wording import plural
 
 SECOND_DIGIT_SECONDS = 0.8
 _SIDE_WIDTH = 440
@@ -348,11 +350,12 @@ class DocumentView(QWidget):
 
     def ask_page(self) -> None:
         if document := self.label_editor.document:
-            page, chosen = QInputDialog.getInt(
-                self, "Go to page", "Page:", self.label_editor.page, 1, len(document.pages)
-            )
-            if chosen:
-                self.label_editor.show_page(page)
+            about = f"This document has {plural(len(document.pages), 'page')}."
+            page = Question(self, "Go to page", about, "Go", str(self.label_editor.page)).answer()
+            if page and page.isdecimal():
+                self.label_editor.show_page(int(page[:9]))
+            elif page:
+                self.label_editor.session.said.emit(f"“{page}” is no page's number.")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Goes to the field whose number is typed. Two digits in quick succession make one number."""

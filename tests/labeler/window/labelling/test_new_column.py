@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from labeler.window.labelling.table_panel import TablePanel
+from labeler.window.labelling.side.table_panel import TablePanel
 from projects.project import Project
 from schema.labels import Label, Row, TableLabel
 from schema.schema_file import parse_schema

@@ -18,7 +18,6 @@ from labeler.window.editor.looks import (
     slot_look,
     slot_text,
     stored_words,
-    suggested_by,
     suggestion_look,
     unit_text,
     value_text,
@@ -28,23 +27,20 @@ from labeler.window.editor.typing import Typing
 from labeler.window.editor.value_box import ValueBox
 from labeler.window.kit.layouts import column, fill, row
 from labeler.window.kit.widgets import Line, Text, icon_button, tool_button, tooltip
-from labeler.window.labelling.choice_picker import ChoicePicker, choices_of
+from labeler.window.labelling.side import card_words
+from labeler.window.labelling.side.choice_picker import ChoicePicker, choices_of
 from labeler.window.look.sizes import GAP, TIGHT, WIDE, font
 from labeler.window.look.theme import Tone
 from projects.editing.correcting import keeps_its_place
-from projects.editing.document_labels import DocumentLabels
-from projects.editing.suggestions import Suggestion
 from projects.editing.table_labels import TableLabels
 from schema.fields import FieldDef
 from schema.labels import Label, Slot
-from schema.nesting.headings import column_headings, list_heading
+from schema.nesting.headings import column_headings
 from schema.nesting.titles import title_of
 from schema.values.readings import in_words
 
-_LONGEST_PARENT = 30
 _MOST_PARTIES = 4
 _LONGEST_HELP = 300
-_LONGEST_RUNNER_UP = 24
 _CROP_HEIGHT, _LOWEST_CROP = 92, 52
 _OF_CLASS = "What kind of document is this?"
 
@@ -164,7 +160,7 @@ class FieldCard(QWidget):
         if slot.row:
             return "Check row"
         if table:
-            return _table_caption(table)
+            return card_words.table_caption(table)
         if slot == self._editor.labels.missing_class and not self._editor.shown:
             return "Choose the class…"
         if self._editor.labels.suggestion(slot):
@@ -184,9 +180,9 @@ class FieldCard(QWidget):
     def _show_field(self, field: FieldDef, slot: Slot, tone: Tone) -> None:
         editor, label = self._editor, self._editor.shown
         table = editor.table
-        parents = _parents_note(table, slot.row) if table and table.definition.lists else ""
+        parents = card_words.parents_note(table, slot.row) if table and table.definition.lists else ""
         about_list = table.definition.help if table and table.is_plain and not field.help else ""
-        self.help.say(parents + _help_text(field, slot, label) + about_list, "muted")
+        self.help.say(parents + card_words.help_text(field, slot, label) + about_list, "muted")
         self.value.setPlaceholderText(value_text(label) or "Or type it here")
         if editor.is_at_class:
             self._show_class(field)
@@ -213,7 +209,7 @@ class FieldCard(QWidget):
         # Enter checks a whole row, so the whole row is what must be seen.
         rows = editor.table.checked_together(slot.row) if editor.table else ()
         places = editor.drawn or tuple(place for row in rows for place in row.places) or editor.shown_places
-        empty = _OF_CLASS if editor.is_at_class else _no_box_text(editor.shown)
+        empty = _OF_CLASS if editor.is_at_class else card_words.no_box_text(editor.shown)
         self.crop.show_places(editor.document, places, tone, empty, current=editor.shown_places)
 
     def _show_table(self, table: TableLabels, slot: Slot, tone: Tone) -> None:
@@ -230,7 +226,7 @@ class FieldCard(QWidget):
         optional = "" if table.definition.needs_label else "A table that nobody labels is not scored."
         self.help.say(table.definition.help or optional, "muted")
         warning = editor.warnings.get(slot)
-        self.note.say(*((f"⚠ {warning}", "warning") if warning else _table_note(table)))
+        self.note.say(*((f"⚠ {warning}", "warning") if warning else card_words.table_note(table)))
 
     def _typing_note(self, field: FieldDef) -> tuple[str, Tone]:
         typing = self._typing
@@ -257,7 +253,7 @@ class FieldCard(QWidget):
     def _note(self, slot: Slot) -> tuple[str, Tone]:
         editor, labels = self._editor, self._editor.labels
         if suggestion := labels.suggestion(slot):
-            return _suggestion_note(labels, slot, suggestion), suggestion_look(suggestion).tone
+            return card_words.suggestion_note(labels, slot, suggestion), suggestion_look(suggestion).tone
         label, field = editor.label, editor.field
         if warning := editor.warnings.get(slot):
             if label and field and label.places and keeps_its_place(labels.schema, field, label):
@@ -269,65 +265,3 @@ class FieldCard(QWidget):
             shown = "the one guess" if len(guesses) == 1 else f"{len(guesses)} guesses"
             return f"Nothing is likely enough to suggest. S shows {shown}.", "muted"
         return "", "muted"
-
-
-def _table_caption(table: TableLabels) -> str:
-    if table.proposed or table.open_rows:
-        return "Go to the rows"
-    return "These are all the rows" if table.is_open and table.stored else "Check"
-
-
-def _table_note(table: TableLabels) -> tuple[str, Tone]:
-    items = "values" if table.is_plain else "rows"
-    if table.proposed:
-        return f"Enter goes to the suggested {items}. N says that there are no more.", "suggested"
-    if table.is_open and table.stored:
-        return f"Enter says that these are all the {items}.", "open"
-    if table.suggests_no_rows:
-        return f"Enter says that there are no {items}.", "open"
-    return "" if table.label else f"N says that there are no {items}.", "muted"
-
-
-def _parents_note(table: TableLabels, row_id: str) -> str:
-    """Returns the items that a row lies in, each with its first value, since they may be far above it."""
-    item = table.outline.main_item(table.indices[table.row(row_id).id])
-    parents = []
-    for parent in item.lineage()[:-1] if item else ():
-        cells = table.rows[parent.row].cells
-        values = (cells[each.name] for each in table.definition.columns_within(parent.list_name) if each.name in cells)
-        name = f"{title_of(list_heading(table.definition, parent.list_name))} {parent.number}"
-        parents.append(f"{name} ({value_text(next(values, None))[:_LONGEST_PARENT] or 'no value'})")
-    return f"In {' › '.join(parents)}. " if parents else ""
-
-
-def _help_text(field: FieldDef, slot: Slot, label: Label | None) -> str:
-    kind = title_of(field.kind)
-    if field.required:
-        kind += ", required"
-    about = slot.name if label and label.test else field.help  # an extra field's name may be too long for the title
-    return f"{kind}. {about}"
-
-
-def _no_box_text(label: Label | None) -> str:
-    if label and label.reason:
-        return value_text(label).capitalize()
-    if label and label.value:
-        return "No box. Press B, then drag."
-    return "Click the value, or drag round it."
-
-
-def _suggestion_note(labels: DocumentLabels, slot: Slot, suggestion: Suggestion) -> str:
-    parts = ["From memory, not from this page's words."] if suggestion.from_memory else []
-    if suggestion.why:
-        parts.append(suggestion.why)
-    source = suggested_by(suggestion)
-    if suggestion.confidence is not None and not labels.to_choose(slot):
-        source += f", {min(suggestion.confidence, 0.99):.0%} sure"
-    parts.append(f"{source}.")
-    options = labels.suggestions.fields.get(slot.name, ())
-    if len(options) > 1:
-        following = options[(options.index(suggestion) + 1) % len(options)].label
-        value = " ".join((following.value or "absent").split())
-        short = value if len(value) <= _LONGEST_RUNNER_UP else f"{value[:_LONGEST_RUNNER_UP]}…"
-        parts.append(f"S tries “{short}”.")
-    return " ".join(parts)

@@ -10,10 +10,10 @@ from labeler.window.editor.typing import Typing
 from labeler.window.kit.actions import bound_action
 from labeler.window.kit.layouts import Pane, Rule, fill
 from labeler.window.kit.widgets import Text, set_primary
-from labeler.window.labelling.field_card import FieldCard
-from labeler.window.labelling.field_list import FieldList
-from labeler.window.labelling.finish_bar import FinishBar
-from labeler.window.labelling.table_panel import TablePanel
+from labeler.window.labelling.side.field_card import FieldCard
+from labeler.window.labelling.side.field_list import FieldList
+from labeler.window.labelling.side.finish_bar import FinishBar
+from labeler.window.labelling.side.table_panel import TablePanel
 from labeler.window.look.sizes import WIDE
 from labeler.window.notes.strip import NotesStrip
 
