@@ -13,6 +13,7 @@ from schema.errors import Refusal
 from schema.fields import FieldDef, Schema, TableDef
 from schema.labels import Label, Place, Slot, Truth
 from schema.nesting.numbering import row_numbers
+from schema.nesting.titles import title_of
 from schema.runs import Run
 
 WHOLE = 0
@@ -63,7 +64,8 @@ class ReadDocument(NamedTuple):
 
     def case(self, value: PrintedValue, verdict: str, read: str, why: str) -> Case:
         failed = verdict != "correct"
-        pointers = (Pointer(value.name, value.label.places, failed),) if value.label.places else ()
+        title = title_of(value.slot.column or value.slot.name)
+        pointers = (Pointer(title, value.label.places, failed),) if value.label.places else ()
         why = f"{value.name}: {why}" if value.slot.row else why
         document = self.document
         return Case(document.id, document.name, value.slot, verdict, failed, value.text, read, why, pointers)

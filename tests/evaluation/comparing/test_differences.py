@@ -58,7 +58,7 @@ def test_each_figure_lists_what_it_counts(tmp_path):
             for (figure,) in row.cells:
                 assert len(select(comparison, figure.selection)) == int(figure.text.split("/")[-1]), row.title
         for row in matrices.overview(comparison).rows:
-            first, second, net, _ = (cell[0] for cell in row.cells)
+            first, second, net, *_ = (cell[0] for cell in row.cells)
             gap = abs(int(first.text.split("/")[0]) - int(second.text.split("/")[0]))
             cases = select(comparison, net.selection) if net.selection else []
             assert abs(sum(1 if case.failed else -1 for case in cases)) == gap, row.title

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from evaluation.comparing.differences import Differences
 from labeler.window.evaluate.figure_table import PAD, FigureTable
-from labeler.window.kit.layouts import Rule, Scrolling, fill, row
+from labeler.window.kit.fold import Fold
+from labeler.window.kit.layouts import Scrolling, fill, row
 from labeler.window.kit.widgets import Text, button
 from labeler.window.look.icons import icon
 from labeler.window.look.sizes import font
@@ -72,25 +73,25 @@ class DifferenceTable(QWidget):
         self._title.setVisible(not rows)
 
 
-class Fold(QWidget):
-    """A heading that opens a part."""
-
+class FoldedPart(QWidget):
     opened = Signal()
 
     def __init__(self, title: str, remark: str, part: QWidget) -> None:
         super().__init__()
-        self.heading = _unfolder()
-        self.heading.setText(title)
-        self.heading.setFont(font(bold=True))
-        self.heading.toggled.connect(self._toggled)
+        self._fold = Fold(title, remark)
+        self.heading = self._fold.heading
+        self._fold.toggled.connect(self._toggled)
         self._part = part
-        about = Text(remark, "muted", size="small", wrap=True)
-        fill(self, Rule(), row(self.heading, about, stretch=about), part)
+        fill(self, self._fold, part)
         part.hide()
 
     @property
     def is_open(self) -> bool:
-        return self.heading.isChecked()
+        return self._fold.is_open
+
+    def open(self) -> None:
+        if not self.is_open:
+            self.heading.click()
 
     def _toggled(self, is_open: bool) -> None:
         self._part.setVisible(is_open)

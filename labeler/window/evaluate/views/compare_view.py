@@ -16,7 +16,7 @@ from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.figure_table import PAD, FigureTable
 from labeler.window.evaluate.figures import WarningLines
 from labeler.window.evaluate.view import Source, View
-from labeler.window.evaluate.views.compare_parts import DifferenceTable, Fold, Surface
+from labeler.window.evaluate.views.compare_parts import DifferenceTable, FoldedPart, Surface
 from labeler.window.evaluate.views.compare_rivals import source_in
 from labeler.window.evaluate.views.plot import Plot
 from labeler.window.evaluate.views.run_picker import RunPicker
@@ -119,12 +119,12 @@ class CompareView(View):
         choice = row(Text("From"), self.before, Text("to"), self.after, swap, None)
         self.plot.setFixedHeight(_PLOT_HEIGHT)
         pair = column(choice, self.pair_verdict, self.head_to_head, self.changes, spacing=GAP)
-        self.two_runs = Fold("Two runs", "Any two side by side, and what one fixed and broke", pair)
+        self.two_runs = FoldedPart("Two runs", "Any two side by side, and what one fixed and broke", pair)
         answers = column(self.no_document, self.document)
-        self.this_document = Fold("This document", "Every run's answers for the open page", answers)
+        self.this_document = FoldedPart("This document", "Every run's answers for the open page", answers)
         how = Text(_HOW_TO_PASS, "muted", wrap=True, size="small")
         curve = column(how, self.plot, self.review)
-        self.review_curve = Fold("Review curve", "How many documents could pass without review", curve)
+        self.review_curve = FoldedPart("Review curve", "How many documents could pass without review", curve)
         answer = column(self.verdict, self.margin, self.warnings)
         folds = column(self.two_runs, self.this_document, self.review_curve)
         heading = Text("Where they differ", bold=True, size="large")
@@ -290,7 +290,7 @@ class CompareView(View):
     def _hold_against_best(self, at: int) -> None:
         if self.comparison and self.ranking.has_title_links:
             standings = self.comparison.standings
-            self.two_runs.heading.setChecked(True)
+            self.two_runs.open()
             self.surface.bring_up(self.two_runs)
             self._choose_pair(standings[at or 1].name, standings[0].name)
 

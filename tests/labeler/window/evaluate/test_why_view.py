@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
@@ -119,3 +121,10 @@ def test_an_answer_that_reads_two_ways_is_not_taken(person, tmp_path):
     person.window.session.refused.connect(refusals.append)
     click(person.window.evaluate, "Take the reader's value")
     assert person.saved("date", "r1").value == "2020-01-20" and "2019-05-12" in refusals[0]
+
+
+def test_a_turned_page_is_shown_upright_and_stays_as_it_is_stored(person, panel):
+    editor, canvas = person.label_editor, panel.document_view.canvas
+    person.wait(lambda: editor.words)
+    canvas.show_page(editor.document, editor.page, replace(editor.words, turn=180))
+    assert (canvas.shape.turn, person.project.documents.get(editor.document.id).pages[0].turn) == (180, 0)
