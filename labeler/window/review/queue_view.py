@@ -15,7 +15,7 @@ from labeler.window.kit.actions import Action, bind, bound_action
 from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.layouts import Pane, column, fill, row
 from labeler.window.kit.list_model import ListModel, Role
-from labeler.window.kit.widgets import Text, tool_button
+from labeler.window.kit.widgets import Text, tool_button, tooltip
 from labeler.window.look.sizes import GAP, WIDE
 from labeler.window.look.theme import colour
 from labeler.window.review.entry_pane import EntryPane
@@ -73,11 +73,12 @@ class _Lines(ListModel[Any]):
             return QSize(0, self._line_height)
         if role == Role.ForegroundRole and self.is_quiet(item):
             return colour("muted")
-        if role != Role.DisplayRole:
+        if role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
         if id(item) not in self._texts_by_id:
             self._texts_by_id[id(item)] = self._texts(item)
-        return self._texts_by_id[id(item)][column]
+        text = self._texts_by_id[id(item)][column]
+        return text if role == Role.DisplayRole else tooltip(text)
 
 
 class QueueView(QWidget):

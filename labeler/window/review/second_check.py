@@ -78,6 +78,8 @@ class SecondCheckView(QueueView):
         self._has_more = False
         self._sight = Sight(self.canvas)
         self._glance = QTimer(self, singleShot=True, interval=glancing.GLANCE_MS)
+        self._fit_soon = QTimer(self, singleShot=True, interval=0)  # once the page has its room
+        self._fit_soon.timeout.connect(self._fit_for_reading)
         self._tallying = LatestJob(self)
         self.pane, self.table_pane = EntryPane(session, crop_height=110), EntryPane(session, crop_height=0)
         self.table_pane.crops_rows = False
@@ -92,7 +94,7 @@ class SecondCheckView(QueueView):
             tool_button("Confirm document", self.action("confirm_document"), primary=True),
         )
         self.bar.add(self.required, self._answers)
-        self.lay_out(self.pane, self.notes, self.table_pane, sizes=[450, 470, 440])
+        self.lay_out(self.pane, self.notes, self.table_pane, sizes=[420, 540, 400])
         self.lines.is_quiet = lambda item: not (self.document and self.document.id == item.document_id)
         self.list.viewport().installEventFilter(self)
         for pane in (self.pane, self.table_pane):
@@ -209,7 +211,7 @@ class SecondCheckView(QueueView):
         entry = self._truth.entries.get(item.name)
         self.notes.show_notes(item.document_id, item.name)
         for document in project.documents.many([item.document_id]):
-            if not (self.document and self.document.id == document.id):
+            if is_new := not (self.document and self.document.id == document.id):
                 self._begin_document()
             self._show_table_beside(document, is_needed=not isinstance(entry, TableLabel))
             if places_of(entry) or self.document != document:
@@ -218,6 +220,8 @@ class SecondCheckView(QueueView):
                 self.turn_to(self.canvas.page)
             self.pane.show_entry(f"{title_of(item.name)} · {document.name}", document, item.name, entry)
             self.pane.show_help()
+            if is_new:
+                self._fit_soon.start()
 
     def _begin_document(self) -> None:
         self._sight.forget()
@@ -225,6 +229,11 @@ class SecondCheckView(QueueView):
         self.list.viewport().update()
         for at in (self._lines_of_document()[-1], self.list.currentIndex().row()):
             self.list.scrollTo(self.lines.index(at, 0))
+
+    def _fit_for_reading(self) -> None:
+        self._sight.make_legible([place for entry in self._waiting().values() for place in places_of(entry)])
+        if self.current and (places := places_of(self._truth.entries.get(self.current.name))):
+            self.canvas.reveal(places[0].box)
 
     def _show_table_beside(self, document: Document, *, is_needed: bool) -> None:
         """Shows the document's first waiting table under a field, so that both can be confirmed together."""
@@ -346,6 +355,8 @@ class SecondCheckView(QueueView):
             self.pane.lead_with_row(number)
             places = self._sight.unseen_places(entry.rows[number])
         if places:
+            self.turn_to(places[0].page)
+            self._sight.make_legible(places[:1])
             self.lead_with_place(places[0])
         self._glance.start()
 

@@ -152,6 +152,18 @@ def test_a_box_out_of_view_and_a_value_cut_short_are_shown_before_they_are_confi
         assert confirmed(bo, 1) == expected
 
 
+def test_print_too_small_to_read_is_enlarged_before_it_is_confirmed(bo):
+    small = Place(page=1, box=Box(0.4, 0.3, 0.6, 0.305))
+    queue = bo.go_to("Second check")
+    look_and_press(bo, "Down")
+    bo.project.labels.save(1, {"total": Label(value="4.50", places=(small,)).checked_by("Ada")}, "Ada")
+    look_and_press(bo, "Up")
+    look_and_press(bo, "Ctrl+Return")
+    assert not confirmed(bo, 1) and queue.canvas.rect_for(small.box).height() >= 8
+    look_and_press(bo, "Ctrl+Return")
+    assert "total" in confirmed(bo, 1)
+
+
 @pytest.mark.parametrize("key", ["Return", "Ctrl+Return"])
 def test_a_long_table_is_confirmed_only_once_every_row_was_in_view(qtbot, tmp_path, key):
     rows = tuple(Row(cells={"what": Label(value=f"Tea {at}"), "price": Label(value="1.00")}) for at in range(30))
