@@ -222,8 +222,3 @@ class LabelEditor(OpenDocument):
         loses_rows = table is not None and not slot.row and bool(table.stored)
         if self.save(slot, lambda _: None, "clear") and loses_rows:
             self.session.said.emit("The whole table was cleared. Ctrl+Z brings its rows back.")
-
-    def turn_page(self, degrees: int) -> None:
-        if document := self.document:
-            turn = document.pages[self.page - 1].turn + degrees
-            self.session.write(lambda project: project.documents.set_turn(document.id, self.page, turn))

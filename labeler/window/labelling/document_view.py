@@ -291,6 +291,13 @@ class DocumentView(QWidget):
         canvas.fit_width = width
         canvas.fit(whole=whole)
 
+    def turn_page(self, degrees: int) -> None:
+        """Turns the page from how it is shown, which in Evaluate may be upright although nobody has turned it."""
+        editor = self.label_editor
+        if document := editor.document:
+            turn = self.canvas.shape.turn + degrees
+            editor.session.write(lambda project: project.documents.set_turn(document.id, editor.page, turn))
+
     def zoom_to_field(self) -> None:
         editor = self.label_editor
         places = list(editor.shown_places)

@@ -3,17 +3,15 @@
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from labeler.window.kit.jobs import LatestJob
 from labeler.window.kit.layouts import Panel, Rule, Scrolling, column, fill, row
 from labeler.window.kit.preferences import Preferences
-from labeler.window.kit.widgets import Text, button
-from labeler.window.look.icons import paint_icon
+from labeler.window.kit.widgets import Emblem, Text, button
 from labeler.window.look.sizes import APART, GAP, TIGHT, WIDE
-from labeler.window.look.theme import colour
 from labeler.window.review.count_chip import CountChip
 from labeler.window.session.session import Session
 from projects.project import Project
@@ -66,17 +64,6 @@ _FIRST_STEPS = {
 _NOTHING_CHECKED = "There is nothing to review yet. Check some documents in the Label tab first."
 
 
-class _Emblem(QWidget):
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self._name = name
-        self.setFixedSize(APART, APART)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            paint_icon(painter, QRect(self.rect()), self._name, colour("muted"))
-
-
 class _Entry(QWidget):
     def __init__(self, kind: _Kind, view: "StartView") -> None:
         super().__init__()
@@ -89,7 +76,7 @@ class _Entry(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(WIDE + TIGHT, GAP, WIDE, GAP)
         layout.setSpacing(WIDE + TIGHT)
-        layout.addWidget(_Emblem(kind.icon))
+        layout.addWidget(Emblem(kind.icon, APART))
         layout.addWidget(column(head, Text(kind.purpose, "muted", wrap=True), spacing=0), 1)
         layout.addWidget(self.button)
 
