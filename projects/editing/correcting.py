@@ -1,9 +1,11 @@
 """Which box a typed value gets, and when the old one stays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
 
 from schema.fields import FieldDef, Schema
+from schema.geometry import Box
 from schema.labels import Label, Place, Row, pages_of
 from schema.page.searching import TypedMatch
 from schema.text import letters
@@ -11,6 +13,7 @@ from schema.values.stored import value_of
 
 _ALIKE = 0.75
 _FEWEST_LETTERS = 3
+_LINES_OF_A_ROW = 3
 
 
 def keeps_its_place(schema: Schema, field: FieldDef, label: Label) -> bool:
@@ -22,33 +25,45 @@ def match_within(label: Label, matches: Sequence[TypedMatch]) -> TypedMatch | No
     """Returns the printing in full that lies in a label's own box, as when its value is cut down to a part."""
 
     def is_within(match: TypedMatch) -> bool:
-        return all(
-            any(old.page == place.page and old.box.contains(*place.box.centre) for old in label.places)
-            for place in match.places
-        )
+        return all(_lies_in(place, label.places) for place in match.places)
 
     return next((match for match in matches if match.in_full and is_within(match)), None)
 
 
 def match_for_row(row: Row, rows: Sequence[Row], matches: Sequence[TypedMatch], turns: Sequence[int]) -> int | None:
-    """Returns the index of the printing nearest to a row's other cells, or else of the first that no row has."""
+    """Returns the index of the printing nearest to a row's other cells, or else to the row before it.
+
+    Other rows' printings are passed over. So is a count such as 1, unless it stands by the row's own cells.
+    """
     pages = {match.places[0].page for match in matches}
-    others = (other for other, own in zip(rows, pages_of(rows), strict=True) if other is not row and pages & set(own))
+    others = (other for other, own in zip(rows, pages_of(rows), strict=True) if other is not row and pages & own)
     taken = [place for other in others for place in other.places]
+    earlier = takewhile(lambda other: other is not row, rows)
+    near = row.places or next((other.places for other in reversed(list(earlier)) if other.cells and other.places), ())
 
-    def is_free(match: TypedMatch) -> bool:
+    def upright(place: Place) -> Box:
+        return place.box.turned(turns[place.page - 1] if place.page <= len(turns) else 0)
+
+    def distance(place: Place) -> float:
+        gaps = (place.page - each.page + upright(place).centre[1] - upright(each).centre[1] for each in near)
+        return min(map(abs, gaps), default=0)
+
+    def may_be_its(match: TypedMatch) -> bool:
         place = match.places[0]
-        return not any(each.page == place.page and each.box.contains(*place.box.centre) for each in taken)
+        is_by_the_row = bool(row.places) and distance(place) < _LINES_OF_A_ROW * upright(place).height
+        is_telling = len(letters(match.printed)) >= _FEWEST_LETTERS or len(matches) == 1
+        return not _lies_in(place, taken) and (is_by_the_row or is_telling)
 
-    def level(place: Place) -> float:
-        turn = turns[place.page - 1] if place.page <= len(turns) else 0
-        return place.page + place.box.turned(turn).centre[1]
+    def rank(index: int) -> tuple[bool, bool, float]:
+        place = matches[index].places[0]
+        is_far = distance(place) >= _LINES_OF_A_ROW * upright(place).height
+        return not matches[index].in_full, is_far or _lies_in(place, row.places), distance(place)
 
-    def distance(index: int) -> float:
-        return min((abs(level(matches[index].places[0]) - level(place)) for place in row.places), default=0)
+    return min((index for index, match in enumerate(matches) if may_be_its(match)), key=rank, default=None)
 
-    free = (index for index, match in enumerate(matches) if is_free(match))
-    return min(free, key=lambda index: (not matches[index].in_full, distance(index)), default=None)
+
+def _lies_in(place: Place, others: Iterable[Place]) -> bool:
+    return any(each.page == place.page and each.box.contains(*place.box.centre) for each in others)
 
 
 def is_correction(typed: str, label: Label) -> bool:

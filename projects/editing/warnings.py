@@ -219,7 +219,7 @@ def _other_words(schema: Schema, field: FieldDef, label: Label, value: Value, pa
         boxes = _words_at(places, by_number)
         if not boxes or _agrees(schema, field, value, boxes):
             continue
-        if label.origin == "typed":  # its box is round just the part of a word that was typed
+        if label.origin in ("typed", "accepted"):  # its box may be round just a part of a word
             part = " ".join(_characters_in(by_number[place.page], place.box) for place in places)
             if may_match(normalise(schema, field, part), value):
                 continue

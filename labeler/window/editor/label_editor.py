@@ -70,6 +70,8 @@ class LabelEditor(OpenDocument):
 
     def _tell_of_new_warning(self, known: set[str]) -> None:
         """Puts the first new warning in the status bar, since the person may already be looking at the next field."""
+        if known and not self.warnings:
+            self.session.said.emit("")
         for slot, text in self.warnings.items():
             if text not in known:
                 self.session.said.emit(f"⚠ {slot_title(slot)}: {text}")

@@ -197,7 +197,7 @@ class DocumentView(QWidget):
 
     def start_typing(self) -> None:
         editor = self.label_editor
-        if editor.slot and editor.table and editor.table.is_plain and not editor.slot.row:
+        if editor.slot and editor.table and not editor.slot.row:
             editor.select(editor.labels.first_cell(editor.slot.name))
         if editor.is_at_class:
             self.choose_class()

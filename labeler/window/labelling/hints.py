@@ -67,7 +67,7 @@ def _table_hints(table: TableLabels) -> tuple[str, ...]:
         done = "Enter: that's all" if table.stored else "N: there are none"
         return "Click or drag: add a value", "Shift+click: add words", "E: type one", done
     if not table.stored:
-        return "Click: begin the first row", "N: no rows", "G: draw a grid"
+        return "Click or E: begin the first row", "N: no rows", "G: draw a grid"
     if table.definition.lists:
         return "Click: next row", "O: next parent", "Enter: these are all the rows", "G: draw a grid"
-    return "Enter: these are all the rows", "N: no more rows", "G: draw a grid"
+    return "Enter: these are all the rows", "Click or E: next row", "G: draw a grid"

@@ -149,6 +149,8 @@ class LabelTab(QStackedWidget):
         self._pause.start()
 
     def open(self, document_id: int, field: str | Slot = "") -> None:
+        if (left := self.view.label_editor.document) and left.id != document_id and self.view.label_editor.warnings:
+            self._session.said.emit("")  # or its warning would seem to be about the next
         self.setCurrentWidget(self.splitter)
         self._cover.guard(document_id)
         self.view.open(document_id, field)

@@ -225,7 +225,7 @@ class FieldCard(QWidget):
         self.crop.show_places(editor.document, places, tone, first_step)
         optional = "" if table.definition.needs_label else "A table that nobody labels is not scored."
         self.help.say(table.definition.help or optional, "muted")
-        warning = editor.warnings.get(slot)
+        warning = next((text for each, text in editor.warnings.items() if each.name == slot.name), None)
         self.note.say(*((f"⚠ {warning}", "warning") if warning else card_words.table_note(table)))
 
     def _typing_note(self, field: FieldDef) -> tuple[str, Tone]:
@@ -264,4 +264,6 @@ class FieldCard(QWidget):
         if guesses := labels.suggestions.fields.get(slot.name):
             shown = "the one guess" if len(guesses) == 1 else f"{len(guesses)} guesses"
             return f"Nothing is likely enough to suggest. S shows {shown}.", "muted"
+        if editor.awaits_suggestions:
+            return "Reading the page. Its suggestions will be here in a moment…", "suggested"
         return "", "muted"

@@ -80,6 +80,7 @@ class TablePanel(Pane):
         grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         grid.viewport().installEventFilter(self)
         grid.clicked.connect(self.select_at)
+        editor.opened.connect(grid.scrollToTop)
         heading = QHBoxLayout()
         heading.setContentsMargins(WIDE, 1, GAP, 0)
         heading.setSpacing(0)

@@ -185,3 +185,19 @@ def test_accepting_a_row_leaves_the_others_as_they_were_read_and_correcting_one_
     assert (len(rows(ada)), ada.label_editor.awaits_suggestions) == (1, False)
     ada.press("Right", "N")
     assert ada.label_editor.awaits_suggestions
+
+
+def test_rows_are_typed_one_after_another_and_no_two_cells_share_a_box(person, tmp_path):
+    schema = parse_schema("""
+    table = [{ name = "items", column = [{ name = "each", kind = "money" }, { name = "amount", kind = "money" }] }]
+    """)
+    file = write_pdf(tmp_path / "a.pdf", ["Tea  2.00  2.00", "Bun  2.00  2.00"])
+    ada = person.open(make_project(tmp_path / "project", [file], schema))
+    ada.press("1")
+    for _ in range(4):
+        ada.press("E")
+        ada.type("2.00")
+        ada.press("Return")
+    boxes = [[cell.places[0].box for cell in row.cells.values()] for row in ada.saved("items").rows]
+    assert len({box for row in boxes for box in row}) == 4
+    assert [first.top == second.top for first, second in boxes] == [True, True]
