@@ -130,7 +130,11 @@ def slot_text(labels: DocumentLabels, slot: Slot) -> str:
     if labels.is_table(slot):
         return _table_text(labels.tables[slot.name])
     label = labels.shown(slot)
-    return written_text(label) if labels.to_choose(slot) else value_text(label, labels.field(slot))
+    if labels.to_choose(slot):
+        return written_text(label)
+    field = labels.field(slot)
+    is_in_a_column_of_money = slot.row and field and field.kind == "money"  # whose sign the card shows
+    return value_text(label, None if is_in_a_column_of_money else field)
 
 
 def _table_text(table: TableLabels) -> str:

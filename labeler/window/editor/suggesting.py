@@ -1,6 +1,6 @@
 """Keeps the open document's suggestions fresh, and has the next document's ready."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +13,7 @@ from projects.editing.suggestions import Suggestions, keeping_shown
 from projects.editing.table_labels import TableLabels
 from projects.suggest.learning.service import OFF
 from schema.documents import Document
-from schema.labels import Row, Slot
+from schema.labels import Place, Row, Slot
 from schema.locale.evidence import FIRST_PAGES
 from schema.per_row import per_row
 
@@ -25,15 +25,26 @@ def _is_long(document: Document) -> bool:
     return len(document.pages) > _LONG_PAGES
 
 
-def _shapes(rows: Iterable[Row]) -> set[Hashable]:
-    """Returns which boxes each row has in which columns."""
-    return set(per_row(rows, lambda row: frozenset((column, cell.places) for column, cell in row.cells.items())))
+_Shape = frozenset[tuple[str, tuple[Place, ...] | None]]
+"""A row's columns with their boxes. A typed cell has None, which stands for any."""
+
+
+def _shapes(rows: Iterable[Row]) -> set[_Shape]:
+    def shape(row: Row) -> _Shape:
+        return frozenset((name, None if cell.origin == "typed" else cell.places) for name, cell in row.cells.items())
+
+    return set(per_row(rows, shape))
+
+
+def _is_among(shape: _Shape, others: Iterable[_Shape]) -> bool:
+    boxed = {cell for cell in shape if cell[1] is not None}
+    return any(boxed <= other and dict(other).keys() == dict(shape).keys() for other in others)
 
 
 class Suggesting(QObject):
     def __init__(self, editor: LabelEditor, typing: Typing) -> None:
         super().__init__(editor)
-        self._rows_asked_with: dict[str, set[Hashable]] = {}
+        self._rows_asked_with: dict[str, set[_Shape]] = {}
         self._editor, self._typing = editor, typing
         self._request: SuggestionRequest | None = None
         self._early = False
@@ -141,12 +152,16 @@ class Suggesting(QObject):
             self._ask(even_if_checked=True)
 
     def _has_learned_from(self, table: TableLabels) -> bool:
-        """Returns False while rows are taken as they were suggested, so that the rest stay as the person read them."""
+        """Returns whether an edit says something new of the table's layout, as accepting or retyping does not.
+
+        Until one does, the other suggested rows stay as the person has read them.
+        """
         if not table.proposed:
             return True
         known = self._rows_asked_with.get(table.definition.name, set())
         stored = _shapes(table.stored.values())
-        return not known <= stored <= known | _shapes(table.proposal or ())
+        expected = known | _shapes(table.proposal or ())
+        return len(stored) < len(known) or not all(_is_among(shape, expected) for shape in stored - expected)
 
     def _ask_in_table(self) -> None:
         """Asks for rows once someone enters an unlabelled table, since a checked document gets no suggestions."""

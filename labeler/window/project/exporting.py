@@ -121,6 +121,12 @@ class ExportSetDialog(ExportDialog):
 
 
 def _what_goes_out(project: Project) -> str:
+    questions = project.notes.open_counts().questions
+    unanswered = f" ⚠ {plural(questions, 'question')} under Review still open." if questions else ""
+    return _how_much_is_checked(project) + unanswered
+
+
+def _how_much_is_checked(project: Project) -> str:
     documents, checked = project.documents.counts()
     if checked == documents:
         return f"Every document is checked: {documents:,} in all." if documents else "There are no documents yet."

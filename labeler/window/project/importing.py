@@ -94,7 +94,7 @@ class ImportSetDialog(FormDialog):
         self.preview = ImportPreview(self._plan)
         self.body.addWidget(self.preview, 1)
         self.body.setAlignment(self._holder, Qt.AlignmentFlag.AlignTop)
-        self.preview.hide()
+        self.resize(_WITH_PREVIEW)  # from the start, or its boxes would move while a path is typed
         self.preview.columns.chosen.connect(self._map)
         self.source.changed.connect(self._source_changed)
         self.format.currentIndexChanged.connect(lambda: self._mapped.clear())
@@ -125,19 +125,7 @@ class ImportSetDialog(FormDialog):
     def _format_chosen(self) -> None:
         self._format_is_chosen = True
 
-    def _make_room_for_preview(self) -> None:
-        """Grows about its middle, once there is something to preview."""
-        if self.preview.isHidden() and self.source.path:
-            middle, screen = self.geometry().center(), self.screen().availableGeometry()
-            self.preview.show()
-            self.resize(_WITH_PREVIEW.boundedTo(screen.size() - QSize(GAP, 5 * GAP)))
-            if self.isVisible():
-                left = min(middle.x() - self.width() // 2, screen.right() - self.width())
-                top = min(self.y(), screen.bottom() - self.frameGeometry().height())
-                self.move(max(left, screen.left()), max(top, screen.top()))
-
     def _source_changed(self) -> None:
-        self._make_room_for_preview()
         self._mapped.clear()
         self._stop_guessing()
         if self._drop:

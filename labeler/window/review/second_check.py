@@ -131,8 +131,11 @@ class SecondCheckView(QueueView):
         is_followed = self.isVisible() and self._who and len(document_ids) == 1
         if is_followed:
             items = [item for item in self.lines.items if item.document_id != document_ids[0]]
-            for item in second_check.queue(self.session.project, self._who, document_ids[0]):
+            left = second_check.queue(self.session.project, self._who, document_ids[0])
+            for item in left:
                 insort(items, item)
+            if left and self.current and self.current.document_id == document_ids[0] and max(left) < self.current:
+                self._go_to_label(min(left).name)  # the document is not done, though its last label is
             self._show(items)
         runs_low = self._has_more and len(self.lines.items) < _MOST_LISTED // 2
         if not is_followed or runs_low or self.loading.is_running:

@@ -27,7 +27,10 @@ from schema.model import Model
 from schema.text import storable
 from schema.wording import some
 
-_TO_MATCH = "The rest is imported without them. To have them too, put their documents with the others and import again."
+_TO_MATCH = (
+    "The rest is imported without them. To have them too, put their documents with the others and import again."
+    " Project > Score files… scores answers with no documents."
+)
 _GAINED = "The gold has members that the schema lacks. Readers are scored on them unless you remove them, as it gains"
 
 

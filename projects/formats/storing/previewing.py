@@ -106,8 +106,8 @@ class ImportForecast:
         if more := self.conflicts[LISTED:]:
             lines.append(f"And {plural(len(more), 'more conflict')}.")
         lines += listing(f"{self.named_by.capitalize()}s that match no document", self.unmatched, LISTED)
-        lines += listing("Would add to the schema", self.added_fields, LISTED)
-        return lines + [f"{path}: {reason}" for path, reason in self.failed] + self.notes
+        lines += [f"{path}: {reason}" for path, reason in self.failed] + self.notes
+        return lines + listing("Would add to the schema", self.added_fields, LISTED)
 
     def details(self) -> str:
         rows = [

@@ -183,7 +183,12 @@ def test_accepting_a_row_leaves_the_others_as_they_were_read_and_correcting_one_
     suggested(ada)
     ada.press("Return", "Return")
     assert (len(rows(ada)), ada.label_editor.awaits_suggestions) == (1, False)
-    ada.press("Right", "N")
+    ada.press("E")
+    ada.type("Best butter")
+    ada.press("Return")
+    assert (len(rows(ada)), ada.label_editor.awaits_suggestions) == (2, False)
+    ada.label_editor.select(Slot("items", ada.saved("items").rows[0].id, "amount"))
+    ada.press("N")
     assert ada.label_editor.awaits_suggestions
 
 

@@ -356,3 +356,10 @@ def test_ending_a_sample_shows_its_labels_again(bo):
     with answering("End the sample"):
         click(view, "End the sample…")
     assert not bo.window.session.project.covered and view.draw.isVisible()
+
+
+def test_a_verdict_on_the_last_label_stays_with_a_document_that_has_others_left(bo):
+    queue = bo.go_to("Second check")
+    bo.press("Down", "Down", "Down")
+    bo.answer("It is printed", lambda: bo.press("X"))
+    assert (queue.current.document_id, queue.current.name) == (1, "shop")
