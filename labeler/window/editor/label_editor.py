@@ -96,8 +96,12 @@ class LabelEditor(OpenDocument):
         return True
 
     def _advance_from(self, slot: Slot) -> None:
-        if not slot.row or (not self.fill_next(slot) and not self.labels.is_open(slot)):
+        if slot.row and self.fill_next(slot):
+            return
+        if not slot.row or not self.labels.is_open(slot):
             self.move_on()
+        elif self.moves_on and (following := self.labels.beside(slot, 1)) and following[:2] == slot[:2]:
+            self.select(following)  # as after an empty cell, so that typing on never replaces what was just typed
 
     def fill_next(self, slot: Slot) -> bool:
         """Goes to where the value after this one belongs. Returns whether there is such a place."""

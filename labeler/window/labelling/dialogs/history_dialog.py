@@ -12,7 +12,7 @@ from labeler.window.kit.layouts import row
 from labeler.window.kit.widgets import Hint, tooltip
 from projects.editing.editor import restored
 from projects.store.labels import Event
-from schema.labels import Entry, Slot, TableLabel
+from schema.labels import Entry, Row, Slot, TableLabel
 from schema.nesting.titles import title_of
 from schema.wording import plural
 
@@ -42,14 +42,14 @@ class HistoryDialog(Dialog):
         for event in events:
             when = datetime.fromisoformat(event.at).astimezone().strftime("%Y-%m-%d %H:%M:%S")
             action = _ACTIONS.get(event.action, event.action).capitalize()
-            change = [_text(event.before), _text(event.after), _origin(event.after)]
+            change = _row_change(event) or [_text(event.before), _text(event.after), _origin(event.after)]
             texts = [when, event.who, title_of(event.name), action, *change]
             item = QTreeWidgetItem(self.events, texts)
             for column, text in enumerate(texts):
                 item.setToolTip(column, tooltip(text))
         for column in range(self.events.columnCount()):
             self.events.resizeColumnToContents(column)
-            self.events.setColumnWidth(column, min(self.events.columnWidth(column) + 8, 200))
+            self.events.setColumnWidth(column, min(self.events.columnWidth(column) + 8, 240))
         buttons = Buttons(self, "&Restore", self._restore, risky=True)
         buttons.cancel.setText("Close")
         self.restore = buttons.primary
@@ -87,6 +87,27 @@ class HistoryDialog(Dialog):
                 editor.select(Slot(event.name))
             editor.session.said.emit(f"Restored {title_of(event.name)}. Enter checks it, and Ctrl+Z takes it back.")
             self.accept()
+
+
+def _row_change(event: Event) -> list[str]:
+    """Returns a table's one changed row before and after, and where its change came from. Nothing for other events."""
+    old, new = _rows(event.before), _rows(event.after)
+    changed = [key for key in old.keys() | new.keys() if old.get(key) != new.get(key)]
+    if len(changed) != 1:
+        return []
+    before, after = old.get(changed[0]), new.get(changed[0])
+    cells = after.cells.items() if after else ()
+    edited = [cell for name, cell in cells if not before or before.cells.get(name) != cell]
+    return [_row_text(before), _row_text(after), provenance(edited[0]) if edited else ""]
+
+
+def _rows(entry: Entry | None) -> dict[str, Row]:
+    return {each.id: each for each in entry.rows} if isinstance(entry, TableLabel) else {}
+
+
+def _row_text(shown: Row | None) -> str:
+    text = " · ".join(map(value_text, shown.cells.values())) if shown else "no such row"
+    return f"✓ {text}" if shown and shown.checked else text
 
 
 def _origin(entry: Entry | None) -> str:

@@ -1,6 +1,7 @@
 import pymupdf
 import pytest
 
+from labeler.window.labelling.dialogs.history_dialog import HistoryDialog
 from schema.answers import Answer, Reading
 from schema.labels import Slot
 from schema.runs import Setup
@@ -206,3 +207,17 @@ def test_rows_are_typed_one_after_another_and_no_two_cells_share_a_box(person, t
     boxes = [[cell.places[0].box for cell in row.cells.values()] for row in ada.saved("items").rows]
     assert len({box for row in boxes for box in row}) == 4
     assert [first.top == second.top for first, second in boxes] == [True, True]
+
+
+def test_typing_goes_on_to_the_next_cell_of_a_full_row_and_the_history_shows_the_row(person, tmp_path):
+    ada = till(person, tmp_path, "learned")
+    suggested(ada)
+    ada.press("Tab")
+    for text in ("Rye bread", "4.55"):
+        ada.press("E")
+        ada.type(text)
+        ada.press("Return")
+    assert rows(ada) == [("Rye bread", "4.55")]
+    ada.press("H")
+    latest = ada.window.findChild(HistoryDialog).events.topLevelItem(0)
+    assert [latest.text(column) for column in (4, 5)] == ["Rye bread · 4.50", "✓ Rye bread · 4.55"]
