@@ -7,6 +7,7 @@ from itertools import takewhile
 from schema.fields import FieldDef, Schema
 from schema.geometry import Box
 from schema.labels import Label, Place, Row, pages_of
+from schema.page.lookalikes import fold_lookalikes
 from schema.page.searching import TypedMatch
 from schema.text import letters
 from schema.values.stored import value_of
@@ -70,9 +71,12 @@ def is_correction(typed: str, label: Label) -> bool:
     """Whether text that is nowhere on the page is, as far as it goes, this label's with a misreading mended."""
     key = letters(typed)
     olds = (letters(text) for text in (label.value, label.printed) if text)
-    return len(key) >= _FEWEST_LETTERS and any(
-        SequenceMatcher(None, key, old[: len(key)], autojunk=False).ratio() >= _ALIKE for old in olds
-    )
+    return len(key) >= _FEWEST_LETTERS and any(_are_alike(key, old[: len(key)]) for old in olds)
+
+
+def _are_alike(one: str, other: str) -> bool:
+    folded = fold_lookalikes(one, "codes"), fold_lookalikes(other, "codes")
+    return SequenceMatcher(None, *folded, autojunk=False).ratio() >= _ALIKE
 
 
 def mends_misreading(typed: str, field: FieldDef, label: Label) -> bool:
@@ -84,5 +88,5 @@ def mends_misreading(typed: str, field: FieldDef, label: Label) -> bool:
     if new == old or min(len(new), len(old)) < _FEWEST_LETTERS:
         return False
     if field.base_kind in ("text", "code"):
-        return SequenceMatcher(None, new, old, autojunk=False).ratio() >= _ALIKE
+        return _are_alike(new, old)
     return new == old[:-1] or old == new[:-1]

@@ -109,7 +109,12 @@ def test_mending_what_ocr_misread_keeps_the_box_though_the_text_is_printed_elsew
 
 @pytest.mark.parametrize(
     ("kind", "read", "text", "mends"),
-    [("money", "10,501", "10,50", True), ("money", "13.50", "13.80", False), ("text", "Old Nauy", "Old Mill", False)],
+    [
+        ("money", "10,501", "10,50", True),
+        ("money", "13.50", "13.80", False),
+        ("text", "Old Nauy", "Old Mill", False),
+        ("text", "Db1-Db1", "Dbl-Dbl", True),
+    ],
 )
 def test_a_like_amount_is_another_amount(kind, read, text, mends):
     assert mends_misreading(text, FieldDef(name="a", kind=kind), Label(value=read)) == mends
