@@ -23,6 +23,8 @@ from evaluation.scoring.table_verdicts import FAILING
 from schema.nesting.titles import title_of
 
 DIFFER = "differ"
+ALL_FAILING = "failing"
+"""Takes the true cells that are not right, and the extra ones."""
 _NOT_RIGHT = "x-?"
 _TRUE, _SURPLUS = "true", "surplus"
 """Narrow what was fixed or broke to what the truth has, or to what is invented or extra."""
@@ -200,7 +202,8 @@ def _differing_cases(comparison: Comparison, selection: Selection) -> Sequence[C
     """Returns what the run broke and then what it fixed, of what the truth has or else of what is surplus."""
     scope = TableScope.of(selection)
     kind = _SURPLUS if len(selection.verdicts) > 1 else _TRUE
-    sides = (replace(selection, verdicts=(way, kind)) for way in ("broke", "fixed"))
+    kinds = () if ALL_FAILING in selection.verdicts else (kind,)
+    sides = (replace(selection, verdicts=(way, *kinds)) for way in ("broke", "fixed"))
     broke, fixed = (
         _changed_items(_changes(comparison, side), side, scope) if scope else _changed_cases(comparison, side)
         for side in sides
@@ -264,6 +267,8 @@ def _table_cases(comparison: Comparison, selection: Selection, scope: TableScope
         documents = list(comparison.standing(run).documents)
         if "extra" in selection.verdicts:
             failing, right = EXTRA, ""
+        elif ALL_FAILING in selection.verdicts:
+            failing, right = failing + EXTRA, ""
     return _in_ranks(documents, [_of_items(run, scope, failing, True), _of_items(run, scope, right, False)])
 
 

@@ -85,6 +85,11 @@ class ScopeCounts(NamedTuple):
     errors: int
     """The true ones in readings that failed."""
 
+    @property
+    def failing(self) -> int:
+        """The true ones that are not right, and the extra ones."""
+        return self.true - self.right + self.extra
+
 
 def counted_tables(document: DocumentScore) -> list[TableVerdicts]:
     """Returns the document's tables that were scored, and then those that have failed."""

@@ -255,6 +255,8 @@ def _pair_lines(pair: RunPair) -> Iterator[str]:
     yield from (f"    {text}" for text in islice(_broken_cell_texts(pair.broke), _VALUES_SHOWN))
     if cells > _VALUES_SHOWN:
         yield f"    and {plural(cells - _VALUES_SHOWN, 'more cell')}, which --json lists"
+    if counted := pair.what_changes_count:
+        yield f"  {counted}"
 
 
 def _broken_value_text(change: ValueChange) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from evaluation.comparing.cases import DIFFER, case_of, field_title
+from evaluation.comparing.cases import ALL_FAILING, DIFFER, case_of, field_title
 from evaluation.comparing.cells import CELLS, ROWS, ScopeCounts, TableScope, count_in, counted_tables
 from evaluation.comparing.comparison import Comparison
 from evaluation.comparing.counted import RIGHT
@@ -58,7 +58,7 @@ def ranking_rule(comparison: Comparison) -> str:
     """Returns a line that says how to read the ranking."""
     is_any_complete = any(each.counts.complete for each in comparison.standings)
     fields = "complete documents" if is_any_complete else "values correct or rightly empty"
-    cells = "cells correct, counting invented ones as failures"
+    cells = "the share of cells correct, counting invented ones as failures"
     said = [f"On {plural(comparison.shared, 'document')}."]
     if comparison.has_fields and comparison.has_tables:
         said.append(f"To rank higher, a run must be no worse on fields (by {fields}) and on line items (by {cells}).")
@@ -68,7 +68,7 @@ def ranking_rule(comparison: Comparison) -> str:
     if any(rank != ranks.index(rank) + 1 for rank in ranks):
         said.append("A rank is one more than the number of runs that beat it.")
     if comparison.has_fields:
-        said.append(what_complete_means(comparison.standings[0].schema))
+        said.append(what_complete_means(comparison.standings[0].schema, comparison.standings[0].documents))
     if any(each.counts.errors for each in comparison.standings):
         said.append("An error counts against its run.")
     return " ".join(said)
@@ -85,6 +85,7 @@ def head_to_head(comparison: Comparison, pair: RunPair) -> Matrix:
         "Cells correct": (pair.cells, replace(values, what="cells")),
         "Rows found": (pair.rows, replace(values, what="rows")),
         "Cells invented": (pair.extra_cells, replace(values, what="cells", verdicts=(DIFFER, "extra"))),
+        "All failing cells": (pair.failing_cells, replace(values, what="cells", verdicts=(DIFFER, ALL_FAILING))),
     }
     rows = []
     for title, figures in (_measures(comparison, standings) | _expenses(standings)).items():
@@ -139,6 +140,10 @@ def _measures_of(comparison: Comparison, standing: Standing) -> dict[str, _Measu
         measures["Cells correct"] = _Measure(right(standing, CELLS), cells.right)
         measures["Rows found"] = _Measure(right(standing, ROWS), standing.tables.count(ROWS).right)
         measures["Cells invented"] = _Measure(extra(standing, CELLS), -cells.extra)
+        if any(each.tables.count(CELLS).extra for each in comparison.standings):  # or it repeats the cells correct
+            failing = count(cells.failing, CELLS.selection(standing.name, ALL_FAILING), "wrong")
+            failing = failing._replace(caption="not correct, or invented")
+            measures["All failing cells"] = _Measure(failing, -cells.failing)
     measures["Errors"] = _Measure(count(counts.errors, replace(values, what="errors"), "error"), -counts.errors)
     return measures
 

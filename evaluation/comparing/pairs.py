@@ -59,6 +59,10 @@ class RunPair:
     def extra_cells(self) -> PairedDifference:
         return self._table_difference(CELLS, "extra")
 
+    @cached_property
+    def failing_cells(self) -> PairedDifference:
+        return self._table_difference(CELLS, "failing")
+
     @property
     def lead(self) -> Lead:
         return Lead.of(self.after, self.before)
@@ -135,6 +139,18 @@ class RunPair:
             said.append(self._worded(self.correct, "reads", "correct value"))
         return said
 
+    @property
+    def what_changes_count(self) -> str:
+        """How fixed and broke add up to the other figures. It is empty unless invented ones make them differ."""
+        old, new = self.before.counts, self.after.counts
+        values = len(self.fixed.values), len(self.broke.values)
+        said = [_sum("Values", "correct", *values, new.correct - old.correct, new.invented - old.invented)]
+        for title, word, scope in (("Cells", "correct", CELLS), ("Rows", "found", ROWS)):
+            before, after = self.before.tables.count(scope), self.after.tables.count(scope)
+            changed = self.fixed.count(scope), self.broke.count(scope)
+            said.append(_sum(title, word, *changed, after.right - before.right, after.extra - before.extra))
+        return " ".join(filter(None, ["Fixed and broke also count what is invented.", *said])) if any(said) else ""
+
     def to_json(self) -> dict[str, Any]:
         fixed, broke = changes_json(self.fixed, self.broke)
         return {**self.shape().as_json(), "fixed": fixed, "broke": broke}
@@ -180,6 +196,19 @@ class RunPair:
         if differing < FEWEST_DIFFERING or found.documents < SMALL:
             return f"{fact}: too few documents to tell. They differ on {differing:,} of {found.documents:,}."
         return f"{fact}: too few documents to tell that from chance."
+
+
+def _sum(title: str, word: str, fixed: int, broke: int, right: int, invented: int) -> str:
+    """`right` and `invented` are how many more the later run has. With a failed reading, they may not add up."""
+    if not invented or fixed - broke != right - invented:
+        return ""
+    return (
+        f"{title}: {fixed:,} fixed and {broke:,} broken come to {_more(right)} {word} and {_more(invented)} invented."
+    )
+
+
+def _more(net: int) -> str:
+    return f"{abs(net):,} {'more' if net > 0 else 'fewer'}" if net else "as many"
 
 
 def interval_words(found: PairedDifference) -> str:

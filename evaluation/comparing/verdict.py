@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from itertools import permutations
 from typing import NamedTuple
 
 from evaluation.comparing.cells import CELLS, ROWS, WHOLE_ROWS
@@ -28,7 +29,10 @@ def verdict(standings: Sequence[Standing], pair: PairOf) -> str:
     """Returns who leads, and whether that is more than chance. The standings are ranked, and two or more."""
     leaders = _leaders(standings)
     if len(leaders) > 1:
-        return _shared_first(leaders, is_all=len(leaders) == len(standings))
+        if _is_trade(leaders) and not _has_clear_lead(leaders, pair):
+            names = listed([_called(each) for each in leaders])
+            return f"{names} share first place, and their differences may be chance."
+        return _shared_first(leaders, pair, is_all=len(leaders) == len(standings))
     best, *others = standings
     close = [_called(each) for each in others if not pair(each.name, best.name).is_clear]
     if close:
@@ -47,14 +51,12 @@ def margin(standings: Sequence[Standing], pair: PairOf) -> str:
     leaders = _leaders(standings)
     if len(leaders) == 1:
         return _won(pair(standings[1].name, standings[0].name))
-    on_fields = max(leaders, key=lambda each: each.field_merit)
-    on_tables = max(leaders, key=lambda each: each.table_merit)
+    on_fields, on_tables = _best_on_each(leaders)
     if not Lead.of(on_fields, on_tables).is_mixed:
         return ""
     fields = f"{_called(on_fields)} {_field_lead(on_fields, on_tables)}"
     tables = f"{_called(on_tables)} {_table_lead(on_tables, on_fields)}"
-    is_clear = pair(on_tables.name, on_fields.name).is_clear, pair(on_fields.name, on_tables.name).is_clear
-    return f"{fields}, and {tables}. {_CHANCE[is_clear]}"
+    return f"{fields}, and {tables}. {_CHANCE[_clear_leads(leaders, pair)]}"
 
 
 _CHANCE = {
@@ -62,6 +64,13 @@ _CHANCE = {
     (True, False): "Only the lead on fields is more than chance.",
     (False, True): "Only the lead on line items is more than chance.",
     (True, True): "Both leads are more than chance.",
+}
+
+_DOUBT = {
+    (False, False): ", though both leads may be chance",
+    (True, False): ", though the lead on line items may be chance",
+    (False, True): ", though the lead on fields may be chance",
+    (True, True): "",
 }
 
 
@@ -74,10 +83,30 @@ def _leaders(standings: Sequence[Standing]) -> list[Standing]:
     return [each for each in standings if each.rank == 1]
 
 
-def _shared_first(leaders: Sequence[Standing], *, is_all: bool) -> str:
+def _is_trade(leaders: Sequence[Standing]) -> bool:
+    return any(Lead.of(leaders[0], each).is_mixed for each in leaders)
+
+
+def _has_clear_lead(leaders: Sequence[Standing], pair: PairOf) -> bool:
+    return any(pair(one.name, other.name).is_clear for one, other in permutations(leaders, 2))
+
+
+def _best_on_each(leaders: Sequence[Standing]) -> tuple[Standing, Standing]:
+    """Returns the best run on fields, and the best on line items."""
+    return max(leaders, key=lambda each: each.field_merit), max(leaders, key=lambda each: each.table_merit)
+
+
+def _clear_leads(leaders: Sequence[Standing], pair: PairOf) -> tuple[bool, bool]:
+    """Returns whether a trade's lead on fields is more than chance, and whether its lead on line items is."""
+    on_fields, on_tables = _best_on_each(leaders)
+    return pair(on_tables.name, on_fields.name).is_clear, pair(on_fields.name, on_tables.name).is_clear
+
+
+def _shared_first(leaders: Sequence[Standing], pair: PairOf, *, is_all: bool) -> str:
     names = listed([_called(each) for each in leaders])
-    if not any(Lead.of(leaders[0], each).is_mixed for each in leaders):
+    if not _is_trade(leaders):
         return f"{names} are level." if is_all else f"{names} are level, and share first place."
+    doubt = _DOUBT[_clear_leads(leaders, pair)]
     best_fields = max(each.field_merit for each in leaders)
     best_tables = max(each.table_merit for each in leaders)
     on_fields = [_called(each) for each in leaders if each.field_merit == best_fields]
@@ -85,10 +114,10 @@ def _shared_first(leaders: Sequence[Standing], *, is_all: bool) -> str:
     if len(leaders) == 2:
         behind, ahead = sorted(leaders, key=lambda each: each.field_merit)
         fields = f"{on_fields[0]} {_field_lead(ahead, behind).words}"
-        return f"{fields}, and {on_tables[0]} is better on line items, so they share first place."
+        return f"{fields}, and {on_tables[0]} is better on line items, so they share first place{doubt}."
     verb = "are" if len(on_fields) > 1 else "is"
     best = f"{listed(on_fields)} {verb} best on fields, and {listed(on_tables)} on line items"
-    return f"{names} share first place: {best}."
+    return f"{names} share first place: {best}{doubt}."
 
 
 def _won(pair: RunPair) -> str:
@@ -133,6 +162,8 @@ def _table_lead(run: Standing, other: Standing) -> _Count:
                 return _Count(words, own_rows, its_rows)
         if run.tables.errors != other.tables.errors:
             return _Count("has fewer errors", run.tables.errors, other.tables.errors)
+    elif own.failing < its.failing and own.right != its.right and own.extra != its.extra:
+        return _Count("has fewer failing cells, invented ones included", own.failing, its.failing)
     elif own.right > its.right:
         return _Count("matches more cells", own.right, its.right)
     return _Count("invents fewer cells", own.extra, its.extra)

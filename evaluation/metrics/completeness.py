@@ -1,5 +1,7 @@
 """What a complete document needs under one schema, in words."""
 
+from collections.abc import Iterable
+
 from evaluation.scoring.outcomes import FAILURES, DocumentScore, required_tables
 from evaluation.scoring.table_verdicts import FAILING
 from schema.fields import Schema
@@ -9,19 +11,25 @@ from schema.wording import listed, plural
 _MOST_NAMED = 4
 
 
-def what_complete_means(schema: Schema) -> str:
-    needs = {_needs(schema.of_class(name)) for name in schema.classes} or {_needs(schema)}
+def what_complete_means(schema: Schema, documents: Iterable[DocumentScore]) -> str:
+    """It speaks only of the classes that these documents have."""
+    present = {each.inputs.class_name for each in documents} if schema.classes else set()
+    names = [name for name in schema.classes if name in present] or schema.classes
+    classes = [schema.of_class(name) for name in names]
+    needs = set(map(_needs, classes)) or {_needs(schema)}
     if len(needs) == 1:
         return needs.pop()
-    classes = [schema.of_class(name) for name in schema.classes]
-    said = "A document is complete if no value is invented, and all that the schema requires of its class is right."
+    said = "A document is complete if all that the schema requires of its class is right, and no field is invented."
     if some := sum(len(_required(each)) < len(_fields(each)) for each in classes):
         said += f" In {some:,} of the {len(classes):,} classes, that is only some of the fields."
     with_tables = [each for each in classes if each.tables]
     counting = sum(bool(required_tables(each)) for each in with_tables)
     if counting:
-        return f"{said} Line items are required in {counting:,} of the {len(with_tables):,} classes that have them."
-    return f"{said} Line items don't count." if with_tables else said
+        said += f" Line items are required in {counting:,} of the {len(with_tables):,} classes that have them."
+        if any(len(required_tables(each)) < len(each.tables) for each in with_tables):
+            said += " Where they are not, even invented cells don't count."
+        return said
+    return f"{said} Line items don't count, even invented ones." if with_tables else said
 
 
 def not_counted(document: DocumentScore) -> str:
@@ -42,13 +50,13 @@ def _needs(schema: Schema) -> str:
     if tables:
         needs.append(f"every cell of {_each_of(tables, 'required table')}")
     said = f"A document is complete if the reader gets right {', and '.join(needs) or 'its class'}"
-    said += ", and invents no value."
+    said += ", and invents no field."
     spared = ["fields"] if len(required) < len(_fields(schema)) else []
     if len(tables) < len(schema.tables):
         if not tables:
             others = "Other fields and line items" if spared else "Line items"
-            return f"{said} {others} don't count, as the schema doesn't require them."
-        spared.append("tables")
+            return f"{said} {others} don't count, as the schema doesn't require them. Nor do invented cells."
+        return f"{said} Other {listed([*spared, 'tables'])} don't count, nor do cells invented in those tables."
     return f"{said} Other {listed(spared)} don't count." if spared else said
 
 

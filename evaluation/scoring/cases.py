@@ -9,8 +9,9 @@ from itertools import accumulate
 from typing import Any, Literal, NamedTuple, overload
 
 from projects.answer_locales import ScoredDocument
+from projects.pairing.row_pairing import RowPair
 from schema.answers import Answer
-from schema.fields import FieldDef, Reason
+from schema.fields import FieldDef, Reason, TableDef
 from schema.labels import Label, Place, Slot
 from schema.text import clean
 from schema.values.loose import LooseRule, why_loose
@@ -70,6 +71,15 @@ class Pointer(NamedTuple):
     """The run whose answer `text` is, where the boxes of several can be on one page."""
 
 
+@dataclass(frozen=True)
+class InRow:
+    """A cell with the rest of its row, by which it can be found on the page."""
+
+    column: str
+    table: TableDef = attribute(compare=False)
+    pair: RowPair = attribute(compare=False)
+
+
 class Case(NamedTuple):
     """One thing that a figure counts, with all that is needed to list it and to show its page."""
 
@@ -95,6 +105,7 @@ class Case(NamedTuple):
     """What `why` says beyond the outcome's meaning."""
     loose: LooseRule | None = None
     """It is a match only by this rule. A table's cell has this and `answer` too."""
+    in_row: InRow | None = None
 
     @classmethod
     def of(cls, subject: ScoredDocument, slot: Slot | None, verdict: str, failed: bool, why: str = "") -> "Case":

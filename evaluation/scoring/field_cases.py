@@ -40,7 +40,7 @@ _MEANINGS: dict[CaseOutcome, str] = {
     "unchecked": "Left out until someone checks the label.",
     "unlabelled": "Left out until someone labels and checks it.",
     "unread": "Left out: this run has not read the document.",
-    "complete": "Every required field and table is right, and none is invented.",
+    "complete": "Every required field and table is right, and no field is invented.",
     "removed": "It is no longer in the project.",
 }
 _NOT_ASKED = "Left out: it came after the run, or with another class, so the reader was not asked for it."

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from evaluation.scoring.cases import Case, Pointer, failures_first
+from evaluation.scoring.cases import Case, InRow, Pointer, failures_first
 from evaluation.scoring.outcomes import DocumentScore
 from evaluation.scoring.shapes import FailedCellJson, LooseMatchJson
 from projects.answer_locales import ScoredDocument
@@ -46,6 +46,7 @@ class Compared(NamedTuple):
             pointers=_read_here(answer.places, failed),
             outcome="undecided" if verdict == "undecided" else None,
             answer=answer,
+            in_row=InRow(column, self.table, pair),
         )
         field = self.table.column(column)
         return case.let_pass(field, loose, why) if field and loose else case

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QStackedWidget
 
 from evaluation.metrics.causes import mending
 from evaluation.metrics.causes.cause import Diagnosis, Failure
+from evaluation.metrics.causes.cell_places import find_cell, has_no_box, nearest_boxed
 from evaluation.metrics.causes.diagnosis import diagnose, failure_of
 from evaluation.metrics.causes.groups import marks
 from evaluation.metrics.completeness import not_counted
-from evaluation.scoring.cases import Case, CaseKey, Pointer, shortened
+from evaluation.scoring.cases import Case, CaseKey, InRow, Pointer, shortened
 from evaluation.scoring.field_cases import case
 from evaluation.scoring.scores import Scores
 from labeler.window.evaluate.case_card import CaseCard
@@ -28,6 +29,7 @@ from projects.system.progress import Cancelled
 from schema.answers import Answer
 from schema.documents import Document
 from schema.errors import Refusal
+from schema.fields import Schema
 from schema.labels import Slot
 from schema.nesting.titles import title_of
 from schema.runs import Run
@@ -43,6 +45,7 @@ class CasePage(QStackedWidget):
         self._shown: tuple[Item, Run, Scores, Source | None] | None = None
         self._slot = Slot("")
         self._failed: tuple[Failure, Diagnosis] | None = None
+        self._cell: InRow | None = None
         self._wrong_answer: Answer | None = None
         self.document_id: int | None = None
         self.card = CaseCard(self.open_in_label_tab, self.take_value, self.accept_too, self.add_alias)
@@ -74,6 +77,7 @@ class CasePage(QStackedWidget):
         self._shown = item, run, scores, source
         self._failed = None
         self._slot = shown.slot or Slot("")
+        self._cell = shown.in_row
         self._wrong_answer = _acceptable(shown)
         if isinstance(item, CaseKey):
             source = Source(run, scores.schema, scores.documents[shown.document_id])
@@ -85,7 +89,7 @@ class CasePage(QStackedWidget):
             pointers = self._diagnose(shown, source, documents[0])
         else:
             self.card.show_case(shown)
-            pointers = shown.pointers
+            pointers = shown.pointers or self._find_cell(source.schema if source else scores.schema, documents[0])
         self.card.show_rivals(source.rivals if source else ())
         self.card.offer(value=self.may_take, accept=self.may_accept, alias=self.may_alias)
         remarks = tuple(_remark(pointer, shown.run or run.name) for pointer in pointers)
@@ -119,11 +123,22 @@ class CasePage(QStackedWidget):
             return others + diagnosis.pointers(_READ, shown.answer.value)
         return others + shown.answer_pointers(run.name)
 
+    def _find_cell(self, schema: Schema, document: Document) -> tuple[Pointer, ...]:
+        if not (self._cell and has_no_box(self._cell)):
+            return ()
+        self._session.words.need(document)
+        return find_cell(schema, self._cell, self._session.words.of_document(document))
+
     def _zoom(self) -> None:
-        """Zooms to the case's label or, if it has none, to what it points at, and never to another field's label."""
+        """Zooms to the case's label, or else to what it points at or the rows near it. Never to another field."""
         view = self.document_view
         places = [place for remark in view.label_editor.remarks for place in remark.places]
-        if view.label_editor.slot == self._slot and view.label_editor.field:
+        is_open = view.label_editor.slot == self._slot and view.label_editor.field
+        if not places and self.document_id is not None:
+            pair = self._cell.pair if self._cell else None
+            number = (pair and (pair.true_number or pair.read_number)) or 1
+            places = list(nearest_boxed(view.label_editor.labels.truth.rows(self._slot.name), number))
+        if is_open and view.label_editor.shown_places:
             view.zoom_to_field()
         elif places:
             view.label_editor.show_page(places[0].page)
@@ -132,8 +147,11 @@ class CasePage(QStackedWidget):
             view.canvas.fit()
 
     def _words_arrived(self, document_id: int, _page: int) -> None:
-        if self._shown and self._failed and document_id == self.document_id:
+        if self._shown and (self._failed or self._cell) and document_id == self.document_id:
+            had_remarks = bool(self.document_view.label_editor.remarks)
             self.show_item(*self._shown, moved=False)
+            if self._cell and self.document_view.label_editor.remarks and not had_remarks:
+                self._zoom()
 
     @property
     def may_take(self) -> bool:

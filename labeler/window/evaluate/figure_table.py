@@ -201,7 +201,8 @@ class FigureTable(QTableWidget):
         if self._is_whole and (holder := self._holder()):
             heading = self.horizontalHeader()
             hidden = -self.mapTo(holder.viewport(), QPoint()).y()
-            heading.move(heading.x(), max(0, min(hidden, self.height() - heading.height() - _height(1))))
+            fits = 0 < hidden <= self.height() - heading.height()  # or it would be cut, and goes out of sight instead
+            heading.move(heading.x(), hidden if fits else 0)
             heading.raise_()
 
     def updateGeometries(self) -> None:

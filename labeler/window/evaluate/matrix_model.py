@@ -23,7 +23,7 @@ from labeler.window.look.theme import colour, surface
 _MEANINGS = {
     "exact": "Correct, and also written just as in the label.",
     "loose": "Correct only by a tolerance, a looser rule or an accepted value.",
-    "complete": "Every field and table that the schema requires is right, and no value is invented.",
+    "complete": "Every field and table that the schema requires is right, and no field is invented.",
     "missing": "There is a value, but the reader gave none.",
     "wrong": "The reader gave another value.",
     "invented": "There is no value, but the reader gave one.",

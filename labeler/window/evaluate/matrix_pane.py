@@ -228,7 +228,8 @@ class MatrixPane(View):
         self.nothing.setVisible(not is_scored)
         if scores is None or not is_scored:
             return
-        self.headline.show_figures(arranging.headline(scores), listed, last_means=what_complete_means(scores.schema))
+        means = what_complete_means(scores.schema, scores.documents.values())
+        self.headline.show_figures(arranging.headline(scores), listed, last_means=means)
         self._say_if_small(scores.document_counts().scored)
         self._show_matrix(scores)
         left_out = matrix.left_out(scores)

@@ -57,6 +57,7 @@ class EvaluatePanel(TabsInOrder):
         self.run_bar: RunBar = RunBar(session)
         self.views: ViewTabs = ViewTabs(session)
         self.page: CasePage = CasePage(session)
+        self._last_view = self.views.view
         pane = self.views.matrix_pane
         self.headline = pane.headline
         self.matrix = pane.matrix
@@ -86,6 +87,7 @@ class EvaluatePanel(TabsInOrder):
         self._body.currentChanged.connect(self.hints_changed)
         self.views.listed.connect(self._listed)
         self.views.relisted.connect(self._relisted)
+        self.views.switched.connect(self._take_over_run)
         self.views.switched.connect(self._show_listing)
         self.views.switched.connect(self._move_divider)
         self.views.switched.connect(self._show_compared)
@@ -123,6 +125,14 @@ class EvaluatePanel(TabsInOrder):
             self._body.addWidget(page)
         self._top = column(self.run_bar, Rule(), spacing=0)
         fill(self, self._top, self._body, stretch=self._body).setSpacing(0)
+
+    def _take_over_run(self) -> None:
+        left, self._last_view = self._last_view, self.views.view
+        if run := self.run_bar.run:
+            name = left.hand_over_run(run.name)
+            if name != run.name and self._wanted_case is None:
+                self.run_bar.wanted = name
+                self.refresh()
 
     def _move_divider(self) -> None:
         share = self.views.view.height_share
@@ -193,11 +203,11 @@ class EvaluatePanel(TabsInOrder):
         return {"run": self.run_bar.wanted or "", "view": self.views.title}
 
     def go_to(self, place: dict[str, Any]) -> None:
-        self.run_bar.wanted = str(place.get("run") or "") or None
         if place.get("view") in self.views.titles:
             self.views.show_tab(place["view"])
             if place.get("set") and (want := getattr(self.views.view, "want", None)):
                 want(place["set"], place.get("split"))
+        self.run_bar.wanted = str(place.get("run") or "") or None
         self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:

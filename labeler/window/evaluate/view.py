@@ -90,6 +90,10 @@ class View(QWidget):
         """The runs that it sets side by side, if it is not about the chosen run alone."""
         return []
 
+    def hand_over_run(self, chosen: str) -> str:
+        """Returns the run that the next view should show, once this one is left."""
+        return chosen
+
     def source_of(self, case: Case) -> Source | None:
         """Returns where one of its cases comes from, if that may be another run than the chosen one."""
         return None

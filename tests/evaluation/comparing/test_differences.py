@@ -99,7 +99,7 @@ def test_every_count_in_a_margin_points_the_way_that_its_words_say(tmp_path):
         for two in combinations(names, 2):
             comparison = compare_runs(project, two)
             assert "by more than chance" not in comparison.verdict
-            claims = re.findall(r"(more|fewer) [a-z ]+(?: \(|: )(\d+) against (\d+)", comparison.margin)
+            claims = re.findall(r"(more|fewer) [a-z, ]+(?: \(|: )(\d+) against (\d+)", comparison.margin)
             assert bool(claims) != ("level" in comparison.verdict)
             for way, own, other in claims:
                 assert int(own) > int(other) if way == "more" else int(own) < int(other), comparison.summary

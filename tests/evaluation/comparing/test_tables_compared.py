@@ -84,7 +84,7 @@ def test_a_trade_is_called_that_in_the_ranking_the_summary_and_the_verdict(both)
     result, said = api.compare(both, "old", "traded"), "better on fields and worse on tables"
     assert ranks(result) == [("old", 1), ("traded", 1)]
     assert result["runs"][1]["trade_off"] == f"{said} than old"
-    assert "“traded” completes more documents, and “old” is better on line items" in result["summary"]
+    assert "share first place, and their differences may be chance. “traded” completes more" in result["summary"]
     assert said in result["pairs"][0]["verdict"]
     assert result["pairs"][0]["lead"] == {"fields": 1, "tables": -1}
     assert truthdesk("compare", both, "old", "traded").stdout.count(said) == 2
@@ -147,7 +147,7 @@ def test_a_report_ranks_by_tables_too(either, tmp_path, name):
 
 
 def test_every_report_names_a_trade(both, tmp_path):
-    said = "“traded” completes more documents, and “old” is better on line items"
+    said = "share first place, and their differences may be chance."
     for name in ("r.html", "r.md"):
         api.report(both, tmp_path / name, ["old", "traded"])
         assert said in (tmp_path / name).read_text()
@@ -160,3 +160,23 @@ def test_csv_has_the_rows_of_a_document_that_failed(either, tmp_path):
     lines = csv.DictReader((tmp_path / "r.csv").read_text().splitlines())
     rows = {each["figure"]: (each["count"], each["of"]) for each in lines if each["row"] == "rows"}
     assert rows == {"found": ("9", "12"), "extra": ("0", ""), "in errors": ("3", "")}
+
+
+def test_invented_cells_are_in_the_deciding_count_and_in_what_was_fixed(tmp_path):
+    with Project.open(make_table_set(tmp_path, 3)) as project:
+        add_table_run(project, "old", "...", "++.")
+        add_table_run(project, "new", "..x", "xxx")
+    said = "Cells: 4 fixed and 3 broken come to 3 fewer correct and 4 fewer invented."
+    printed = truthdesk("compare", tmp_path / "p", "old", "new").stdout
+    assert "“new” has fewer failing cells, invented ones included (3 against 4)" in printed
+    api.report(tmp_path / "p", tmp_path / "r.html", ["old", "new"])
+    assert said in printed and said in (tmp_path / "r.html").read_text()
+
+
+def test_a_trade_names_the_lead_that_may_be_chance(tmp_path):
+    with Project.open(make_table_set(tmp_path, 8)) as project:
+        add_table_run(project, "old", "x.......", "........")
+        add_table_run(project, "new", "........", "11111111")
+    assert (
+        "first place, though the lead on fields may be chance." in api.compare(tmp_path / "p", "old", "new")["summary"]
+    )

@@ -47,6 +47,7 @@ class _TwoRuns(NamedTuple):
     verdict: str
     head_to_head: Matrix
     changes: Matrix
+    counted: str
 
 
 class CompareView(View):
@@ -61,6 +62,8 @@ class CompareView(View):
         self._run_name = ""
         self._document: int | None = None
         self._selection: Selection | None = None
+        self._clicked_run = ""
+        """Whose cases the person last asked for, since coming to the view."""
         self._is_stale = True
         self._is_listed = False
         self._chosen_pair: tuple[str, str] | None = None
@@ -75,6 +78,7 @@ class CompareView(View):
         self.after = NameDropDown("The later run", 22)
         self.head_to_head = FigureTable("The two runs side by side", "numbers", whole=True)
         self.changes = FigureTable("What was fixed and broke", whole=True)
+        self.counted = Text("", "muted", wrap=True, size="small")
         self.pair_verdict = Text(wrap=True, bold=True)
         self.document = FigureTable("This document by run", "words", whole=True)
         self.no_document = Text("Click a number to open a document.", "muted")
@@ -106,6 +110,14 @@ class CompareView(View):
     def compared_runs(self) -> list[str]:
         return self.runs.ticked
 
+    def hand_over_run(self, chosen: str) -> str:
+        clicked, self._clicked_run = self._clicked_run, ""
+        compared = self.compared_runs
+        if len(compared) < 2:  # the bar has named the chosen run all along
+            return chosen
+        listed = self._selection.run if self._selection else ""
+        return next((name for name in (clicked, chosen, listed) if name in compared), compared[0])
+
     def source_of(self, case: Case) -> Source | None:
         return source_in(self.comparison, case) if self.comparison else None
 
@@ -118,7 +130,7 @@ class CompareView(View):
         swap = button("Swap", lambda: self._choose_pair(self.after.currentText(), self.before.currentText()))
         choice = row(Text("From"), self.before, Text("to"), self.after, swap, None)
         self.plot.setFixedHeight(_PLOT_HEIGHT)
-        pair = column(choice, self.pair_verdict, self.head_to_head, self.changes, spacing=GAP)
+        pair = column(choice, self.pair_verdict, self.head_to_head, self.counted, self.changes, spacing=GAP)
         self.two_runs = FoldedPart("Two runs", "Any two side by side, and what one fixed and broke", pair)
         answers = column(self.no_document, self.document)
         self.this_document = FoldedPart("This document", "Every run's answers for the open page", answers)
@@ -134,7 +146,7 @@ class CompareView(View):
         layout = fill(inside, answer, self._ranked, self._where, folds, None)
         layout.setSpacing(GAP)
         layout.setContentsMargins(0, 0, TIGHT, GAP)
-        for each in (answer, self.rule, heading, choice, how, self.no_document, self.pair_verdict):
+        for each in (answer, self.rule, heading, choice, how, self.no_document, self.pair_verdict, self.counted):
             each.setContentsMargins(PAD, 0, PAD, 0)
         self.runs.setContentsMargins(PAD, 0, 0, 0)
         self.surface = Surface(inside)
@@ -179,6 +191,7 @@ class CompareView(View):
 
     def choose(self, selection: Selection) -> None:
         self._selection = selection
+        self._clicked_run = selection.run
         self._is_listed = False
         self._catch_up()
 
@@ -282,6 +295,8 @@ class CompareView(View):
         self.head_to_head.setVisible(is_two and len(names) > 2)  # or it stands in the ranking's place
         self.changes.show_matrix(two.changes)
         self.changes.setVisible(is_two)
+        self.counted.setText(two.counted)
+        self.counted.setVisible(bool(two.counted))
 
     def _choose_pair(self, before: str, after: str) -> None:
         self._chosen_pair = before, after
@@ -318,7 +333,8 @@ def _two_runs(comparison: Comparison, chosen: tuple[str, str] | None) -> _TwoRun
     before, after = chosen if chosen and set(chosen) <= set(comparison.names) else (best[-1], best[0])
     pair = comparison.pair(before, after)
     verdict = "Choose two different runs." if before == after else verdict_on_two(pair, comparison.pair)
-    return _TwoRuns(before, after, verdict, matrices.head_to_head(comparison, pair), matrices.changes(pair))
+    side_by_side = matrices.head_to_head(comparison, pair)
+    return _TwoRuns(before, after, verdict, side_by_side, matrices.changes(pair), pair.what_changes_count)
 
 
 def _first_selection(comparison: Comparison) -> Selection:

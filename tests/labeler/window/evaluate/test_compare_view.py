@@ -9,8 +9,9 @@ from evaluation.scoring.cases import Case, Selection
 from evaluation.scoring.figures import Matrix, MatrixRow
 from labeler.window.project.report_dialog import WriteReportDialog
 from projects.project import Project
-from schema.answers import Answer
+from schema.answers import Answer, Reading
 from schema.labels import Label
+from schema.runs import Setup
 from tests.evaluation.comparing.sets import add_run, add_table_run, make_set, make_table_set
 from tests.labeler.window.dialog_driver import shown
 from tests.labeler.window.person import LEFT, PLAIN
@@ -197,10 +198,7 @@ def test_lost_rows_show_in_the_ranking_and_lead_to_their_cells(person, tmp_path)
         ["Cells correct", "18/18", "13/18"],
         ["Rows found", "9/9", "7/9"],
     ]
-    assert (
-        view.verdict.text()
-        == "“new” completes more documents, and “old” is better on line items, so they share first place."
-    )
+    assert view.verdict.text() == "“old” and “new” share first place, and their differences may be chance."
     click(view.ranking, 4, 2)
     assert listed(person, "new · Rows")[:2] == [("d3", "row missing")] * 2
     unfold(person, view, view.this_document)
@@ -216,7 +214,7 @@ def test_lost_rows_show_in_the_ranking_and_lead_to_their_cells(person, tmp_path)
 
 def test_a_project_of_tables_alone_is_compared(person, tmp_path):
     view = table_view(person, make_table_set(tmp_path, 2, fields=False), old=("..", ".."), new=("..", "+-"))
-    assert [row[1:3] for row in texts(view.ranking)] == [["12/12", "6/12"], ["6/6", "3/6"], ["0", "2"]]
+    assert [row[1:3] for row in texts(view.ranking)] == [["12/12", "6/12"], ["6/6", "3/6"], ["0", "2"], ["0", "8"]]
     click(view.ranking, 2, 2)
     assert listed(person, "invented · Cells") == [("d1", "extra")] * 2
 
@@ -243,3 +241,55 @@ def test_the_report_starts_with_the_compared_runs(qtbot, person, view):
     items = map(dialog.runs.item, range(dialog.runs.count()))
     assert [each.text() for each in items if each.checkState() == Qt.CheckState.Checked] == ["new", "third"]
     dialog.reject()
+
+
+def test_all_failing_cells_are_counted_and_listed(person, tmp_path):
+    view = table_view(person, make_table_set(tmp_path, 2, fields=False), old=("..", "x."), new=("..", "y+"))
+    assert texts(view.ranking)[3][:4] == ["All failing cells", "1", "3", "2 fewer"]
+    click(view.ranking, 3, 2)
+    assert [verdict for _, verdict in listed(person, "new · failing")] == ["wrong", "extra", "extra"]
+    click(view.ranking, 3, 3)
+    assert len(listed(person, "differ · failing")) == 4
+
+
+def test_leaving_lands_on_the_run_that_was_listed_or_else_on_a_compared_one(person, tmp_path):
+    runs = {"a": ("..", ".."), "b": ("x.", "x."), "c": ("xx", "xx")}
+    view, panel = table_view(person, make_table_set(tmp_path, 2), **runs), person.window.evaluate
+
+    def run_in(title):
+        tabs = panel.views.bar
+        QTest.mouseClick(tabs, LEFT, PLAIN, tabs.tabRect(panel.views.titles.index(title)).center())
+        person.wait(lambda: panel.scores and not view.is_working)
+        return panel.run_bar.run.name
+
+    assert run_in("Matrix") == run_in("Compare") == "c"
+    press(view.runs.boxes["c"])
+    person.wait(lambda: len(view.comparison.names) == 2)
+    assert run_in("Why") == run_in("Compare") == "a"
+    click(view.ranking, 1, 2)
+    listed(person, "b · All fields")
+    assert run_in("Why") == "b"
+
+
+def test_headings_are_whole_or_out_of_sight(person, six):
+    bar, heading = six.surface.verticalScrollBar(), six.ranking.horizontalHeader()
+    person.wait(lambda: bar.maximum() > 100)
+    six.surface.widget().setMinimumHeight(2000)
+    person.wait(lambda: bar.maximum() > 1000)
+    for at in range(six.ranking.mapTo(six.surface.widget(), QPoint(0, six.ranking.height())).y()):
+        bar.setValue(at)
+        top = heading.mapTo(six.surface.viewport(), QPoint()).y()
+        assert top >= 0 or top <= -heading.height()
+
+
+def test_an_invented_row_is_found_on_the_page_by_its_other_cells(person, tmp_path):
+    with Project.open(make_table_set(tmp_path, 1, fields=False)) as project:
+        run = project.runs.start("new", Setup(reader="imported"), [1])
+        rows = [{"what": Answer(value="Total"), "price": Answer(value="77.00")}]
+        project.runs.store(run.id, 1, Reading(tables={"items": rows}))
+    view = table_view(person, tmp_path / "p")
+    view.choose(Selection("cells", verdicts=("extra",), run="new"))
+    listed(person, "invented")
+    person.wait(lambda: [each.text for each in person.label_editor.remarks] == ["read: Total (our box)"])
+    person.press("J")
+    person.wait(lambda: [each.text for each in person.label_editor.remarks] == ["in the same row: Total (our box)"])
