@@ -140,13 +140,14 @@ def _sections(causes: Causes, documents: Sequence[DocumentScore], words: Words) 
     sections = [_Section(by_cause if values else "No field is wrong, missing or invented", values, _count(values))]
     if cells:
         sections.append(_Section(f"{plural(_count(cells), 'failing cell')} in line items", cells, _count(cells)))
-    if len(documents) > MOST_DOCUMENTS and (total := _count(values + cells)):
+    scored = sum(each.scored or any(table.state == "scored" for table in each.tables) for each in documents)
+    if scored > MOST_DOCUMENTS and (total := _count(values + cells)):
         worst = [
             _Line(f"document {each.key}", clean(each.name), each.about, each.cases)
             for each in worst_documents(causes.schema, documents, words)
         ]
         share = f"{_count(worst):,} of the {plural(total, 'failure')}"
-        title = f"The worst {len(worst)} of {len(documents):,} documents: {share}"
+        title = f"The worst {len(worst)} of {scored:,} documents: {share}"
         sections.append(_Section(title, worst, total))
     if groups := causes.by_pattern:
         inexact = sum(len(each.cases) for each in groups)
