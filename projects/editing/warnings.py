@@ -1,6 +1,6 @@
 """What looks wrong in a document's labels. A warning never blocks: real documents can be wrong."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import accumulate, chain, groupby
 from operator import itemgetter
@@ -42,8 +42,13 @@ class LabelWarning(NamedTuple):
     text: str
 
 
-def warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[LabelWarning]:
-    """Returns all of a document's warnings. Only labels on the given pages are compared with their boxes."""
+def warnings(
+    schema: Schema, truth: Truth, pages: Sequence[PageWords], unfinished: Collection[str] = ()
+) -> list[LabelWarning]:
+    """Returns all of a document's warnings. Only labels on the given pages are compared with their boxes.
+
+    A sum over an `unfinished` table can't hold yet, so it is left out.
+    """
     readings = ReadingChoices(schema, truth)
     found = []
     for field in truth.field_defs(schema):
@@ -55,6 +60,9 @@ def warnings(schema: Schema, truth: Truth, pages: Sequence[PageWords]) -> list[L
         for numbers, group in groupby(zip(pages_of(stored), stored, strict=True), key=itemgetter(0)):
             own_pages = [page for page in pages if page.page in numbers]
             found += _cell_warnings(table, map(itemgetter(1), group), own_pages, readings)
+    if unfinished:
+        sums = (rule for rule in schema.sums if not any(term.table in unfinished for term in schema.terms(rule.names)))
+        schema = schema.but(sums=tuple(sums))
     return found + sum_warnings(schema, truth, pages)
 
 

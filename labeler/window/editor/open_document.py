@@ -13,7 +13,7 @@ from projects.editing.table_labels import TableLabels
 from projects.editing.warnings import warnings
 from projects.review.disagreements import rejection_text, rejections
 from schema.documents import Document
-from schema.fields import FieldDef, Schema, SumDef
+from schema.fields import FieldDef
 from schema.labels import Label, Place, Slot, Truth
 from schema.nesting.titles import title_of
 from schema.normalise import Value
@@ -188,21 +188,10 @@ class OpenDocument(QObject):
         read = self.session.words.of_document(self.document) if self.document else []
         pages = [page for page in read if self._bears_on_warnings(page.page)]
         found = self._rejected()
-        for name, row, column, text in warnings(self._with_sums_that_can_hold(), self.labels.truth, pages):
+        for name, row, column, text in warnings(self.labels.schema, self.labels.truth, pages, self._unfinished):
             slot = Slot(name, row, column if row else "")
             found[slot] = f"{found[slot]} {text}" if slot in found else text
         return found
-
-    def _with_sums_that_can_hold(self) -> Schema:
-        """Returns the schema without the sums over rows that the person is still going through."""
-        schema = self.labels.schema
-        if not self._unfinished:
-            return schema
-
-        def can_hold(rule: SumDef) -> bool:
-            return not any(term.table in self._unfinished for term in schema.terms(rule.names))
-
-        return schema.but(sums=tuple(filter(can_hold, schema.sums)))
 
     def _bears_on_warnings(self, page: int) -> bool:
         return page <= _PAGES_FOR_SUMS or page in self.labels.labelled_pages

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import shiboken6
-from PySide6.QtCore import QItemSelectionModel, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QItemSelectionModel, QRect, QRectF, QSize, QSizeF, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QFrame, QListView, QScrollBar, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -27,6 +27,7 @@ WIDTH = 96
 _PICTURE = QSizeF(66, 88)
 _CAPTION = 18
 _SMALLEST_MARK = QSizeF(5, 3)
+_PAUSE_MS = 250
 _MOST_PICTURES = 400
 _URGENCY: tuple[Tone, ...] = ("open", "suggested", "good")
 """A page's count takes the first of these that any of its values has."""
@@ -57,6 +58,9 @@ class PageStrip(QListView):
         self.setItemDelegate(_Thumbnail(self))
         self.pressed.connect(lambda index: editor.show_page(index.row() + 1))
         finder.changed.connect(self._repaint)
+        # Marking pages of long tables is slow, so it waits for a pause between edits.
+        self._settling = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._settling.timeout.connect(self._repaint)
 
     def refresh(self) -> None:
         editor = self.editor
@@ -64,7 +68,7 @@ class PageStrip(QListView):
             self._show_document(editor.document)
         if editor.labels is not self._labels:
             self._labels, self._values, self._valued_pages = editor.labels, {}, None
-            self._repaint()
+            self._settling.start()
         if self.currentIndex().row() != editor.page - 1:
             shown = self._pages.index(editor.page - 1, 0)
             self.selectionModel().setCurrentIndex(shown, QItemSelectionModel.SelectionFlag.ClearAndSelect)
@@ -183,11 +187,12 @@ class _Thumbnail(QStyledItemDelegate):
             painter.drawImage(rect_of(WHOLE_PAGE), picture)
             painter.restore()
         for tone, boxes in self._marked(page):
+            ink = colour(tone, 170, on_paper=True)
             for box in boxes:
                 rect = transform.mapRect(rect_of(box))
                 mark = QRectF(rect.topLeft(), rect.size().expandedTo(_SMALLEST_MARK))
                 mark.moveCenter(rect.center())
-                fill(painter, mark, colour(tone, 170, on_paper=True), radius=1)
+                painter.fillRect(mark, ink)
 
     def _marked(self, page: int) -> list[tuple[Tone, list[Box]]]:
         finder = self._strip.finder
