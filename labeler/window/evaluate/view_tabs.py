@@ -179,11 +179,11 @@ class ViewTabs(QWidget):
 
     def _switch(self) -> None:
         title = self.title
+        if title not in self.made:  # first, since a view that is left may list its cases anew
+            self._add(title, resolve_name(VIEWS[title])(self._session))
         self._leave_hidden()
         self._offer_views()
         self.progress.setRange(0, 0)
-        if title not in self.made:
-            self._add(title, resolve_name(VIEWS[title])(self._session))
         self._stack.setCurrentWidget(self._holders[title])
         self.matrix_pane.across.setVisible(title == MATRIX)
         self._show_class_choice()

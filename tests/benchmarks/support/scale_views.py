@@ -31,7 +31,6 @@ DIALOGS = (
     "export_outcomes",
     "export_report",
     "freeze_set",
-    "project_status",
     "show_backups",
 )
 TICK_MS, QUIET_SECONDS, PATIENCE_SECONDS, AUDIT_SECONDS = 5, 0.2, 900, 10
