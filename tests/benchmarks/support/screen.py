@@ -18,7 +18,7 @@ import psutil
 from PIL import Image
 
 WIDTH, HEIGHT = 1366, 768
-PAGE = np.s_[130:690:4, 420:820]
+PAGE = np.s_[150:690:4, 420:820]
 """Lies on the page in Truthdesk's window and in labelme's. The rows are closer together than any box is high."""
 WHOLE = np.s_[::4, ::2]
 
