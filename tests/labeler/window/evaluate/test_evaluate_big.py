@@ -104,6 +104,15 @@ def test_a_large_comparison_is_let_go_when_it_is_left_and_made_again(person, pan
     assert cases and (panel.listing.title, list(panel.listing.items)) == (title, cases)
 
 
+def test_a_large_comparison_can_be_left_for_a_view_that_was_never_open(person, panel, monkeypatch):
+    monkeypatch.setattr(compare_view, "MOST_KEPT", 1)
+    view = panel.views.show_tab("Compare")
+    person.wait(lambda: view.comparison and not view.is_working)
+    why = panel.views.show_tab("Why")
+    person.wait(lambda: not why.is_working and panel.item)
+    assert view.comparison is None
+
+
 def test_a_long_list_keeps_the_place_and_makes_only_the_cases_of_its_document():
     made = []
 
