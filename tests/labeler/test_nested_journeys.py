@@ -227,7 +227,10 @@ def test_a_trade_says_why_fewer_correct_values_lead_on_fields(tmp_path):
     schema["properties"]["shop"] = {"type": "string"}
     gold = {"a": {"shop": "Mill", "town": "Ely", "notes": ["x"]}, "b": {"shop": "Inn", "town": "Rye", "notes": ["y"]}}
     runs = {"whole": replaced(gold, {"Ely": "", "Rye": "", "x": "z"}), "most": replaced(gold, {"Inn": "Pub"})}
-    said = "“whole” completes more documents (2 against 1), and “most” matches more cells (2 against 1)."
+    said = (
+        "“whole” completes more documents (2 against 1), "
+        "and “most” has fewer failing cells, invented ones included (0 against 2)."
+    )
     assert said in api.compare_files(schema, gold, runs)["summary"]
 
 
