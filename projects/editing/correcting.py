@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from itertools import takewhile
 
+from projects.editing.table_labels import TableLabels
 from schema.fields import FieldDef, Schema
-from schema.geometry import Box
 from schema.labels import Label, Place, Row, pages_of
 from schema.page.lookalikes import fold_lookalikes
 from schema.page.searching import TypedMatch
@@ -31,19 +31,17 @@ def match_within(label: Label, matches: Sequence[TypedMatch]) -> TypedMatch | No
     return next((match for match in matches if match.in_full and is_within(match)), None)
 
 
-def match_for_row(row: Row, rows: Sequence[Row], matches: Sequence[TypedMatch], turns: Sequence[int]) -> int | None:
+def match_for_row(table: TableLabels, row: Row, matches: Sequence[TypedMatch]) -> int | None:
     """Returns the index of the printing nearest to a row's other cells, or else to the row before it.
 
     Other rows' printings are passed over. So is a count such as 1, unless it stands by the row's own cells.
     """
+    rows, upright = table.rows, table.upright
     pages = {match.places[0].page for match in matches}
     others = (other for other, own in zip(rows, pages_of(rows), strict=True) if other is not row and pages & own)
     taken = [place for other in others for place in other.places]
     earlier = takewhile(lambda other: other is not row, rows)
     near = row.places or next((other.places for other in reversed(list(earlier)) if other.cells and other.places), ())
-
-    def upright(place: Place) -> Box:
-        return place.box.turned(turns[place.page - 1] if place.page <= len(turns) else 0)
 
     def distance(place: Place) -> float:
         gaps = (place.page - each.page + upright(place).centre[1] - upright(each).centre[1] for each in near)

@@ -97,9 +97,9 @@ class TableLabels:
         return {row.id for row in _on_pages(rows, shared) if any(map(is_taken, row.places))}
 
     def _bands(self, place: Place) -> list[tuple[int, int]]:
-        return whole_proposals.bands_of(place.page, self._upright(place))
+        return whole_proposals.bands_of(place.page, self.upright(place))
 
-    def _upright(self, place: Place) -> Box:
+    def upright(self, place: Place) -> Box:
         turn = self.turns[place.page - 1] if place.page <= len(self.turns) else 0
         return place.box.turned(turn) if turn else place.box
 
@@ -229,7 +229,7 @@ class TableLabels:
         return per_row(rows, lambda row: self._position(row), self.turns)
 
     def _position(self, row: Row) -> tuple[int, float] | None:
-        return min(((place.page, self._upright(place).top) for place in row.places), default=None)
+        return min(((place.page, self.upright(place).top) for place in row.places), default=None)
 
     @property
     def is_left_out(self) -> bool:

@@ -127,7 +127,7 @@ class Typing(QObject):
         if editor.shown and self._is_misread(field):
             return self._match_within(editor.shown)
         if (table := editor.table) and editor.slot and self.matches:
-            return match_for_row(table.row(editor.slot.row), table.rows, self.matches, editor.labels.turns)
+            return match_for_row(table, table.row(editor.slot.row), self.matches)
         return 0 if self.matches else None
 
     def _is_misread(self, field: FieldDef) -> bool:

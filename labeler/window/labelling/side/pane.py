@@ -50,8 +50,9 @@ class SidePane(Pane):
     def refresh(self) -> None:
         editor = self._editor
         self._no_fields.setVisible(editor.document is not None and not editor.labels.slots)
-        for part in (self.card, self.fields, self.rows, self.finish):
-            if part:
+        self.card.refresh()
+        if self.rows and self.finish:  # a compact pane shows only the card
+            for part in (self.fields, self.rows, self.finish):
                 part.refresh()
         set_primary(self.card.buttons["accept"], bool(self.finish and not self.finish.is_next_step))
         self._share_room()
